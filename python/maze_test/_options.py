@@ -1,0 +1,250 @@
+"""Options are declared once; keywords, flags, JSON keys and forms come from the declaration."""
+
+from __future__ import annotations
+
+import numbers
+import reprlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Set
+from typing import Any
+
+from maze_test.errors import OptionError
+
+
+class Kind(ABC):
+    """The values that an option takes."""
+
+    metavar = "VALUE"
+    allowed: str
+    """Completes "must be …"."""
+    reads_files = False
+    """A value can name a file, so a server must not accept the option."""
+
+    @abstractmethod
+    def check(self, value: object) -> Any:
+        """The value in its JSON-ready form. A `ValueError` refuses it, with an optional hint."""
+
+    def parse(self, text: str) -> object:
+        """What a flag's or a form's text stands for, still to be checked."""
+        return text
+
+    def format(self, value: Any) -> str:
+        """The text that `parse` reads back."""
+        return str(value)
+
+
+def _is_number(value: object) -> bool:
+    return type(value) is int or (isinstance(value, numbers.Real) and not isinstance(value, bool))
+
+
+def _parse_number(text: str) -> object:
+    for convert in (int, float):
+        try:
+            return convert(text)
+        except ValueError:
+            continue
+    return text
+
+
+class Integer(Kind):
+    metavar = "N"
+
+    def __init__(self, low: int, high: int, *, odd: bool = False) -> None:
+        self.low, self.high, self.odd = low, high, odd
+        self.allowed = f"an {'odd ' if odd else ''}integer from {low:,} to {high:,}"
+
+    def check(self, value: Any) -> int:
+        if not _is_number(value) or not self.low <= value <= self.high:
+            raise ValueError
+        if value % 1 or (self.odd and value % 2 == 0):
+            raise ValueError
+        return int(value)
+
+    def parse(self, text: str) -> object:
+        return _parse_number(text)
+
+
+class Number(Kind):
+    metavar = "X"
+
+    def __init__(self, low: float, high: float) -> None:
+        self.low, self.high = low, high
+        self.allowed = f"a number from {low:g} to {high:g}"
+
+    def check(self, value: Any) -> float:
+        if not _is_number(value) or not self.low <= value <= self.high:
+            raise ValueError
+        return float(value) + 0.0  # -0.0 would give the same item another id
+
+    def parse(self, text: str) -> object:
+        return _parse_number(text)
+
+
+class Choice(Kind):
+    metavar = "NAME"
+
+    def __init__(self, *choices: str) -> None:
+        self.choices = choices
+        self.allowed = f"one of {', '.join(choices)}"
+
+    def check(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise ValueError
+        name = value.strip().lower().replace("_", "-")
+        if name not in self.choices:
+            raise ValueError(suggestion(name, self.choices))
+        return name
+
+
+class Switch(Kind):
+    allowed = "true or false"
+
+    def check(self, value: object) -> bool:
+        if not isinstance(value, bool):
+            raise ValueError
+        return value
+
+    def parse(self, text: str) -> object:
+        words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+        return words.get(text.strip().lower(), text)
+
+    def format(self, value: Any) -> str:
+        return str(value).lower()
+
+
+class ListOf(Kind):
+    """An ordered list; as text, its entries are joined by commas."""
+
+    def __init__(self, entry: Kind, *, shortest: int = 1, longest: int = 10_000) -> None:
+        self.entry, self.shortest, self.longest = entry, shortest, longest
+        self.metavar = f"{entry.metavar},..."
+        self.allowed = f"a list of {shortest} to {longest:,} entries, each {entry.allowed}"
+
+    def check(self, value: Any) -> list[Any]:
+        if isinstance(value, str):
+            value = self.parse(value)
+        elif isinstance(value, numbers.Number):
+            value = [value]
+        if isinstance(value, (Set, Mapping, bytes)) or not hasattr(value, "__len__"):
+            raise ValueError
+        if not self.shortest <= len(value) <= self.longest:
+            raise ValueError
+        return [self.entry.check(entry) for entry in value]
+
+    def parse(self, text: str) -> object:
+        return [self.entry.parse(part.strip()) for part in text.split(",") if part.strip()]
+
+    def format(self, value: Any) -> str:
+        return ",".join(map(self.entry.format, value))
+
+
+class Option:
+    """One option. A `default` of None means that it is unset or follows from other options."""
+
+    def __init__(
+        self,
+        name: str,
+        kind: Kind,
+        default: Any,
+        help: str,
+        *,
+        flags: tuple[str, ...] = (),
+        json_key: str = "",
+    ) -> None:
+        self.name, self.kind, self.default, self.help = name, kind, default, help
+        self.flags = flags or ("--" + name.replace("_", "-"),)
+        self.json_key = json_key or camel_case(name)
+
+    def check(self, value: object, called: str = "") -> Any:
+        """The checked value. An error names the option as `called`, the user's word for it."""
+        try:
+            return self.kind.check(value)
+        except OptionError:
+            raise
+        except (ValueError, TypeError) as refusal:
+            hint = refusal if isinstance(refusal, ValueError) else ""
+            raise OptionError(
+                f"{called or self.name} must be {self.kind.allowed}, not {describe(value)}{hint}"
+            ) from None
+
+    def parse(self, text: str, called: str = "") -> Any:
+        """The checked value of a flag's or a form's text."""
+        return self.check(self.kind.parse(text), called)
+
+
+class OptionSet:
+    """A task's options, found by keyword, JSON key or flag."""
+
+    def __init__(self, *options: Option) -> None:
+        self._options = options
+        self._by_spelling = {
+            spelling: option
+            for option in options
+            for spelling in (
+                option.name,
+                option.json_key,
+                *(flag[2:].replace("-", "_") for flag in option.flags),
+            )
+        }
+
+    def __iter__(self) -> Iterator[Option]:
+        return iter(self._options)
+
+    def __getitem__(self, spelling: str) -> Option:
+        option = self._by_spelling.get(spelling) or self._by_spelling.get(
+            str(spelling).replace("-", "_")
+        )
+        if option is None:
+            hint = suggestion(str(spelling), self._by_spelling) or (
+                f"; the options are {', '.join(option.name for option in self)}"
+            )
+            raise OptionError(f"unknown option {describe(spelling)}{hint}")
+        return option
+
+    def defaults(self) -> dict[str, Any]:
+        return {option.name: option.default for option in self._options}
+
+    def check(self, given: Mapping[str, object]) -> dict[str, Any]:
+        """The given values, checked, under their keywords. None counts as not given."""
+        checked: dict[str, Any] = {}
+        for spelling, value in given.items():
+            option = self[spelling]
+            if value is None:
+                continue
+            value = option.check(value, spelling)
+            if checked.setdefault(option.name, value) != value:
+                raise OptionError(f"{option.name} is given twice, with different values")
+        return checked
+
+
+def camel_case(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+def describe(value: object) -> str:
+    """A short, printable form of a user's value for a message."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a number that large"
+    try:
+        return reprlib.repr(value)
+    except ValueError:  # it holds an integer too long to print
+        return f"this {type(value).__name__}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of a message that offers the nearest known word, or nothing."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(word[:100].lower(), by_lower_case, n=1)
+    return f"; did you mean {by_lower_case[close[0]]}?" if close else ""
+
+
+SEED = Option("seed", Integer(0, 2**53 - 1), 1, "the same seed and options give the same item")
+READER = Option(
+    "reader",
+    Choice("lenient", "strict"),
+    "lenient",
+    "strict counts only a closed, final <answer> block in the asked form",
+)

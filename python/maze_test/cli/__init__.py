@@ -1,0 +1,90 @@
+"""The `maze-test` command. Each command is a module with `run(argv) -> exit status`."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from maze_test import __version__
+from maze_test._options import describe, suggestion
+from maze_test.cli._output import tell, use_utf8
+from maze_test.errors import MazeTestError, OptionError
+
+_COMMANDS = {
+    "question": "print a question (the default; alias q)",
+    "answer": "print its answer key (alias a)",
+    "score": "score a reply, a file of replies or a run",
+    "audit": "measure what guessing earns",
+    "show": "draw a maze or a board, or write its replay",
+    "dataset": "write many distinct items to a file or folder",
+    "eval": "evaluate a model behind an OpenAI-compatible endpoint",
+    "report": "summarise and compare runs",
+    "horizon": "measure how many moves a model can follow",
+    "pangram": "play a pangram puzzle",
+    "serve": "open the playground",
+    "path": "print where the lm-eval tasks or the agent skill are installed",
+}
+_ALIASES = {"q": "question", "a": "answer"}
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    use_utf8()
+    try:
+        status = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        _discard_output()
+        return 0
+    except KeyboardInterrupt:
+        tell("maze-test: interrupted")
+        return _INTERRUPTED
+    except MazeTestError as error:
+        tell(f"maze-test: {error}")
+    except MemoryError:
+        tell("maze-test: out of memory; ask for something smaller")
+    except OSError as error:
+        _discard_output()
+        place = f"{error.filename}: " if error.filename else ""
+        tell(f"maze-test: {place}{error.strerror or error}")
+    return 1
+
+
+def _dispatch(argv: list[str]) -> int:
+    if argv[:1] in (["-v"], ["--version"]):
+        print(__version__)
+        return 0
+    command = "question"
+    if argv[:1] in (["-h"], ["--help"]):
+        print(_overview())
+    elif argv and not argv[0].startswith("-"):
+        word = argv.pop(0)
+        command = _ALIASES.get(word, word)
+        if command not in _COMMANDS:
+            hint = suggestion(word, _COMMANDS) or "; see maze-test --help"
+            raise OptionError(f"unknown command {describe(word)}{hint}")
+    try:
+        status: int = import_module(f"maze_test.cli.{command}").run(argv)
+    except SystemExit as stop:  # argparse ends --help and --version so
+        return int(stop.code or 0)
+    return status
+
+
+def _overview() -> str:
+    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in _COMMANDS.items())
+    return (
+        "maze-test generates reasoning tasks for language models and scores the replies.\n\n"
+        "usage: maze-test [COMMAND] [--task NAME] [options]\n\n"
+        f"commands (maze-test COMMAND --help tells more):\n{commands}"
+    )
+
+
+def _discard_output() -> None:
+    """Keeps Python from failing again when it flushes a broken stdout at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

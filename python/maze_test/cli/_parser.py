@@ -1,0 +1,132 @@
+"""Builds a command's flags from option declarations."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn
+
+from maze_test import __version__
+from maze_test._options import SEED, Choice, Integer, Option, Switch, describe, suggestion
+from maze_test._registry import TASK, task_class
+from maze_test.cli._output import tell
+from maze_test.errors import OptionError
+from maze_test.task import Task
+
+_REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
+_FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
+
+
+class _Store(argparse.Action):
+    """Checks a flag's text against its declaration, and names the flag as it was typed."""
+
+    def __init__(self, *args: Any, option: Option, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._option = option
+
+    def __call__(self, parser: Any, namespace: Any, text: Any, flag: str | None = None) -> None:
+        # argparse hands over a value of "--" as an empty list.
+        setattr(namespace, self.dest, self._option.parse(text if text != [] else "--", flag or ""))
+
+
+class Parser(argparse.ArgumentParser):
+    """A command's parser. Errors are raised as `OptionError`."""
+
+    def __init__(self, command: str, description: str, examples: Sequence[str] = ()) -> None:
+        super().__init__(
+            prog=f"maze-test {command}",
+            usage="%(prog)s [options]",
+            description=description,
+            epilog="examples:\n" + "\n".join(f"  {line}" for line in examples) if examples else "",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        self.add_argument("-v", "--version", action="version", version=__version__)
+
+    def error(self, message: str) -> NoReturn:
+        raise OptionError(f"{message}; see {self.prog} --help")
+
+    def add_option(self, option: Option, **settings: Any) -> None:
+        """Add a flag whose checked value, or default, lands under the option's name."""
+        _add_flag(self, option, **({"dest": option.name, "default": option.default} | settings))
+
+    def add_json(self) -> None:
+        """Add `--format` and `--json`; `args.format` is then `text` or `json`."""
+        self.add_option(_FORMAT)
+        self.add_argument(
+            "--json", dest="format", action="store_const", const="json", help="print JSON"
+        )
+
+    def add_task(self, argv: Sequence[str], name: str = "") -> None:
+        """Add the options of the task `name`, or else `--task` and those of the task it names."""
+        if name:
+            self.set_defaults(task=name)
+        else:
+            self.add_option(TASK)
+            name = _task_named(argv)
+        self.add_option(_REVISION)
+        group = self.add_argument_group(f"options of the task {name}")
+        for option in task_class(name)._declared:
+            _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)
+
+    def add_one_trial(self, argv: Sequence[str]) -> None:
+        self.add_option(SEED)
+        self.add_task(argv)
+
+    def parse(self, argv: Sequence[str]) -> argparse.Namespace:
+        args, unknown = self.parse_known_args(argv)
+        if not unknown:
+            return args
+        word = unknown[0].partition("=")[0]
+        if not word.startswith("-"):
+            self.error(f"unexpected argument {describe(unknown[0])}")
+        hint = suggestion(word, self._option_string_actions) or f"; see {self.prog} --help"
+        raise OptionError(f"unknown option {describe(word)}{hint}")
+
+
+def _add_flag(container: Any, option: Option, **settings: Any) -> None:
+    kind = option.kind
+    if isinstance(kind, Switch):
+        settings |= {"nargs": "?", "const": "true", "metavar": "BOOL"}
+    details = [kind.allowed] if isinstance(getattr(kind, "entry", kind), Choice) else []
+    if option.default is not None and not isinstance(kind, Switch):
+        details.append(f"default: {kind.format(option.default)}")
+    text = f"{option.help} ({'; '.join(details)})" if details else option.help
+    settings = {"metavar": kind.metavar, "help": text.replace("%", "%%")} | settings
+    container.add_argument(*option.flags, action=_Store, option=option, **settings)
+
+
+def _task_named(argv: Sequence[str]) -> str:
+    name: str = TASK.default
+    for word, following in zip(argv, [*argv[1:], ""], strict=False):
+        flag, equals, value = word.partition("=")
+        if flag == "--task":
+            name = TASK.parse(value if equals else following, flag)
+    return name
+
+
+def task_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The task's options that the user gave, by keyword."""
+    return {key[5:]: value for key, value in vars(args).items() if key.startswith("task:")}
+
+
+def one_trial_task(args: argparse.Namespace) -> Task:
+    """The task of a command on one trial, with the defaults of `generate_trial`."""
+    return task_class(args.task)._for_one_trial(task_options(args), args.revision)
+
+
+def many_items_task(args: argparse.Namespace) -> Task:
+    """The task of a command with `-n`, with the defaults of `load_task`. Tells its options."""
+    task = task_class(args.task)(task_options(args), args.revision)
+    tell(f"Using {' '.join(task_flags(task))}")
+    return task
+
+
+def task_flags(task: Task, options: Mapping[str, Any] | None = None) -> list[str]:
+    """The flags that give a task's options, or only the `options` named."""
+    flags = [f"--task={task.name}", f"--revision={task.revision}"]
+    for name, value in (task.options if options is None else options).items():
+        option = task._declared[name]
+        if value is not None and not option.kind.reads_files:
+            flags.append(f"{option.flags[0]}={option.kind.format(value)}")
+    return flags

@@ -1,0 +1,24 @@
+"""`maze-test question`: prints one question, and never its answers."""
+
+from maze_test.cli._output import print_json
+from maze_test.cli._parser import Parser, one_trial_task
+
+_EXAMPLES = (
+    "maze-test question --seed 42",
+    "maze-test question --seed 42 --scenario wander --moves 100 --map-format grid",
+    "maze-test question --seed 42 --complexity advanced --scenario mechanism-tour --lang zh",
+    "maze-test question --task pacman-path --seed 7 --json",
+)
+
+
+def run(argv: list[str]) -> int:
+    parser = Parser("question", "Print a question.", _EXAMPLES)
+    parser.add_json()
+    parser.add_one_trial(argv)
+    args = parser.parse(argv)
+    task = one_trial_task(args)
+    if args.format == "json":
+        print_json(task._question_json(args.seed))
+    else:
+        print(task._question_text(args.seed))
+    return 0

@@ -1,0 +1,42 @@
+"""`maze-test score`: scores a reply. Right or wrong, it exits 0."""
+
+import argparse
+
+from maze_test._files import read_text
+from maze_test._options import READER
+from maze_test.cli._output import print_json, printable
+from maze_test.cli._parser import Parser, one_trial_task
+
+_EXAMPLES = (
+    "maze-test score --seed 42 --reply reply.txt --explain",
+    "maze-test answer --seed 42 | maze-test score --seed 42 --reply - --json",
+)
+
+
+def run(argv: list[str]) -> int:
+    parser = Parser("score", "Score a reply to the question with the same options.", _EXAMPLES)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--reply", metavar="FILE", help="one reply; - reads standard input")
+    parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
+    parser.add_option(READER)
+    parser.add_json()
+    parser.add_one_trial(argv)
+    args = parser.parse(argv)
+    if args.reply is None:
+        parser.error("give the reply with --reply FILE")
+    return _score_one(args)
+
+
+def _score_one(args: argparse.Namespace) -> int:
+    task = one_trial_task(args)
+    score = task.score(task.item(args.seed), read_text(args.reply), reader=args.reader)
+    if args.format == "json":
+        print_json(score.to_dict() | ({"explanation": score.explain()} if args.explain else {}))
+    elif args.explain:
+        print(printable(score.explain()))
+    else:
+        print(f"status: {score.status}\ncorrect: {str(score.correct).lower()}")
+        print(f"reward: {score.reward:.4g}")
+        for note in score.notes:
+            print(printable(note))
+    return 0

@@ -1,0 +1,14 @@
+//! `maze_test._core`: converts arguments, lets go of the GIL and maps errors. No logic.
+
+mod call;
+
+use maze_test_core::grid;
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("MAX_SIDE", grid::MAX_SIDE)?;
+    module.add("MAX_CELLS", grid::MAX_CELLS)?;
+    Ok(())
+}

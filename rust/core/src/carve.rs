@@ -1,0 +1,108 @@
+//! Carves a maze's walls, depth first, and then braids loops into them.
+
+use crate::grid::{Cell, Direction, Grid};
+use crate::random::Random;
+use crate::{Error, Result};
+
+/// Carves a connected maze. Each dead end is opened into a loop with chance `braid`.
+///
+/// Rooms are the cells whose row and column, counted from 0, are both odd.
+pub fn carve(rows: usize, cols: usize, braid: f64, random: &mut Random) -> Result<Grid> {
+    if rows < 3 || cols < 3 || rows.is_multiple_of(2) || cols.is_multiple_of(2) {
+        return Err(Error::Invalid(format!(
+            "cannot carve {rows} rows by {cols} columns: both must be odd and at least 3"
+        )));
+    }
+    let mut grid = Grid::all_wall(rows, cols)?;
+    carve_tree(&mut grid, random);
+    if braid > 0.0 {
+        open_dead_ends(&mut grid, braid, random);
+    }
+    Ok(grid)
+}
+
+fn rooms(grid: &Grid) -> impl Iterator<Item = Cell> {
+    (1..grid.rows())
+        .step_by(2)
+        .flat_map(move |row| (1..grid.cols()).step_by(2).map(move |col| grid.cell(row, col)))
+}
+
+fn next_room(grid: &Grid, room: Cell, direction: Direction) -> Cell {
+    grid.step(grid.step(room, direction), direction)
+}
+
+/// Shuffles the directions that `allowed` accepts and gives the first.
+fn pick_direction(random: &mut Random, allowed: impl Fn(Direction) -> bool) -> Option<Direction> {
+    let mut choices = Direction::ALL;
+    let mut count = 0;
+    for direction in Direction::ALL {
+        choices[count] = direction;
+        count += usize::from(allowed(direction));
+    }
+    random.shuffle(&mut choices[..count]);
+    (count > 0).then_some(choices[0])
+}
+
+fn carve_tree(grid: &mut Grid, random: &mut Random) {
+    let mut unvisited = grid.table(false);
+    rooms(grid).for_each(|room| unvisited[room.index()] = true);
+    let rooms_per_row = grid.cols() / 2;
+    let room_count = grid.rows() / 2 * rooms_per_row;
+    let first = random.below(room_count);
+    let mut room = grid.cell(first / rooms_per_row * 2 + 1, first % rooms_per_row * 2 + 1);
+    let mut trail = Vec::with_capacity(room_count);
+    loop {
+        unvisited[room.index()] = false;
+        grid.set_floor(room, true);
+        match pick_direction(random, |way| unvisited[next_room(grid, room, way).index()]) {
+            Some(direction) => {
+                grid.set_floor(grid.step(room, direction), true);
+                trail.push(room);
+                room = next_room(grid, room, direction);
+            }
+            None => match trail.pop() {
+                Some(previous) => room = previous,
+                None => return,
+            },
+        }
+    }
+}
+
+fn open_dead_ends(grid: &mut Grid, braid: f64, random: &mut Random) {
+    let mut dead_ends: Vec<Cell> = rooms(grid).filter(|&room| grid.degree(room) == 1).collect();
+    random.shuffle(&mut dead_ends);
+    for room in dead_ends {
+        if random.draw() > braid {
+            continue;
+        }
+        let walled_off =
+            |way| !grid.is_floor(grid.step(room, way)) && grid.is_floor(next_room(grid, room, way));
+        if let Some(direction) = pick_direction(random, walled_off) {
+            grid.set_floor(grid.step(room, direction), true);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::Search;
+
+    #[test]
+    fn without_braid_the_floor_is_one_tree() {
+        for seed in 0..50 {
+            let grid = carve(9, 13, 0.0, &mut Random::new(seed)).unwrap();
+            let floor = grid.floor_cells();
+            assert_eq!(floor.len(), 2 * 4 * 6 - 1);
+            assert_eq!(Search::all(&grid, floor[0]).order().len(), floor.len());
+        }
+    }
+
+    #[test]
+    fn full_braid_leaves_no_dead_end() {
+        for seed in 0..50 {
+            let grid = carve(9, 13, 1.0, &mut Random::new(seed)).unwrap();
+            assert!(grid.floor_cells().iter().all(|&cell| grid.degree(cell) > 1));
+        }
+    }
+}

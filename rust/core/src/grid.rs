@@ -1,0 +1,208 @@
+//! A rectangle of wall and floor cells.
+
+use crate::{Error, Result};
+
+pub const MAX_SIDE: usize = 10_001;
+pub const MAX_CELLS: usize = 2_501 * 2_501;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl Direction {
+    /// The order in which neighbours are always taken.
+    pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
+
+    pub fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
+    pub fn letter(self) -> char {
+        char::from(b"UDLR"[self as usize])
+    }
+
+    pub fn from_letter(letter: char) -> Option<Self> {
+        Self::ALL.into_iter().find(|direction| direction.letter() == letter)
+    }
+}
+
+/// Writes moves as a string over `UDLR`.
+pub fn letters(moves: &[Direction]) -> String {
+    moves.iter().map(|direction| direction.letter()).collect()
+}
+
+/// Reads a string over `UDLR`.
+pub fn parse_moves(letters: &str) -> Result<Vec<Direction>> {
+    let read = |(place, letter)| {
+        Direction::from_letter(letter).ok_or_else(|| {
+            Error::Invalid(format!("move {} is {letter:?}; a move is U, D, L or R", place + 1))
+        })
+    };
+    letters.chars().enumerate().map(read).collect()
+}
+
+/// A cell of one grid. Cells compare in reading order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
+pub struct Cell(u32);
+
+impl Cell {
+    /// The cell's place in a table made by [`Grid::table`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Stored with a hidden ring of wall, so that a step off the map needs no special case.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Grid {
+    rows: usize,
+    cols: usize,
+    offsets: [i32; 4],
+    floor: Vec<bool>,
+}
+
+impl Grid {
+    pub fn all_wall(rows: usize, cols: usize) -> Result<Self> {
+        if rows == 0 || cols == 0 || rows.max(cols) > MAX_SIDE || rows * cols > MAX_CELLS {
+            return Err(Error::Invalid(format!(
+                "{rows} rows by {cols} columns is not allowed: a side is 1 to {MAX_SIDE} cells, \
+                 and a map has at most {MAX_CELLS} cells"
+            )));
+        }
+        let stride = cols as i32 + 2;
+        let floor = vec![false; (rows + 2) * (cols + 2)];
+        Ok(Self { rows, cols, offsets: [-stride, stride, -1, 1], floor })
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    pub fn area(&self) -> usize {
+        self.rows * self.cols
+    }
+
+    /// The cell at a row and column counted from 0, which must lie on the map.
+    pub fn cell(&self, row: usize, col: usize) -> Cell {
+        Cell(((row + 1) * (self.cols + 2) + col + 1) as u32)
+    }
+
+    /// The row and column, counted from 0, of a cell on the map.
+    pub fn position(&self, cell: Cell) -> (usize, usize) {
+        let stride = self.cols as u32 + 2;
+        ((cell.0 / stride - 1) as usize, (cell.0 % stride - 1) as usize)
+    }
+
+    /// The spreadsheet name of a cell on the map, such as `B7`.
+    pub fn name(&self, cell: Cell) -> String {
+        let (row, col) = self.position(cell);
+        format!("{}{}", column_letters(col), row + 1)
+    }
+
+    /// The cell next to one on the map. Past the edge it is a wall.
+    pub fn step(&self, cell: Cell, direction: Direction) -> Cell {
+        Cell(cell.0.wrapping_add_signed(self.offsets[direction as usize]))
+    }
+
+    pub fn is_floor(&self, cell: Cell) -> bool {
+        self.floor[cell.index()]
+    }
+
+    pub fn set_floor(&mut self, cell: Cell, floor: bool) {
+        self.floor[cell.index()] = floor;
+    }
+
+    /// One row from left to right, true for floor.
+    pub fn row(&self, row: usize) -> &[bool] {
+        &self.floor[self.cell(row, 0).index()..][..self.cols]
+    }
+
+    pub fn floor_neighbours(&self, cell: Cell) -> impl Iterator<Item = (Direction, Cell)> {
+        Direction::ALL
+            .into_iter()
+            .map(move |direction| (direction, self.step(cell, direction)))
+            .filter(|&(_, next)| self.is_floor(next))
+    }
+
+    /// The number of floor neighbours.
+    pub fn degree(&self, cell: Cell) -> usize {
+        Direction::ALL.iter().map(|&way| usize::from(self.is_floor(self.step(cell, way)))).sum()
+    }
+
+    /// All floor cells, in reading order.
+    pub fn floor_cells(&self) -> Vec<Cell> {
+        // Writing always and advancing only on floor avoids a branch that cannot be predicted.
+        let mut cells = vec![Cell(0); self.floor.iter().filter(|&&floor| floor).count() + 1];
+        let mut count = 0;
+        for (index, &floor) in self.floor.iter().enumerate() {
+            cells[count] = Cell(index as u32);
+            count += usize::from(floor);
+        }
+        cells.truncate(count);
+        cells
+    }
+
+    /// A value for every cell, indexed by [`Cell::index`].
+    pub fn table<T: Clone>(&self, fill: T) -> Vec<T> {
+        vec![fill; self.floor.len()]
+    }
+
+    /// A table, indexed by [`Cell::index`], that tells wall from floor.
+    pub fn table_of<T: Copy>(&self, wall: T, floor: T) -> Vec<T> {
+        self.floor.iter().map(|&is_floor| if is_floor { floor } else { wall }).collect()
+    }
+
+    /// The rows as `#` and `.`, joined by newlines.
+    pub fn draw(&self) -> String {
+        let mut text = String::with_capacity(self.rows * (self.cols + 1));
+        for row in 0..self.rows {
+            text.extend(self.row(row).iter().map(|&floor| if floor { '.' } else { '#' }));
+            text.push('\n');
+        }
+        text.pop();
+        text
+    }
+}
+
+/// The spreadsheet letters of a column counted from 0: A … Z, AA, AB …
+pub fn column_letters(col: usize) -> String {
+    let mut letters = if col < 26 { String::new() } else { column_letters(col / 26 - 1) };
+    letters.push(char::from(b'A' + (col % 26) as u8));
+    letters
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_cells_like_a_spreadsheet() {
+        let grid = Grid::all_wall(3, 800).unwrap();
+        let names = [0, 25, 26, 701, 702].map(|col| grid.name(grid.cell(2, col)));
+        assert_eq!(names, ["A3", "Z3", "AA3", "ZZ3", "AAA3"]);
+    }
+
+    #[test]
+    fn the_edge_is_a_wall() {
+        let mut grid = Grid::all_wall(1, 1).unwrap();
+        let only = grid.cell(0, 0);
+        grid.set_floor(only, true);
+        assert_eq!(grid.degree(only), 0);
+        assert_eq!(grid.floor_cells(), [only]);
+    }
+
+    #[test]
+    fn refuses_a_map_past_the_limits() {
+        assert!(Grid::all_wall(MAX_SIDE, MAX_SIDE).is_err());
+        assert!(Grid::all_wall(usize::MAX, 2).is_err());
+    }
+}

@@ -1,0 +1,10 @@
+//! Generation, search and simulation for maze-test. Nothing here knows of Python.
+
+pub mod carve;
+pub mod error;
+pub mod grid;
+pub mod interrupt;
+pub mod random;
+pub mod search;
+
+pub use error::{Error, Result};

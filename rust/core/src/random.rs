@@ -1,0 +1,82 @@
+//! Seeded random numbers. Released items depend on every draw, so nothing here may change.
+
+/// The public-domain generator Mulberry32.
+#[derive(Debug, Clone)]
+pub struct Random {
+    state: u32,
+}
+
+impl Random {
+    /// Seeds with `seed` modulo 2^32, as maze walls and classic trials require.
+    pub fn new(seed: u64) -> Self {
+        Self { state: seed as u32 }
+    }
+
+    /// Seeds from all 64 bits of `seed`, so that nearby seeds and `stream`s are unrelated.
+    pub fn scrambled(seed: u64, stream: u64) -> Self {
+        Self::new(split_mix(split_mix(seed) ^ stream))
+    }
+
+    pub fn next_u32(&mut self) -> u32 {
+        self.state = self.state.wrapping_add(0x6D2B_79F5);
+        let mut z = self.state;
+        z = (z ^ (z >> 15)).wrapping_mul(z | 1);
+        z ^= z.wrapping_add((z ^ (z >> 7)).wrapping_mul(z | 61));
+        z ^ (z >> 14)
+    }
+
+    /// A number in [0, 1).
+    pub fn draw(&mut self) -> f64 {
+        f64::from(self.next_u32()) / 4_294_967_296.0
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.draw() < probability
+    }
+
+    /// floor(draw × n), in exact integers.
+    pub fn below(&mut self, n: usize) -> usize {
+        ((u64::from(self.next_u32()) * n as u64) >> 32) as usize
+    }
+
+    /// A number from `low` to `high`, both included.
+    pub fn between(&mut self, low: usize, high: usize) -> usize {
+        low + self.below(high.saturating_sub(low) + 1)
+    }
+
+    pub fn choose<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len()))
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for place in (1..items.len()).rev() {
+            items.swap(place, self.below(place + 1));
+        }
+    }
+}
+
+fn split_mix(value: u64) -> u64 {
+    let mut z = value.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ (z >> 31)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_seeds_wrap_and_scrambled_seeds_do_not() {
+        let far = 5 + (1 << 32);
+        assert_eq!(Random::new(5).next_u32(), Random::new(far).next_u32());
+        assert_ne!(Random::scrambled(5, 0).next_u32(), Random::scrambled(far, 0).next_u32());
+    }
+
+    #[test]
+    fn shuffling_one_item_costs_no_draw() {
+        let mut random = Random::new(9);
+        random.shuffle(&mut [1]);
+        assert_eq!(random.next_u32(), Random::new(9).next_u32());
+    }
+}
