@@ -195,9 +195,9 @@ class Task(ABC):
 
     def items(self, n: int, *, seed: int = 0, split: str = "test") -> Iterator[Item]:
         """`n` distinct items of a split (`train`, `validation`, `test` or `all`), lazily."""
-        from maze_test._sampling import distinct_seeds
+        from maze_test._sampling import distinct_items
 
-        return map(self.item, distinct_seeds(self._content, n, seed, split))
+        return distinct_items(self._content, self.item, n, seed, split)
 
     @classmethod
     def score(cls, item: Item, reply: str | None, *, reader: Reader = "lenient") -> Score:
