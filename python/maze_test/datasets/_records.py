@@ -1,0 +1,180 @@
+"""Reads records from JSON Lines, JSON, CSV or Parquet, as people and spreadsheets save them."""
+
+from __future__ import annotations
+
+import csv
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, islice
+from typing import Any, NamedTuple, TextIO
+
+from maze_test._extras import require_extra
+from maze_test._files import MAX_CHARACTERS, STDIN, open_text
+from maze_test._options import describe
+from maze_test.errors import InputError
+
+_DELIMITERS = ",;\t|"
+_MOST_TITLE_LINES = 100
+_PACKED = {
+    b"PK\x03\x04": "a workbook or a zip archive: save it as CSV, or unpack it",
+    b"\xd0\xcf\x11\xe0": "a workbook: save it as CSV",
+    b"\x1f\x8b": "compressed: unpack it first",
+}
+
+
+class Record(NamedTuple):
+    """`place` is for messages. The keys of `fields` are in lower case, with underscores."""
+
+    place: str
+    fields: dict[str, Any]
+
+
+def read_records(
+    path: str | os.PathLike[str], columns: Sequence[Sequence[str]]
+) -> Iterator[Record]:
+    """A file's records. A table's header is the line with one name out of each of `columns`."""
+    name = "standard input" if path == STDIN else os.fspath(path)
+    head = _first_bytes(path)
+    if head == b"PAR1" or name.lower().endswith(".parquet"):
+        yield from _parquet_records(name)
+        return
+    for mark, advice in _PACKED.items():
+        if head.startswith(mark):
+            raise InputError(f"{name} is {advice}")
+    with open_text(path) as file:
+        lines = _numbered_lines(file, name)
+        first = next((line for line in lines if line[1].strip()), None)
+        if first is None:
+            return
+        lines = chain([first], lines)
+        if re.match(r'\s*(\[\s*)?(\{\s*("|$)|$)', first[1]) or name.lower().endswith(".jsonl"):
+            yield from _json_records(lines, name)
+        else:
+            yield from _table_records(lines, name, columns)
+
+
+def _first_bytes(path: str | os.PathLike[str]) -> bytes:
+    """Nothing for a pipe, which can be read only once."""
+    if path == STDIN or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return b""
+    with open(path, "rb") as file:
+        return file.read(4)
+
+
+def _numbered_lines(file: TextIO, name: str) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter(lambda: file.readline(MAX_CHARACTERS), ""), 1):
+        if len(line) == MAX_CHARACTERS:
+            raise InputError(f"{name}, line {number} is longer than {MAX_CHARACTERS:,} characters")
+        yield number, line.removeprefix("\ufeff")  # joined files have a mark at each seam
+
+
+@lru_cache(maxsize=256)
+def _key(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _record(place: str, value: object) -> Record:
+    if not isinstance(value, dict):
+        raise InputError(f"{place} is not a JSON object: {describe(value)}")
+    return Record(place, {_key(name): cell for name, cell in value.items()})
+
+
+def _json_records(lines: Iterator[tuple[int, str]], name: str) -> Iterator[Record]:
+    for position, (number, line) in enumerate(lines):
+        text = line.strip()
+        if position == 0 and (text.startswith("[") or text == "{"):
+            yield from _json_document(chain([(number, line)], lines), name, number)
+        elif text:
+            yield _record(f"{name}, line {number}", _parse_json(text, name, number))
+
+
+def _json_document(lines: Iterator[tuple[int, str]], name: str, start: int) -> Iterator[Record]:
+    pieces, length = [], 0
+    for _, line in lines:
+        pieces.append(line)
+        length += len(line)
+        if length > MAX_CHARACTERS:
+            raise InputError(f"{name} is too large for one JSON value: save it as JSON Lines")
+    value = _parse_json("".join(pieces), name, start)
+    for number, entry in enumerate(value if isinstance(value, list) else [value], 1):
+        yield _record(f"{name}, entry {number}", entry)
+
+
+def _parse_json(text: str, name: str, line: int) -> object:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        line += error.lineno - 1
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+    except (ValueError, RecursionError):
+        cause = "a number is too long, or the nesting too deep"
+    raise InputError(f"{name}, line {line} is not JSON: {cause}")
+
+
+def _table_records(
+    lines: Iterator[tuple[int, str]], name: str, columns: Sequence[Sequence[str]]
+) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
+    header_line, delimiter, header = _find_header(lines, name, columns)
+    rows = csv.reader(
+        (line for _, line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    while True:
+        place = f"{name}, line {header_line + rows.line_num + 1}"
+        try:
+            cells = next(rows, None)
+        except csv.Error as error:
+            raise InputError(f"{place} is not valid CSV ({error}): check its quotes") from None
+        if cells is None:
+            return
+        cells += [""] * (len(header) - len(cells))
+        # Cells past the last heading are the pieces of a text that was not quoted.
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise InputError(
+                f"{place} has more cells than the header: put quotes round text with {delimiter!r}"
+            )
+        is_header = all(
+            len(cell) < 200 and _key(cell) == key for cell, key in zip(cells, header, strict=False)
+        )
+        if not is_header and any(cell.strip() for cell in cells):
+            yield Record(place, dict(zip(header, cells, strict=False)))
+
+
+def _find_header(
+    lines: Iterator[tuple[int, str]], name: str, columns: Sequence[Sequence[str]]
+) -> tuple[int, str, list[str]]:
+    for number, line in islice(lines, _MOST_TITLE_LINES):
+        for delimiter in _DELIMITERS:
+            text = line[:100_000].replace("\0", "")
+            cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+            header = [_key(cell[:200]) for cell in cells]
+            if all(set(names) & set(header) for names in columns):
+                for key in chain(*columns):
+                    if header.count(key) > 1:
+                        raise InputError(f"{name}, line {number} has two columns named {key}")
+                while not header[-1]:
+                    header.pop()
+                return number, delimiter, header
+    wanted = " and ".join(names[0] for names in columns)
+    raise InputError(f"{name} is not JSON Lines, and has no header with the columns {wanted}")
+
+
+def _parquet_records(name: str) -> Iterator[Record]:
+    require_extra("data", "reading Parquet", "pyarrow")
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        # An open file, since pyarrow would take some names for addresses on the network.
+        with open(name, "rb") as file:
+            table = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
+            batches = table.iter_batches(batch_size=64, use_threads=False)
+            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+            for number, row in enumerate(rows, 1):
+                yield _record(f"{name}, row {number}", row)
+    except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot read {name} as Parquet: {cause}") from None
