@@ -162,6 +162,10 @@ class Task(ABC):
     name: ClassVar[str]
     _declared: ClassVar[OptionSet]
     _latest_revision: ClassVar[int] = 1
+    _weights: ClassVar[Mapping[str, float]] = {}
+    """The metrics whose weighted sum is the reward, where it is such a sum."""
+    _curriculum: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    """Options that make the task harder, each with its values from easy to hard."""
 
     def __init__(self, options: Mapping[str, object], revision: int | None = None) -> None:
         if "seed" in options:
