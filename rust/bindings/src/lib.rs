@@ -1,6 +1,7 @@
 //! `maze_test._core`: converts arguments, lets go of the GIL and maps errors. No logic.
 
 mod call;
+mod pacman;
 
 use maze_test_core::grid;
 use pyo3::prelude::*;
@@ -10,5 +11,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("MAX_SIDE", grid::MAX_SIDE)?;
     module.add("MAX_CELLS", grid::MAX_CELLS)?;
+    pacman::register(module)?;
     Ok(())
 }

@@ -4,6 +4,7 @@ pub mod carve;
 pub mod error;
 pub mod grid;
 pub mod interrupt;
+pub mod pacman;
 pub mod random;
 pub mod search;
 

@@ -1,0 +1,5 @@
+"""Solves and scores Pac-Man boards of your own. `load_task` makes the tasks' items."""
+
+from maze_test.pacman._own_board import check_board, score_route, solve
+
+__all__ = ["check_board", "score_route", "solve"]

@@ -1,0 +1,52 @@
+"""Brings a board, as a user or a model wrote it, to the core."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from maze_test import _core
+from maze_test._files import read_text
+from maze_test._options import describe
+from maze_test.errors import OptionError
+
+BoardSource = str | Sequence[str] | os.PathLike[str]
+
+FENCE = re.compile(r"^[ \t]*(?:```|~~~)[`~]*[\w-]*[ \t]*$", re.MULTILINE)
+_MOST_CHARACTERS = 4 * _core.PACMAN_MAX_SIDE**2
+
+
+class Solved(NamedTuple):
+    """A board without margins, its best route, and the dots on each. A pellet is a dot."""
+
+    text: str
+    moves: str
+    dots_eaten: int
+    dots: int
+
+
+def plain_text(text: str) -> str:
+    """With one kind of line end, and without the lone surrogates that the core cannot take."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def solve_board(board: object) -> Solved:
+    """Read and solve a `BoardSource`."""
+    if isinstance(board, os.PathLike):
+        return solve_file(os.fspath(board))
+    if isinstance(board, Sequence) and all(isinstance(row, str) for row in board):
+        text = board if isinstance(board, str) else "\n".join(row.rstrip("\r\n") for row in board)
+        # Fences are blanked, not removed, so that a message has the text's own line number.
+        return Solved(*_core.pacman_solve(FENCE.sub("", plain_text(text))))
+    raise OptionError(f"a board is a text, a list of rows or a path, not {describe(board)}")
+
+
+def solve_file(path: str) -> Solved:
+    text = read_text(path, _MOST_CHARACTERS)
+    try:
+        return solve_board(text)
+    except OptionError as error:
+        raise OptionError(f"{path}: {error}") from None

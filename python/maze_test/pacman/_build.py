@@ -1,0 +1,81 @@
+"""Finds and scores the board in a reply to `pacman-build`."""
+
+from __future__ import annotations
+
+from maze_test import _core
+from maze_test.pacman._boards import FENCE, plain_text
+from maze_test.replies import Form, final_answer
+from maze_test.task import Score
+
+WEIGHTS = {"validity": 0.80, "format": 0.20}
+
+_PLAIN_CHECKS = 4
+_SYMBOLS = "#PCG.O"
+
+
+def read_board(reply: str, prompt: str, strict: bool) -> tuple[Form, str]:
+    """The board of a reply's final answer, or nothing, and the form in which it was given."""
+    form, text = final_answer(reply, prompt, strict)
+    text = plain_text(text).lstrip("\ufeff")
+    text = _last_rows(text) if form == "text" else _unfenced(text)
+    return form, text if _is_board(text) else ""
+
+
+def score_drawing(
+    rows: int,
+    cols: int,
+    requirements: tuple[int, int, int, int] | None,
+    reply: str,
+    prompt: str,
+    strict: bool,
+) -> Score:
+    form, board = read_board(reply, prompt, strict)
+    metrics = dict.fromkeys(WEIGHTS, 0.0)
+    if form == "abstained":
+        return Score("abstained", False, 0.0, metrics)
+    if not board:
+        why = "The reply has no final answer with a board in it."
+        return Score("no-answer", False, 0.0, metrics, notes=(why,))
+
+    failed = dict(_core.pacman_check(board, rows, cols, requirements))
+    notes = [f"The {check} check failed: {why}." for check, why in failed.items()]
+    if not (failed and (requirements or "size" in failed)):
+        metrics["validity"] = 1 - len(failed) / _PLAIN_CHECKS
+    if form == "block":
+        metrics["format"] = 1.0
+    else:
+        notes.append("The format asks for a closed <answer> block that holds the board.")
+    reward = sum(weight * metrics[name] for name, weight in WEIGHTS.items())
+    return Score("complete", not failed, reward, metrics, notes=tuple(notes))
+
+
+def _is_board(text: str) -> bool:
+    """Two or more lines, mostly of a board's symbols and with a wall among them."""
+    drawn = len(text) - text.count(" ") - text.count("\n")
+    return "\n" in text.strip() and "#" in text and 2 * sum(map(text.count, _SYMBOLS)) > drawn
+
+
+def _unfenced(text: str) -> str:
+    parts = FENCE.split(text, maxsplit=3)
+    if len(parts) == 3:
+        return parts[1]
+    first, _, rest = text.partition("\n")
+    if not first.strip() or len(parts) > 1:
+        return "".join(parts)
+    # A first row on the tag's line cannot share the indentation of the others.
+    indent = rest[: len(rest) - len(rest.lstrip(" \t"))]
+    return f"{indent}{first.lstrip()}\n{rest}"
+
+
+def _last_rows(text: str) -> str:
+    """The last two or more lines in a row that could belong to a board."""
+    rows: list[str] = []
+    for line in reversed(text.split("\n")):
+        row = line.strip()
+        if (row and not row.strip(_SYMBOLS + " ")) or (row.startswith("#") and row.endswith("#")):
+            rows.append(line)
+        elif len(rows) > 1:
+            break
+        else:
+            rows.clear()
+    return "\n".join(reversed(rows))

@@ -1,0 +1,51 @@
+"""The options of both tasks."""
+
+from __future__ import annotations
+
+from maze_test._core import PACMAN_MAX_SIDE
+from maze_test._options import Choice, Integer, Kind, Number, Option, OptionSet, Switch
+from maze_test.pacman._boards import solve_board, solve_file
+from maze_test.pacman._prompts import LANGUAGES
+
+
+class _Board(Kind):
+    """Resolves to the rows, so that an item regenerates and scores without the file."""
+
+    metavar = "FILE"
+    allowed = "a file's path, a board's text or a list of its rows"
+    reads_files = True
+
+    def check(self, value: object) -> list[str]:
+        if isinstance(value, str) and "\n" not in value:
+            return solve_file(value).text.split("\n")
+        return solve_board(value).text.split("\n")
+
+
+_ODD_SIDE = Integer(5, PACMAN_MAX_SIDE, odd=True)
+_SIDE = Integer(5, PACMAN_MAX_SIDE)
+_PIECES = Integer(0, PACMAN_MAX_SIDE**2)
+_LANGUAGE = Option(
+    "language", Choice(*LANGUAGES), "en", "the prompt's language", flags=("--lang", "--language")
+)
+
+GENERATION_OPTIONS = (
+    Option("rows", _ODD_SIDE, 11, "the board's height, an odd number"),
+    Option("cols", _ODD_SIDE, 13, "the board's width, an odd number"),
+    Option("ghosts", _PIECES, 1, "the number of ghosts"),
+    Option("pellets", _PIECES, 1, "the number of power pellets"),
+    Option("braid", Number(0, 1), 0.6, "the chance that a dead end is opened into a loop"),
+    Option("dot_density", Number(0, 1), 1.0, "the chance that a free cell has a dot"),
+)
+"""In the order in which the core takes them."""
+
+PATH_OPTIONS = OptionSet(
+    *GENERATION_OPTIONS,
+    _LANGUAGE,
+    Option("board", _Board(), None, "your own board, in place of a generated one"),
+)
+BUILD_OPTIONS = OptionSet(
+    Option("rows", _SIDE, None, "the board's height (default: drawn per item, from 7 to 21)"),
+    Option("cols", _SIDE, None, "the board's width (default: drawn per item, from 7 to 21)"),
+    Option("strict", Switch(), False, "add requirements that an empty room cannot meet"),
+    _LANGUAGE,
+)

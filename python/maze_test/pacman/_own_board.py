@@ -1,0 +1,33 @@
+"""The public functions, which work on a user's own board."""
+
+from __future__ import annotations
+
+from maze_test._options import READER
+from maze_test.pacman._boards import BoardSource, solve_board
+from maze_test.pacman._build import score_drawing
+from maze_test.pacman._options import BUILD_OPTIONS
+from maze_test.pacman._path import score_moves
+from maze_test.pacman._prompts import LANGUAGES, path_prompt
+from maze_test.task import Reader, Score, reply_text
+
+
+def solve(board: BoardSource) -> str:
+    """Of the shortest safe routes, one that eats the most dots, as a string over `UDLR`.
+
+    `board` is a text, a list of rows or a `pathlib.Path`. A board that is malformed, or has no
+    safe route, raises `OptionError`.
+    """
+    return solve_board(board).moves
+
+
+def score_route(board: BoardSource, reply: str | None, *, reader: Reader = "lenient") -> Score:
+    """Score a reply as `pacman-path` would on this board."""
+    text = solve_board(board).text
+    prompts = "\n".join(path_prompt(text, language) for language in LANGUAGES)
+    return score_moves(text, reply_text(reply), prompts, READER.check(reader) == "strict")
+
+
+def check_board(text: str | None, rows: int, cols: int, *, reader: Reader = "lenient") -> Score:
+    """Score a drawn board, or a reply that holds one, as `pacman-build` would at this size."""
+    rows, cols = BUILD_OPTIONS["rows"].check(rows), BUILD_OPTIONS["cols"].check(cols)
+    return score_drawing(rows, cols, None, reply_text(text), "", READER.check(reader) == "strict")

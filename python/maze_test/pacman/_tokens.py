@@ -1,0 +1,191 @@
+"""Splits a written route into moves, repeat counts and other words."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+Notation = Literal["letters", "compass", "words", "arrows", "group"]
+
+
+class Moves(NamedTuple):
+    """Moves that a count can repeat as one. `wordlike` ones, such as `see`, may be prose."""
+
+    letters: str
+    notation: Notation
+    times: int | None = None
+    wordlike: bool = False
+
+
+class Count(NamedTuple):
+    """A repeat count that stands apart. In `x2` it `trails` its move."""
+
+    times: int
+    trails: bool = False
+
+
+Token = Moves | Count | Literal["pause", "or", "stray"]
+
+_DIRECTIONS = {
+    "U": ("up upward upwards north 上 北", "↑⬆⇧⇑▲🔼"),
+    "D": ("down downward downwards south 下 南", "↓⬇⇩⇓▼🔽"),
+    "L": ("left leftward leftwards west 左 西", "←⬅⇦⇐◀⟵"),
+    "R": ("right rightward rightwards east 右 东 東", "→➡⇨⇒▶⟶⮕"),
+}
+_WORDS = {word: way for way, (words, _) in _DIRECTIONS.items() for word in words.split()}
+_ARROWS = {arrow: way for way, (_, arrows) in _DIRECTIONS.items() for arrow in arrows}
+_ENGLISH_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_NUMBERS = {word: place for place, word in enumerate(_ENGLISH_NUMBERS.split(), 1)}
+_REPEATS = {"once": 1, "twice": 2, "thrice": 3}
+_CHINESE_DIGITS = {digit: place for place, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
+_PAUSES = {"then", "and"}
+_HEDGES = {"or", "either", "alternatively", "或", "或者", "还是"}
+_SPELT_LIKE_MOVES = {"dud", "dull", "lull", "url", "dr", "ur", "dll"}
+_FROM_COMPASS = str.maketrans("NSWE", "UDLR")
+_FROM_CARETS = str.maketrans("^vV<>", "↑↓↓←→")
+_HUGE = 10**9
+
+_TOKEN = re.compile(
+    r"(?P<coordinates>[(\[] ?\d+ ?, ?\d+ ?[)\]])"
+    r"|(?P<group>\([^()]*\))"
+    r"|(?P<pause>[,;\n、。\]][\s,;]*|[-=]>)"
+    r"|(?P<trailing>(?:[x×]|(?<!\*)\*) ?\d+(?![a-z\d]))"
+    r"|(?P<word>[a-z\d]+(?:(?:['’](?=[a-z])|(?<=\d)\.(?=\d))[a-z\d]+)*)"
+    r"|(?P<chinese>[\u4e00-\u9fff]+)"
+    r"|(?P<other>[^\s\[(){}\"'“”‘’`*_$.:|/\\+×·•–—>\ufe0e\ufe0f\ufeff\u200b-])",
+    re.IGNORECASE | re.ASCII,
+)
+_UNIT = re.compile(r"\s*(?:x|times?|steps?|cells?|squares?|spaces?|moves?)\b", re.IGNORECASE)
+_COUNTED_PIECE = re.compile(r"x?(\d+)x?|([a-wyz]+)|x", re.IGNORECASE)
+_CHINESE_PIECE = re.compile(
+    r"(?P<way>[上下左右东東南西北])|(?P<count>[一二两三四五六七八九]?十[一二三四五六七八九]?|"
+    r"[一二两三四五六七八九])|(?P<pause>然后|接着|最后|先|再)|(?P<filler>移动|[向往朝走移步格次])|."
+)
+_ORDINAL = r"(?:(?:step|move) ?\d+ ?[.):]|第 ?\d+ ?步:?|\(?\d+[.):、](?!\d))"
+_LINE_ORDINAL = re.compile(rf"^[ \t*-]*{_ORDINAL}", re.IGNORECASE | re.MULTILINE)
+_ANY_ORDINAL = re.compile(rf"(?<![^\s,;]){_ORDINAL}", re.IGNORECASE)
+_MARKUP = re.compile(r"```[a-z]+$|\\(?:text[a-z]*|math[a-z]+|boxed|q?quad)", re.MULTILINE)
+_LATEX = {
+    rf"\{name}arrow": arrow
+    for name, arrow in zip(("up", "down", "left", "right"), "↑↓←→", strict=True)
+} | {r"\times": "×", r"\to": "→"}
+_ONLY_CARETS = re.compile(r"[\^vV<>\d\s,x]+")
+_LINKING_ARROW = re.compile(r"(?<=[\w)]) ?[→⇒⟶] ?(?=[^\W\d]|\(|\d+ ?[^\W\d])")
+
+
+def plain_route(text: str) -> str:
+    """The text without markup, step numbers, and arrows that only link one move to the next."""
+    text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text).replace("\r", "\n"))
+    for command, symbol in _LATEX.items():
+        text = text.replace(command, symbol)
+    numbered = _LINE_ORDINAL.match(text.lstrip())
+    text = (_ANY_ORDINAL if numbered else _LINE_ORDINAL).sub(",", text)
+    if _ONLY_CARETS.fullmatch(text):
+        return text.translate(_FROM_CARETS)
+    linked = _LINKING_ARROW.sub(",", text)
+    return text if any(arrow in linked for arrow in _ARROWS) else linked
+
+
+def tokens(text: str) -> Iterator[Token | list[Token]]:
+    """The tokens of a `plain_route`. Those in one pair of round brackets come as a list."""
+    position = 0
+    while found := _TOKEN.search(text, position):
+        kind, word, position = found.lastgroup, found[0], found.end()
+        if kind == "pause":
+            yield "pause"
+        elif kind == "group":
+            yield [token for token in tokens(word[1:-1]) if not isinstance(token, list)]
+        elif kind == "chinese":
+            yield from _chinese(word)
+        elif word in _ARROWS:
+            yield Moves(_ARROWS[word], "arrows")
+        elif kind == "trailing":
+            yield Count(_number(word[1:].strip()), trails=True)
+        elif kind == "word":
+            read = _word(word)
+            if isinstance(read[0], Count) and (unit := _UNIT.match(text, position)):
+                position = unit.end()
+            yield from read
+        else:
+            yield "stray"
+
+
+def _number(digits: str) -> int:
+    digits = digits.lstrip("0")
+    return int(digits or 0) if len(digits) < 10 else _HUGE
+
+
+def _word(word: str) -> list[Token]:
+    lower = word.lower()
+    if lower in _PAUSES:
+        return ["pause"]
+    if lower in _HEDGES:
+        return ["or"]
+    if lower in _NUMBERS:
+        return [Count(_NUMBERS[lower])]
+    if lower in _REPEATS:
+        return [Count(_REPEATS[lower], trails=True)]
+    if (digits := lower.removesuffix("x")).isdigit():
+        return [Count(_number(digits))]
+    if word.isalpha():
+        return [_spelt(word) or "stray"]
+    return _counted(word) if word.isalnum() else ["stray"]
+
+
+def _spelt(word: str) -> Moves | None:
+    lower, upper = word.lower(), word.upper()
+    if lower in _WORDS:
+        return Moves(_WORDS[lower], "words")
+    if not upper.strip("UDLR"):
+        return Moves(upper, "letters", wordlike=word != upper and lower in _SPELT_LIKE_MOVES)
+    if not upper.strip("NSWE"):
+        return Moves(upper.translate(_FROM_COMPASS), "compass", wordlike=word != upper)
+    return None
+
+
+def _counted(word: str) -> list[Token]:
+    """`R2D3`, `2R3D` or `rightx2`: counts lead or trail their moves, as the first one does."""
+    leading, pending = word[0].isdigit(), None
+    read: list[Moves] = []
+    for digits, spelling in _COUNTED_PIECE.findall(word):
+        if digits and leading:
+            pending = _number(digits)
+        elif digits and read and read[-1].times is None:
+            last = read.pop()
+            read.append(last._replace(letters=last.letters[:-1], times=1))
+            read.append(last._replace(letters=last.letters[-1], times=_number(digits)))
+        elif spelling and (moves := _spelt(spelling)):
+            if pending is not None:
+                read.append(moves._replace(letters=moves.letters[0], times=pending))
+                moves, pending = moves._replace(letters=moves.letters[1:], times=1), None
+            read.append(moves)
+        else:
+            return ["stray"]
+    if pending is not None or len({moves.notation for moves in read}) > 1:
+        return ["stray"]
+    return [moves for moves in read if moves.letters]
+
+
+def _chinese(run: str) -> Iterator[Token]:
+    """Chinese has no spaces, so a phrase counts only if all of it is about moves."""
+    for phrase in re.split("(或者?|还是|[是为])", run):
+        pieces = list(_CHINESE_PIECE.finditer(phrase))
+        if phrase in _HEDGES:
+            yield "or"
+        elif not all(piece.lastgroup for piece in pieces):
+            yield "stray"
+        else:
+            for piece in pieces:
+                if piece.lastgroup == "way":
+                    yield Moves(_WORDS[piece[0]], "words")
+                elif piece.lastgroup == "count":
+                    yield Count(_chinese_number(piece[0]))
+                elif piece.lastgroup == "pause":
+                    yield "pause"
+
+
+def _chinese_number(numeral: str) -> int:
+    tens, ten, ones = numeral.rpartition("十")
+    return (10 * _CHINESE_DIGITS.get(tens, 1) if ten else 0) + _CHINESE_DIGITS.get(ones, 0)

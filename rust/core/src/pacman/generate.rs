@@ -1,0 +1,246 @@
+//! Makes the boards of `pacman-path`.
+//!
+//! A safe route is chosen first and no ghost is put on it, so every board can be solved. Where the
+//! maze has a loop, the first ghost stands on it and the cherry lies behind that ghost.
+
+use super::{Board, MAX_SIDE, Route, Tile, best_route};
+use crate::carve::carve;
+use crate::grid::{Cell, Grid};
+use crate::interrupt::Interrupt;
+use crate::random::Random;
+use crate::search::{Search, cells_along};
+use crate::{Error, Result};
+
+const STREAM: u64 = u64::from_be_bytes(*b"pac-path");
+const MAZES_TRIED: usize = 8;
+const STARTS_TRIED: usize = 12;
+/// The way round a ghost on the smallest loop, which has eight cells.
+const SHORTEST_DETOUR: usize = 5;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Options {
+    pub rows: usize,
+    pub cols: usize,
+    pub ghosts: usize,
+    pub pellets: usize,
+    pub braid: f64,
+    pub dot_density: f64,
+}
+
+impl Options {
+    /// Refuses pieces that would not fit in a maze without loops, which has the least floor.
+    pub fn validate(&self) -> Result<()> {
+        let Self { rows, cols, ghosts, pellets, .. } = *self;
+        if rows.min(cols) < 5 || rows.max(cols) > MAX_SIDE {
+            return Err(Error::Invalid(format!("rows and cols must be from 5 to {MAX_SIDE}")));
+        }
+        let floor = 2 * (rows / 2) * (cols / 2) - 1;
+        let pieces = ghosts.saturating_add(pellets).saturating_add(2);
+        if pieces > floor {
+            return Err(Error::Invalid(format!(
+                "ghosts={ghosts} and pellets={pellets} make {pieces} pieces with P and C, but a \
+                 {rows}x{cols} board may have only {floor} floor cells: \
+                 ask for fewer, or raise rows and cols"
+            )));
+        }
+        Ok(())
+    }
+}
+
+/// The cells of a safe route from Pac-Man to the cherry, and a ghost that forces it.
+struct Plan {
+    route: Vec<Cell>,
+    ghost: Option<Cell>,
+}
+
+/// The board of a seed, with its best route.
+pub fn generate(options: &Options, seed: u64, interrupt: &Interrupt) -> Result<(Board, Route)> {
+    options.validate()?;
+    let random = &mut Random::scrambled(seed, STREAM);
+    let mut mazes_left = MAZES_TRIED;
+    loop {
+        mazes_left -= 1;
+        let mut maze = carve(options.rows, options.cols, options.braid, random)?;
+        let floor = maze.floor_cells();
+        let longest = floor.len() - options.ghosts - 1;
+        let has_loop = floor.len() >= 2 * (options.rows / 2) * (options.cols / 2);
+        let wants_detour = options.ghosts > 0 && has_loop && longest >= SHORTEST_DETOUR;
+        let far = ((options.rows + options.cols) / 2).min(longest);
+        let mut planner = Planner { maze: &mut maze, floor: &floor, far, longest, random };
+        let mut plan = None;
+        if wants_detour {
+            plan = planner.detour(interrupt)?;
+            if plan.is_none() && mazes_left > 0 {
+                continue;
+            }
+        }
+        let plan = plan.unwrap_or_else(|| planner.direct());
+        let board = furnish(maze, floor, &plan, options, random);
+        let route = best_route(&board)?;
+        return Ok((board, route));
+    }
+}
+
+struct Planner<'a> {
+    maze: &'a mut Grid,
+    floor: &'a [Cell],
+    /// The number of moves that a route should reach.
+    far: usize,
+    /// The most moves that leave room for the ghosts.
+    longest: usize,
+    random: &'a mut Random,
+}
+
+impl Planner<'_> {
+    /// A route that a ghost makes longer: the first that is far enough, or else the longest.
+    fn detour(&mut self, interrupt: &Interrupt) -> Result<Option<Plan>> {
+        let on_loop = loop_cells(self.maze, self.floor);
+        let mut best: Option<Plan> = None;
+        for _ in 0..STARTS_TRIED {
+            interrupt.check(2 * self.maze.area())?;
+            let Some(plan) = self.try_detour(&on_loop) else { continue };
+            if plan.route.len() > self.far {
+                return Ok(Some(plan));
+            }
+            if best.as_ref().is_none_or(|best| plan.route.len() > best.route.len()) {
+                best = Some(plan);
+            }
+        }
+        Ok(best)
+    }
+
+    fn try_detour(&mut self, on_loop: &[bool]) -> Option<Plan> {
+        let start = *self.random.choose(self.floor)?;
+        let open = Search::all(self.maze, start);
+        let direct = open.distances(self.maze);
+        // A ghost on the way to a random cell tends to have much of the maze behind it.
+        let mut cells = open.order()[1..].to_vec();
+        cells.retain(|cell| on_loop[cell.index()] && direct[cell.index()] as usize <= self.longest);
+        let target = *self.random.choose(&cells)?;
+        let mut way = self.cells_to(&open, target);
+        way.retain(|&cell| on_loop[cell.index()] && cell != start);
+        let ghost = *self.random.choose(&way)?;
+
+        self.maze.set_floor(ghost, false);
+        let safe = Search::all(self.maze, start);
+        self.maze.set_floor(ghost, true);
+        let moves = safe.distances(self.maze);
+        let behind = safe.order().iter().filter(|cell| moves[cell.index()] > direct[cell.index()]);
+        let cherry = self.pick_cherry(behind.copied().collect(), &moves)?;
+        Some(Plan { route: self.cells_to(&safe, cherry), ghost: Some(ghost) })
+    }
+
+    /// A route for a board whose ghosts cannot force a detour.
+    fn direct(&mut self) -> Plan {
+        let start = self.floor[self.random.below(self.floor.len())];
+        let search = Search::all(self.maze, start);
+        let moves = search.distances(self.maze);
+        let (row, col) = self.maze.position(start);
+        let mut winding = search.order().to_vec();
+        winding.retain(|&cell| {
+            let (to_row, to_col) = self.maze.position(cell);
+            moves[cell.index()] as usize > row.abs_diff(to_row) + col.abs_diff(to_col)
+        });
+        // Heading straight for the cherry should fail, wherever the maze allows that.
+        let cherry = self
+            .pick_cherry(winding, &moves)
+            .or_else(|| self.pick_cherry(search.order()[1..].to_vec(), &moves))
+            .unwrap_or(search.order()[1]);
+        Plan { route: self.cells_to(&search, cherry), ghost: None }
+    }
+
+    /// Any of `cells`, which come nearest first, that is far enough; or else one of the farthest.
+    fn pick_cherry(&mut self, mut cells: Vec<Cell>, moves: &[u32]) -> Option<Cell> {
+        let distance = |cell: &Cell| moves[cell.index()] as usize;
+        cells.truncate(cells.partition_point(|cell| distance(cell) <= self.longest));
+        let least = self.far.min(distance(cells.last()?));
+        self.random.choose(&cells[cells.partition_point(|cell| distance(cell) < least)..]).copied()
+    }
+
+    fn cells_to(&self, search: &Search, target: Cell) -> Vec<Cell> {
+        let moves = search.route(self.maze, target).unwrap_or_default();
+        cells_along(self.maze, search.order()[0], &moves)
+    }
+}
+
+/// Marks the floor that is left when dead ends are filled in: loops, and the ways between them.
+fn loop_cells(maze: &Grid, floor: &[Cell]) -> Vec<bool> {
+    let mut left = maze.clone();
+    for &first in floor {
+        let mut cell = first;
+        while left.is_floor(cell) && left.degree(cell) == 1 {
+            left.set_floor(cell, false);
+            cell = left.floor_neighbours(cell).next().map_or(cell, |(_, next)| next);
+        }
+    }
+    left.table_of(false, true)
+}
+
+fn furnish(
+    maze: Grid,
+    mut floor: Vec<Cell>,
+    plan: &Plan,
+    options: &Options,
+    random: &mut Random,
+) -> Board {
+    let mut on_route = maze.table(false);
+    plan.route.iter().for_each(|cell| on_route[cell.index()] = true);
+    let mut board = Board::on(maze, Tile::Dot, plan.route[0], plan.route[plan.route.len() - 1]);
+    let mut ghosts = options.ghosts;
+    if let Some(cell) = plan.ghost {
+        board.put(cell, Tile::Ghost);
+        ghosts -= 1;
+    }
+    scatter(&mut board, Tile::Ghost, ghosts, &mut floor, random, |cell| !on_route[cell.index()]);
+    scatter(&mut board, Tile::Pellet, options.pellets, &mut floor, random, |_| true);
+    if options.dot_density < 1.0 {
+        for cell in floor {
+            if board.tile(cell) == Tile::Dot && !random.chance(options.dot_density) {
+                board.put(cell, Tile::Empty);
+            }
+        }
+    }
+    board
+}
+
+/// Turns `count` random dots among the `cells` that are `allowed` into `tile`.
+pub(super) fn scatter(
+    board: &mut Board,
+    tile: Tile,
+    mut count: usize,
+    cells: &mut [Cell],
+    random: &mut Random,
+    allowed: impl Fn(Cell) -> bool,
+) {
+    for place in 0..cells.len() {
+        if count == 0 {
+            return;
+        }
+        cells.swap(place, random.between(place, cells.len() - 1));
+        if board.tile(cells[place]) == Tile::Dot && allowed(cells[place]) {
+            board.put(cells[place], tile);
+            count -= 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pacman::{Ending, replay};
+
+    #[test]
+    fn every_count_that_fits_gives_a_solvable_board_with_those_pieces() {
+        for (rows, cols, room) in [(5, 5, 5), (5, 7, 9), (7, 7, 15)] {
+            for (ghosts, seed) in (0..=room).flat_map(|ghosts| (0..60).map(move |s| (ghosts, s))) {
+                let (pellets, braid) = (room - ghosts, f64::from(seed % 3) / 2.0);
+                let options = Options { rows, cols, ghosts, pellets, braid, dot_density: 0.5 };
+                let (board, route) = generate(&options, seed as u64, &Interrupt::never()).unwrap();
+                let count = |symbol| board.draw().matches(symbol).count();
+                assert_eq!(['P', 'C', 'G', 'O'].map(count), [1, 1, ghosts, pellets]);
+                assert_eq!(replay(&board, &route.moves).ending, Ending::Cherry);
+                assert!(Options { pellets: pellets + 1, ..options }.validate().is_err());
+            }
+        }
+    }
+}
