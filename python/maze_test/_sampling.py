@@ -35,17 +35,16 @@ _CANDIDATES_PER_ITEM = 20
 # A seed that fails has often searched for long, so options that never work are given up early.
 _MOST_FAILURES_AT_FIRST = 24
 
+FIXED_LIST_NOTICE = (
+    "With these options the content is a short fixed list, so splits and distinctness "
+    "do not apply: items repeat it, in every split."
+)
+
 _log = logging.getLogger("maze_test")
 
 
-@dataclass(slots=True)
-class Candidate(Generic[T]):
-    """A seed whose content belongs to the split, or could not be made (no `fingerprint`)."""
-
-    position: int
-    fingerprint: int | None
-    made: T | GenerationError | None = None
-    """None until someone makes it."""
+Candidate = tuple[int | None, T | GenerationError | None]
+"""A seed's fingerprint, and its item once that is made. Without content, only the error."""
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,11 @@ class Stream(Generic[T]):
         try:
             content = self.content_of(seed)
         except GenerationError as error:
-            return Candidate(position, None, error)
+            return None, error
         if content is None:  # only the seed must be new
-            return Candidate(position, _digest(b"seed %d" % seed))
+            return _digest(b"seed %d" % seed), None
         fingerprint = _digest(content)
-        return Candidate(position, fingerprint) if fingerprint % 10 in _TENTHS[self.split] else None
+        return (fingerprint, None) if fingerprint % 10 in _TENTHS[self.split] else None
 
     def attempt(self, position: int) -> T | GenerationError:
         try:
@@ -85,8 +84,12 @@ class Stream(Generic[T]):
         except GenerationError as error:
             return error
 
-    def is_fixed_list(self, kept: Candidate[T]) -> bool:
-        return kept.fingerprint == _digest(b"seed %d" % self.seed_at(kept.position))
+    def is_fixed_list(self) -> bool:
+        """Whether the task has no content for splits and distinctness to apply to."""
+        try:
+            return self.content_of(self.seed_at(0)) is None
+        except GenerationError:
+            return False
 
 
 def _digest(data: bytes) -> int:
@@ -110,7 +113,7 @@ class Fingerprints:
 
 
 class Selection(Generic[T]):
-    """Takes one new item from each stream in turn. Its three fields are all that it remembers."""
+    """Takes one new item from each stream in turn. Its fields are all that it remembers."""
 
     def __init__(self, streams: Sequence[Stream[T]]) -> None:
         self.streams = streams
@@ -126,20 +129,19 @@ class Selection(Generic[T]):
             map(stream.examine, count(start))
             for stream, start in zip(self.streams, self.positions, strict=True)
         ]
-        told = False
+        if any(stream.is_fixed_list() for stream in self.streams):
+            _log.warning(FIXED_LIST_NOTICE)
         while self.found < n:
             lane = self.found % len(self.streams)
-            candidate, fingerprint, made = self._next_new(lane, sources[lane], n)
-            if self.found < len(self.streams) and not told:
-                told = self._tell_if_fixed_list(self.streams[lane], candidate)
+            position, fingerprint, made = self._next_new(lane, sources[lane], n)
             self.seen.add(fingerprint)
-            self.positions[lane] = candidate.position + 1
+            self.positions[lane] = position + 1
             self.found += 1
             yield fingerprint, made
 
     def _next_new(
         self, lane: int, source: Iterator[Candidate[T] | None], n: int
-    ) -> tuple[Candidate[T], int, T]:
+    ) -> tuple[int, int, T]:
         stream, found = self.streams[lane], self.found // len(self.streams)
         end = int((_FREE_CANDIDATES + _CANDIDATES_PER_ITEM * found) / stream.share)
         failure, without_content, without_item = None, 0, 0
@@ -147,7 +149,7 @@ class Selection(Generic[T]):
             candidate = next(source)
             if candidate is None:
                 continue
-            fingerprint, made = candidate.fingerprint, candidate.made
+            fingerprint, made = candidate
             if fingerprint is None:
                 without_content += 1
             elif fingerprint in self.seen:
@@ -155,7 +157,7 @@ class Selection(Generic[T]):
             else:
                 made = stream.attempt(position) if made is None else made
                 if not isinstance(made, GenerationError):
-                    return candidate, fingerprint, made
+                    return position, fingerprint, made
                 without_item += 1
             failure = made
             in_a_row = without_content if without_content == position + 1 else without_item
@@ -167,15 +169,6 @@ class Selection(Generic[T]):
             f"found only {self.found} distinct items{where}, not {n}, after {end:,} seeds: "
             f"{advice}{f'. Some seeds failed: {failure}' if failure else ''}"
         )
-
-    @staticmethod
-    def _tell_if_fixed_list(stream: Stream[T], kept: Candidate[T]) -> bool:
-        if fixed := stream.is_fixed_list(kept):
-            _log.warning(
-                "With these options the content is a short fixed list, so splits and "
-                "distinctness do not apply: items repeat it, in every split."
-            )
-        return fixed
 
 
 def distinct_items(

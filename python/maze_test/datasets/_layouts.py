@@ -16,7 +16,7 @@ Row = dict[str, Any]
 LAYOUT = Option(
     "layout", Choice("default", "chat", "verl", "openai-batch"), "default", "the shape of a row"
 )
-_compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 def default_row(item: Item) -> Row:
@@ -26,10 +26,10 @@ def default_row(item: Item) -> Row:
         "task": item.task,
         "revision": item.revision,
         "seed": item.seed,
-        "options": _compact_json(item.options),
+        "options": compact_json(item.options),
         "prompt": item.prompt,
         "answer": item.answer,
-        "metadata": _compact_json(item.metadata),
+        "metadata": compact_json(item.metadata),
         "format_version": FORMAT_VERSION,
     }
 

@@ -1,0 +1,69 @@
+"""Real Dask clusters, on loopback alone."""
+
+import socket
+
+import psutil
+import pytest
+from distributed import Client, LocalCluster
+
+from maze_test import MazeTestError, OptionError, load_task
+from maze_test.datasets import _cluster, write_dataset
+from tests.datasets.running import started, wait_until
+from tests.datasets.toy import files_in
+
+pytestmark = pytest.mark.slow
+TASK = load_task("pacman-path")
+
+
+def local_cluster(workers):
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address="127.0.0.1:0",
+    )
+
+
+def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(tmp_path):
+    settings = {"n": 6000, "split": "train", "shard_size": 300}
+    flags = ["--task=pacman-path", "-n6000", "--split=train", "--shard-size=300"]
+    write_dataset(TASK, tmp_path / "alone", workers=1, **settings)
+    folder = tmp_path / "cluster"
+    with local_cluster(2) as cluster, Client(cluster) as client:
+        victim = psutil.Process(next(iter(cluster.workers.values())).pid)
+        address = cluster.scheduler_address
+        with started("dataset", *flags, "--scheduler", address, "-o", folder) as command:
+            wait_until(lambda: any(folder.glob("*.parquet")) or command.poll() is not None)
+            victim.kill()
+            assert not (folder / "README.md").exists()
+            assert command.wait(100) == 0, command.stderr.read()
+        assert files_in(folder) == files_in(tmp_path / "alone")
+
+        write_dataset(TASK, tmp_path / "a.jsonl", 50, executor=client.get_executor())
+        write_dataset(TASK, tmp_path / "b.jsonl", 50, workers=1)
+        assert (tmp_path / "a.jsonl").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(_cluster, "VERSION", "0.0.0")
+            with pytest.raises(MazeTestError, match=r"install 0\.0\.0 there"):
+                write_dataset(TASK, tmp_path / "c.jsonl", 5, scheduler=address)
+
+
+def test_an_empty_cluster_is_waited_for_and_then_given_up(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(_cluster, "_MOST_SECONDS_WITHOUT_WORKERS", 0)
+    monkeypatch.setattr(_cluster, "_SECONDS_BETWEEN_COUNTS", 0.1)
+    with local_cluster(0) as cluster, pytest.raises(MazeTestError, match="still has no workers"):
+        write_dataset(TASK, tmp_path / "a.jsonl", 5, scheduler=cluster.scheduler_address)
+    assert "waiting for one" in caplog.text
+
+
+def test_no_scheduler_is_a_clear_error(tmp_path, monkeypatch):
+    monkeypatch.setattr(_cluster, "_CONNECT_SECONDS", 0.3)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        with pytest.raises(OptionError, match="cannot reach a Dask scheduler"):
+            write_dataset(TASK, tmp_path / "a", 5, scheduler=address)
+    assert not (tmp_path / "a").exists()

@@ -1,0 +1,137 @@
+import os
+import shutil
+from itertools import count
+
+import pytest
+
+from maze_test import GenerationError, InputError, OptionError
+from maze_test.datasets import read_items, write_dataset
+from tests.datasets.toy import Toy, files_in, toy
+
+# So few contents that a run which forgot the earlier shards would repeat them.
+MIX = [toy(contents=60, label=label) for label in (1, 2)]
+
+
+def write(folder, **settings):
+    defaults = {"task": MIX, "n": 45, "split": "all", "shard_size": 7, "shard_format": "jsonl"}
+    return write_dataset(path=folder, workers=1, **(defaults | settings))
+
+
+def interrupt(folder, owner, name, after, **settings):
+    """Write until a function has been called so often. False if the writing ended first."""
+    real, calls = getattr(owner, name), count()
+
+    def failing(*args, **keywords):
+        if next(calls) == after:
+            raise KeyboardInterrupt
+        return real(*args, **keywords)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(owner, name, failing)
+        try:
+            write(folder, **settings)
+        except KeyboardInterrupt:
+            return True
+    return False
+
+
+@pytest.fixture
+def whole(tmp_path):
+    write(tmp_path / "whole")
+    return files_in(tmp_path / "whole")
+
+
+def test_a_folder_has_numbered_shards_and_a_card(whole):
+    shards = [f"all-{number:05}-of-00007.jsonl" for number in range(7)]
+    assert sorted(whole) == [".maze-test.json", "README.md", *shards]
+    assert [whole[name].count(b"\n") for name in shards] == [7] * 6 + [3]
+    assert b"| Items | 45 |" in whole["README.md"]
+
+
+@pytest.mark.parametrize("replacing", [False, True])
+def test_a_run_stopped_at_any_step_resumes_to_the_same_bytes(tmp_path, whole, replacing):
+    for step in count():
+        folder = tmp_path / str(step)
+        if replacing:
+            write(folder, seed=9, n=20)
+        if not interrupt(folder, os, "replace", step, overwrite=replacing):
+            break
+        write(folder, overwrite=replacing)
+        assert files_in(folder) == whole
+    assert step > 14
+
+
+def test_resuming_leaves_finished_shards_alone(tmp_path, whole):
+    folder = tmp_path / "a"
+    assert interrupt(folder, Toy, "_make", 30)
+    before = {path: path.stat().st_ino for path in folder.glob("*.jsonl")}
+    assert len(before) == 4
+    with pytest.raises(InputError, match="only 4 of its 7 shards"):
+        next(read_items(folder))
+    assert not interrupt(folder, Toy, "_make", 45 - 28)
+    assert {path: path.stat().st_ino for path in before} == before
+    assert files_in(folder) == whole
+
+
+def test_a_whole_folder_is_left_alone_and_a_damaged_one_mended(tmp_path, whole):
+    folder = tmp_path / "whole"
+    assert not interrupt(folder, Toy, "_make", 0)
+    (folder / "all-00002-of-00007.jsonl").unlink()
+    write(folder)
+    assert files_in(folder) == whole
+    (folder / "all-00004-of-00007.jsonl").write_text("{")
+    write(folder)
+    assert files_in(folder) == whole
+
+
+def test_a_shard_damaged_before_resuming_is_written_again(tmp_path, whole):
+    assert interrupt(tmp_path / "a", Toy, "_make", 30)
+    (tmp_path / "a/all-00001-of-00007.jsonl").write_text("{")
+    write(tmp_path / "a")
+    assert files_in(tmp_path / "a") == whole
+
+
+@pytest.mark.parametrize("stop_after", [20, 1000])
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [({"seed": 1}, "seed"), ({"n": 46}, "n"), ({"task": MIX[::-1]}, "label")],
+)
+def test_other_settings_are_refused_by_name(tmp_path, stop_after, change, named):
+    interrupt(tmp_path, Toy, "_make", stop_after)
+    before = files_in(tmp_path)
+    with pytest.raises(OptionError, match=rf"other settings \({named}\)"):
+        write(tmp_path, **change)
+    assert files_in(tmp_path) == before
+
+
+def test_overwriting_replaces_only_the_dataset_and_only_on_success(tmp_path, whole):
+    folder = tmp_path / "a"
+    write(folder, n=50, shard_format="parquet")
+    (folder / "replies.jsonl").write_bytes(b"mine")
+    before = files_in(folder)
+    with pytest.raises(GenerationError):
+        write(folder, n=61, overwrite=True)
+    assert files_in(folder) == before
+    write(folder, overwrite=True)
+    assert files_in(folder) == whole | {"replies.jsonl": b"mine"}
+    assert len(list(read_items(folder))) == 45
+
+
+def test_a_strangers_folder_is_kept(tmp_path):
+    (tmp_path / "README.md").write_bytes(b"# My project")
+    with pytest.raises(OptionError, match="not empty"):
+        write(tmp_path)
+    with pytest.raises(OptionError, match="not a dataset's card"):
+        write(tmp_path, overwrite=True)
+    assert files_in(tmp_path) == {"README.md": b"# My project"}
+
+
+def test_a_copy_without_hidden_files_still_reads(tmp_path, whole):
+    shutil.copytree(tmp_path / "whole", tmp_path / "copy", ignore=shutil.ignore_patterns(".*"))
+    assert list(read_items(tmp_path / "copy")) == list(read_items(tmp_path / "whole"))
+
+
+@pytest.mark.parametrize("settings", [{"answers": False}, {"layout": "openai-batch"}])
+def test_a_folder_without_answers_hides_its_seed(tmp_path, settings):
+    write(tmp_path, seed=918273645, **settings)
+    assert not any(b"918273645" in data for data in files_in(tmp_path).values())
