@@ -10,6 +10,7 @@ from maze_test.cli._parser import Parser, one_trial_task
 _EXAMPLES = (
     "maze-test score --seed 42 --reply reply.txt --explain",
     "maze-test answer --seed 42 | maze-test score --seed 42 --reply - --json",
+    "maze-test score --items test.jsonl --replies replies.csv",
 )
 
 
@@ -17,11 +18,17 @@ def run(argv: list[str]) -> int:
     parser = Parser("score", "Score a reply to the question with the same options.", _EXAMPLES)
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--reply", metavar="FILE", help="one reply; - reads standard input")
+    source.add_argument("--replies", metavar="FILE", help="ids and replies, or a batch's result")
+    parser.add_argument("--items", metavar="FILE", help="the dataset that --replies answers")
     parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
     parser.add_option(READER)
     parser.add_json()
     parser.add_one_trial(argv)
     args = parser.parse(argv)
+    if args.replies is not None or args.items is not None:
+        from maze_test.cli._score_files import score_in_bulk
+
+        return score_in_bulk(args)
     if args.reply is None:
         parser.error("give the reply with --reply FILE")
     return _score_one(args)
