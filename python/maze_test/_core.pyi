@@ -1,5 +1,7 @@
 """The Rust core. Private: its users are the task packages."""
 
+from typing import Final, final
+
 VERSION: str
 MAX_SIDE: int
 MAX_CELLS: int
@@ -35,5 +37,65 @@ def pacman_check(
     """Each failed check and why. `strict`: ghosts, pellets, fewest moves, fewest inner walls."""
 
 # Pangrams
+
+PANGRAM_MAX_CANDIDATES: int
+PANGRAM_MAX_LETTERS: int
+PANGRAM_MAX_NUMBER: int
+
+def pangram_check(sentence: str) -> None:
+    """Refuse lower-case words that are no pangram, or that have no word to leave out."""
+
+def pangram_words(count: int, seed: int) -> list[str]:
+    """Different words: the lexicon's, and then made-up ones."""
+
+@final
+class PangramGenerator:
+    """`pangrams` and `words` have one entry a line, and may be empty."""
+
+    def __new__(
+        cls,
+        *,
+        classic: bool,
+        pangrams: str,
+        level: int,
+        activation: float,
+        candidates: int,
+        number: int,
+        words: str,
+    ) -> PangramGenerator: ...
+    def sentence(self, seed: int) -> str:
+        """`facts(seed).sentence`, without the work of the table."""
+
+    def facts(self, seed: int) -> PangramFacts: ...
+
+@final
+class PangramFacts:
+    """One puzzle in no language. Every read converts its value anew."""
+
+    features: Final[int]
+    """The bits that acted."""
+    table: Final[str]
+    rows: Final[list[tuple[str, str]]]
+    """Each row's plain entry and token, in the table's order."""
+    sentence: Final[str]
+    word: Final[str]
+    around_gap: Final[tuple[str, str]]
+    """The tokens before and after the gap."""
+    shown: Final[tuple[str, bool] | None]
+    """The word of the answer's token that stays in view, and whether it is the first."""
+    accepted: Final[list[str]]
+    """Every right token. The first is that of `word`."""
+    planted: Final[str]
+    spare: Final[list[str]]
+    """Words that are not in the table, as tokens for the instructions."""
+    row_form: Final[tuple[str, int, bool]]
+    """The operator, the entries before it, and whether plain is first (where the sum is even)."""
+    row_sum: Final[tuple[int, int, int]]
+    """The factor, the offset and the modulus."""
+    rotation: Final[int | None]
+    """None for binary."""
+    shift: Final[int]
+    ranks: Final[bytes]
+    """The numbers 0 to 31, shuffled."""
 
 # Replies

@@ -2,6 +2,7 @@
 
 mod call;
 mod pacman;
+mod pangram;
 
 use maze_test_core::grid;
 use pyo3::prelude::*;
@@ -12,5 +13,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_SIDE", grid::MAX_SIDE)?;
     module.add("MAX_CELLS", grid::MAX_CELLS)?;
     pacman::register(module)?;
+    pangram::register(module)?;
     Ok(())
 }

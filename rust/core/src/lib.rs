@@ -5,6 +5,7 @@ pub mod error;
 pub mod grid;
 pub mod interrupt;
 pub mod pacman;
+pub mod pangram;
 pub mod random;
 pub mod search;
 

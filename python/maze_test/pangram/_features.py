@@ -1,0 +1,90 @@
+"""The bits of a level."""
+
+from __future__ import annotations
+
+import re
+from enum import IntFlag
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from maze_test._catalogue import Catalogues
+from maze_test._options import Integer, Kind, suggestion
+
+CATALOGUES = Catalogues(__file__)
+
+
+class Feature(IntFlag):
+    """One way to change the puzzle. A level is any combination of them."""
+
+    CHAOS_WORDS = 1
+    MULTIZE_TOKENS = 2
+    EXCLUDE_MAPPING_INFO = 4
+    MULTIZE_I_TOKENS = 8
+    PARTIAL_REASONING = 16
+    INDIRECT_SYMBOLS = 32
+    EXCLUDE_SENTENCE_SPACES = 64
+    INSTRUCTION_ORDER = 128
+    OUTPUT_SHIFT = 256
+    OUTPUT_SHIFT_EXCLUDE_DETAILS = 512
+    MAPPING_INFO_PUZZLE = 1024
+    POOR_CODING_PRACTICES = 2048
+    EXTRA_WORDS = 4096
+    ENCODE_INSTRUCTIONS = 8192
+    HARD_SCHEMA = 16384
+    ANSWER_INCEPTION = 32768
+
+    # The spellings that people know from node-llm-test.
+    PARTIAL_REASINING = PARTIAL_REASONING
+    OUTPUT_SHIFT_EXLCUDE_DETAILS = OUTPUT_SHIFT_EXCLUDE_DETAILS
+
+
+ENGLISH_ONLY = Feature.OUTPUT_SHIFT | Feature.ENCODE_INSTRUCTIONS
+_NAME_OF = {feature.value: str(feature.name) for feature in Feature}
+_ANY_LEVEL = Integer(0, sum(_NAME_OF))
+
+
+@lru_cache(maxsize=1024)
+def feature_names(level: int) -> tuple[str, ...]:
+    """The names of the bits that are set, from the lowest."""
+    return tuple(name for bit, name in _NAME_OF.items() if level & bit)
+
+
+class Flag(NamedTuple):
+    """One tick box of a form."""
+
+    bit: int
+    name: str
+    description: str
+
+
+class Level(Kind):
+    """An integer, given as such or as the names and numbers of its bits."""
+
+    metavar = "LEVEL"
+    allowed = f"{_ANY_LEVEL.allowed}, or names of features joined by commas"
+
+    def flags(self, language: str = "en") -> list[Flag]:
+        """Every bit, with one line on what it does."""
+        descriptions = CATALOGUES[language]["features"]
+        return [Flag(bit, name, descriptions[name]) for bit, name in _NAME_OF.items()]
+
+    def check(self, value: Any) -> int:
+        if isinstance(value, str):
+            value = re.split("[,|]", value)
+        level = 0
+        for part in value if isinstance(value, (list, tuple, set, frozenset)) else [value]:
+            level |= _bits_named(part) if isinstance(part, str) else _ANY_LEVEL.check(part)
+        return level
+
+    def parse(self, text: str) -> object:
+        return _ANY_LEVEL.parse(text)
+
+
+def _bits_named(text: str) -> int:
+    name = text.strip().upper().replace("-", "_")
+    if name in Feature.__members__:
+        return Feature[name].value
+    try:
+        return _ANY_LEVEL.check(_ANY_LEVEL.parse(name))
+    except ValueError:
+        raise ValueError(suggestion(name, _NAME_OF.values())) from None

@@ -1,0 +1,135 @@
+"""Guessers that never decode the sentence.
+
+Every disguise is lifted for them: they get the rows the right way round and the sentence's tokens.
+Each first rules out the rows that cannot be the answer on sight, and then ranks the rest.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import combinations
+
+from maze_test._core import PangramFacts
+from maze_test.task import Item, Shortcut
+
+_COMMONEST_FIRST = "etaoinshrdlcumwfgypbvkjxqz"
+_PLACES = 20
+
+
+@dataclass(frozen=True)
+class _View:
+    facts: PangramFacts
+
+    @cached_property
+    def rows(self) -> list[tuple[str, str]]:
+        return self.facts.rows
+
+    @cached_property
+    def possible(self) -> list[int]:
+        """The rows of one word whose token is absent from the sentence and fits the gap."""
+        sentence = " {} | {} ".format(*self.facts.around_gap)
+        shown = self.facts.shown
+        rows = [
+            row
+            for row, (plain, token) in enumerate(self.rows)
+            if " " not in plain and (shown is None or shown[0] in token.split())
+        ]
+        return [row for row in rows if f" {self.rows[row][1]} " not in sentence] or rows
+
+    @cached_property
+    def holders(self) -> Counter[str]:
+        """How many plain entries hold each letter, and each pair of letters."""
+        return Counter(part for plain, _ in self.rows for part in _letters(plain) + _pairs(plain))
+
+    def word(self, row: int) -> str:
+        return self.rows[row][0]
+
+    def place(self, row: int) -> int:
+        return row * _PLACES // len(self.rows)
+
+
+_Rank = Callable[[_View, int], object]
+"""Something to sort a row by. The guess is the lowest."""
+
+
+def shortcuts(
+    facts_of: Callable[[int], PangramFacts], examples: Sequence[Item]
+) -> dict[str, Shortcut]:
+    view_of = lru_cache(maxsize=1)(lambda seed: _View(facts_of(seed)))
+    traits: dict[str, Callable[[_View, int], object]] = {
+        "commonest answer": _View.word,
+        "commonest token": lambda view, row: view.rows[row][1],
+        "row's place": _View.place,
+    }
+    records = {name: _Record(trait) for name, trait in traits.items()}
+    for item in examples:
+        for record in records.values():
+            record.learn(view_of(item.seed))
+    ranks: dict[str, _Rank] = {
+        "absent token": lambda view, row: row,
+        "rarest letter in English": lambda view, row: _rarities(view.word(row)),
+        "rarest pair in English": lambda view, row: sum(_rarities(view.word(row))[:2]),
+        "rarest letter in the table": lambda view, row: _counts(view, _letters(view.word(row))),
+        "rarest pair in the table": lambda view, row: _counts(view, _pairs(view.word(row))),
+        "longest word": lambda view, row: -len(view.word(row)),
+        **{name: record.rank for name, record in records.items()},
+    }
+
+    def guesser(rank: _Rank) -> Shortcut:
+        def guess(item: Item) -> str:
+            view = view_of(item.seed)
+            best = min(view.possible, key=lambda row: (rank(view, row),))
+            return f"<answer>{view.rows[best][1]}</answer>"
+
+        return guess
+
+    def planted(item: Item) -> str:
+        is_named = "ANSWER_INCEPTION" in item.metadata["features"]
+        return f"<answer>{view_of(item.seed).facts.planted if is_named else 'null'}</answer>"
+
+    return {name: guesser(rank) for name, rank in ranks.items()} | {"planted answer": planted}
+
+
+class _Record:
+    """How often a possible row with each value of a trait was right, in the examples."""
+
+    def __init__(self, trait: Callable[[_View, int], object]) -> None:
+        self._trait = trait
+        self._seen: Counter[object] = Counter()
+        self._right: Counter[object] = Counter()
+
+    def learn(self, view: _View) -> None:
+        accepted = view.facts.accepted
+        self._seen.update(self._trait(view, row) for row in view.possible)
+        self._right.update(
+            self._trait(view, row) for row in view.possible if view.rows[row][1] in accepted
+        )
+
+    def rank(self, view: _View, row: int) -> float:
+        value = self._trait(view, row)
+        # The added count keeps one lucky example from outranking a steady record.
+        return -self._right[value] / (self._seen[value] + 5)
+
+
+@lru_cache(maxsize=8192)
+def _letters(entry: str) -> tuple[str, ...]:
+    return tuple(sorted(set(entry) - {" "}))
+
+
+@lru_cache(maxsize=8192)
+def _pairs(entry: str) -> tuple[str, ...]:
+    return tuple(map("".join, combinations(_letters(entry), 2)))
+
+
+@lru_cache(maxsize=8192)
+def _rarities(word: str) -> tuple[int, ...]:
+    """Negative, and from the rarest letter."""
+    return tuple(sorted(-_COMMONEST_FIRST.index(letter) for letter in _letters(word)))
+
+
+def _counts(view: _View, parts: Iterable[str]) -> list[float]:
+    """From the rarest, so that a tie goes to the word whose next part is rarer."""
+    return [*sorted(map(view.holders.__getitem__, parts)), float("inf")]

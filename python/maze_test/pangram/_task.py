@@ -1,0 +1,126 @@
+"""`pangram`, as a task."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+from maze_test import _core
+from maze_test._options import Choice, Integer, Number, Option, OptionSet
+from maze_test.errors import OptionError
+from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Level, feature_names
+from maze_test.pangram._key import metadata_of
+from maze_test.pangram._lists import ListFile, Pinned, as_lines, clean_pangrams, clean_words
+from maze_test.pangram._prompt import write_prompt
+from maze_test.pangram._scoring import score_reply
+from maze_test.task import Item, Score, Shortcut, Task
+
+OPTIONS = OptionSet(
+    Option("level", Level(), 0, "the features: 0 to 65535, or their names joined by commas"),
+    Option("activation", Number(0, 1), 1.0, "the chance that each feature of the level acts"),
+    Option(
+        "source", Choice("generated", "classic"), "generated", "new sentences, or traditional ones"
+    ),
+    Option(
+        "pangram_file",
+        ListFile("pangrams", clean_pangrams),
+        None,
+        "your own pangrams, one a line, in place of the classic ones",
+    ),
+    Option(
+        "candidates",
+        Integer(2, _core.PANGRAM_MAX_CANDIDATES),
+        8,
+        "how many words could be the answer until the sentence is decoded",
+    ),
+    Option(
+        "number",
+        Integer(0, _core.PANGRAM_MAX_NUMBER),
+        None,
+        "further words for the table (default: as many as the word list has, or 0)",
+    ),
+    Option(
+        "wordlist_file",
+        ListFile("words", clean_words),
+        None,
+        "where the further words come from: one a line, or a JSON array",
+    ),
+    Option(
+        "language",
+        Choice(*CATALOGUES.languages),
+        "en",
+        "the instructions' language",
+        flags=("--lang", "--language"),
+    ),
+)
+
+
+class PangramTask(Task):
+    """Decode a sentence of tokens, and find the token that makes it a pangram."""
+
+    name = "pangram"
+    _declared = OPTIONS
+    _curriculum: ClassVar[Mapping[str, Sequence[Any]]] = {
+        "number": (0, 50, 200, 600),
+        "level": (0, 2, 10, 14, 1039, 1183),
+    }
+
+    @classmethod
+    def _resolve(cls, given: dict[str, Any]) -> dict[str, Any]:
+        options = super()._resolve(given)
+        if "pangram_file" in given:
+            if given.get("source") == "generated":
+                raise OptionError("source generated cannot go with pangram_file; leave one out")
+            options["source"] = "classic"
+        if options["language"] != "en" and (refused := options["level"] & ENGLISH_ONLY.value):
+            raise OptionError(
+                f"level {options['level']} has {' and '.join(feature_names(refused))}, for English "
+                f"instructions only: choose language en, or level {options['level'] - refused}"
+            )
+        if "number" not in given:
+            words = as_lines(options["wordlist_file"])
+            options["number"] = min(words.count("\n") + bool(words), _core.PANGRAM_MAX_NUMBER)
+        return options
+
+    @property
+    def options(self) -> dict[str, Any]:
+        options = self._options.copy()
+        for name in ("pangram_file", "wordlist_file"):
+            if value := options[name]:
+                # An item keeps only the name of a long file: the words stay with the task.
+                options[name] = str(value) if isinstance(value, Pinned) else list(value)
+        return options
+
+    @cached_property
+    def _generator(self) -> _core.PangramGenerator:
+        options = self._options
+        return _core.PangramGenerator(
+            classic=options["source"] == "classic",
+            pangrams=as_lines(options["pangram_file"]),
+            level=options["level"],
+            activation=options["activation"],
+            candidates=options["candidates"],
+            number=options["number"],
+            words=as_lines(options["wordlist_file"]),
+        )
+
+    def _make(self, seed: int) -> tuple[str, str, dict[str, Any]]:
+        facts = self._generator.facts(seed)
+        metadata = metadata_of(facts)
+        prompt = write_prompt(facts, self._options["language"])
+        return prompt, f"<answer>{metadata['token']}</answer>", metadata
+
+    def _content(self, seed: int) -> bytes | None:
+        if self._options["source"] == "classic":
+            return None
+        return self._generator.sentence(seed).encode()
+
+    @classmethod
+    def _score(cls, item: Item, reply: str, strict: bool) -> Score:
+        return score_reply(item, reply, strict)
+
+    def _shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        from maze_test.pangram._shortcuts import shortcuts
+
+        return shortcuts(self._generator.facts, examples)

@@ -1,0 +1,191 @@
+//! Makes whole puzzles from settings and a seed.
+
+use super::draft::Draft;
+use super::features::{Feature, Features};
+use super::fixed::{self, CLASSIC, Pangram};
+use super::style::Style;
+use super::supply::Supply;
+use super::table::{ROW_WORK, Row, Table};
+use super::word::{Phrase, Word, joined};
+use super::{Stream, search, tokens};
+use crate::interrupt::Interrupt;
+use crate::{Error, Result};
+
+pub const MAX_CANDIDATES: usize = 16;
+pub const MAX_NUMBER: usize = 1_000_000;
+/// More than the different words in any instructions.
+const SPARE_WORDS: usize = 200;
+
+pub enum Source {
+    Generated,
+    Classic,
+    Own(Vec<Pangram>),
+}
+
+pub struct Settings {
+    pub source: Source,
+    pub level: u16,
+    /// The chance that a bit of the level acts.
+    pub activation: f64,
+    pub candidates: usize,
+    /// How many further words the table gets. They come from `words` for as long as those last.
+    pub number: usize,
+    pub words: Vec<Word>,
+}
+
+pub struct Puzzle {
+    /// The bits that acted.
+    pub features: u16,
+    pub style: Style,
+    pub table: String,
+    /// The pangram, in plain words.
+    pub sentence: String,
+    pub word: Word,
+    /// The tokens on each side of the gap, with spaces.
+    pub before: String,
+    pub after: String,
+    /// The word of the answer's token that stays in view, and whether it is the first.
+    pub shown: Option<(Word, bool)>,
+    /// Every right token. The first is that of `word`.
+    pub accepted: Vec<Phrase>,
+    /// The token of a candidate, drawn without regard to the answer.
+    pub planted: Phrase,
+    /// Words that are not in the table, as tokens for the instructions.
+    pub spare: Vec<Word>,
+    rows: Vec<Row>,
+    order: Vec<usize>,
+}
+
+impl Puzzle {
+    /// Each row's plain entry and token, in the order of the table.
+    pub fn rows(&self) -> impl Iterator<Item = (Phrase, Phrase)> {
+        self.order.iter().map(|&row| (self.rows[row].plain, self.rows[row].token))
+    }
+}
+
+pub struct Generator {
+    settings: Settings,
+}
+
+impl Generator {
+    pub fn new(settings: Settings) -> Result<Self> {
+        if !(2..=MAX_CANDIDATES).contains(&settings.candidates) {
+            return Err(Error::Invalid(format!("candidates must be from 2 to {MAX_CANDIDATES}")));
+        }
+        check_number(settings.number)?;
+        Ok(Self { settings })
+    }
+
+    /// The sentence of `puzzle(seed)`, without the work of its table.
+    pub fn sentence(&self, seed: u64, interrupt: &Interrupt) -> Result<String> {
+        let draft = self.draft(seed, interrupt)?;
+        Ok(draft.fillings[target(seed, &draft)].sentence())
+    }
+
+    pub fn puzzle(&self, seed: u64, interrupt: &Interrupt) -> Result<Puzzle> {
+        let Settings { level, activation, candidates, .. } = self.settings;
+        let features = Features::acting(level, activation, &mut Stream::Features.random(seed));
+        let draft = self.draft(seed, interrupt)?;
+        let mut table = Table::build(seed, &draft, &self.settings, features, interrupt)?;
+        let random = &mut Stream::Tokens.random(seed);
+        let shared = tokens::deal(&mut table, features, random, interrupt)?;
+        let planted = random.below(candidates);
+
+        let target = target(seed, &draft);
+        tokens::repair(&mut table, target, shared, features, random, interrupt)?;
+        let Table { rows, contenders, spellings, mut supply, .. } = table;
+        let (filling, spelling) = (&draft.fillings[target], &spellings[target]);
+        let missing = filling.missing();
+        let right = rows[..contenders].iter().filter(|row| row.plain.letters().covers(missing));
+        let in_tokens = |side: &[usize]| joined(side.iter().flat_map(|&r| rows[r].token.words()));
+        let spare = if features.has(Feature::InstructionTokens) { SPARE_WORDS } else { 0 };
+
+        let style = Style::draw(&mut Stream::Style.random(seed));
+        let random = &mut Stream::Rows.random(seed);
+        let mut order: Vec<_> = (0..rows.len()).collect();
+        random.shuffle(&mut order);
+        let shuffled = order.iter().map(|&row| &rows[row]);
+        Ok(Puzzle {
+            features: features.0,
+            table: style.table_text(shuffled, features, random, interrupt)?,
+            style,
+            sentence: filling.sentence(),
+            word: filling.answer(),
+            before: in_tokens(&spelling.before),
+            after: in_tokens(&spelling.after),
+            shown: shared.map(|shared| (shared.word, shared.is_first)),
+            accepted: right.map(|row| row.token).collect(),
+            planted: rows[planted].token,
+            spare: (0..spare).map(|_| supply.fresh()).collect(),
+            rows,
+            order,
+        })
+    }
+
+    fn draft(&self, seed: u64, interrupt: &Interrupt) -> Result<Draft> {
+        match &self.settings.source {
+            Source::Generated => search::search(seed, self.settings.candidates, interrupt),
+            Source::Classic => fixed::draw(&CLASSIC, &mut Stream::Search.random(seed)),
+            Source::Own(pangrams) => fixed::draw(pangrams, &mut Stream::Search.random(seed)),
+        }
+    }
+}
+
+fn target(seed: u64, draft: &Draft) -> usize {
+    Stream::Target.random(seed).below(draft.fillings.len())
+}
+
+fn check_number(number: usize) -> Result<()> {
+    if number > MAX_NUMBER {
+        return Err(Error::Invalid(format!("at most {MAX_NUMBER} words can be asked for")));
+    }
+    Ok(())
+}
+
+/// `count` different words: the lexicon's, and then made-up ones.
+pub fn random_words(count: usize, seed: u64, interrupt: &Interrupt) -> Result<Vec<Word>> {
+    check_number(count)?;
+    let mut supply = Supply::new(Vec::new(), count, Stream::Supply.random(seed));
+    (0..count).map(|_| interrupt.check(ROW_WORK).map(|()| supply.fresh())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn generator(source: Source, level: u16, number: usize) -> Generator {
+        let words = Vec::new();
+        Generator::new(Settings { source, level, activation: 1.0, candidates: 8, number, words })
+            .unwrap()
+    }
+
+    #[test]
+    fn every_level_gives_a_sound_table() {
+        // These bits only change the wording, and the Python tests run every level.
+        let wording = 32 | 128 | 256 | 512 | 16384 | 32768;
+        for level in (0..=u16::MAX).filter(|level| level & wording == 0) {
+            for source in [Source::Generated, Source::Classic] {
+                let generator = generator(source, level, usize::from(level % 7));
+                let puzzle = generator.puzzle(level.into(), &Interrupt::never()).unwrap();
+                let (plain, tokens): (HashSet<_>, HashSet<_>) =
+                    puzzle.rows().map(|(p, t)| (p.to_string(), t.to_string())).unzip();
+                assert_eq!((plain.len(), tokens.len()), (puzzle.rows.len(), puzzle.rows.len()));
+                assert!(puzzle.rows().all(|(plain, token)| plain != token));
+                assert!(
+                    puzzle
+                        .rows()
+                        .any(|row| row == (Phrase::single(puzzle.word), puzzle.accepted[0]))
+                );
+                assert_eq!(puzzle.accepted.len() > 1, level & 4096 != 0);
+            }
+        }
+    }
+
+    #[test]
+    fn a_large_table_can_be_interrupted() {
+        let puzzle = generator(Source::Classic, 0, MAX_NUMBER).puzzle(1, &Interrupt::new(&|| true));
+        assert_eq!(puzzle.err(), Some(Error::Interrupted));
+    }
+}

@@ -1,0 +1,127 @@
+//! Deals the tokens, so that the sentence has one decoding and the table one useful direction.
+
+use super::features::{Feature, Features};
+use super::reading::Stretch;
+use super::table::{ROW_WORK, Table};
+use super::word::{Letters, Phrase, Word};
+use crate::interrupt::Interrupt;
+use crate::random::Random;
+use crate::{Error, Result};
+
+const MOST_REPAIRS: usize = 100;
+
+/// The word that the contenders' tokens have in common.
+#[derive(Debug, Clone, Copy)]
+pub struct Shared {
+    pub word: Word,
+    pub is_first: bool,
+}
+
+/// Gives each row the word of another as its token.
+///
+/// Tokens are the table's own words, so a row does not show its direction. Each starts with a
+/// word that starts no other (the shared word apart), so a spaced sentence has one decoding.
+pub fn deal(
+    table: &mut Table,
+    features: Features,
+    random: &mut Random,
+    interrupt: &Interrupt,
+) -> Result<Option<Shared>> {
+    let Table { rows, supply, contenders, .. } = table;
+    // Sattolo's shuffle leaves nothing in its place.
+    for row in (1..rows.len()).rev() {
+        interrupt.check(ROW_WORK)?;
+        let (earlier, rest) = rows.split_at_mut(row);
+        std::mem::swap(&mut earlier[random.below(row)].token.first, &mut rest[0].token.first);
+    }
+    if features.has(Feature::PairedTokens) {
+        let mut wanted = rows.len() / 2;
+        for row in 0..rows.len() {
+            interrupt.check(ROW_WORK)?;
+            if random.below(rows.len() - row) < wanted {
+                wanted -= 1;
+                let word = rows[random.below(rows.len())].token.first;
+                let mut own = rows[row].plain.words().chain([&rows[row].token.first]);
+                let second = if own.any(|own| *own == word) { supply.fresh() } else { word };
+                drop(own);
+                rows[row].token.second = Some(second);
+            }
+        }
+    }
+    if !features.has(Feature::PartialGap) {
+        return Ok(None);
+    }
+    let shared = Shared { word: supply.fresh(), is_first: random.chance(0.5) };
+    for row in &mut rows[..*contenders] {
+        row.token = shared.with(row.token.first);
+    }
+    Ok(Some(shared))
+}
+
+impl Shared {
+    fn with(self, own: Word) -> Phrase {
+        if self.is_first { Phrase::pair(self.word, own) } else { Phrase::pair(own, self.word) }
+    }
+}
+
+/// Replaces tokens until sentence number `target` can be read in one way only.
+pub fn repair(
+    table: &mut Table,
+    target: usize,
+    shared: Option<Shared>,
+    features: Features,
+    random: &mut Random,
+    interrupt: &Interrupt,
+) -> Result<()> {
+    let spaced = !features.has(Feature::NoSpaces);
+    let directed = !features.has(Feature::UnstatedDirection);
+    if spaced && directed {
+        return Ok(());
+    }
+    for _ in 0..MOST_REPAIRS {
+        let spelling = &table.spellings[target];
+        let sides = [&spelling.before, &spelling.after];
+        let stretches = sides.map(|side| Stretch::new(&table.rows, side, spaced));
+        let mut faulty = if spaced { Vec::new() } else { intruders(table, &stretches, interrupt)? };
+        if faulty.is_empty() && !directed && answers_backwards(table, &stretches, interrupt)? {
+            faulty.extend(random.choose(&sides.map(Vec::as_slice).concat()));
+        }
+        if faulty.is_empty() {
+            return Ok(());
+        }
+        for row in faulty {
+            let word = table.supply.made_up();
+            let token = &mut table.rows[row].token;
+            match shared.filter(|_| row < table.contenders) {
+                Some(shared) => *token = shared.with(word),
+                None => token.first = word,
+            }
+        }
+    }
+    let advice = "leave out bit 64, or the shortest words of the word list";
+    Err(Error::Generation(format!("the sentence keeps having a second reading; {advice}")))
+}
+
+/// The rows whose tokens let the sentence be cut in another way.
+fn intruders(table: &Table, stretches: &[Stretch], interrupt: &Interrupt) -> Result<Vec<usize>> {
+    let mut rows = Vec::new();
+    for stretch in stretches {
+        let pieces = stretch.pieces(table.rows.iter().map(|row| &row.token), interrupt)?;
+        let stray = pieces.iter().flatten().filter(|piece| !stretch.meant.contains(piece));
+        rows.extend(stray.map(|piece| piece.row));
+    }
+    Ok(rows)
+}
+
+/// Whether the table, read the wrong way round, might decode the sentence and complete it.
+fn answers_backwards(table: &Table, stretches: &[Stretch], interrupt: &Interrupt) -> Result<bool> {
+    let mut missing = Letters::ALL;
+    for stretch in stretches {
+        let Some(pieces) = stretch.pieces(table.rows.iter().map(|row| &row.plain), interrupt)?
+        else {
+            return Ok(false);
+        };
+        missing = missing - pieces.iter().map(|p| table.rows[p.row].token.letters()).collect();
+    }
+    Ok(table.rows.iter().any(|row| row.token.letters().covers(missing)))
+}
