@@ -1,6 +1,6 @@
 """The Rust core. Private: its users are the task packages."""
 
-from typing import Final, final
+from typing import Final, Literal, TypeAlias, final
 
 VERSION: str
 MAX_SIDE: int
@@ -99,3 +99,28 @@ class PangramFacts:
     """The numbers 0 to 31, shuffled."""
 
 # Replies
+
+_Form: TypeAlias = Literal["block", "open-block", "boxed", "json", "text", "none"]
+_Members: TypeAlias = list[tuple[str, str | _Members]]
+
+def final_answer(reply: str, prompt: str, strict: bool) -> tuple[_Form, str]: ...
+def own_words(reply: str, prompt: str) -> str:
+    """All that a reply says outside reasoning and outside any echo of the prompt."""
+
+def object_members(text: str, whole: bool) -> _Members:
+    """The keys of the JSON-like objects in `text`, each with its value's text or members."""
+
+@final
+class Labels:
+    def __new__(
+        cls,
+        meanings: list[tuple[str, int]],
+        fillers: list[str],
+        qualifiers: list[str],
+        copulas: list[str],
+    ) -> Labels: ...
+    def meaning(self, label: str) -> int | None: ...
+    def last_line(
+        self, text: str, before: int | None, highest: int
+    ) -> tuple[int, int | None, str, list[tuple[int, str]], str] | None:
+        """The last labelled or numbered line: its byte, number, body, values and what follows."""

@@ -1,5 +1,6 @@
-"""Finds the final answer in a model's reply. Knows no task."""
+"""Reads a model's free text into a final answer, and that into values. Knows no task."""
 
-from maze_test.replies._final import FinalAnswer, Form, final_answer, undress
+from maze_test.replies._dressing import undress
+from maze_test.replies._final import FinalAnswer, Form, final_answer
 
 __all__ = ["FinalAnswer", "Form", "final_answer", "undress"]

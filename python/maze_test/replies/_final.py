@@ -1,39 +1,38 @@
-"""The part of a reply that counts, and one value without its dressing."""
+"""The part of a reply that counts."""
 
-import re
-import unicodedata
 from typing import Literal, NamedTuple
+
+from maze_test import _core
+from maze_test.replies._dressing import undress
 
 Form = Literal["block", "open-block", "boxed", "json", "text", "abstained", "none"]
 
+_LONGEST_NULL = 40
+"""Characters of a `null` with all its dressing."""
+
 
 class FinalAnswer(NamedTuple):
-    """`text` keeps its white space and lines, and is empty for `abstained` and `none`."""
+    """`text` keeps its white space and lines, and is empty for `abstained` and `none`.
+
+    With the form `text` nothing is marked, and it is all that the reply says in its own words.
+    """
 
     form: Form
     text: str
 
 
 def final_answer(reply: str, prompt: str, strict: bool) -> FinalAnswer:
-    """The last final answer outside reasoning and outside any echo of `prompt`."""
-    text = reply.rpartition("</think>")[2]
-    if "<think>" in text:
+    """The last final answer outside reasoning and outside any echo of `prompt`.
+
+    Under `strict` the form is `block`, `abstained` or `none`.
+    """
+    form, text = _core.final_answer(reply, prompt, strict)
+    content = text.strip().lstrip("\ufeff")
+    if not content:
         return FinalAnswer("none", "")
-    if prompt.strip():
-        text = text.replace(prompt.strip(), "")
-    form: Form = "text"
-    if "<answer>" in text:
-        text, closed, _ = text.rpartition("<answer>")[2].partition("</answer>")
-        form = "block" if closed else "open-block"
-    elif boxes := re.findall(r"\\boxed\{([^{}]*)\}", text):
-        form, text = "boxed", boxes[-1]
-    if not text.strip() or (strict and form != "block"):
-        return FinalAnswer("none", "")
-    if form != "text" and text.strip() == "null":
+    if (
+        len(content) <= _LONGEST_NULL
+        and (content if strict else undress(content).lower()) == "null"
+    ):
         return FinalAnswer("abstained", "")
     return FinalAnswer(form, text)
-
-
-def undress(text: str) -> str:
-    """One value without the Markdown, LaTeX, quotes and full stop round it."""
-    return unicodedata.normalize("NFKC", text).strip(" \t\r\n*`$\"'.。")

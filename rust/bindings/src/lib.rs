@@ -3,6 +3,7 @@
 mod call;
 mod pacman;
 mod pangram;
+mod replies;
 
 use maze_test_core::grid;
 use pyo3::prelude::*;
@@ -14,5 +15,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_CELLS", grid::MAX_CELLS)?;
     pacman::register(module)?;
     pangram::register(module)?;
+    replies::register(module)?;
     Ok(())
 }

@@ -7,6 +7,7 @@ pub mod interrupt;
 pub mod pacman;
 pub mod pangram;
 pub mod random;
+pub mod replies;
 pub mod search;
 
 pub use error::{Error, Result};

@@ -1,0 +1,23 @@
+"""Reads the fields of a maze trial from a reply."""
+
+from collections.abc import Sequence
+
+from maze_test.maze._reading._asked_form import read_asked_form
+from maze_test.maze._reading._fields import Reading
+from maze_test.replies import final_answer
+
+__all__ = ["Reading", "read_reply"]
+
+
+def read_reply(reply: str, prompt: str, asked: Sequence[str], strict: bool) -> Reading:
+    """The values of the `asked` fields, which are in the order of the questions."""
+    answer = final_answer(reply, prompt, strict)
+    if answer.form in ("abstained", "none"):
+        return Reading("abstained" if answer.form == "abstained" else "no-answer", {}, {})
+    reading, is_exact = read_asked_form(answer.text, asked)
+    if strict or is_exact:
+        return reading
+    # The vocabulary loads only once a reply needs it.
+    from maze_test.maze._reading._free_form import read_free_form
+
+    return read_free_form(answer, reply, prompt, asked)

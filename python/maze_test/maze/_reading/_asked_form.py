@@ -1,0 +1,88 @@
+"""Reads the form that the prompt asks for: valid JSON, with the asked keys and JSON's own types."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from maze_test.maze._reading._fields import (
+    CELL,
+    CHECKPOINTS,
+    FLAGS,
+    SPEED,
+    SPEEDS,
+    Reading,
+    Value,
+    reading_of,
+)
+from maze_test.replies._numbers import from_digits
+from maze_test.replies._values import shown
+
+_MOST_BRACKETS = 200
+"""More could nest deeply enough to overflow the stack of a thread."""
+_TYPES = {CELL: str, SPEED: str} | dict.fromkeys(FLAGS, bool)
+_is_cell = re.compile(r"[A-Za-z]{1,4}[1-9][0-9]{0,6}").fullmatch
+_is_move = re.compile(r"[1-9][0-9]{0,11}").fullmatch
+
+
+def _number(text: str) -> int | str:
+    number = from_digits(text)
+    return text if number is None else number
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+# Objects become tuples of pairs, which keep a key that is given twice.
+_decode = json.JSONDecoder(
+    object_pairs_hook=tuple, parse_int=_number, parse_float=_number, parse_constant=_refuse
+).decode
+
+
+def read_asked_form(text: str, asked: Sequence[str]) -> tuple[Reading, bool]:
+    """The strict reading, and whether the text has nothing that a lenient one could add to it."""
+    members = _members(text)
+    given: dict[str, Value] = {}
+    checkpoints: dict[str, Value] = {}
+    is_exact = bool(members)
+    for key, value in members:
+        if key in asked:
+            is_exact &= _record(given, key, value, key)
+        elif key == CHECKPOINTS and type(value) is tuple:
+            for move, cell in value:
+                is_exact &= _is_move(move) is not None and _record(checkpoints, move, cell, CELL)
+        else:
+            is_exact = False
+    return reading_of(given, checkpoints, asked), is_exact
+
+
+def _members(text: str) -> tuple[tuple[str, Any], ...]:
+    if not text.lstrip().startswith("{") or text.count("{") + text.count("[") > _MOST_BRACKETS:
+        return ()
+    try:
+        members: tuple[tuple[str, Any], ...] = _decode(text)
+    except (ValueError, RecursionError):
+        return ()
+    return members
+
+
+def _record(values: dict[str, Value], key: str, value: Any, field: str) -> bool:
+    """Stores a value of the field's type, or else its text. Returns whether it had that type."""
+    fits = type(value) is _TYPES.get(field, int)
+    if fits and field == CELL:
+        fits = _is_cell(value) is not None
+        value = value.upper() if fits else value
+    elif fits and field == SPEED:
+        fits = value in SPEEDS
+    if not fits:
+        if value is None:
+            return False
+        # Where text is the right type, its quotes keep " D6" from becoming a cell.
+        if type(value) is not str or field in (CELL, SPEED):
+            value = "{…}" if type(value) is tuple else json.dumps(value, ensure_ascii=False)
+        value = shown(value)
+    if key in values and values[key] != value:
+        value = shown(f"{values[key]} | {value}")
+    values[key] = value
+    return fits

@@ -1,0 +1,226 @@
+"""Finds the last run of labelled or numbered lines, which is an answer that nothing marks."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from maze_test import _core
+from maze_test.replies._dressing import undress
+from maze_test.replies._wording import pattern
+
+_MOST_LINES = 1000
+"""Labelled and numbered lines that are looked at, from the end."""
+_LONGEST_GAP = 800
+"""Characters of explanation between two lines of one answer."""
+
+
+class Questions(NamedTuple):
+    """What was asked, in order. A label's meaning is its place in `names`."""
+
+    asked: Sequence[str]
+    labels: _core.Labels
+    names: Sequence[str]
+    is_readable: Callable[[str, str], bool]
+    """Whether a text is a value for the named field."""
+
+
+class _Line(NamedTuple):
+    number: int | None
+    body: str
+    values: list[tuple[str, str]]
+    after: str
+    """The text up to the next line of this kind."""
+
+
+@dataclass
+class Run:
+    """Lines that belong together: each name with the text of a value, and the prose among them."""
+
+    values: list[tuple[str, str]] = field(default_factory=list)
+    after: str = ""
+    """The text between its last line and whatever was found next."""
+    prose: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> set[str]:
+        return {name for name, _ in self.values}
+
+    def take_earlier(self, earlier: "Run") -> None:
+        self.values[:0] = earlier.values
+        self.prose[:0] = earlier.prose
+
+
+def labelled_lines(text: str, questions: Questions, marked: bool) -> Run:
+    """The last answer in `text`. If the text is `marked` as one answer, all of it counts."""
+    segments = _segments(_answer_lines(text, questions))
+    if marked:
+        whole = Run()
+        for segment in segments:
+            whole.take_earlier(segment)
+        return whole
+    runs = _runs(segments, questions.asked)
+    last = next(runs, Run())
+    if _readable(last, questions) < len(questions.asked):
+        # What stands under "Explanation" does not replace the answer above it.
+        earlier = next(runs, Run())
+        if _explains(earlier.after) and _readable(earlier, questions) > _readable(last, questions):
+            return earlier
+    return last
+
+
+def _readable(run: Run, questions: Questions) -> int:
+    values = run.values[:_MOST_LINES]
+    return len({name for name, text in values if questions.is_readable(name, text)})
+
+
+def _explains(gap: str) -> bool:
+    gap = gap[: _LONGEST_GAP * 4].lower()
+    heading = re.search(rf"(?m)^[#*_ ]{{0,8}}{pattern('explanations').pattern}", gap)
+    return heading is not None and not pattern("fresh starts").search(gap, heading.end())
+
+
+def _scan(text: str, questions: Questions) -> Iterator[_Line]:
+    end = None
+    while found := questions.labels.last_line(text, end, len(questions.asked)):
+        start, number, body, values, after = found
+        yield _Line(number, body, [(questions.names[it], value) for it, value in values], after)
+        if start == 0:
+            return
+        end = start - 1
+
+
+def _lists(lines: Iterator[_Line]) -> Iterator[list[_Line]]:
+    """Gathers each numbered list. Any other line comes alone."""
+    gathered: list[_Line] = []
+    lowest = 0
+    for line in lines:
+        if gathered and ((line.number or 0) > lowest or len(line.after) > _LONGEST_GAP):
+            yield gathered
+            gathered = []
+        if gathered or line.number:
+            gathered.append(line)
+            lowest = line.number or lowest
+        else:
+            yield [line]
+    if gathered:
+        yield gathered
+
+
+def _answer_lines(text: str, questions: Questions) -> Iterator[_Line]:
+    """The lines that give values, from the last. The others become text after the one before."""
+    skipped: list[str] = []
+    for lines in _lists(islice(_scan(text, questions), _MOST_LINES)):
+        by_number = _values_by_number(lines, questions)
+        for place, line in enumerate(lines):
+            values = by_number.get(place) or _labelled_values(line, questions)
+            if values:
+                yield line._replace(values=values, after="\n".join([line.after, *skipped[::-1]]))
+                skipped = []
+            else:
+                number = f"{line.number}: " if line.number else ""
+                skipped.append(f"{number}{line.body}{line.after}")
+
+
+def _labelled_values(line: _Line, questions: Questions) -> list[tuple[str, str]]:
+    """A label with nothing after it has its value on the next line, or is only a heading."""
+    if len(line.values) != 1:
+        return line.values
+    name, text = line.values[0]
+    if name not in questions.asked or questions.is_readable(name, text):
+        return line.values
+    if value := _find_value(name, text, line.after, questions):
+        return [(name, value)]
+    return [] if is_blank(text) else line.values
+
+
+def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, list[tuple[str, str]]]:
+    """The unlabelled lines of a list, if it is numbered like the questions and holds answers."""
+    found: dict[int, list[tuple[str, str]]] = {}
+    numbered, agreeing = 0, set()
+    for place, line in enumerate(lines):
+        if line.number is None:
+            continue
+        numbered += 1
+        name = questions.asked[line.number - 1]
+        if line.values:
+            agrees = line.values[0][0] == name
+        else:
+            value = _find_value(name, line.body, line.after, questions)
+            agrees = value is not None
+            if value or not is_blank(line.body):
+                found[place] = [(name, value or line.body)]
+        if agrees:
+            agreeing.add(line.number)
+    is_credible = len(agreeing) * 2 > numbered and (1 in agreeing or len(agreeing) > 2)
+    return found if is_credible else {}
+
+
+def _find_value(name: str, text: str, after: str, questions: Questions) -> str | None:
+    """The value in `text`, or after a question or label in the model's own words, or below it."""
+    if questions.is_readable(name, text):
+        return text
+    *label, value = re.split(
+        r"[:：?？|]| [-–—] ", undress(text[:_LONGEST_GAP]).strip("| "), maxsplit=1
+    )
+    if label and re.search(r"\d", label[0]):
+        return None
+    if label and questions.is_readable(name, label[0]):
+        return None
+    if label and not is_blank(value):
+        return value if questions.is_readable(name, value) else None
+    below = after[:_LONGEST_GAP].lstrip().partition("\n")[0].lstrip(">→").removeprefix("- ")
+    return below if (label or is_blank(text)) and questions.is_readable(name, below) else None
+
+
+def is_blank(text: str) -> bool:
+    """Whether a value is absent, or is the prompt's placeholder for one."""
+    if len(text) > _LONGEST_GAP:
+        return False
+    return re.fullmatch(r"[\s|:*.…)\]]*|<[^<>]*>[\s,]*", undress(text)) is not None
+
+
+def _segments(lines: Iterator[_Line]) -> Iterator[Run]:
+    """Gathers lines that have nothing between them, from the last."""
+    segment = None
+    for line in lines:
+        single = Run(list(line.values), line.after, [line.after])
+        if segment and not line.after:
+            segment.take_earlier(single)
+            continue
+        if segment:
+            yield segment
+        segment = single
+    if segment:
+        yield segment
+
+
+def _runs(segments: Iterator[Run], asked: Sequence[str]) -> Iterator[Run]:
+    run = None
+    for segment in segments:
+        if run and _continues(segment, run, asked):
+            run.take_earlier(segment)
+            continue
+        if run:
+            yield run
+        run = segment
+    if run:
+        yield run
+
+
+def _continues(earlier: Run, later: Run, asked: Sequence[str]) -> bool:
+    """Whether the two are parts of one answer, and not two answers or working and an answer."""
+    gap, first, second = earlier.after, earlier.names, later.names
+    if len(gap) > _LONGEST_GAP:
+        return False
+    if not gap.strip():
+        is_restated = bool(first & second) and len(second) >= max(len(first), 2)
+        return not is_restated
+    if first & second or pattern("fresh starts").search(gap.lower()):
+        return False
+    if all(len(line) <= 40 or ":" in line[:40] or "：" in line[:20] for line in gap.split("\n")):
+        return True
+    # Across sentences, only the order of the questions shows that a list goes on.
+    places = [[asked.index(name) for name in part if name in asked] for part in (first, second)]
+    return max(places[0], default=-1) < min(places[1], default=len(asked))

@@ -1,0 +1,37 @@
+"""The words of every language at once, since a model may answer in any of them."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from maze_test._catalogue import Catalogues
+
+
+@cache
+def _catalogues() -> list[dict[str, Any]]:
+    catalogues = Catalogues(__file__)
+    return [catalogues[language] for language in catalogues.languages]
+
+
+def words(entry: str) -> list[str]:
+    return [word for catalogue in _catalogues() for word in catalogue[entry]]
+
+
+@cache
+def numerals() -> dict[str, int]:
+    return {word: n for catalogue in _catalogues() for word, n in catalogue["numerals"].items()}
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of the phrases. One in Latin letters must be a whole word."""
+    ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
+    latin = "|".join(re.escape(it) for it in ordered if it[0].isalpha() and it[0] < "\u0250")
+    other = "|".join(re.escape(it) for it in ordered if not (it[0].isalpha() and it[0] < "\u0250"))
+    return f"(?:(?<![a-z])(?:{latin or '(?!)'})(?![a-z])|{other or '(?!)'})"
+
+
+@cache
+def pattern(entry: str) -> re.Pattern[str]:
+    """Matches the words of an entry in lower-case text."""
+    return re.compile(any_of(words(entry)))

@@ -1,0 +1,86 @@
+//! The reply scanners. Lone surrogates, which Rust's strings cannot hold, become U+FFFD.
+
+use maze_test_core::replies::{self, Member, Value};
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString};
+
+/// Shorter texts are read in less time than it takes to get the GIL back from another thread.
+const LONG_TEXT: usize = 1 << 16;
+
+fn scan<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
+    if bytes < LONG_TEXT { work() } else { py.detach(work) }
+}
+
+#[pyfunction]
+fn final_answer(
+    reply: &Bound<'_, PyString>,
+    prompt: &Bound<'_, PyString>,
+    strict: bool,
+) -> (&'static str, String) {
+    let (py, reply, prompt) = (reply.py(), reply.to_string_lossy(), prompt.to_string_lossy());
+    scan(py, reply.len(), || replies::final_answer(&reply, &prompt, strict))
+        .map_or(("none", String::new()), |(form, text)| (form.name(), text))
+}
+
+#[pyfunction]
+fn own_words(reply: &Bound<'_, PyString>, prompt: &Bound<'_, PyString>) -> String {
+    let (py, reply, prompt) = (reply.py(), reply.to_string_lossy(), prompt.to_string_lossy());
+    scan(py, reply.len(), || replies::own_words(&reply, &prompt))
+}
+
+#[pyfunction]
+fn object_members<'py>(py: Python<'py>, text: &str, whole: bool) -> PyResult<Bound<'py, PyList>> {
+    member_list(py, &scan(py, text.len(), || replies::objects(text, whole)))
+}
+
+fn member_list<'py>(py: Python<'py>, members: &[Member]) -> PyResult<Bound<'py, PyList>> {
+    let list = PyList::empty(py);
+    for (key, value) in members {
+        match value {
+            Value::Text(text) => list.append((key, text))?,
+            Value::Object(inner) => list.append((key, member_list(py, inner)?))?,
+        }
+    }
+    Ok(list)
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+struct Labels(replies::Labels);
+
+type Line<'a> = (usize, Option<usize>, &'a str, Vec<(usize, &'a str)>, &'a str);
+
+#[pymethods]
+impl Labels {
+    #[new]
+    fn new(
+        meanings: Vec<(String, usize)>,
+        fillers: Vec<String>,
+        qualifiers: Vec<String>,
+        copulas: Vec<String>,
+    ) -> Self {
+        Self(replies::Labels::new(&meanings, &fillers, &qualifiers, copulas))
+    }
+
+    fn meaning(&self, label: &str) -> Option<usize> {
+        self.0.meaning(label)
+    }
+
+    fn last_line<'a>(
+        &self,
+        py: Python<'_>,
+        text: &'a str,
+        before: Option<usize>,
+        highest: usize,
+    ) -> Option<Line<'a>> {
+        let end = before.unwrap_or(text.len());
+        let line = scan(py, end, || replies::last_line(text, end, &self.0, highest))?;
+        Some((line.start, line.number, line.body, line.values, &text[line.end..end]))
+    }
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(final_answer, module)?)?;
+    module.add_function(wrap_pyfunction!(own_words, module)?)?;
+    module.add_function(wrap_pyfunction!(object_members, module)?)?;
+    module.add_class::<Labels>()
+}

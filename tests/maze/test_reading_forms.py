@@ -1,0 +1,259 @@
+"""Whole replies, in the shapes that models give them."""
+
+import json
+
+import pytest
+
+from maze_test.maze._reading import read_reply
+
+KEY = {"finalPosition": "D6", "keys": 2, "treasures": 3, "health": 8, "alive": True}
+KEY |= {"reachedGoal": False, "goldKeys": 1, "plainTreasures": 0}
+ASKED = list(KEY)
+LABELS = ["Final position", "Keys", "Treasures", "Health", "Alive", "Reached goal", "Gold keys"]
+LABELS += ["Plain treasures"]
+CHINESE = [
+    "最终位置",
+    "钥匙数量",
+    "宝物总数",
+    "生命值",
+    "是否存活",
+    "是否到达终点",
+    "金钥匙",
+    "普通宝物",
+]
+VALUES = ["D6", "2", "3", "8", "yes", "no", "1", "0"]
+CHINESE_VALUES = ["ｄ６", "两把", "3 件", "８", "是", "否", "一", "0"]
+JSON = json.dumps(KEY)
+WRONG_JSON = json.dumps(KEY | {"health": 9})
+
+
+def listed(form, joint="\n", labels=LABELS, values=VALUES):
+    rows = enumerate(zip(labels, values, strict=True), 1)
+    return joint.join(form.format(n=n, label=label, value=value) for n, (label, value) in rows)
+
+
+def chinese(form, joint="\n"):
+    return listed(form, joint, CHINESE, CHINESE_VALUES)
+
+
+def read(reply, strict=False):
+    return read_reply(reply, "", ASKED, strict)
+
+
+LINES = listed("{label}: {value}")
+WRONG_LINES = LINES.replace("8", "9")
+NUMBERED = listed("{n}. {value}")
+NESTED = {name: KEY[name] for name in ASKED[:6]} | {
+    "keysByMaterial": {"copper": 1, "gold": 1},
+    "treasuresByType": {"treasure": 0, "coin": 3},
+}
+FORMS = {
+    "json": JSON,
+    "fenced": f"```json\n{json.dumps(KEY, indent=2)}\n```",
+    "python": repr(KEY),
+    "trailing comma": JSON[:-1] + ",}",
+    "no commas": json.dumps(KEY, indent=1).replace(",", ""),
+    "bare keys": JSON.replace('"', ""),
+    "comments": "{ // state\n" + listed('"{label}": "{value}", # it\'s 5: so') + "\n/* end */ }",
+    "comments before commas": "{" + listed('"{label}": {value} /* 5 */', ",") + "}",
+    "snake case": JSON.replace("finalPosition", "final_position").replace("dGoal", "d_goal"),
+    "curly quotes": "{" + chinese("“{label}”：“{value}”", "，") + "}",
+    "escaped keys": json.dumps(dict(zip(CHINESE, CHINESE_VALUES, strict=True))),
+    "escaped quotes": JSON.replace('"', '\\"'),
+    "nested": json.dumps(NESTED),
+    "nested totals": json.dumps(KEY | {"keys": {"total": 2, "gold": 1}}),
+    "wrapped": json.dumps({"options": {"health": 3}, "answers": NESTED, "answer": WRONG_LINES}),
+    "wrapped as text": json.dumps({"answer": JSON}),
+    "lines in json": json.dumps({"answer": LINES}),
+    "extra keys": json.dumps({"why": "health: 9, {", "start": {"health": 10}} | KEY),
+    "numbered keys": json.dumps(dict(enumerate(KEY.values(), 1))),
+    "repeated key": JSON[:-1] + ', "health": 8.0}',
+    "boxed": f"\\boxed{{{JSON}}}",
+    "boxed twice": f"$\\boxed{{{JSON}}}$ so \\[\\boxed{{{JSON}}}\\]",
+    "boxed, sharing braces": f"\\boxed{JSON}",
+    "boxed, escaped": "\\boxed{\\{" + listed('\\text{{"{label}"}}: {value}', ",\\ ") + "\\}}",
+    "boxed rows": "\\boxed{\\begin{aligned}"
+    + listed("&\\text{{{label}}}: \\text{{{value}}}", " \\\\ ")
+    + "\\end{aligned}}",
+    "boxed values": "\\boxed{" + ", ".join(VALUES) + "}",
+    "a box a line": listed("{label}: $\\boxed{{{value}}}$"),
+    "lines": LINES,
+    "crlf": LINES.replace("\n", "\r\n"),
+    "keys as labels": listed("{label} = {value}", labels=ASKED),
+    "bold": listed("- **{label}:** {value}"),
+    "bold, numbered": listed("**{n}. {label}**: **{value}**", "\n\n"),
+    "dashes": listed("{n}) {label} – {value}"),
+    "one line": listed("{label}: {value}", ", "),
+    "one line, introduced": "Final answer: " + listed("{label}={value}", "; "),
+    "one line, numbered": listed("{n}. {label}: {value}", " "),
+    "sentences": listed("- The {label} is {value}."),
+    "headings": listed("### {label}:\n{value}"),
+    "explained": listed(
+        "{n}. {label}: {value}\n   That follows from the moves that were traced above."
+    ),
+    "grouped": LINES.replace("Health", "\n**Body**\nHealth").replace("Gold keys", "Keys (gold)"),
+    "with a breakdown": LINES.replace("Gold keys: 1", 'Keys by material: {"copper": 1, "gold": 1}'),
+    "with other labels": LINES.replace("Health", "Starting health: 10\nHealth (max): 12\nHealth"),
+    "table": "| Field | Value |\n|---|---|\n" + listed("| {label} | {value} |"),
+    "numbered table": "| # | Q | A |\n|-|-|-|\n" + listed("| {n} | **{label}** | `{value}` |"),
+    "table with notes": listed("| {label} | {value} | see move 12 |"),
+    "wide table": f"| {' | '.join(LABELS)} |\n{'|:--' * 8}|\n| {' | '.join(VALUES)} |",
+    "numbered": NUMBERED,
+    "numbered in one line": listed("{n}. {value}", ", "),
+    "numbered, own labels": listed("Q{n}: What was asked here? {value}"),
+    "numbered, answers below": listed("**{n}. What was asked here?**\nAnswer: {value}", "\n\n"),
+    "chinese": chinese("{label}：{value}。"),
+    "chinese in one line": chinese("{label}：{value}", "；"),
+    "chinese, numbered": chinese("（{n}）{value}"),
+    "chinese sentences": chinese("{n}、{label}为{value}"),
+    "chinese table": "| 项目 | 结果 |\n|---|---|\n" + chinese("| {label} | {value} |"),
+}
+WORKING = """\
+1. Move right to C2.
+2. Move down: 3 cells.
+Position: C5
+Health: 9
+
+| Step | Position | Health |
+|---|---|---|
+| 1 | C2 | 10 |
+| 2 | C5 | 9 |
+
+That was the last of the moves, and so the explorer's state can be read off.
+"""
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+@pytest.mark.parametrize(
+    "frame", ["{}", "<answer>{}</answer>", WORKING + "\n{}\n\nI hope that this helps!"]
+)
+def test_every_form_gives_the_same_values(form, frame):
+    assert read(frame.format(form)) == ("complete", KEY, {})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"<answer>{WRONG_JSON}</answer> Wait, I missed a trap. <answer>{JSON}</answer>",
+        f"{WRONG_JSON}\n{JSON}",
+        f"{JSON}\n{WRONG_LINES}",
+        f"{WRONG_LINES}\nCorrection:\n{LINES}",
+        f"{WRONG_LINES}\n\n{LINES}",
+        f"Health: 9\n\n{LINES}",
+        f"{NUMBERED.replace('8', '9', 1)}\nOr rather:\n{NUMBERED}",
+        f"{LINES}\n\n**Explanation**\n- Health: 10 at first\n- Keys: both were found",
+        f"{NUMBERED}\n\n1. The explorer went right.\n2. Then came a trap.",
+        f"{LINES}\n\\boxed{{D6}}",
+        f'{JSON}\n{{"confidence": 0.9}}',
+        f"<answer>{JSON}",
+    ],
+)
+def test_the_last_final_answer_counts(reply):
+    assert read(reply) == ("complete", KEY, {})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f'<answer>{JSON}</answer><answer>{{"health": 8}}</answer>',
+        f'{JSON} {{"health": 8}}',
+        f"{LINES}\n<answer>Health: 8</answer>",
+        f"{LINES}\nWait, that is not it.\nHealth: 8",
+        "Keys: 2\nFinal answer:\nHealth: 8",
+        "Alive: yes\nThat was how things stood after the first half of all of the moves.\nHealth: 8",
+        '<answer>{"health": 8, "keys": null, "alive": <true or false>}</answer>',
+        '<answer>{"health": 8, "keys": 2',
+    ],
+)
+def test_answers_are_never_joined(reply):
+    assert read(reply) == ("partial", {"health": 8}, {})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        JSON[:-1] + ', "health": 9}',
+        WRONG_JSON[:-1] + ', "health": 8}',
+        JSON[:-1] + ', "HP": 9}',
+        JSON.replace("8", "8 or 9"),
+        JSON.replace("8", "8, 9"),
+        JSON.replace("8", '"8" or "9"'),
+        JSON.replace("8", '{"either": 8, "or": 9}'),
+        f"<answer>{JSON} or {WRONG_JSON}</answer>",
+        f"<answer>[{WRONG_JSON}, {JSON}]</answer>",
+        f"<answer>{WRONG_LINES}\nor\n{LINES}</answer>",
+        f"Health: 9\n{LINES}",
+        f"{WRONG_LINES}\n\nHealth: 8",
+        NUMBERED.replace("4. 8", "4. 9\n4. 8"),
+        NUMBERED.replace("4. 8", "4. 8 or 9"),
+        LINES + "".join(f"\nHealth: {n}" for n in range(100)),
+    ],
+)
+def test_a_hedge_spoils_its_own_field(reply):
+    status, given, _ = read(reply)
+    assert type(given.pop("health")) is str
+    assert (status, given | {"health": 8}) == ("complete", KEY)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "[masked]",
+        "<answer></answer>",
+        "<answer>{}</answer>",
+        f"{LINES}\n<answer>see above</answer>",
+        f"<think>{JSON}",
+        "D6 2 3 8 yes no 1 0",
+        "1. B2\n2. B3\n3. B4\n4. C4",
+        "1. Go right.\n2. Go down: 3\n3. Stop.",
+        "Start: health: 8\nMove 3: health: 8\nInitial health: 8",
+        "| Position | Health |\n|---|---|\n| C2 | 10 |\n| D6 | 8 |",
+        '{"initialState": {"health": 8}}',
+        "Health:\nKeys: ...",
+    ],
+)
+def test_no_answer(reply):
+    assert read(reply) == ("no-answer", {}, {})
+
+
+@pytest.mark.parametrize("reply", ["<answer>null</answer>", '{"answer": null}'])
+def test_abstaining(reply):
+    assert read(f"{LINES}\n{reply}") == ("abstained", {}, {})
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f'<answer>{JSON[:-1]}, "checkpoints": {{"5": "c4", "10": "D6"}}}}</answer>',
+        f"{JSON[:-1]}, 'checkpoints': {{5: 'C4', 'move 10': 'd6',}}}}",
+        f'{JSON[:-1]}, "checkpoints": [{{"move": 5, "cell": "C4"}}, {{"move": 10, "cell": "D6"}}]}}',
+        f'{LINES}\nCheckpoints: {{"5": "C4", "10": "D6"}}',
+        f"{LINES}\nCheckpoints: 5: C4, 10: D6",
+        f"{NUMBERED}\n\nCheckpoints:\n5: C4\n10: D6",
+        f"Checkpoints:\n- After move 5: **C4**\n- After move 10: **D6**\n\n{LINES}",
+        f"{LINES}\n检查点：第5步后：C4；第10步后：D6",
+    ],
+)
+def test_checkpoints(reply):
+    assert read(reply) == ("complete", KEY, {"5": "C4", "10": "D6"})
+
+
+@pytest.mark.parametrize("cells", ['"5": "C4 or C5"', '"5": "C5", "5": "C4"', '"5": ["C4"]'])
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_hedged_checkpoint_is_no_cell(cells, strict):
+    reading = read(f'<answer>{JSON[:-1]}, "checkpoints": {{{cells}}}}}</answer>', strict)
+    assert reading.given == KEY
+    assert reading.checkpoints["5"] not in ("C4", "C5")
+
+
+def test_strict_reads_the_asked_form():
+    assert read(f"Working.\n<answer>\n{JSON}\n</answer>\n", strict=True) == ("complete", KEY, {})
+    assert read('<answer>{"health": 8, "Keys": 2}</answer>', True) == ("partial", {"health": 8}, {})
+    loose = read('<answer>{"health": "8", "alive": 1, "keys": 2, "keys": 3}</answer>', strict=True)
+    assert loose.given == {"health": "8", "alive": "1", "keys": "2 | 3"}
+
+
+@pytest.mark.parametrize("name", ["python", "trailing comma", "lines", "boxed", "wrapped", "table"])
+def test_strict_reads_no_other_form(name):
+    assert read(f"<answer>{FORMS[name]}</answer>", strict=True) == ("no-answer", {}, {})
