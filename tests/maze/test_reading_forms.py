@@ -160,7 +160,7 @@ def test_the_last_final_answer_counts(reply):
         f"{LINES}\n<answer>Health: 8</answer>",
         f"{LINES}\nWait, that is not it.\nHealth: 8",
         "Keys: 2\nFinal answer:\nHealth: 8",
-        "Alive: yes\nThat was how things stood after the first half of all of the moves.\nHealth: 8",
+        "Alive: yes\nThat was how things stood after the first half of the moves.\nHealth: 8",
         '<answer>{"health": 8, "keys": null, "alive": <true or false>}</answer>',
         '<answer>{"health": 8, "keys": 2',
     ],
@@ -227,7 +227,7 @@ def test_abstaining(reply):
     [
         f'<answer>{JSON[:-1]}, "checkpoints": {{"5": "c4", "10": "D6"}}}}</answer>',
         f"{JSON[:-1]}, 'checkpoints': {{5: 'C4', 'move 10': 'd6',}}}}",
-        f'{JSON[:-1]}, "checkpoints": [{{"move": 5, "cell": "C4"}}, {{"move": 10, "cell": "D6"}}]}}',
+        JSON[:-1] + ', "checkpoints": [{"move": 5, "cell": "C4"}, {"move": 10, "cell": "D6"}]}',
         f'{LINES}\nCheckpoints: {{"5": "C4", "10": "D6"}}',
         f"{LINES}\nCheckpoints: 5: C4, 10: D6",
         f"{NUMBERED}\n\nCheckpoints:\n5: C4\n10: D6",
