@@ -11,6 +11,7 @@ _EXAMPLES = (
     "maze-test score --seed 42 --reply reply.txt --explain",
     "maze-test answer --seed 42 | maze-test score --seed 42 --reply - --json",
     "maze-test score --items test.jsonl --replies replies.csv",
+    "maze-test score --run a.jsonl --reader strict -o a-strict.jsonl",
 )
 
 
@@ -19,12 +20,21 @@ def run(argv: list[str]) -> int:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--reply", metavar="FILE", help="one reply; - reads standard input")
     source.add_argument("--replies", metavar="FILE", help="ids and replies, or a batch's result")
+    source.add_argument("--run", metavar="FILE", help="a run of eval or horizon, to score afresh")
+    parser.add_argument("-o", "--output", metavar="FILE", help="with --run, a new run file")
     parser.add_argument("--items", metavar="FILE", help="the dataset that --replies answers")
     parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
-    parser.add_option(READER)
+    parser.add_option(READER, default=None)
     parser.add_json()
     parser.add_one_trial(argv)
     args = parser.parse(argv)
+    if args.run is not None:
+        from maze_test.cli._score_run import score_run
+
+        return score_run(args)
+    if args.output is not None:
+        parser.error("-o needs --run")
+    args.reader = args.reader or READER.default
     if args.replies is not None or args.items is not None:
         from maze_test.cli._score_files import score_in_bulk
 

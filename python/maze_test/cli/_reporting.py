@@ -1,0 +1,67 @@
+"""Prints reports and horizons, for the commands that end with one."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+from maze_test.cli._output import print_json, printable
+from maze_test.evaluation._csv import report_csv
+from maze_test.evaluation._tables import Summary, Table, report_notes, report_tables
+
+# What Markdown would read as markup, a link or HTML. An underscore inside a word is none.
+_MARKUP = re.compile(r"[\\`*|<>&~$@]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|:(?=//)|(?<=www)\.")
+
+
+def print_report(report: Summary, form: str) -> None:
+    if form == "json":
+        print_json(report)
+    elif form == "csv":
+        print(printable(report_csv(report)), end="")
+    else:
+        print_tables(report_tables(report), report_notes(report), markdown=form == "markdown")
+
+
+def print_tables(tables: Sequence[Table], notes: Sequence[str], *, markdown: bool = False) -> None:
+    blocks = [(_markdown if markdown else _aligned)(table) for table in tables]
+    blocks += [f"Note: {(_escaped if markdown else _one_line)(note)}" for note in notes]
+    print("\n\n".join(blocks))
+
+
+def _aligned(table: Table) -> str:
+    rows = _cells(table, _one_line)
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(column: int, cell: str) -> str:
+        space = " " * (widths[column] - _width(cell))
+        return cell + space if column < table.labels else space + cell
+
+    lines = ("  " + "  ".join(padded(*cell) for cell in enumerate(row)) for row in rows)
+    return "\n".join([table.title, *lines])
+
+
+def _markdown(table: Table) -> str:
+    header, *rows = _cells(table, _escaped)
+    rule = ["---" if column < table.labels else "---:" for column in range(len(header))]
+    lines = (f"| {' | '.join(row)} |" for row in [header, rule, *rows])
+    return "\n".join([f"**{table.title}**", "", *lines])
+
+
+def _cells(table: Table, clean: Callable[[str], str]) -> list[list[str]]:
+    return [[clean(cell) for cell in row] for row in [table.header, *table.rows]]
+
+
+def _one_line(text: str) -> str:
+    encodable = text.encode(errors="backslashreplace").decode()
+    return printable(encodable).replace("\n", "\\n").replace("\t", "\\t")
+
+
+def _escaped(text: str) -> str:
+    entities = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+    return _MARKUP.sub(lambda found: entities.get(found[0], f"\\{found[0]}"), _one_line(text))
+
+
+def _width(text: str) -> int:
+    letters = [letter for letter in text if not unicodedata.combining(letter)]
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)

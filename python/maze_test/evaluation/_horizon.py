@@ -1,0 +1,145 @@
+"""What a horizon run shows: two horizons, or bounds on them and the reason."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from maze_test.evaluation._horizon_fit import Tally, fit_horizon
+from maze_test.evaluation._run import Result, Run
+from maze_test.evaluation._statistics import share
+
+LEVELS = {"horizon50": 0.5, "horizon80": 0.8}
+_MOST_EXTRAPOLATION = 2
+_EXPLANATIONS = {
+    "never-succeeds": "The model was never wholly right, even at {shortest:,} moves.",
+    "always-succeeds": "The model was always right, up to {longest:,} moves. Raise --max-moves "
+    "or -n, or choose harder options.",
+    "below-range": "The {level} horizon is below {shortest:,} moves, the shortest walk tried.",
+    "above-range": "The {level} horizon is beyond {longest:,} moves, the longest walk tried. "
+    "Raise --max-moves or -n.",
+    "truncation": "Truncation is the limit, not mistakes: replies were cut off. Allow more "
+    "tokens, in a new run.",
+    "context": "The context is the limit, not mistakes: longer prompts did not fit in it.",
+    "too-few-results": "There are too few results to place the {level} horizon. Raise -n.",
+}
+
+
+@dataclass(frozen=True)
+class Point:
+    """The results at one length. `wrong` includes `truncated`; `too_long` did not fit."""
+
+    moves: int
+    right: int = 0
+    wrong: int = 0
+    truncated: int = 0
+    too_long: int = 0
+
+    @property
+    def scored(self) -> int:
+        return self.right + self.wrong
+
+    @property
+    def is_wall(self) -> bool:
+        """Tokens ran out so often that this length says nothing about following moves."""
+        blocked = self.truncated + self.too_long
+        return blocked >= max(4, 0.75 * (self.scored + self.too_long))
+
+
+def points_of(results: Iterable[Result]) -> list[Point]:
+    """In order of length. Errors of other causes than the context say nothing of the model."""
+    counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        error, moves = result.response.error, result.item.options["moves"]
+        if error is None:
+            counts[moves]["right" if result.correct else "wrong"] += 1
+            counts[moves]["truncated"] += result.status == "truncated"
+        elif error.cause == "context":
+            counts[moves]["too_long"] += 1
+    return [Point(moves, **counts[moves]) for moves in sorted(counts)]
+
+
+def summarise_horizon(run: Run) -> dict[str, Any]:
+    """What `maze-test horizon --json` prints, JSON-ready."""
+    return {"model": run.model, "n": len(run.results)} | horizons(points_of(run.results))
+
+
+def horizons(points: Sequence[Point]) -> dict[str, Any]:
+    scored = [point for point in points if point.scored]
+    # Past a wall every reply fails whatever the model can do, which would bend the curve.
+    wall = next((point for point in points if point.is_wall or not point.scored), None)
+    fitted = [point for point in scored if wall is None or point.moves < wall.moves]
+    summary: dict[str, Any] = {"slope": None, "curve": []}
+    notes = []
+    for key, level in LEVELS.items():
+        summary[key] = horizon = _horizon(fitted, wall, level)
+        if horizon["limit"] is not None:
+            lengths = [point.moves for point in fitted] or [0]
+            facts = {"shortest": lengths[0], "longest": lengths[-1], "level": f"{level:.0%}"}
+            notes.append(_EXPLANATIONS[horizon["limit"]].format(**facts))
+    if any(summary[key]["moves"] is not None for key in LEVELS):
+        summary |= _curve(fitted)
+        if truncated := sum(point.truncated for point in fitted):
+            notes.append(f"{truncated:,} truncated replies count as failures in the fit.")
+        if wall is not None:
+            notes.append(f"Tokens ran out from {wall.moves:,} moves on; the fit stops there.")
+    summary["points"] = [
+        {
+            "moves": point.moves,
+            "n": point.scored,
+            "correct": share(point.right, point.scored),
+            "truncated": point.truncated,
+            "pastContext": point.too_long,
+            "fitted": point in fitted,
+        }
+        for point in points
+    ]
+    return {key: summary[key] for key in LEVELS} | summary | {"notes": list(dict.fromkeys(notes))}
+
+
+def _horizon(points: Sequence[Point], wall: Point | None, level: float) -> dict[str, Any]:
+    walled = wall and ("truncation" if wall.truncated > wall.too_long else "context")
+    if not points:
+        return _bound(walled or "too-few-results", high=wall.moves if wall else None)
+    shortest, longest = points[0].moves, points[-1].moves
+    wrong, truncated = sum(p.wrong for p in points), sum(p.truncated for p in points)
+    fit = fit_horizon(_tallies(points), level)
+    # A bound is never put past the lengths tried, where only the curve's shape speaks for it.
+    low = None if fit.low is None else math.floor(min(fit.low, longest))
+    high = None if fit.high is None else math.ceil(max(fit.high, shortest))
+    if 2 * truncated > wrong:
+        return _bound("truncation", low=low) if low else _bound("truncation", high=high)
+    if wrong == sum(point.scored for point in points):
+        return _bound("never-succeeds", high=high)
+    if not wrong or (walled and fit.moves > longest):
+        return _bound(walled or "always-succeeds", low=low)
+    near = shortest / _MOST_EXTRAPOLATION <= fit.moves <= longest * _MOST_EXTRAPOLATION
+    if near and fit.low is not None and fit.high is not None:
+        interval = {"low": math.floor(fit.low), "high": math.ceil(fit.high)}
+        return {"moves": round(fit.moves)} | interval | {"limit": None}
+    if fit.moves < shortest and high is not None:
+        return _bound("below-range", high=high)
+    if fit.moves > longest and low is not None:
+        return _bound("above-range", low=low)
+    return _bound("too-few-results", low=low, high=high)
+
+
+def _bound(limit: str, low: int | None = None, high: int | None = None) -> dict[str, Any]:
+    return {"moves": None, "low": low, "high": high, "limit": limit}
+
+
+def _tallies(points: Sequence[Point]) -> list[Tally]:
+    return [Tally(point.moves, point.right, point.wrong) for point in points]
+
+
+def _curve(points: Sequence[Point]) -> dict[str, Any]:
+    fit = fit_horizon(_tallies(points), 0.5)
+    lengths = np.geomspace(points[0].moves, points[-1].moves, 60)
+    chances = 0.5 ** np.exp((fit.slope * np.log(lengths / fit.moves)).clip(max=50))
+    curve = zip(lengths.tolist(), chances.tolist(), strict=True)
+    return {"slope": fit.slope, "curve": [{"moves": m, "correct": p} for m, p in curve]}

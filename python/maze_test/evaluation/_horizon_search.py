@@ -1,0 +1,89 @@
+"""Runs the search for a model's horizon on `wander` walks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import cycle
+from typing import Any
+
+from maze_test._registry import load_task
+from maze_test.errors import OptionError
+from maze_test.evaluation._horizon import points_of
+from maze_test.evaluation._horizon_design import lengths_between, next_lengths, rounds
+from maze_test.evaluation._models import Model
+from maze_test.evaluation._recorder import Recorder
+from maze_test.evaluation._run import Run
+from maze_test.evaluation._runner import Request, running
+from maze_test.task import Item, Task
+
+_SEEDS_APART = 1_000_003
+"""More than the longest walk, so that each seed and length draws a set of its own."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """`options` are only those that the user gave: the others grow with the walk."""
+
+    options: Mapping[str, Any]
+    revision: int | None
+    budget: int
+    min_moves: int
+    max_moves: int
+    seed: int
+    split: str
+    reader: str
+
+    def __post_init__(self) -> None:
+        if "moves" in self.options:
+            raise OptionError("horizon chooses the moves; bound them with --min-moves, --max-moves")
+        if self.options.get("scenario", "wander") != "wander":
+            raise OptionError("horizon needs the wander scenario, the only one with a set length")
+        if self.min_moves >= self.max_moves:
+            raise OptionError("--min-moves must be less than --max-moves")
+
+    def task(self, moves: int) -> Task:
+        options = {**self.options, "scenario": "wander", "moves": moves}
+        return load_task("maze", revision=self.revision, **options)
+
+    def items(self, moves: int) -> Iterator[Item]:
+        seed = (self.seed * _SEEDS_APART + moves) % 2**53
+        return self.task(moves).items(self.budget, seed=seed, split=self.split)
+
+
+def measure_horizon(
+    model: Model, search: Search, output: str | os.PathLike[str] | None, progress: bool = True
+) -> Run:
+    settings = {
+        "command": "horizon",
+        "reader": search.reader,
+        "task": "maze",
+        "revision": search.task(search.min_moves).revision,
+        "options": {**search.options, "scenario": "wander"},
+        "seed": search.seed,
+        "split": search.split,
+    }
+    plan = {"n": search.budget, "samples": 1}
+    plan |= {"minMoves": search.min_moves, "maxMoves": search.max_moves}
+    lengths = lengths_between(search.min_moves, search.max_moves)
+    with running(model, output, settings, plan, progress) as runner:
+        recorder = runner.recorder
+        earlier = sorted(recorder.items.items())
+        runner.ask(Request(i, 0, item) for i, item in earlier if not recorder.is_scored(i, 0))
+        fresh = {moves: _fresh_items(search, moves, recorder) for moves in lengths}
+        for indices in rounds(search.budget):
+            points = points_of(r for r in recorder.results.values() if r.index < indices.start)
+            if indices.start and not points:
+                break  # nothing but errors, so there is nothing to steer by
+            runner.ask(
+                Request(index, 0, next(fresh[moves]))
+                for index, moves in zip(indices, cycle(next_lengths(points, lengths)))
+                if index not in recorder.items
+            )
+        return recorder.run()
+
+
+def _fresh_items(search: Search, moves: int, recorder: Recorder) -> Iterator[Item]:
+    asked = {item.id for item in recorder.items.values()}
+    yield from (item for item in search.items(moves) if item.id not in asked)

@@ -1,0 +1,177 @@
+"""The lines of a run file, and reading them back. docs/evaluation.md describes the format."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime, timezone
+from typing import Any, get_args
+
+from maze_test._core import VERSION
+from maze_test._files import open_text
+from maze_test._options import describe
+from maze_test.errors import InputError
+from maze_test.evaluation._run import Failure, Response, Result, Run
+from maze_test.task import Item, Status
+
+FORMAT_VERSION = 1
+_OPENING = '{"kind": "run", "formatVersion": '
+_NONE = type(None)
+
+
+def header_line(settings: dict[str, Any]) -> dict[str, Any]:
+    return {"kind": "run", "formatVersion": FORMAT_VERSION, "settings": settings}
+
+
+def plan_line(plan: dict[str, Any]) -> dict[str, Any]:
+    now = datetime.now(timezone.utc).isoformat(timespec="seconds")
+    return {"kind": "plan", "started": now, "mazeTest": VERSION, "plan": plan}
+
+
+def item_line(index: int, item: Item) -> dict[str, Any]:
+    return {"kind": "item", "index": index, "item": item.to_dict()}
+
+
+def result_line(result: Result) -> dict[str, Any]:
+    response = result.response
+    return {
+        "kind": "result",
+        "index": result.index,
+        "id": result.item.id,
+        "sample": result.sample,
+        "status": result.status,
+        "reply": response.reply,
+        "reasoning": response.reasoning,
+        "finishReason": response.finish_reason,
+        "usage": response.usage,
+        "servedModel": response.served_model,
+        "seconds": response.seconds,
+        "attempts": response.attempts,
+        "error": response.error and asdict(response.error),
+        "score": result.score,
+    }
+
+
+def read_run(path: str | os.PathLike[str]) -> Run:
+    """Read a run file, finished or not."""
+    with open_text(path) as file:
+        run, _ = parse_run(file, os.fspath(path))
+    if run is None:
+        raise InputError(f"{os.fspath(path)} holds no run yet")
+    return run
+
+
+def parse_run(lines: Iterable[str], name: str) -> tuple[Run | None, bool]:
+    """The run, or None before its first line is whole; and whether the last line is cut off."""
+    reader = _Reader()
+    cut_off = 0
+    for number, line in enumerate(lines, 1):
+        if not (text := line.strip()):
+            continue
+        if cut_off:
+            raise InputError(f"{name}, line {cut_off}: not JSON; mend or delete that line")
+        try:
+            record = json.loads(text)
+        except (ValueError, RecursionError):
+            record = None
+        if reader.settings is None and not _opens_a_run(text, record):
+            raise InputError(f"{name} is not a run file, as eval and horizon write them")
+        if record is None:
+            cut_off = number
+            continue
+        try:
+            reader.add(record)
+        except InputError as error:
+            raise InputError(f"{name}, line {number}: {error}") from None
+    if reader.settings is None:
+        return None, bool(cut_off)
+    results = tuple(reader.results[key] for key in sorted(reader.results))
+    return Run(reader.settings, reader.plan, results, name), bool(cut_off)
+
+
+def _opens_a_run(text: str, record: object) -> bool:
+    if record is None:
+        return _OPENING.startswith(text[: len(_OPENING)])
+    return isinstance(record, dict) and record.get("kind") == "run"
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.settings: dict[str, Any] | None = None
+        self.plan: dict[str, Any] = {"n": 0, "samples": 1}
+        self.items: dict[int, Item] = {}
+        self.results: dict[tuple[int, int], Result] = {}
+
+    def add(self, record: Any) -> None:
+        """Lines of an unknown kind are passed over, so that later releases can add some."""
+        kind = _get(record, "kind", str)
+        if kind == "run":
+            self._begin(record)
+        elif kind == "plan":
+            self.plan = _get(record, "plan", dict)
+            for key in ("n", "samples"):
+                _get(self.plan, key, int)
+        elif kind == "item":
+            self.items[_get(record, "index", int)] = Item.from_dict(_get(record, "item", dict))
+        elif kind == "result":
+            result = self._result(record)
+            self.results[result.index, result.sample] = result  # a retry replaces its error
+
+    def _begin(self, record: dict[str, Any]) -> None:
+        if self.settings is not None:
+            raise InputError("a second run starts here; keep each run in a file of its own")
+        if (version := _get(record, "formatVersion", int)) > FORMAT_VERSION:
+            raise InputError(
+                f"the run has format version {version}, and this maze-test reads up to "
+                f"{FORMAT_VERSION}: upgrade maze-test"
+            )
+        self.settings = _get(record, "settings", dict)
+        for key in ("command", "model", "reader"):
+            _get(self.settings, key, str)
+
+    def _result(self, record: dict[str, Any]) -> Result:
+        index = _get(record, "index", int)
+        item = self.items.get(index)
+        if item is None or item.id != record.get("id"):
+            raise InputError(f"no earlier line holds the item {describe(record.get('id'))}")
+        usage = _get(record, "usage", dict)
+        error = _get(record, "error", dict, _NONE)
+        response = Response(
+            reply=_get(record, "reply", str, _NONE),
+            reasoning=_get(record, "reasoning", str, _NONE),
+            finish_reason=_get(record, "finishReason", str, _NONE),
+            usage={name: _get(usage, name, int) for name in usage},
+            served_model=_get(record, "servedModel", str, _NONE),
+            seconds=_get(record, "seconds", float, int),
+            attempts=_get(record, "attempts", int),
+            error=None
+            if error is None
+            else Failure(_get(error, "cause", str), _get(error, "message", str)),
+        )
+        score = _checked_score(_get(record, "score", dict)) if error is None else None
+        return Result(index, _get(record, "sample", int), item, response, score)
+
+
+def _checked_score(score: dict[str, Any]) -> dict[str, Any]:
+    _get(score, "correct", bool)
+    if score.get("status") not in get_args(Status) or score["status"] == "error":
+        raise InputError(f"status cannot be {describe(score.get('status'))}")
+    if not 0 <= _get(score, "reward", float, int) <= 1:
+        raise InputError(f"reward cannot be {describe(score['reward'])}")
+    for name in _get(score, "metrics", dict):
+        _get(score["metrics"], name, float, int, bool)
+    for scored in _get(score, "fields", dict).values():
+        _get(scored, "right", bool)
+    if not all(isinstance(cause, str) for cause in _get(score, "likelyCauses", list)):
+        raise InputError(f"likelyCauses cannot be {describe(score['likelyCauses'])}")
+    return score
+
+
+def _get(record: object, key: str, *types: type) -> Any:
+    value = record.get(key) if isinstance(record, dict) else None
+    if type(value) not in types or (type(value) in (int, float) and not abs(value) < 2**63):  # type: ignore[arg-type]
+        problem = "is missing" if value is None else f"cannot be {describe(value)}"
+        raise InputError(f"{key} {problem}")
+    return value

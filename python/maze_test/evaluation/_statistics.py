@@ -1,0 +1,80 @@
+"""Estimates with 95% intervals. The item is the unit, since its samples are not independent."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TypedDict
+
+import numpy as np
+from scipy import stats
+
+CONFIDENCE = 0.95
+_TAIL = (1 - CONFIDENCE) / 2
+
+
+class Estimate(TypedDict):
+    """All None where there is nothing to estimate from."""
+
+    mean: float | None
+    low: float | None
+    high: float | None
+
+
+def share(successes: float, n: float) -> Estimate:
+    """The Clopper-Pearson interval. The counts may be effective ones, with fractions."""
+    if not n:
+        return Estimate(mean=None, low=None, high=None)
+    failures = n - successes
+    low = stats.beta.ppf(_TAIL, successes, failures + 1) if successes > 0 else 0
+    high = stats.beta.isf(_TAIL, successes + 1, failures) if failures > 0 else 1
+    return Estimate(mean=successes / n, low=float(low), high=float(high))
+
+
+def clustered_mean(by_item: Sequence[Sequence[float]]) -> Estimate:
+    """The mean of values from 0 to 1, with Korn and Graubard's interval.
+
+    That is `share` at the number of independent trials which would give the same variance. For
+    one right-or-wrong value an item, it is the number of items.
+    """
+    if not by_item:
+        return share(0, 0)
+    items = len(by_item)
+    sums, counts = np.array([(sum(values), len(values)) for values in by_item], dtype=float).T
+    mean = float(sums.sum() / counts.sum())
+    error = stats.sem((sums - mean * counts) / counts.mean()) if items > 1 else 0
+    effective: float = items
+    if error > 0:
+        margin = error * stats.t.isf(_TAIL, items - 1) / stats.norm.isf(_TAIL)
+        # The cap keeps the beta quantiles sound where the spread is only rounding error.
+        effective = float(np.clip(mean * (1 - mean) / margin**2, items, 1e9))
+    interval = share(mean * effective, effective)
+    return _widened(mean, interval["low"] or 0, interval["high"] or 0, items, least=0)
+
+
+def paired_difference(differences: Sequence[float]) -> Estimate:
+    """The mean of each item's difference, from -1 to 1, with Student's interval."""
+    if not differences:
+        return share(0, 0)
+    items, mean = len(differences), float(np.mean(differences))
+    margin = stats.sem(differences) * stats.t.isf(_TAIL, items - 1) if items > 1 else 0
+    return _widened(mean, mean - margin, mean + margin, items, least=-1)
+
+
+def _widened(mean: float, low: float, high: float, items: int, least: float) -> Estimate:
+    """Allows for a rare kind of item that the run never met, which no variance can show.
+
+    Without this, two runs that agree on ten items would differ by exactly 0.
+    """
+    unseen = 1 - _TAIL ** (1 / items)
+    low = min(low, mean - unseen * (mean - least))
+    high = max(high, mean + unseen * (1 - mean))
+    return Estimate(mean=mean, low=float(max(least, low)), high=float(min(1, high)))
+
+
+def pass_at_k(by_item: Sequence[Sequence[float]], k: int) -> float | None:
+    """The chance that one of k samples is right, without bias, over the items that have k."""
+    counts = [(len(values), int(sum(values))) for values in by_item if len(values) >= k]
+    if not counts:
+        return None
+    samples, right = np.array(counts).T
+    return float(np.mean(stats.hypergeom.sf(0, samples, right, k)))
