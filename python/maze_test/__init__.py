@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from maze_test._core import VERSION
 from maze_test._registry import load_task, score
 from maze_test.errors import GenerationError, InputError, MazeTestError, OptionError
+from maze_test.maze._generate import generate_answer, generate_question, generate_trial
+from maze_test.maze._trial import Trial
 from maze_test.task import Item, Score, Task
 
 if TYPE_CHECKING:
@@ -19,7 +21,11 @@ __all__ = [
     "OptionError",
     "Score",
     "Task",
+    "Trial",
     "evaluate",
+    "generate_answer",
+    "generate_question",
+    "generate_trial",
     "load_task",
     "score",
 ]

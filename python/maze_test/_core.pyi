@@ -1,12 +1,104 @@
 """The Rust core. Private: its users are the task packages."""
 
-from typing import Final, Literal, TypeAlias, final
+from collections.abc import Mapping, Sequence
+from typing import Any, Final, Literal, TypeAlias, final
 
 VERSION: str
 MAX_SIDE: int
 MAX_CELLS: int
 
-# Maze trials
+# Maze trials. Cells cross by name, or as a row and a column counted from 0.
+
+MAX_MAZE_MOVES: int
+MAX_MAZE_PIECES: int
+
+_Traits: TypeAlias = tuple[str, str, str, int, int]
+"""Kind, material, treasure type, amount and duration; "" or 0 for what a kind lacks."""
+_Start: TypeAlias = tuple[int, int, Sequence[int], int]
+"""Health, maximum health, keys (ordinary, copper, silver, gold) and treasures."""
+_Happenings: TypeAlias = tuple[str | None, int | None, int | None, bool, int, bool, bool]
+"""Why blocked, the piece used, the chest passed, goal, poison damage, speed expired, death."""
+_Fields: TypeAlias = dict[str, Any]
+
+def cell_name(row: int, col: int) -> str: ...
+def parse_cell_name(name: str) -> tuple[int, int]: ...
+
+@final
+class MazeRecipe:
+    def __new__(
+        cls, options: Mapping[str, Any], medicine_rooms: bool, move_time: Sequence[int]
+    ) -> MazeRecipe: ...
+    def key_count(self) -> int: ...
+    def check(self) -> None:
+        """Refuse what is past a limit, and what no seed can give."""
+    def generate(self, seed: int) -> tuple[MazeWalk, int]:
+        """The trial's walk and its effective seed."""
+    def walls(self, seed: int) -> bytes: ...
+    def furnish(self, bare: MazeLayout, seed: int) -> MazeLayout: ...
+
+@final
+class MazeLayout:
+    def __new__(
+        cls,
+        rows: Sequence[str],
+        entry: str,
+        goal: str,
+        pieces: Sequence[tuple[str, _Traits]],
+        move_time: Sequence[int],
+    ) -> MazeLayout: ...
+    @staticmethod
+    def carve(rows: int, cols: int, braid: float, seed: int) -> MazeLayout: ...
+    def outline(self) -> tuple[int, int, str, str, str]:
+        """Rows, columns, the bottom right cell, the entry and the goal."""
+    def pieces(self, reading_order: bool) -> list[tuple[str, _Traits]]:
+        """Doors and then objects, unless in reading order."""
+    def draw(self, labelled: bool) -> str: ...
+    def measure(self) -> tuple[int, int, int, int, int, int | None, int]:
+        """Floor, connected floor, adjacent pairs, dead ends, junctions, distance, gating doors."""
+    def problems(self) -> list[str]: ...
+    def route(self, start: str, end: str) -> list[tuple[int, int]] | None: ...
+    def walk(self, moves: str, start: _Start, entry: str | None = None) -> MazeWalk: ...
+
+@final
+class MazeWalk:
+    def __len__(self) -> int: ...
+    def layout(self) -> MazeLayout: ...
+    def start(self) -> _Start: ...
+    def moves(self) -> str: ...
+    def fields(self) -> _Fields:
+        """The final state, under the names by which questions ask."""
+    def checkpoints(self, interval: int) -> list[str]: ...
+    def uses(self) -> list[tuple[int, int]]:
+        """The move and the piece of each use, earliest first."""
+    def step(self, index: int) -> tuple[str, _Fields, _Happenings, _Fields]: ...
+    def misreadings(self) -> list[tuple[str, _Fields]]:
+        """The final state under each single misreading of the rules."""
+
+@final
+class RowPhrases:
+    def __new__(
+        cls,
+        *,
+        lists_floor: bool,
+        some: Sequence[str],
+        none: Sequence[str],
+        span_joiner: str,
+        separator: str,
+    ) -> RowPhrases: ...
+    def describe(self, layout: MazeLayout) -> str: ...
+
+@final
+class MovePhrases:
+    def __new__(
+        cls,
+        *,
+        short_runs: Sequence[Sequence[str]],
+        long_runs: Sequence[Sequence[str]],
+        sentence: Mapping[str, Any],
+        stretch: Sequence[str],
+        single: Sequence[str],
+    ) -> MovePhrases: ...
+    def describe(self, walk: MazeWalk, interval: int) -> str: ...
 
 # Pac-Man
 

@@ -21,7 +21,7 @@ pub fn carve(rows: usize, cols: usize, braid: f64, random: &mut Random) -> Resul
     Ok(grid)
 }
 
-fn rooms(grid: &Grid) -> impl Iterator<Item = Cell> {
+pub fn rooms(grid: &Grid) -> impl Iterator<Item = Cell> {
     (1..grid.rows())
         .step_by(2)
         .flat_map(move |row| (1..grid.cols()).step_by(2).map(move |col| grid.cell(row, col)))

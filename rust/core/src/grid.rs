@@ -22,6 +22,11 @@ impl Direction {
         Self::ALL[self as usize ^ 1]
     }
 
+    /// Its mirror image in the diagonal: up is left, and down is right.
+    pub fn transposed(self) -> Self {
+        Self::ALL[self as usize ^ 2]
+    }
+
     pub fn letter(self) -> char {
         char::from(b"UDLR"[self as usize])
     }
@@ -67,16 +72,45 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn all_wall(rows: usize, cols: usize) -> Result<Self> {
+    pub fn check_size(rows: usize, cols: usize) -> Result<()> {
         if rows == 0 || cols == 0 || rows.max(cols) > MAX_SIDE || rows * cols > MAX_CELLS {
             return Err(Error::Invalid(format!(
                 "{rows} rows by {cols} columns is not allowed: a side is 1 to {MAX_SIDE} cells, \
                  and a map has at most {MAX_CELLS} cells"
             )));
         }
+        Ok(())
+    }
+
+    pub fn all_wall(rows: usize, cols: usize) -> Result<Self> {
+        Self::check_size(rows, cols)?;
         let stride = cols as i32 + 2;
         let floor = vec![false; (rows + 2) * (cols + 2)];
         Ok(Self { rows, cols, offsets: [-stride, stride, -1, 1], floor })
+    }
+
+    /// Reads rows of equal length, made of `#` and `.`.
+    pub fn from_rows(rows: &[String]) -> Result<Self> {
+        let cols = rows.first().map_or(0, |row| row.chars().count());
+        let mut grid = Self::all_wall(rows.len(), cols)?;
+        for (row, text) in rows.iter().enumerate() {
+            let (line, length) = (row + 1, text.chars().count());
+            if length != cols {
+                let message = format!("row {line} has {length} cells, but row 1 has {cols}");
+                return Err(Error::Invalid(message));
+            }
+            for (col, symbol) in text.chars().enumerate() {
+                let cell = grid.cell(row, col);
+                if symbol != '#' && symbol != '.' {
+                    let name = grid.name(cell);
+                    let message =
+                        format!("{name} is {symbol:?}; a cell is '#' (wall) or '.' (floor)");
+                    return Err(Error::Invalid(message));
+                }
+                grid.set_floor(cell, symbol == '.');
+            }
+        }
+        Ok(grid)
     }
 
     pub fn rows(&self) -> usize {
@@ -105,7 +139,28 @@ impl Grid {
     /// The spreadsheet name of a cell on the map, such as `B7`.
     pub fn name(&self, cell: Cell) -> String {
         let (row, col) = self.position(cell);
-        format!("{}{}", column_letters(col), row + 1)
+        cell_name(row, col)
+    }
+
+    /// The floor cell of this name. `role` says in an error what was to stand there.
+    pub fn floor_named(&self, name: &str, role: &str) -> Result<Cell> {
+        let (row, col) = parse_cell_name(name)?;
+        if row >= self.rows || col >= self.cols {
+            let last = cell_name(self.rows - 1, self.cols - 1);
+            return Err(Error::Invalid(format!("{role} at {name} is off the map, A1 to {last}")));
+        }
+        let cell = self.cell(row, col);
+        if !self.is_floor(cell) {
+            return Err(Error::Invalid(format!("{role} at {name} is in a wall")));
+        }
+        Ok(cell)
+    }
+
+    /// Whether a cell that is at most one step off the map is on it.
+    pub fn contains(&self, cell: Cell) -> bool {
+        let stride = self.cols as u32 + 2;
+        (1..=self.rows as u32).contains(&(cell.0 / stride))
+            && (1..=self.cols as u32).contains(&(cell.0 % stride))
     }
 
     /// The cell next to one on the map. Past the edge it is a wall.
@@ -178,6 +233,30 @@ pub fn column_letters(col: usize) -> String {
     let mut letters = if col < 26 { String::new() } else { column_letters(col / 26 - 1) };
     letters.push(char::from(b'A' + (col % 26) as u8));
     letters
+}
+
+/// The spreadsheet name of a row and column counted from 0.
+pub fn cell_name(row: usize, col: usize) -> String {
+    let mut name = column_letters(col);
+    name.push_str(&(row + 1).to_string());
+    name
+}
+
+/// The row and column, counted from 0, of a name such as `B7`, in either letter case.
+pub fn parse_cell_name(name: &str) -> Result<(usize, usize)> {
+    let digits = name.trim_start_matches(|letter: char| letter.is_ascii_alphabetic());
+    let letters = &name.as_bytes()[..name.len() - digits.len()];
+    let is_plain = (1..=3).contains(&letters.len()) && !digits.starts_with('+');
+    match digits.parse::<usize>() {
+        Ok(row @ 1..=MAX_SIDE) if is_plain => {
+            let value = |letter: &u8| usize::from(letter.to_ascii_uppercase() - b'A') + 1;
+            Ok((row - 1, letters.iter().fold(0, |col, letter| col * 26 + value(letter)) - 1))
+        }
+        _ => {
+            let start: String = name.chars().take(20).collect();
+            Err(Error::Invalid(format!("{start:?} is not the name of a cell, such as B7")))
+        }
+    }
 }
 
 #[cfg(test)]

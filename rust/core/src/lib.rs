@@ -4,6 +4,7 @@ pub mod carve;
 pub mod error;
 pub mod grid;
 pub mod interrupt;
+pub mod maze;
 pub mod pacman;
 pub mod pangram;
 pub mod random;

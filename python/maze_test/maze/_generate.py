@@ -1,0 +1,60 @@
+"""The main job in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from maze_test._options import SEED, describe
+from maze_test.errors import OptionError
+from maze_test.maze._options import movement_time
+from maze_test.maze._task import MazeTask
+from maze_test.maze._trial import Trial
+
+_CACHEABLE = frozenset({int, float, str, bool, type(None)})
+
+
+def generate_trial(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> Trial:
+    """A maze trial. Options are keywords, or one mapping with the JSON keys.
+
+    The scenario defaults to `success`, which can be guessed: use `wander` to measure a model.
+    """
+    if options is not None:
+        keywords = _flattened(options) | keywords
+    seed = keywords.pop("seed", None)
+    seed = SEED.default if seed is None else SEED.check(seed)
+    make = _cached_task if _CACHEABLE.issuperset(map(type, keywords.values())) else _task
+    return make(**keywords)._trial(seed)
+
+
+def generate_question(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> str:
+    """The question of `generate_trial` with the same options."""
+    return generate_trial(options, **keywords).question
+
+
+def generate_answer(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> str:
+    """The answer key of `generate_trial` with the same options."""
+    return generate_trial(options, **keywords).answer
+
+
+def _task(revision: int | None = None, **options: Any) -> MazeTask:
+    return MazeTask._for_one_trial(options, revision)
+
+
+_cached_task = lru_cache(maxsize=64, typed=True)(_task)
+
+
+def _flattened(options: object) -> dict[str, Any]:
+    """Also takes the `options` of a trial's JSON, which nests some under `mechanisms`."""
+    if not isinstance(options, Mapping):
+        raise OptionError(
+            f"options are keywords or one mapping, not {describe(options)}; try seed=…"
+        )
+    flat = {str(key): value for key, value in options.items()}
+    if isinstance(flat.get("mechanisms"), Mapping):
+        flat = {str(key): value for key, value in flat.pop("mechanisms").items()} | flat
+        times = movement_time(flat.get("complexity", ""))
+        if flat.pop("movementTime", times) != times:
+            raise OptionError(f"movementTime follows from complexity, and must be {times}")
+    return flat

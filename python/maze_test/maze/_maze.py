@@ -1,0 +1,217 @@
+"""A maze: walls, an entry, a goal, doors and objects."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from maze_test import _core
+from maze_test._options import camel_case, describe
+from maze_test.errors import OptionError
+from maze_test.maze._cell import Cell, CellLike, core_text, parse_cell
+from maze_test.maze._options import MATERIALS, OPTIONS, POTION_KINDS, TREASURE_TYPES, move_time
+from maze_test.maze._pieces import Door, Piece, as_piece, piece_of
+
+MECHANISMS = (
+    "complexity",
+    "trap_damages",
+    "potion_kinds",
+    "key_materials",
+    "treasure_types",
+    "poison_damage",
+    "poison_duration",
+    "speed_duration",
+)
+
+
+@dataclass(frozen=True)
+class Metrics:
+    total_cells: int
+    wall_cells: int
+    floor_cells: int
+    connected_floor_cells: int
+    connected: bool
+    floor_adjacency_edges: int
+    independent_cycles: int
+    dead_ends: int
+    junctions: int
+    entry_goal_distance: int | None
+    door_count: int
+    gating_door_count: int
+    object_counts: dict[str, int] = field(hash=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {camel_case(name): copy(value) for name, value in vars(self).items()}
+
+
+@dataclass(frozen=True)
+class Maze:
+    """Get one from a trial, from `carve` and `furnish`, or from `build_maze`.
+
+    `terrain` has `#` for wall and `.` for floor. `mechanisms` holds the options that chose the
+    contents, and `seed` is the effective seed; a maze written by hand has no seeds.
+    """
+
+    terrain: tuple[str, ...]
+    entry: Cell
+    goal: Cell
+    doors: tuple[Door, ...]
+    objects: tuple[Piece, ...]
+    mechanisms: dict[str, Any] = field(hash=False)
+    braid: float | None = None
+    seed: int | None = None
+    requested_seed: int | None = None
+
+    @property
+    def rows(self) -> int:
+        return len(self.terrain)
+
+    @property
+    def cols(self) -> int:
+        return len(self.terrain[0])
+
+    @cached_property
+    def metrics(self) -> Metrics:
+        floor, connected, edges, dead_ends, junctions, distance, gates = self._layout.measure()
+        return Metrics(
+            total_cells=self.rows * self.cols,
+            wall_cells=self.rows * self.cols - floor,
+            floor_cells=floor,
+            connected_floor_cells=connected,
+            connected=connected == floor,
+            floor_adjacency_edges=edges,
+            independent_cycles=edges - floor + 1,
+            dead_ends=dead_ends,
+            junctions=junctions,
+            entry_goal_distance=distance,
+            door_count=len(self.doors),
+            gating_door_count=gates,
+            object_counts=dict(Counter(piece.type for piece in self.objects)),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        from maze_test.maze._json import maze_json
+
+        return maze_json(self)
+
+    @cached_property
+    def _pieces(self) -> tuple[Piece, ...]:
+        """In the core's order."""
+        return self.doors + self.objects
+
+    @cached_property
+    def _layout(self) -> _core.MazeLayout:
+        pieces = [(piece.position.name, piece._traits()) for piece in self._pieces]
+        times = move_time(self.mechanisms["complexity"])
+        return _core.MazeLayout(self.terrain, self.entry.name, self.goal.name, pieces, times)
+
+    @classmethod
+    def _of(
+        cls,
+        layout: _core.MazeLayout,
+        options: Mapping[str, Any],
+        seed: int | None,
+        requested_seed: int | None,
+    ) -> Maze:
+        *_, entry, goal = layout.outline()
+        return cls(
+            tuple(layout.draw(False).split("\n")),
+            parse_cell(entry),
+            parse_cell(goal),
+            *_numbered([piece_of(*described) for described in layout.pieces(False)]),
+            {name: options[name] for name in MECHANISMS},
+            options["braid"],
+            seed,
+            requested_seed,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_layout"}
+
+    def __repr__(self) -> str:
+        return (
+            f"Maze(rows={self.rows}, cols={self.cols}, entry={self.entry}, goal={self.goal}, "
+            f"doors={len(self.doors)}, objects={len(self.objects)}, seed={self.seed})"
+        )
+
+
+def build_maze(
+    terrain: str | Iterable[str],
+    entry: CellLike,
+    goal: CellLike,
+    *,
+    doors: Iterable[Door | Mapping[str, Any]] = (),
+    objects: Iterable[Piece | Mapping[str, Any]] = (),
+    complexity: str | None = None,
+) -> Maze:
+    """Your own maze, from rows of `#` and `.`, given as a list or as one string of lines.
+
+    `complexity` defaults to the lowest that has all the objects; `advanced` adds time and speed.
+    """
+    pieces = [as_piece(door, "door") for door in _bounded(doors, "doors")]
+    pieces += [as_piece(piece) for piece in _bounded(objects, "objects")]
+    maze = Maze(
+        _rows_of(terrain),
+        parse_cell(entry),
+        parse_cell(goal),
+        *_numbered(pieces),
+        mechanisms_of(pieces, complexity),
+    )
+    maze._layout  # noqa: B018  # the core checks the rows and each position
+    return maze
+
+
+def _bounded(values: Any, name: str, most: int = _core.MAX_MAZE_PIECES) -> list[Any]:
+    if isinstance(values, (str, Mapping)) or not isinstance(values, Iterable):
+        raise OptionError(f"{name} must be a list, not {describe(values)}")
+    taken = list(islice(values, most + 1))
+    if len(taken) > most:
+        raise OptionError(f"{name} has more than {most:,} entries, which is the limit")
+    return taken
+
+
+def _rows_of(terrain: str | Iterable[str]) -> tuple[str, ...]:
+    if isinstance(terrain, str):
+        terrain = terrain.strip().splitlines()
+    rows = _bounded(terrain, "terrain", _core.MAX_SIDE)
+    for row in rows:
+        if not isinstance(row, str):
+            raise OptionError(f"a row of terrain is text made of # and ., not {describe(row)}")
+    if sum(map(len, rows)) > 2 * _core.MAX_CELLS:
+        raise OptionError(f"terrain has more than {_core.MAX_CELLS:,} cells, which is the limit")
+    return tuple(filter(None, (core_text(row).lstrip("\ufeff").strip() for row in rows)))
+
+
+def _numbered(pieces: Iterable[Piece]) -> tuple[tuple[Door, ...], tuple[Piece, ...]]:
+    """The doors and the objects, as copies with ids."""
+    counts: Counter[str] = Counter()
+    copies = list(map(copy, pieces))
+    for piece in copies:
+        counts[piece.type] += 1
+        object.__setattr__(piece, "id", f"{piece.type}-{counts[piece.type]}")
+    doors = tuple(piece for piece in copies if isinstance(piece, Door))
+    return doors, tuple(piece for piece in copies if not isinstance(piece, Door))
+
+
+def mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, Any]:
+    """The options that describe pieces which no options chose."""
+    traits = [piece._traits() for piece in pieces]
+    words = {word for trait in traits for word in trait[:3]}
+    kinds = [kind for kind in POTION_KINDS if kind in words]
+    timed = bool(words & {"haste", "slow"})
+    least = "advanced" if timed else "intermediate" if kinds else "basic"
+    complexity = least if complexity is None else OPTIONS["complexity"].check(complexity)
+    if timed and complexity != "advanced":
+        raise OptionError(f"haste and slow potions need complexity advanced, not {complexity}")
+    return dict.fromkeys(MECHANISMS) | {
+        "complexity": complexity,
+        "trap_damages": [amount for kind, _, _, amount, _ in traits if kind == "trap"],
+        "potion_kinds": kinds,
+        "key_materials": [material for material in MATERIALS if material in words],
+        "treasure_types": [treasure for treasure in TREASURE_TYPES if treasure in words],
+    }

@@ -1,0 +1,189 @@
+"""The options of a maze trial: declarations, presets, profiles and their resolution."""
+
+from __future__ import annotations
+
+from math import isqrt
+from typing import Any
+
+from maze_test import _core
+from maze_test._catalogue import Catalogues
+from maze_test._options import Choice, Integer, ListOf, Number, Option, OptionSet, Switch
+from maze_test.errors import OptionError
+
+CATALOGUES = Catalogues(__file__)
+MATERIALS = ("copper", "silver", "gold")
+TREASURE_TYPES = ("treasure", "coin", "gem", "relic")
+POTION_KINDS = ("healing", "poison", "antidote", "haste", "slow")
+STRENGTH = Integer(1, 1_000_000)
+"""Any damage, recovery, duration or number of treasures."""
+
+_COUNTS = ("doors", "chests", "traps", "potions")
+_LISTS = ("trap_damages", "potion_kinds", "key_materials", "treasure_types")
+_PRESETS: dict[str, tuple[Any, ...]] = {
+    "basic": (1, 2, 2, 2, [1], ["healing"], [], ["treasure"]),
+    "intermediate": (2, 3, 3, 3, [1, 2, 3], POTION_KINDS[:3], [], TREASURE_TYPES[1:]),
+    "advanced": (3, 3, 3, 5, [1, 2, 3], POTION_KINDS, MATERIALS, TREASURE_TYPES[1:]),
+}
+_CLASSIC = {"rows": 15, "cols": 15, "poison_damage": 1, "poison_duration": 3, "speed_duration": 4}
+_PROFILES = {
+    name: {"rows": side, "cols": side, "complexity": complexity, "scenario": scenario}
+    for name, side, complexity, scenario in (
+        ("quick", 21, "basic", "success"),
+        ("advanced-rules", 21, "advanced", "mechanism-tour"),
+        ("long-horizon", 51, "advanced", "mechanism-tour"),
+        ("extreme", 101, "advanced", "mechanism-tour"),
+    )
+}
+_WANDER_MOVES = 200
+_WANDER_COUNTS = (5, 8, 7, 10)
+"""Doors, chests, traps and potions at 200 moves."""
+
+_SIDE = Integer(7, _core.MAX_SIDE, odd=True)
+_COUNT = Integer(0, 100_000)
+_SCENARIOS = ("wander", "success", "treasure-and-leave", "death-and-stop", "mechanism-tour")
+
+TEXT_OPTIONS = (
+    Option(
+        "language",
+        Choice(*CATALOGUES.languages),
+        "en",
+        "the language of the text",
+        flags=("--lang", "--language"),
+    ),
+    Option("style", Integer(0, 2**53 - 1), 0, "varies the wording, and nothing else"),
+    Option("map_format", Choice("rows", "grid"), "rows", "the map in words, or drawn"),
+    Option("move_format", Choice("prose", "compact"), "prose", "moves in sentences, or as R4 D2"),
+    Option(
+        "checkpoints",
+        Integer(0, _core.MAX_MAZE_MOVES),
+        0,
+        "also ask for the cell after every N-th move; 0 asks for none",
+    ),
+)
+CONTENT_OPTIONS = (
+    Option("complexity", Choice(*_PRESETS), None, "the preset: basic, or advanced for wander"),
+    Option("doors", _COUNT, None, "the number of doors", json_key="doorCount"),
+    Option("chests", _COUNT, None, "the number of chests", json_key="chestCount"),
+    Option("traps", _COUNT, None, "the number of traps", json_key="trapCount"),
+    Option("potions", _COUNT, None, "the number of potions", json_key="potionCount"),
+    Option("medicines", _COUNT, None, "stands in for potions", json_key="medicineCount"),
+    Option(
+        "trap_damages",
+        ListOf(STRENGTH),
+        None,
+        "the traps' damages, taken in turn",
+        flags=("--trap-damage", "--trap-damages"),
+    ),
+    Option("potion_kinds", ListOf(Choice(*POTION_KINDS)), None, "the potions, taken in turn"),
+    Option("key_materials", ListOf(Choice(*MATERIALS), shortest=0), None, "keys' and locks' kinds"),
+    Option("treasure_types", ListOf(Choice(*TREASURE_TYPES)), None, "what chests hold"),
+    Option("poison_damage", STRENGTH, None, "damage a move: 1, or drawn by wander"),
+    Option("poison_duration", STRENGTH, None, "moves that poison lasts: 3, or drawn by wander"),
+    Option("speed_duration", STRENGTH, None, "moves of haste or slow: 4, or drawn by wander"),
+)
+OPTIONS = OptionSet(
+    Option("scenario", Choice(*_SCENARIOS), None, "the kind of walk; only wander resists guessing"),
+    Option("profile", Choice(*_PROFILES), None, "a classic size, complexity and scenario in one"),
+    Option("moves", Integer(10, 1_000_000), None, "the length of a wander walk: 200"),
+    Option("rows", _SIDE, None, "the height, odd: 15, or for wander 21 and more"),
+    Option("cols", _SIDE, None, "the width, odd: 15, or for wander 21 and more"),
+    Option("braid", Number(0, 1), 0.0, "the chance that a dead end is opened into a loop"),
+    *CONTENT_OPTIONS,
+    Option("min_distance", Integer(0, 2**31), 0, "the least distance from entry to goal"),
+    Option("max_attempts", Integer(1, 1_000_000), 500, "the most mazes to try"),
+    *TEXT_OPTIONS,
+    Option("show_seed", Switch(), False, "put the seed in the question, which can leak the key"),
+)
+
+
+def with_scenario(given: dict[str, Any], default: str) -> dict[str, Any]:
+    """Checked options with the profile spelt out and the scenario named."""
+    options = {**_PROFILES.get(given.get("profile", ""), {}), **given}
+    options.pop("profile", None)
+    return {"scenario": "wander" if "moves" in given else default} | options
+
+
+def resolve(given: dict[str, Any]) -> dict[str, Any]:
+    """Every option, with `wander` as the default scenario. A bad combination is refused."""
+    given = with_scenario(given, "wander")
+    if "medicines" in given:
+        given.setdefault("potions", given.pop("medicines"))
+    wandering = given["scenario"] == "wander"
+    complexity = given.get("complexity", "advanced" if wandering else "basic")
+    preset = dict(zip(_COUNTS + _LISTS, _PRESETS[complexity], strict=True))
+    preset |= {name: list(preset[name]) for name in _LISTS}
+    preset |= _wander_defaults(given) if wandering else _CLASSIC
+    options = OPTIONS.defaults() | preset | given | {"complexity": complexity}
+    del options["profile"], options["medicines"]
+    _check_mechanisms(options)
+    _check_scenario(options)
+    return options
+
+
+def _wander_defaults(given: dict[str, Any]) -> dict[str, Any]:
+    """About one floor cell a move, and enough objects that a slip anywhere changes the end."""
+    moves = given.get("moves", _WANDER_MOVES)
+    side = max(21, (isqrt(2 * moves) + 1) | 1)
+    rows, cols = given.get("rows", side), given.get("cols", side)
+    # The counts follow the 3/4 power of the length, in integers so that machines agree.
+    room = min(max(moves, 100), 2 * (rows // 2) * (cols // 2) + 1)
+    percent = isqrt(isqrt(room**3 * 100**4 // _WANDER_MOVES**3))
+    percent = min(percent, room)  # keeps half of a small maze's floor free
+    counts = [max(1, count * percent // 100) for count in _WANDER_COUNTS]
+    return {"moves": moves, "rows": rows, "cols": cols, **dict(zip(_COUNTS, counts, strict=True))}
+
+
+def _check_mechanisms(options: dict[str, Any]) -> None:
+    advanced = options["complexity"] == "advanced"
+    for kind in ("haste", "slow"):
+        if kind in options["potion_kinds"] and not advanced:
+            raise OptionError(
+                f"potion_kinds has {kind}, which needs complexity advanced, "
+                f"not {options['complexity']}"
+            )
+    if advanced and not options["key_materials"]:
+        raise OptionError(
+            f"complexity advanced needs at least one of {', '.join(MATERIALS)} in key_materials"
+        )
+
+
+def _check_scenario(options: dict[str, Any]) -> None:
+    scenario, moves = options["scenario"], options["moves"]
+    if scenario != "wander" and moves is not None:
+        raise OptionError(f"moves belongs to the scenario wander; {scenario} sets its own length")
+    if scenario == "wander" and options["checkpoints"] > moves:
+        raise OptionError(
+            f"checkpoints must be at most moves ({moves}), not {options['checkpoints']}"
+        )
+    if scenario == "treasure-and-leave" and "healing" not in options["potion_kinds"]:
+        raise OptionError("the scenario treasure-and-leave needs healing among potion_kinds")
+    lists = dict(zip(("traps", "potions", "doors", "chests"), _LISTS, strict=True))
+    least = {
+        "treasure-and-leave": {"chests": 1, "potions": 1},
+        "death-and-stop": {"traps": 1},
+        "mechanism-tour": {count: len(options[entries]) for count, entries in lists.items()},
+    }
+    for name, needed in least.get(scenario, {}).items():
+        if options[name] < needed:
+            why = f", one for each entry of {lists[name]}" if scenario == "mechanism-tour" else ""
+            raise OptionError(
+                f"{name} must be at least {needed} in the scenario {scenario}{why}, "
+                f"not {options[name]}"
+            )
+
+
+def move_time(complexity: str) -> tuple[int, int, int]:
+    """What a move takes at normal, fast and slow speed."""
+    return (2, 1, 3) if complexity == "advanced" else (1, 1, 1)
+
+
+def movement_time(complexity: str) -> dict[str, int]:
+    return dict(zip(("normal", "fast", "slow"), move_time(complexity), strict=True))
+
+
+def has_medicine_rooms(options: dict[str, Any]) -> bool:
+    return bool(options["complexity"] == "basic" and options["potion_kinds"] == ["healing"])
+
+
+def recipe_of(options: dict[str, Any]) -> _core.MazeRecipe:
+    return _core.MazeRecipe(options, has_medicine_rooms(options), move_time(options["complexity"]))

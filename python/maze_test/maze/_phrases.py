@@ -1,0 +1,80 @@
+"""One style's phrases out of a language's catalogue.
+
+In a catalogue, a list holds phrasings of one thing, and a mapping with the key `n` holds the
+forms of a counted phrase: `"1"` for exactly one, and so on, and `"n"` for any other number.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from maze_test import _core
+from maze_test.maze._options import CATALOGUES
+
+Phrases = Mapping[str, Any]
+
+_COMPACT = {
+    "run": {"n": "{direction}{n}"},
+    "sentence": {"runs": 20, "first": "", "later": [], "separator": " ", "last": " ", "end": ""},
+}
+_SHORT_RUN = 12
+
+
+@lru_cache(maxsize=64)
+def phrases_of(language: str, style: int) -> Phrases:
+    return {key: _choose(key, entry, style) for key, entry in CATALOGUES[language].items()}
+
+
+def _choose(key: str, entry: Any, style: int) -> Any:
+    if isinstance(entry, dict):
+        return {name: _choose(key + name, inner, style) for name, inner in entry.items()}
+    if isinstance(entry, list):
+        # Entries fall out of step each time round their list, so styles mix them differently.
+        rounds = style // len(entry)
+        return entry[(style + rounds * sum(key.encode())) % len(entry)]
+    return entry
+
+
+def counted(forms: Mapping[str, str], n: int, **words: str) -> str:
+    return forms.get(str(n), forms["n"]).format(n=n, **words)
+
+
+def listed(phrases: Phrases, parts: Sequence[str]) -> str:
+    """A, B and C."""
+    marks = phrases["punctuation"]
+    return str(marks["and"].join(filter(None, [marks["comma"].join(parts[:-1]), parts[-1]])))
+
+
+def row_phrases(phrases: Phrases) -> _core.RowPhrases:
+    rows = phrases["map"]["rows"]
+    return _core.RowPhrases(
+        lists_floor=rows["listsFloor"],
+        some=_around_blanks(rows["some"]),
+        none=_around_blanks(rows["none"]),
+        span_joiner=phrases["map"]["span"],
+        separator=phrases["map"]["separator"],
+    )
+
+
+def move_phrases(phrases: Phrases, compact: bool) -> _core.MovePhrases:
+    actions = phrases["actions"]
+    frame: Phrases = _COMPACT if compact else actions["prose"]
+    directions = [letter if compact else actions["directions"][letter] for letter in "UDLR"]
+    run = frame["run"]
+    return _core.MovePhrases(
+        short_runs=[
+            [counted(run, n, direction=direction) for n in range(1, _SHORT_RUN + 1)]
+            for direction in directions
+        ],
+        long_runs=[_around_blanks(run["n"].replace("{direction}", way)) for way in directions],
+        sentence=frame["sentence"],
+        stretch=_around_blanks(actions["stretch"]),
+        single=_around_blanks(actions["single"]),
+    )
+
+
+def _around_blanks(template: str) -> list[str]:
+    return re.split(r"\{\w+\}", template)

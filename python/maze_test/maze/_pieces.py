@@ -1,0 +1,203 @@
+"""The doors and objects of a maze. A position may be given as a name such as `B7`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from maze_test._options import Choice, Kind, Option, describe, suggestion
+from maze_test.errors import OptionError
+from maze_test.maze._cell import Cell, CellLike, parse_cell
+from maze_test.maze._options import MATERIALS, POTION_KINDS, STRENGTH, TREASURE_TYPES
+
+if TYPE_CHECKING:
+    from maze_test._core import _Traits as Traits
+
+_MATERIAL = Choice("ordinary", *MATERIALS)
+_KINDS: dict[str, Kind] = {
+    "material": _MATERIAL,
+    "lock_material": _MATERIAL,
+    "treasure_type": Choice(*TREASURE_TYPES),
+    "kind": Choice(*POTION_KINDS),
+}
+"""Every other attribute is a strength."""
+_POTION_DEFAULTS = {
+    "healing": {"potency": 1},
+    "poison": {"potency": 1, "duration": 3},
+    "antidote": {},
+    "haste": {"duration": 4},
+    "slow": {"duration": 4},
+}
+
+
+class _Position:
+    """Takes any spelling of a cell, and gives a `Cell`."""
+
+    def __get__(self, piece: Piece | None, owner: type) -> Cell:
+        if piece is None:
+            raise AttributeError("position")  # tells dataclasses that there is no default
+        position: Cell = piece.__dict__["position"]
+        return position
+
+    def __set__(self, piece: Piece, cell: CellLike) -> None:
+        piece.__dict__["position"] = parse_cell(cell)
+
+
+@dataclass(frozen=True)
+class Piece:
+    """`id`, such as `chest-2`, is given by the maze that holds the piece."""
+
+    type: ClassVar[str]
+    position: _Position = _Position()
+    id: str = field(default="", kw_only=True, compare=False)
+
+    def __post_init__(self) -> None:
+        for name in [declared.name for declared in fields(self)][2:]:
+            value = getattr(self, name)
+            if value is not None or name not in ("potency", "duration"):
+                option = Option(name, _KINDS.get(name, STRENGTH), None, "")
+                called = f"{name} of the {self.type} at {self.position}"
+                object.__setattr__(self, name, option.check(value, called))
+
+    def to_dict(self) -> dict[str, Any]:
+        head = {"id": self.id, "type": self.type, "position": self.position._asdict()}
+        return head | _present(self._details())
+
+    def _details(self) -> dict[str, Any]:
+        return {declared.name: getattr(self, declared.name) for declared in fields(self)[2:]}
+
+    def _traits(self) -> Traits:
+        raise NotImplementedError
+
+
+def _present(details: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in details.items() if value not in (None, "ordinary")}
+
+
+@dataclass(frozen=True)
+class Door(Piece):
+    type = "door"
+    material: str = "ordinary"
+
+    def to_dict(self) -> dict[str, Any]:
+        head = {"id": self.id, "position": super().to_dict()["position"], "state": "closed"}
+        return head | _present(self._details())
+
+    def _traits(self) -> Traits:
+        return "door", self.material, "", 0, 0
+
+
+@dataclass(frozen=True)
+class Key(Piece):
+    type = "key"
+    material: str = "ordinary"
+
+    def _traits(self) -> Traits:
+        return "key", self.material, "", 0, 0
+
+
+@dataclass(frozen=True)
+class Chest(Piece):
+    type = "chest"
+    treasures: int = 1
+    treasure_type: str = "treasure"
+    lock_material: str = "ordinary"
+
+    def _details(self) -> dict[str, Any]:
+        contents = [{"type": self.treasure_type, "count": self.treasures}]
+        return {
+            "treasures": self.treasures,
+            "contents": contents,
+            "lockMaterial": self.lock_material,
+        }
+
+    def _traits(self) -> Traits:
+        return "chest", self.lock_material, self.treasure_type, self.treasures, 0
+
+
+@dataclass(frozen=True)
+class Trap(Piece):
+    type = "trap"
+    damage: int = 1
+
+    def _traits(self) -> Traits:
+        return "trap", "", "", self.damage, 0
+
+
+@dataclass(frozen=True)
+class Medicine(Piece):
+    """A medicine room."""
+
+    type = "medicine"
+    recovery: int = 1
+
+    def _traits(self) -> Traits:
+        return "medicine", "", "", self.recovery, 0
+
+
+@dataclass(frozen=True)
+class Potion(Piece):
+    """`potency` is what healing restores, or what poison deals in a move."""
+
+    type = "potion"
+    kind: str = "healing"
+    potency: int | None = None
+    duration: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        defaults = _POTION_DEFAULTS[self.kind]
+        for name in ("potency", "duration"):
+            if getattr(self, name) is None:
+                object.__setattr__(self, name, defaults.get(name))
+            elif name not in defaults:
+                raise OptionError(f"the {self.kind} potion at {self.position} takes no {name}")
+
+    def _traits(self) -> Traits:
+        return self.kind, "", "", self.potency or 0, self.duration or 0
+
+
+_CLASSES = {kind.type: kind for kind in (Door, Key, Chest, Trap, Medicine, Potion)}
+_TYPE = Option("an object's type", Choice(*_CLASSES), None, "")
+
+
+def piece_of(cell: str, traits: Traits) -> Piece:
+    """The piece that the core describes."""
+    kind, material, treasure, amount, duration = traits
+    if kind in ("door", "key"):
+        return (Door if kind == "door" else Key)(cell, material)
+    if kind in ("trap", "medicine"):
+        return (Trap if kind == "trap" else Medicine)(cell, amount)
+    if kind == "chest":
+        return Chest(cell, amount, treasure, material)
+    return Potion(cell, kind, amount or None, duration or None)
+
+
+def as_piece(given: object, default_type: str | None = None) -> Piece:
+    """A piece, or the piece of a mapping with the JSON keys."""
+    if isinstance(given, Piece):
+        return given
+    if not isinstance(given, Mapping):
+        raise OptionError(f"a door or object is a mapping or e.g. a Trap, not {describe(given)}")
+    renamed = {"lockMaterial": "lock_material", "treasureType": "treasure_type"}
+    renamed |= {"cell": "position", "count": "treasures"}
+    values = {renamed.get(key, str(key)): value for key, value in given.items()}
+    kind = _CLASSES[_TYPE.check(values.pop("type", default_type))]
+    if values.pop("state", "closed") != "closed":
+        raise OptionError("every door starts closed; leave an open one out")
+    if "contents" in values:
+        values |= _chest_contents(values.pop("contents"))
+    known = [declared.name for declared in fields(kind)]
+    for key in values.keys() - known:
+        raise OptionError(f"a {kind.type} has no {describe(key)}{suggestion(key, known)}")
+    if "position" not in values:
+        raise OptionError(f"the {kind.type} {describe(given)} lacks a position")
+    return kind(**values)
+
+
+def _chest_contents(contents: object) -> dict[str, Any]:
+    match contents:
+        case [{"type": treasure_type, "count": count}]:
+            return {"treasure_type": treasure_type, "treasures": count}
+    raise OptionError(f"a chest's contents are one type with its count, not {describe(contents)}")

@@ -1,0 +1,176 @@
+"""Guessers that skip the walk. Each learns, field by field, which of its clues serves best."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import Any
+
+from maze_test import _core
+from maze_test.maze._fields import answer_block
+from maze_test.maze._options import MATERIALS
+from maze_test.task import Item, Shortcut
+
+Clues = Mapping[str, Any]
+"""What a guesser has noticed in a prompt. A clue named `how/field` is a guess at that field."""
+Guess = Callable[[Clues], Any]
+_Example = tuple[Clues, Any]
+
+_SEES = {
+    "constant": ("goal",),
+    "skim": ("goal", "skim"),
+    "no-map": ("goal", "skim", "sum"),
+    "tail": ("goal", "skim", "sum", "tail"),
+}
+_SMOOTHING = 5
+"""A value of a clue must be seen this often before a guess is learnt for it."""
+
+
+def fit_shortcuts(
+    examples: Sequence[Item], walk_of: Callable[[int], _core.MazeWalk]
+) -> dict[str, Shortcut]:
+    clues_of = lru_cache(maxsize=1)(lambda seed: _clues(walk_of(seed)))
+    seen = [(clues_of(item.seed), item.metadata["answers"]) for item in examples]
+
+    def reply(guesses: Mapping[str, Guess], item: Item) -> str:
+        return answer_block({name: guess(clues_of(item.seed)) for name, guess in guesses.items()})
+
+    shortcuts: dict[str, Shortcut] = {}
+    for name, sources in _SEES.items():
+        guesses = {
+            field: _best_guess(field, sources, [(clues, key[field]) for clues, key in seen])
+            for field in seen[0][1]
+        }
+        shortcuts[name] = partial(reply, guesses)
+    return shortcuts
+
+
+def _best_guess(field: str, sources: Sequence[str], examples: Sequence[_Example]) -> Guess:
+    """Fits every way of guessing on half of the examples, and picks by the other half."""
+    ways: list[Callable[[Sequence[_Example]], Guess]] = [_commonest]
+    for clue in examples[0][0]:
+        source, _, about = clue.partition("/")
+        if source.partition(":")[0] in sources and about == field:
+            ways += [partial(_shifted, clue), partial(_looked_up, clue)]
+
+    def held_out_hits(way: Callable[[Sequence[_Example]], Guess]) -> int:
+        halves = (examples[::2], examples[1::2])
+        fitted = [way(half) for half in reversed(halves)]
+        pairs = zip(fitted, halves, strict=True)
+        return sum(guess(clues) == truth for guess, half in pairs for clues, truth in half)
+
+    return max(ways, key=held_out_hits)(examples)
+
+
+def _mode(values: Iterable[Any]) -> Any:
+    return Counter(values).most_common(1)[0][0]
+
+
+def _commonest(examples: Sequence[_Example]) -> Guess:
+    value = _mode(truth for _, truth in examples)
+    return lambda _: value
+
+
+def _shifted(clue: str, examples: Sequence[_Example]) -> Guess:
+    """The clue itself, plus its commonest error where it is a number."""
+    if type(examples[0][1]) is not int or type(examples[0][0][clue]) is not int:
+        return lambda clues: clues[clue]
+    shift = _mode(truth - clues[clue] for clues, truth in examples)
+    return lambda clues: max(0, clues[clue] + shift)
+
+
+def _looked_up(clue: str, examples: Sequence[_Example]) -> Guess:
+    """The commonest truth among the examples with the same clue."""
+    truths = defaultdict(list)
+    for clues, truth in examples:
+        truths[clues[clue]].append(truth)
+    table = {value: _mode(found) for value, found in truths.items() if len(found) >= _SMOOTHING}
+    otherwise = _commonest(examples)
+    return lambda clues: table.get(clues[clue], otherwise(clues))
+
+
+def _clues(walk: _core.MazeWalk) -> Clues:
+    """Only what the prompt shows: the layout, the start and the moves."""
+    layout, moves, start = walk.layout(), walk.moves(), walk.start()
+    *_, entry, goal = layout.outline()
+    clues: dict[str, Any] = {"goal/finalPosition": goal, "skim:entry/finalPosition": entry}
+    clues |= _skimmed(layout, len(moves), start)
+    clues |= _summed(layout, moves)
+    skipped = len(moves) - len(moves) // 10
+    reckoned = _nearest_room(layout, _dead_reckoning(layout, _paired(moves[:skipped])))
+    for origin, cell in (("entry", entry), ("sum", reckoned)):
+        fields = layout.walk(moves[skipped:], start, cell).fields()
+        clues |= {f"tail:{origin}/{name}": value for name, value in fields.items()}
+    return clues
+
+
+def _skimmed(
+    layout: _core.MazeLayout, move_count: int, start: tuple[int, int, Sequence[int], int]
+) -> Clues:
+    """The end state if every listed object were used, and the start as it stands."""
+    health, _, keys, _ = start
+    count: Counter[str] = Counter()
+    amount: Counter[str] = Counter()
+    harm = 0
+    for _, (kind, material, treasure, strength, duration) in layout.pieces(False):
+        count.update([kind, f"{material} {kind}"])
+        amount[treasure or kind] += strength
+        harm += strength * max(1, duration) * (kind in ("trap", "poison"))
+    held = dict(zip((f"{material}Keys" for material in MATERIALS), keys[1:], strict=True))
+    guesses = {
+        "start": held | {"keys": sum(keys), "health": health},
+        "all": {
+            "treasures": sum(amount[kind] for kind in ("treasure", "coin", "gem", "relic")),
+            "plainTreasures": amount["treasure"],
+            **{f"{kind}s": amount[kind] for kind in ("coin", "gem", "relic")},
+            "health": health - amount["trap"],
+            "elapsedTime": 2 * move_count,
+            "blockedMoves": move_count,
+            "alive": min(20, 10 * health // (harm + 1)),
+        },
+        "healed": {"health": health - amount["trap"] + amount["healing"] + amount["medicine"]},
+    }
+    for name, locks in (("doors", ("door",)), ("locks", ("door", "chest"))):
+        left = {
+            f"{material}Keys": held[f"{material}Keys"]
+            + count[f"{material} key"]
+            - sum(count[f"{material} {lock}"] for lock in locks)
+            for material in MATERIALS
+        }
+        total = sum(keys) + count["key"] - sum(count[lock] for lock in locks)
+        guesses[name] = left | {"keys": total}
+    guesses["start"] |= dict.fromkeys(("openedDoors", "openedChests"), sum(keys))
+    return {
+        f"skim:{how}/{name}": value for how, each in guesses.items() for name, value in each.items()
+    }
+
+
+def _summed(layout: _core.MazeLayout, moves: str) -> Clues:
+    """What the moves alone suggest."""
+    paired = _paired(moves)
+    return {
+        "sum:all/finalPosition": _dead_reckoning(layout, moves),
+        "sum:pairs/finalPosition": _dead_reckoning(layout, paired),
+        "sum:pairs/blockedMoves": len(moves) - len(paired),
+    }
+
+
+def _paired(moves: str) -> str:
+    """Without the odd moves: rooms are two cells apart, so an odd run hints at a bump."""
+    return "".join(letter * (moves.count(letter * 2) * 2) for letter in "UDLR")
+
+
+def _nearest_room(layout: _core.MazeLayout, cell: str) -> str:
+    rows, cols, *_ = layout.outline()
+    row, col = _core.parse_cell_name(cell)
+    return _core.cell_name(min(row | 1, rows - 2), min(col | 1, cols - 2))
+
+
+def _dead_reckoning(layout: _core.MazeLayout, moves: str) -> str:
+    """Where the moves would lead with no walls, held on the map."""
+    rows, cols, _, entry, _ = layout.outline()
+    row, col = _core.parse_cell_name(entry)
+    row = max(0, min(rows - 1, row + moves.count("D") - moves.count("U")))
+    col = max(0, min(cols - 1, col + moves.count("R") - moves.count("L")))
+    return _core.cell_name(row, col)

@@ -1,0 +1,93 @@
+"""Operations on mazes, below the level of a generated trial."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from maze_test import _core
+from maze_test._options import SEED, OptionSet
+from maze_test.maze._cell import Cell, CellLike, parse_cell
+from maze_test.maze._maze import Maze, Metrics, mechanisms_of
+from maze_test.maze._options import CONTENT_OPTIONS, OPTIONS, TEXT_OPTIONS, recipe_of, resolve
+from maze_test.maze._state import InitialState
+from maze_test.maze._text import Setting
+from maze_test.maze._trial import Trial, trial_of
+from maze_test.maze._walk import checked_maze, simulate
+
+_CONTENT, _TEXT = OptionSet(*CONTENT_OPTIONS), OptionSet(*TEXT_OPTIONS)
+_SYMBOLS = {"door": "D", "key": "K", "chest": "C", "trap": "T", "medicine": "M", "potion": "P"}
+
+
+def carve(rows: int = 15, cols: int = 15, *, seed: int = 1, braid: float = 0.0) -> Maze:
+    """Walls with an entry and a goal, as a trial with this effective seed has them."""
+    rows, cols = OPTIONS["rows"].check(rows), OPTIONS["cols"].check(cols)
+    seed, braid = SEED.check(seed), OPTIONS["braid"].check(braid)
+    layout = _core.MazeLayout.carve(rows, cols, braid, seed)
+    return Maze._of(layout, mechanisms_of((), None) | {"braid": braid}, seed, seed)
+
+
+def furnish(maze: Maze, *, seed: int | None = None, **options: Any) -> Maze:
+    """The maze with new doors and objects, placed as the classic scenarios place them.
+
+    `options` are those of `generate_trial` that choose contents. `seed` defaults to the maze's.
+    """
+    maze = checked_maze(maze)
+    if seed is None:
+        seed = SEED.default if maze.seed is None else maze.seed
+    resolved = resolve(_CONTENT.check(options) | {"scenario": "success"})
+    layout = recipe_of(resolved).furnish(maze._layout, SEED.check(seed))
+    return Maze._of(layout, resolved | {"braid": maze.braid}, maze.seed, maze.requested_seed)
+
+
+def validate(maze: Maze) -> list[str]:
+    """Each condition of a classic maze that this one breaks. It can be walked all the same."""
+    return checked_maze(maze)._layout.problems()
+
+
+def measure(maze: Maze) -> Metrics:
+    return checked_maze(maze).metrics
+
+
+def draw(maze: Maze) -> str:
+    """`S` entry, `G` goal, `D` door, `K` key, `C` chest, `T` trap, `M` medicine, `P` potion."""
+    rows = [bytearray(row.encode()) for row in checked_maze(maze).terrain]
+    marks = [(piece.position, _SYMBOLS[piece.type]) for piece in maze._pieces]
+    for (row, col), symbol in [(maze.entry, "S"), (maze.goal, "G"), *marks]:
+        rows[row - 1][col - 1] = ord(symbol)
+    return b"\n".join(rows).decode()
+
+
+def shortest_path(
+    maze: Maze, start: CellLike | None = None, end: CellLike | None = None
+) -> list[Cell] | None:
+    """The cells from `start` (the entry) to `end` (the goal), ignoring doors; None if cut off."""
+    maze = checked_maze(maze)
+    first = maze.entry if start is None else parse_cell(start)
+    last = maze.goal if end is None else parse_cell(end)
+    cells = maze._layout.route(first.name, last.name)
+    return None if cells is None else [Cell(row + 1, col + 1) for row, col in cells]
+
+
+def build_trial(
+    maze: Maze,
+    moves: str | Iterable[str],
+    start: InitialState | Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Trial:
+    """A question and its key for your own moves.
+
+    `options` are `language`, `style`, `map_format`, `move_format` and `checkpoints`.
+    """
+    text = _TEXT.defaults() | _TEXT.check(options)
+    walk = simulate(maze, moves, start)
+    held = [material for material, count in walk.initial_state.keys_by_material.items() if count]
+    plain = ["treasure"] if walk.initial_state.treasures else []
+    setting = Setting(
+        **text,
+        complexity=maze.mechanisms["complexity"],
+        materials=(*maze.mechanisms["key_materials"], *held),
+        treasure_types=(*maze.mechanisms["treasure_types"], *plain),
+        kinds=frozenset(piece._traits()[0] for piece in maze._pieces),
+    )
+    return trial_of(walk, setting)

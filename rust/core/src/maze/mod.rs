@@ -1,0 +1,25 @@
+//! Maze trials: a furnished maze, an explorer and a list of moves.
+
+mod classic;
+mod explorer;
+mod failure;
+mod furnish;
+mod layout;
+mod metrics;
+mod misreading;
+mod pieces;
+mod recipe;
+mod routes;
+mod text;
+mod walk;
+mod wander;
+
+pub use explorer::{Blocked, Start, State, Step};
+pub use furnish::{bare_maze, furnish};
+pub use layout::{MAX_PIECES, Maze};
+pub use metrics::{Metrics, measure, problems};
+pub use misreading::Misreading;
+pub use pieces::{Material, Piece, PotionKind, Speed, Treasure};
+pub use recipe::{Recipe, Scenario, Trial};
+pub use text::{MovePhrases, RowPhrases, labelled_grid};
+pub use walk::{MAX_MOVES, Trace, Walk};

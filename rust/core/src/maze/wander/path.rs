@@ -1,0 +1,109 @@
+//! Plans a wandering walk on bare walls, and finds the cells on it and near it.
+
+use crate::grid::{Cell, Direction, Grid};
+use crate::random::Random;
+
+/// A walk that covers everything would end the same way whatever came before.
+const MOST_FLOOR_PERCENT: usize = 60;
+/// How often in a walk the explorer is expected to turn back with new ground ahead.
+const TURNS_BACK: f64 = 1.5;
+/// Without repeats, a run of odd length would betray a bump to one who never reads the map.
+const BUMP_AGAIN: f64 = 0.35;
+
+pub(super) struct Path {
+    pub moves: Vec<Direction>,
+    /// Each cell but the entry, with the move (from 0) that first enters it, in that order.
+    pub discoveries: Vec<(Cell, usize)>,
+    visits: Vec<u32>,
+}
+
+impl Path {
+    pub fn plan(
+        grid: &Grid,
+        entry: Cell,
+        floor: usize,
+        length: usize,
+        random: &mut Random,
+    ) -> Self {
+        let bump_rate = 0.05 + 0.25 * random.draw();
+        // With repeats, this chance of starting to bump makes `bump_rate` of all moves bumps.
+        let start_bumping = bump_rate * (1.0 - BUMP_AGAIN) / (1.0 - bump_rate);
+        let most_cells = (floor * MOST_FLOOR_PERCENT / 100).max(2);
+        let turn_back = TURNS_BACK / length.max(100) as f64;
+
+        let (moves, discoveries) = (Vec::with_capacity(length), Vec::with_capacity(length));
+        let mut path = Self { moves, discoveries, visits: grid.table(0) };
+        path.visits[entry.index()] = 1;
+        let (mut cell, mut back, mut bump) = (entry, None, None);
+        while path.moves.len() < length {
+            bump = match bump {
+                Some(_) => bump.filter(|_| random.chance(BUMP_AGAIN)),
+                None if random.chance(start_bumping) => wall_beside(grid, cell, random),
+                None => None,
+            };
+            if let Some(direction) = bump {
+                path.moves.push(direction);
+                continue;
+            }
+            let has_room = path.discoveries.len() + 1 < most_cells;
+            let may_explore = has_room && (back.is_none() || !random.chance(turn_back));
+            let direction = path.least_seen(grid, cell, back, may_explore, random);
+            (cell, back) = (grid.step(cell, direction), Some(direction.opposite()));
+            if path.visits[cell.index()] == 0 {
+                path.discoveries.push((cell, path.moves.len()));
+            }
+            path.visits[cell.index()] += 1;
+            path.moves.push(direction);
+        }
+        path
+    }
+
+    /// The way to the neighbour seen least. It is `back` only where no other is open.
+    fn least_seen(
+        &self,
+        grid: &Grid,
+        cell: Cell,
+        back: Option<Direction>,
+        may_explore: bool,
+        random: &mut Random,
+    ) -> Direction {
+        let tie_breaks = random.next_u32().to_le_bytes();
+        let open = grid.floor_neighbours(cell).filter(|&(_, next)| may_explore || self.has(next));
+        let rank = |&(way, next): &(Direction, Cell)| {
+            (Some(way) == back, self.visits[next.index()], tie_breaks[way as usize])
+        };
+        open.min_by_key(rank).map_or(Direction::Up, |(way, _)| way)
+    }
+
+    pub fn has(&self, cell: Cell) -> bool {
+        self.visits[cell.index()] > 0
+    }
+
+    /// At least `wanted` floor cells off the walk, or all: the nearest as the crow flies.
+    pub fn cells_near(&self, grid: &Grid, entry: Cell, wanted: usize) -> Vec<Cell> {
+        let mut ring: Vec<Cell> = self.discoveries.iter().map(|&(cell, _)| cell).collect();
+        ring.push(entry);
+        let mut seen = grid.table(false);
+        ring.iter().for_each(|cell| seen[cell.index()] = true);
+        let mut near = Vec::new();
+        while near.len() < wanted && !ring.is_empty() {
+            let around =
+                ring.iter().flat_map(|&cell| Direction::ALL.map(|way| grid.step(cell, way)));
+            let is_new = |cell: &Cell| !std::mem::replace(&mut seen[cell.index()], true);
+            ring = around.filter(is_new).filter(|&cell| grid.contains(cell)).collect();
+            near.extend(ring.iter().filter(|&&cell| grid.is_floor(cell)));
+        }
+        near
+    }
+
+    /// The floor cells off the walk that one step from it would enter.
+    pub fn turnings(&self, grid: &Grid) -> Vec<Cell> {
+        let beside = self.discoveries.iter().flat_map(|&(cell, _)| grid.floor_neighbours(cell));
+        beside.map(|(_, cell)| cell).filter(|&cell| !self.has(cell)).collect()
+    }
+}
+
+fn wall_beside(grid: &Grid, cell: Cell, random: &mut Random) -> Option<Direction> {
+    let walls = Direction::ALL.into_iter().filter(|&way| !grid.is_floor(grid.step(cell, way)));
+    walls.clone().nth(random.below(walls.count()))
+}
