@@ -13,7 +13,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
-from maze_test import _core
+from maze_test._core import PANGRAM_MAX_LETTERS, pangram_check
 from maze_test._files import STDIN, read_text
 from maze_test._options import Kind, describe
 from maze_test.errors import InputError, OptionError
@@ -55,7 +55,10 @@ class ListFile(Kind):
 
         pin = _PIN.fullmatch(reference)
         path = pin[1] if pin else reference
-        text = read_text(path, _MOST_FILE_CHARACTERS)
+        try:
+            text = read_text(path, _MOST_FILE_CHARACTERS)
+        except InputError as fault:
+            raise _BadList(str(fault)) from None
         if text.lstrip().startswith(("[", "{")):
             entries = self._cleaned(_json_texts(text, path), path, "entry")
         else:
@@ -63,8 +66,9 @@ class ListFile(Kind):
         text = "\n".join(entries)
         digest = sha256(text.encode()).hexdigest()
         if pin and pin[2] != digest:
-            raise InputError(f"{path} no longer has the {self._entries} that these options name")
-        if len(text) <= _MOST_STORED_CHARACTERS or path == STDIN:
+            raise _BadList(f"{path} no longer has the {self._entries} that these options name")
+        can_be_read_again = path != STDIN and os.path.isfile(path)
+        if len(text) <= _MOST_STORED_CHARACTERS or not can_be_read_again:
             return entries
         pinned = Pinned(f"{path}#sha256={digest}")
         pinned.text = text
@@ -112,7 +116,7 @@ def clean_words(entries: Iterable[str], place: str) -> list[str]:
         word = entry.strip().lower()
         if not word.isascii():
             word = _visible(word).strip()
-        if word.isascii() and word.isalpha() and len(word) <= _core.PANGRAM_MAX_LETTERS:
+        if word.isascii() and word.isalpha() and len(word) <= PANGRAM_MAX_LETTERS:
             words[word] = None
         elif word:
             left_out.setdefault(entry.strip(), number)
@@ -134,7 +138,7 @@ def _warn_of(left_out: dict[str, int], place: str) -> None:
     named = ", ".join(f"{describe(entry)} ({unit} {number})" for entry, number in first)
     more = len(left_out) - len(first)
     logging.getLogger("maze_test").warning(
-        f"Left out of {source}, since a word is 1 to {_core.PANGRAM_MAX_LETTERS} of the letters "
+        f"Left out of {source}, since a word is 1 to {PANGRAM_MAX_LETTERS} of the letters "
         f"a to z: {named}{f' and {more:,} more' if more else ''}."
     )
 
@@ -149,7 +153,7 @@ def clean_pangrams(entries: Iterable[str], place: str) -> list[str]:
         if not sentence or sentence in pangrams:
             continue
         try:
-            _core.pangram_check(sentence)
+            pangram_check(sentence)
         except OptionError as fault:
             message = f"{place} {number}: {describe(entry.strip())} is no usable pangram: {fault}"
             raise _BadList(message) from None

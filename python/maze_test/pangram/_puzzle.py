@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test import _core
+from maze_test._core import pangram_words
 from maze_test._options import SEED
 from maze_test.errors import OptionError
 from maze_test.pangram._task import OPTIONS, PangramTask
@@ -64,4 +64,4 @@ class Puzzle:
 
 def random_words(n: int, seed: int = SEED.default) -> list[str]:
     """`n` different words: the lexicon's, and then pronounceable made-up ones."""
-    return _core.pangram_words(OPTIONS["number"].check(n, "n"), SEED.check(seed))
+    return pangram_words(OPTIONS["number"].check(n, "n"), SEED.check(seed))

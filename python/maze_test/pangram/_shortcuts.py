@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import combinations
+from math import prod
 
 from maze_test._core import PangramFacts
 from maze_test.task import Item, Shortcut
@@ -44,6 +45,10 @@ class _View:
         """How many plain entries hold each letter, and each pair of letters."""
         return Counter(part for plain, _ in self.rows for part in _letters(plain) + _pairs(plain))
 
+    @cached_property
+    def endings(self) -> Counter[str]:
+        return Counter(_inflection(plain) for plain, _ in self.rows)
+
     def word(self, row: int) -> str:
         return self.rows[row][0]
 
@@ -51,6 +56,8 @@ class _View:
         return row * _PLACES // len(self.rows)
 
 
+_Trait = Callable[[_View, int], object]
+"""Something about a row that may tell how often such a row is right."""
 _Rank = Callable[[_View, int], object]
 """Something to sort a row by. The guess is the lowest."""
 
@@ -59,14 +66,15 @@ def shortcuts(
     facts_of: Callable[[int], PangramFacts], examples: Sequence[Item]
 ) -> dict[str, Shortcut]:
     view_of = lru_cache(maxsize=1)(lambda seed: _View(facts_of(seed)))
-    traits: dict[str, Callable[[_View, int], object]] = {
+    traits: dict[str, _Trait] = {
         "commonest answer": _View.word,
         "commonest token": lambda view, row: view.rows[row][1],
         "row's place": _View.place,
     }
     records = {name: _Record(trait) for name, trait in traits.items()}
+    clues = [records["commonest answer"], _Record(_own_pairs), _Record(_ending)]
     for item in examples:
-        for record in records.values():
+        for record in {*records.values(), *clues}:
             record.learn(view_of(item.seed))
     ranks: dict[str, _Rank] = {
         "absent token": lambda view, row: row,
@@ -76,6 +84,7 @@ def shortcuts(
         "rarest pair in the table": lambda view, row: _counts(view, _pairs(view.word(row))),
         "longest word": lambda view, row: -len(view.word(row)),
         **{name: record.rank for name, record in records.items()},
+        "learnt clues": lambda view, row: -prod(clue.rate(view, row) for clue in clues),
     }
 
     def guesser(rank: _Rank) -> Shortcut:
@@ -96,7 +105,7 @@ def shortcuts(
 class _Record:
     """How often a possible row with each value of a trait was right, in the examples."""
 
-    def __init__(self, trait: Callable[[_View, int], object]) -> None:
+    def __init__(self, trait: _Trait) -> None:
         self._trait = trait
         self._seen: Counter[object] = Counter()
         self._right: Counter[object] = Counter()
@@ -108,10 +117,29 @@ class _Record:
             self._trait(view, row) for row in view.possible if view.rows[row][1] in accepted
         )
 
-    def rank(self, view: _View, row: int) -> float:
+    def rate(self, view: _View, row: int) -> float:
         value = self._trait(view, row)
-        # The added count keeps one lucky example from outranking a steady record.
-        return -self._right[value] / (self._seen[value] + 5)
+        # The added counts keep a few lucky or unlucky examples from outweighing a steady record.
+        return (self._right[value] + 0.4) / (self._seen[value] + 20)
+
+    def rank(self, view: _View, row: int) -> float:
+        return -self.rate(view, row)
+
+
+def _own_pairs(view: _View, row: int) -> int:
+    """A candidate has a pair of consonants that no other word has."""
+    consonants = "".join(letter for letter in _letters(view.word(row)) if letter not in "aeiou")
+    return min(3, sum(view.holders[pair] == 1 for pair in _pairs(consonants)))
+
+
+def _ending(view: _View, row: int) -> tuple[str, int]:
+    """The candidates are of one part of speech, which makes their ending common in the table."""
+    ending = _inflection(view.word(row))
+    return ending, view.endings[ending] * 50 // len(view.rows)
+
+
+def _inflection(word: str) -> str:
+    return next((ending for ending in ("ly", "ed", "s", "y") if word.endswith(ending)), "")
 
 
 @lru_cache(maxsize=8192)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
-from maze_test import _core
+from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
 from maze_test._options import Choice, Integer, Number, Option, OptionSet
 from maze_test.errors import OptionError
 from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Level, feature_names
@@ -30,13 +30,13 @@ OPTIONS = OptionSet(
     ),
     Option(
         "candidates",
-        Integer(2, _core.PANGRAM_MAX_CANDIDATES),
+        Integer(2, PANGRAM_MAX_CANDIDATES),
         8,
         "how many words could be the answer until the sentence is decoded",
     ),
     Option(
         "number",
-        Integer(0, _core.PANGRAM_MAX_NUMBER),
+        Integer(0, PANGRAM_MAX_NUMBER),
         None,
         "further words for the table (default: as many as the word list has, or 0)",
     ),
@@ -80,7 +80,7 @@ class PangramTask(Task):
             )
         if "number" not in given:
             words = as_lines(options["wordlist_file"])
-            options["number"] = min(words.count("\n") + bool(words), _core.PANGRAM_MAX_NUMBER)
+            options["number"] = min(words.count("\n") + bool(words), PANGRAM_MAX_NUMBER)
         return options
 
     @property
@@ -93,9 +93,9 @@ class PangramTask(Task):
         return options
 
     @cached_property
-    def _generator(self) -> _core.PangramGenerator:
+    def _generator(self) -> PangramGenerator:
         options = self._options
-        return _core.PangramGenerator(
+        return PangramGenerator(
             classic=options["source"] == "classic",
             pangrams=as_lines(options["pangram_file"]),
             level=options["level"],

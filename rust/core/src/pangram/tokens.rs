@@ -2,13 +2,15 @@
 
 use super::features::{Feature, Features};
 use super::reading::Stretch;
-use super::table::{ROW_WORK, Table};
+use super::table::{ROW_WORK, Row, Table};
 use super::word::{Letters, Phrase, Word};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
 use crate::{Error, Result};
 
 const MOST_REPAIRS: usize = 100;
+/// A token from outside the table shows the direction, so a swap is tried this often first.
+const MOST_SWAPS: usize = 30;
 
 /// The word that the contenders' tokens have in common.
 #[derive(Debug, Clone, Copy)]
@@ -41,10 +43,9 @@ pub fn deal(
             if random.below(rows.len() - row) < wanted {
                 wanted -= 1;
                 let word = rows[random.below(rows.len())].token.first;
-                let mut own = rows[row].plain.words().chain([&rows[row].token.first]);
-                let second = if own.any(|own| *own == word) { supply.fresh() } else { word };
-                drop(own);
-                rows[row].token.second = Some(second);
+                let Row { plain, token } = &mut rows[row];
+                let repeats = plain.has(&word) || token.has(&word);
+                token.second = Some(if repeats { supply.fresh() } else { word });
             }
         }
     }
@@ -78,13 +79,20 @@ pub fn repair(
     if spaced && directed {
         return Ok(());
     }
-    for _ in 0..MOST_REPAIRS {
+    for round in 0..MOST_REPAIRS {
         let spelling = &table.spellings[target];
         let sides = [&spelling.before, &spelling.after];
         let stretches = sides.map(|side| Stretch::new(&table.rows, side, spaced));
         let mut faulty = if spaced { Vec::new() } else { intruders(table, &stretches, interrupt)? };
         if faulty.is_empty() && !directed && answers_backwards(table, &stretches, interrupt)? {
-            faulty.extend(random.choose(&sides.map(Vec::as_slice).concat()));
+            let in_sentence = sides.map(Vec::as_slice).concat();
+            let row = in_sentence[random.below(in_sentence.len())];
+            if round < MOST_SWAPS {
+                let other = random.between(table.contenders, table.rows.len() - 1);
+                swap_tokens(&mut table.rows, row, other);
+                continue;
+            }
+            faulty.push(row);
         }
         if faulty.is_empty() {
             return Ok(());
@@ -100,6 +108,14 @@ pub fn repair(
     }
     let advice = "leave out bit 64, or the shortest words of the word list";
     Err(Error::Generation(format!("the sentence keeps having a second reading; {advice}")))
+}
+
+/// Does nothing if a token would then share a word with its plain entry.
+fn swap_tokens(rows: &mut [Row], one: usize, other: usize) {
+    let fits = |token: Phrase, row: Row| !token.words().any(|word| row.plain.has(word));
+    if fits(rows[one].token, rows[other]) && fits(rows[other].token, rows[one]) {
+        (rows[one].token, rows[other].token) = (rows[other].token, rows[one].token);
+    }
 }
 
 /// The rows whose tokens let the sentence be cut in another way.

@@ -151,6 +151,10 @@ impl Phrase {
         std::iter::once(&self.first).chain(&self.second)
     }
 
+    pub(super) fn has(&self, word: &Word) -> bool {
+        self.words().any(|own| own == word)
+    }
+
     pub(super) fn letters(&self) -> Letters {
         self.words().map(Word::letters).collect()
     }
