@@ -24,24 +24,28 @@ impl Search {
     /// Searches up to the first cell that `is_target` accepts.
     pub fn until(grid: &Grid, start: Cell, mut is_target: impl FnMut(Cell) -> bool) -> Self {
         let mut marks = grid.table_of(WALL, UNSEEN);
-        let mut order = Vec::with_capacity(grid.area() / 2);
+        let mut order = vec![Cell::default(); grid.area() + 1];
         marks[start.index()] = START;
-        order.push(start);
-        let mut visited = 0;
-        while let Some(&cell) = order.get(visited) {
+        order[0] = start;
+        let (mut visited, mut found) = (0, 1);
+        while visited < found {
+            let cell = order[visited];
             visited += 1;
             if is_target(cell) {
-                order.truncate(visited);
                 break;
             }
             for direction in Direction::ALL {
+                // Writing always, and advancing only for a new cell, avoids a branch that cannot
+                // be predicted.
                 let next = grid.step(cell, direction);
-                if marks[next.index()] == UNSEEN {
-                    marks[next.index()] = direction as u8;
-                    order.push(next);
-                }
+                let mark = &mut marks[next.index()];
+                let is_new = *mark == UNSEEN;
+                *mark -= u8::from(is_new) * (UNSEEN - direction as u8);
+                order[found] = next;
+                found += usize::from(is_new);
             }
         }
+        order.truncate(visited);
         Self { marks, order }
     }
 
