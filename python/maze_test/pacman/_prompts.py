@@ -17,9 +17,13 @@ def _template(language: str, *parts: str) -> str:
     return "\n\n".join("\n".join(catalogue[part]) for part in parts)
 
 
+@cache
+def _round_the_board(language: str) -> list[str]:
+    return _template(language, "path.task", "symbols", "rules", "path.reply").split("{board}")
+
+
 def path_prompt(board: str, language: str) -> str:
-    template = _template(language, "path.task", "symbols", "rules", "path.reply")
-    return template.replace("{board}", board)
+    return board.join(_round_the_board(language))
 
 
 def build_prompt(asked: Mapping[str, int], language: str, strict: bool) -> str:

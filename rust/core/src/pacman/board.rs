@@ -120,7 +120,9 @@ impl Board {
 
     /// The number of dots and pellets.
     pub fn food(&self) -> usize {
-        self.tiles.iter().filter(|tile| tile.is_food()).count()
+        // A narrow sum lets the compiler take many tiles at once.
+        let in_chunk = |tiles: &[Tile]| tiles.iter().map(|it| u8::from(it.is_food())).sum::<u8>();
+        self.tiles.chunks(128).map(|tiles| usize::from(in_chunk(tiles))).sum()
     }
 
     /// The rows, joined by newlines.
@@ -132,6 +134,6 @@ impl Board {
             text.push(b'\n');
         }
         text.pop();
-        String::from_utf8_lossy(&text).into_owned()
+        String::from_utf8(text).unwrap_or_default()
     }
 }

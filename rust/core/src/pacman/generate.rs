@@ -14,8 +14,6 @@ use crate::{Error, Result};
 const STREAM: u64 = u64::from_be_bytes(*b"pac-path");
 const MAZES_TRIED: usize = 8;
 const STARTS_TRIED: usize = 12;
-/// The way round a ghost on the smallest loop, which has eight cells.
-const SHORTEST_DETOUR: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Options {
@@ -64,11 +62,10 @@ pub fn generate(options: &Options, seed: u64, interrupt: &Interrupt) -> Result<(
         let floor = maze.floor_cells();
         let longest = floor.len() - options.ghosts - 1;
         let has_loop = floor.len() >= 2 * (options.rows / 2) * (options.cols / 2);
-        let wants_detour = options.ghosts > 0 && has_loop && longest >= SHORTEST_DETOUR;
         let far = ((options.rows + options.cols) / 2).min(longest);
         let mut planner = Planner { maze: &mut maze, floor: &floor, far, longest, random };
         let mut plan = None;
-        if wants_detour {
+        if options.ghosts > 0 && has_loop {
             plan = planner.detour(interrupt)?;
             if plan.is_none() && mazes_left > 0 {
                 continue;
@@ -114,19 +111,19 @@ impl Planner<'_> {
         let open = Search::all(self.maze, start);
         let direct = open.distances(self.maze);
         // A ghost on the way to a random cell tends to have much of the maze behind it.
-        let mut cells = open.order()[1..].to_vec();
-        cells.retain(|cell| on_loop[cell.index()] && direct[cell.index()] as usize <= self.longest);
+        let cells = select(&open.order()[1..], |cell| {
+            on_loop[cell.index()] & (direct[cell.index()] as usize <= self.longest)
+        });
         let target = *self.random.choose(&cells)?;
-        let mut way = self.cells_to(&open, target);
-        way.retain(|&cell| on_loop[cell.index()] && cell != start);
+        let way = select(&self.cells_to(&open, target)[1..], |cell| on_loop[cell.index()]);
         let ghost = *self.random.choose(&way)?;
 
         self.maze.set_floor(ghost, false);
         let safe = Search::all(self.maze, start);
         self.maze.set_floor(ghost, true);
         let moves = safe.distances(self.maze);
-        let behind = safe.order().iter().filter(|cell| moves[cell.index()] > direct[cell.index()]);
-        let cherry = self.pick_cherry(behind.copied().collect(), &moves)?;
+        let behind = select(safe.order(), |cell| moves[cell.index()] > direct[cell.index()]);
+        let cherry = self.pick_cherry(&behind, &moves)?;
         Some(Plan { route: self.cells_to(&safe, cherry), ghost: Some(ghost) })
     }
 
@@ -136,23 +133,22 @@ impl Planner<'_> {
         let search = Search::all(self.maze, start);
         let moves = search.distances(self.maze);
         let (row, col) = self.maze.position(start);
-        let mut winding = search.order().to_vec();
-        winding.retain(|&cell| {
+        let winding = select(search.order(), |cell| {
             let (to_row, to_col) = self.maze.position(cell);
             moves[cell.index()] as usize > row.abs_diff(to_row) + col.abs_diff(to_col)
         });
         // Heading straight for the cherry should fail, wherever the maze allows that.
         let cherry = self
-            .pick_cherry(winding, &moves)
-            .or_else(|| self.pick_cherry(search.order()[1..].to_vec(), &moves))
+            .pick_cherry(&winding, &moves)
+            .or_else(|| self.pick_cherry(&search.order()[1..], &moves))
             .unwrap_or(search.order()[1]);
         Plan { route: self.cells_to(&search, cherry), ghost: None }
     }
 
     /// Any of `cells`, which come nearest first, that is far enough; or else one of the farthest.
-    fn pick_cherry(&mut self, mut cells: Vec<Cell>, moves: &[u32]) -> Option<Cell> {
+    fn pick_cherry(&mut self, cells: &[Cell], moves: &[u32]) -> Option<Cell> {
         let distance = |cell: &Cell| moves[cell.index()] as usize;
-        cells.truncate(cells.partition_point(|cell| distance(cell) <= self.longest));
+        let cells = &cells[..cells.partition_point(|cell| distance(cell) <= self.longest)];
         let least = self.far.min(distance(cells.last()?));
         self.random.choose(&cells[cells.partition_point(|cell| distance(cell) < least)..]).copied()
     }
@@ -163,11 +159,22 @@ impl Planner<'_> {
     }
 }
 
+/// A filter with no branch, since which cells are wanted cannot be predicted.
+fn select(cells: &[Cell], wanted: impl Fn(Cell) -> bool) -> Vec<Cell> {
+    let mut selected = cells.to_vec();
+    let mut count = 0;
+    for &cell in cells {
+        selected[count] = cell;
+        count += usize::from(wanted(cell));
+    }
+    selected.truncate(count);
+    selected
+}
+
 /// Marks the floor that is left when dead ends are filled in: loops, and the ways between them.
 fn loop_cells(maze: &Grid, floor: &[Cell]) -> Vec<bool> {
     let mut left = maze.clone();
-    for &first in floor {
-        let mut cell = first;
+    for mut cell in select(floor, |cell| maze.degree(cell) == 1) {
         while left.is_floor(cell) && left.degree(cell) == 1 {
             left.set_floor(cell, false);
             cell = left.floor_neighbours(cell).next().map_or(cell, |(_, next)| next);

@@ -21,30 +21,26 @@ pub fn best_route(board: &Board) -> Result<Route> {
     if !search.reached(board.cherry) {
         return Err(Error::Invalid("no safe route leads from P to C".into()));
     }
-    // A cost holds the moves in its high half, less the food eaten: the least cost is the best.
+    // From the top bits down, a cost holds the moves made, the food not eaten, and the way back.
+    // The least cost is then the best, and finding it takes no branch.
     const MOVE: u64 = 1 << 32;
+    const FOOD: u64 = 4;
     let mut costs = grid.table(u64::MAX);
-    costs[board.start.index()] = MOVE - 1;
-    let best_neighbour = |costs: &[u64], cell| {
-        let cost = |way: Direction| costs[grid.step(cell, way).index()];
-        Direction::ALL.into_iter().fold(u64::MAX, |least, way| least.min(cost(way)))
-    };
+    costs[board.start.index()] = MOVE - FOOD;
     for &cell in &search.order()[1..] {
-        let food = u64::from(board.tile(cell).is_food());
-        costs[cell.index()] = best_neighbour(&costs, cell) + MOVE - food;
+        let through = |way: Direction| costs[grid.step(cell, way).index()] & !3 | way as u64;
+        let least = Direction::ALL.into_iter().map(through).fold(u64::MAX, u64::min);
+        costs[cell.index()] = least + MOVE - FOOD * u64::from(board.tile(cell).is_food());
     }
     let total = costs[board.cherry.index()];
-    let mut moves = Vec::with_capacity((total / MOVE) as usize);
+    let mut moves = vec![Direction::Up; (total / MOVE) as usize];
     let mut cell = board.cherry;
-    while cell != board.start {
-        let back =
-            Direction::ALL.into_iter().min_by_key(|&way| costs[grid.step(cell, way).index()]);
-        let back = back.unwrap_or(Direction::Up);
-        moves.push(back.opposite());
+    for direction in moves.iter_mut().rev() {
+        let back = Direction::ALL[(costs[cell.index()] & 3) as usize];
+        *direction = back.opposite();
         cell = grid.step(cell, back);
     }
-    moves.reverse();
-    Ok(Route { moves, eaten: (MOVE - 1 - total % MOVE) as usize })
+    Ok(Route { moves, eaten: ((MOVE - 1 - total % MOVE) / FOOD) as usize })
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
