@@ -17,11 +17,14 @@ def generation(side: int) -> list[str]:
     ours = load_task("pacman-path", rows=side, cols=side)
     sizes = {f"{end}_{axis}": side for end in ("min", "max") for axis in ("rows", "cols")}
     peer = reasoning_gym.create_dataset("shortest_path", seed=0, size=10**9, **sizes)
-    rounds = [
-        (rate(ours.item, rounds=1), rate(peer.__getitem__, rounds=1)) for _ in range(ROUNDS)
-    ]
+    rounds = [(rate(ours.item, rounds=1), rate(peer.__getitem__, rounds=1)) for _ in range(ROUNDS)]
     our_rate, peer_rate = map(max, zip(*rounds, strict=True))
-    return [f"{side}×{side}", f"{our_rate:,.0f}", f"{peer_rate:,.0f}", f"{our_rate / peer_rate:.1f}"]
+    return [
+        f"{side}×{side}",
+        f"{our_rate:,.0f}",
+        f"{peer_rate:,.0f}",
+        f"{our_rate / peer_rate:.1f}",
+    ]
 
 
 def defaults(label: str, task: Task) -> list[str]:

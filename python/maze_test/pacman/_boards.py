@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from maze_test import _core
-from maze_test._files import read_text
+from maze_test._files import STDIN, read_text
 from maze_test._options import describe
-from maze_test.errors import OptionError
+from maze_test.errors import InputError, OptionError
 
 BoardSource = str | Sequence[str] | os.PathLike[str]
 
@@ -45,8 +45,9 @@ def solve_board(board: object) -> Solved:
 
 
 def solve_file(path: str) -> Solved:
-    text = read_text(path, _MOST_CHARACTERS)
     try:
-        return solve_board(text)
+        return solve_board(read_text(path, _MOST_CHARACTERS))
+    except InputError as error:
+        raise OptionError(str(error)) from None
     except OptionError as error:
-        raise OptionError(f"{path}: {error}") from None
+        raise OptionError(f"{'standard input' if path == STDIN else path}: {error}") from None

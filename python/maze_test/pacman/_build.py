@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from maze_test import _core
 from maze_test.pacman._boards import FENCE, plain_text
 from maze_test.replies import Form, final_answer
@@ -11,6 +13,7 @@ WEIGHTS = {"validity": 0.80, "format": 0.20}
 
 _PLAIN_CHECKS = 4
 _SYMBOLS = "#PCG.O"
+_HEADING = re.compile(r"#{1,6} \w")
 
 
 def read_board(reply: str, prompt: str, strict: bool) -> tuple[Form, str]:
@@ -49,10 +52,20 @@ def score_drawing(
     return Score("complete", not failed, reward, metrics, notes=tuple(notes))
 
 
-def _is_board(text: str) -> bool:
-    """Two or more lines, mostly of a board's symbols and with a wall among them."""
+def _mostly_symbols(text: str) -> bool:
     drawn = len(text) - text.count(" ") - text.count("\n")
-    return "\n" in text.strip() and "#" in text and 2 * sum(map(text.count, _SYMBOLS)) > drawn
+    return "#" in text and 2 * sum(map(text.count, _SYMBOLS)) > drawn
+
+
+def _is_board(text: str) -> bool:
+    return "\n" in text.strip() and _mostly_symbols(text)
+
+
+def _is_row(line: str) -> bool:
+    row = line.strip()
+    if not row.strip(_SYMBOLS + " ") or row[0] == row[-1] == "#":
+        return bool(row)
+    return _mostly_symbols(row) and not _HEADING.match(row)
 
 
 def _unfenced(text: str) -> str:
@@ -71,8 +84,7 @@ def _last_rows(text: str) -> str:
     """The last two or more lines in a row that could belong to a board."""
     rows: list[str] = []
     for line in reversed(text.split("\n")):
-        row = line.strip()
-        if (row and not row.strip(_SYMBOLS + " ")) or (row.startswith("#") and row.endswith("#")):
+        if _is_row(line):
             rows.append(line)
         elif len(rows) > 1:
             break

@@ -7,38 +7,55 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from maze_test.pacman._tokens import Count, Moves, Token, plain_route, tokens
+from maze_test.pacman._tokens import HEDGES, Count, Moves, Token, plain_route, tokens
 
 MAX_MOVES = 1_000_000
+MAX_CHARACTERS = 200_000
+"""Of a route that is not in bare letters, so that a runaway reply cannot stall a trainer."""
 
-_ONLY_LETTERS = re.compile(r"[UDLRudlr ,\n]*")
+_ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
 _LABEL = re.compile(
     r"[^:：]{0,40}(?:answer|route|path|moves|答案|路线|路径)\W{0,4}[:：]", re.IGNORECASE
 )
 
 
 class Reading(NamedTuple):
-    """`moves` is a string over `UDLR`. `clean` says that the text holds nothing else."""
+    """`runs` are letters with their repeats. `clean` says that the text holds nothing else."""
 
-    moves: str = ""
+    runs: tuple[tuple[str, int], ...] = ()
     clean: bool = False
     refusal: str = ""
 
+    @property
+    def length(self) -> int:
+        return sum(len(letters) * times for letters, times in self.runs)
+
+    @property
+    def moves(self) -> str:
+        """A string over `UDLR`."""
+        return "".join(letters * times for letters, times in self.runs)
+
 
 _TOO_LONG = Reading(refusal=f"The route has more than the limit of {MAX_MOVES:,} moves.")
+_TOO_WORDY = Reading(refusal=f"Past {MAX_CHARACTERS:,} characters, a route must be bare letters.")
 _HEDGED = Reading(refusal="The answer offers more than one route.")
 
 
 def read_moves(text: str) -> Reading:
     """The route in a text that is meant as the answer."""
     if _ONLY_LETTERS.fullmatch(text):
-        moves = text.replace(" ", "").replace(",", "").replace("\n", "").upper()
-        return _TOO_LONG if len(moves) > MAX_MOVES else Reading(moves, bool(moves))
-    return _read(tokens(plain_route(text)))
+        moves = "".join(text.replace(",", "").upper().split())
+        return _checked(Reading(((moves, 1),), clean=True))
+    text = plain_route(text) if len(text) <= MAX_CHARACTERS else text
+    return _read(tokens(text)) if len(text) <= MAX_CHARACTERS else _TOO_WORDY
 
 
 def read_last_route(text: str) -> Reading:
     """The last route in a reply that marks no answer: lines of moves, or one sentence of them."""
+    if _ONLY_LETTERS.fullmatch(text):
+        return read_moves(text)
+    if len(text) > MAX_CHARACTERS:
+        text = text[-MAX_CHARACTERS:].partition("\n")[2]
     lines: list[str] = []
     for line in filter(str.strip, reversed(text.splitlines())):
         label = _LABEL.match(line)
@@ -46,51 +63,64 @@ def read_last_route(text: str) -> Reading:
         reading = read_moves(line)
         if reading.clean:
             lines.append(line)
-        elif not lines and (reading.refusal or len(reading.moves) > (0 if label else 1)):
+        elif not lines and (reading.refusal or reading.length > (0 if label else 1)):
             return reading
+        elif lines and line.strip().lower() in HEDGES:
+            return _HEDGED
         if lines and (label or not reading.clean):
             break
     return read_moves("\n".join(reversed(lines)))
+
+
+def _checked(reading: Reading) -> Reading:
+    length = reading.length
+    return _TOO_LONG if length > MAX_MOVES else reading if length else Reading()
 
 
 def _read(found: Iterable[Token | list[Token]]) -> Reading:
     flat: list[Token] = []
     listed = 0
     for token in found:
-        for part in _bracketed(token, listed) if isinstance(token, list) else [token]:
+        for part in _bracketed(token) if isinstance(token, list) else [token]:
             if isinstance(part, Moves):
                 listed += len(part.letters)
-            # Runs of pauses or of other words say no more than one does.
-            if not (isinstance(part, str) and flat and flat[-1] == part):
-                flat.append(part)
+            elif isinstance(part, str) and flat[-1:] == [part]:
+                continue
+            flat.append(part)
         if listed > MAX_MOVES:
             return _TOO_LONG
-    read = _without_prose(_bind_counts(flat))
+    read = _without_prose(_bind_counts(_without_total(flat, listed)))
     places = [place for place, token in enumerate(read) if isinstance(token, Moves)]
     if places and "or" in read[places[0] : places[-1]]:
         return _HEDGED
-    runs = [_run(token) for token in read if isinstance(token, Moves)]
-    if sum(len(letters) * times for letters, times in runs) > MAX_MOVES:
-        return _TOO_LONG
-    moves = "".join(letters * times for letters, times in runs)
-    return Reading(moves, bool(moves) and "stray" not in read and "or" not in read)
+    runs = tuple(
+        (token.letters, 1 if token.times is None else token.times)
+        for token in read
+        if isinstance(token, Moves)
+    )
+    return _checked(Reading(runs, clean="stray" not in read and "or" not in read))
 
 
-def _run(moves: Moves) -> tuple[str, int]:
-    return moves.letters, 1 if moves.times is None else moves.times
-
-
-def _bracketed(inside: list[Token], listed: int) -> list[Token]:
+def _bracketed(inside: list[Token]) -> list[Token]:
     """Brackets hold a count, a group of moves, another route or a remark."""
     if len(inside) == 1 and isinstance(inside[0], Count):
-        is_total = inside[0].times == listed > 2 and not inside[0].trails
-        return ["stray" if is_total else inside[0]._replace(trails=True)]
-    if inside[:1] == ["or"]:
-        return inside
+        return [inside[0]._replace(trails=True)]
     reading = _read(inside)
-    if reading == _TOO_LONG:
-        return [Moves("U", "letters", MAX_MOVES + 1)]
+    if inside[:1] == ["or"] or reading == _TOO_LONG:
+        return inside
     return [Moves(reading.moves, "group") if reading.clean else "stray"]
+
+
+def _without_total(read: list[Token], listed: int) -> list[Token]:
+    """`R R D (3 moves)` gives the route's length, but `up, left, down 3 steps` gives a count."""
+    counts = [(place, token) for place, token in enumerate(read) if isinstance(token, Count)]
+    if len(counts) == 1:
+        [(place, count)] = counts
+        beside = read[max(place - 1, 0) : place + 2]
+        in_phrase = any(isinstance(it, Moves) and it.notation == "words" for it in beside)
+        if count.unit and count.times == listed > 2 and (count.trails or not in_phrase):
+            read[place] = "stray"
+    return read
 
 
 def _bind_counts(read: list[Token]) -> list[Token]:
@@ -101,21 +131,19 @@ def _bind_counts(read: list[Token]) -> list[Token]:
             continue
         sides = (-1,) if token.trails else (side, -side)
         near = [place + step for step in sides]
-        far = [at + at - place for at in near if read[at : at + 1] == ["pause"]]
+        past_a_pause = [at + at - place for at in near if read[at : at + 1] == ["pause"]]
         read[place] = "stray"
-        for at in near + far:
+        for at in near + past_a_pause:
             moves = read[at] if 0 <= at < len(read) else None
-            if isinstance(moves, Moves) and _takes_a_count(moves, token):
+            if isinstance(moves, Moves) and _takes_a_count(moves):
                 read[at], read[place] = moves._replace(times=token.times), "pause"
                 side = side if token.trails else 1 if at > place else -1
                 break
     return read
 
 
-def _takes_a_count(moves: Moves, count: Count) -> bool:
-    """The number in `RRDD, 4 moves` is a remark."""
-    repeatable = len(moves.letters) == 1 or moves.notation == "group" or count.trails
-    return repeatable and moves.times is None
+def _takes_a_count(moves: Moves) -> bool:
+    return moves.times is None and (len(moves.letters) == 1 or moves.notation == "group")
 
 
 def _without_prose(read: list[Token]) -> list[Token]:

@@ -16,7 +16,7 @@ class _Board(Kind):
     reads_files = True
 
     def check(self, value: object) -> list[str]:
-        if isinstance(value, str) and "\n" not in value:
+        if isinstance(value, str) and "\n" not in value and "\r" not in value:
             return solve_file(value).text.split("\n")
         return solve_board(value).text.split("\n")
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from maze_test._options import READER
+from maze_test._core import PACMAN_MAX_SIDE
+from maze_test._options import READER, Integer, Option
 from maze_test.pacman._boards import BoardSource, solve_board
 from maze_test.pacman._build import score_drawing
-from maze_test.pacman._options import BUILD_OPTIONS
 from maze_test.pacman._path import score_moves
 from maze_test.pacman._prompts import LANGUAGES, path_prompt
 from maze_test.task import Reader, Score, reply_text
+
+_SIDE = Option("side", Integer(1, PACMAN_MAX_SIDE), None, "a side of the board to check")
 
 
 def solve(board: BoardSource) -> str:
@@ -29,5 +31,5 @@ def score_route(board: BoardSource, reply: str | None, *, reader: Reader = "leni
 
 def check_board(text: str | None, rows: int, cols: int, *, reader: Reader = "lenient") -> Score:
     """Score a drawn board, or a reply that holds one, as `pacman-build` would at this size."""
-    rows, cols = BUILD_OPTIONS["rows"].check(rows), BUILD_OPTIONS["cols"].check(cols)
+    rows, cols = _SIDE.check(rows, "rows"), _SIDE.check(cols, "cols")
     return score_drawing(rows, cols, None, reply_text(text), "", READER.check(reader) == "strict")

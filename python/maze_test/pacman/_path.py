@@ -37,7 +37,7 @@ def read_route(reply: str, prompt: str, strict: bool) -> tuple[Form, Reading]:
     """The moves of a reply's final answer, and the form in which it was given."""
     form, text = final_answer(reply, prompt, strict)
     reading = read_last_route(text) if form == "text" else read_moves(text)
-    if strict and reading.moves and not reading.clean:
+    if strict and reading.runs and not reading.clean:
         reading = Reading(refusal="The strict reader takes a block of moves and nothing else.")
     return form, reading
 
@@ -52,7 +52,7 @@ def score_moves(board: str, reply: str, prompt: str, strict: bool) -> Score:
     metrics = dict.fromkeys(WEIGHTS, 0.0)
     if form == "abstained":
         return Score("abstained", False, 0.0, metrics)
-    if not reading.moves:
+    if not reading.runs:
         why = reading.refusal or "The reply has no final answer with moves in it."
         return Score("no-answer", False, 0.0, metrics, notes=(why,))
 

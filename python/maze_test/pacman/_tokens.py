@@ -20,10 +20,11 @@ class Moves(NamedTuple):
 
 
 class Count(NamedTuple):
-    """A repeat count that stands apart. In `x2` it `trails` its move."""
+    """A repeat count that stands apart. `x2` `trails` its move, and `2 steps` has a `unit`."""
 
     times: int
     trails: bool = False
+    unit: bool = False
 
 
 Token = Moves | Count | Literal["pause", "or", "stray"]
@@ -41,23 +42,25 @@ _NUMBERS = {word: place for place, word in enumerate(_ENGLISH_NUMBERS.split(), 1
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 _CHINESE_DIGITS = {digit: place for place, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
 _PAUSES = {"then", "and"}
-_HEDGES = {"or", "either", "alternatively", "或", "或者", "还是"}
+HEDGES = {"or", "either", "alternatively", "或", "或者", "还是"}
 _SPELT_LIKE_MOVES = {"dud", "dull", "lull", "url", "dr", "ur", "dll"}
 _FROM_COMPASS = str.maketrans("NSWE", "UDLR")
 _FROM_CARETS = str.maketrans("^vV<>", "↑↓↓←→")
 _HUGE = 10**9
 
+_LETTER_OR_DIGIT = r"[^\W_\u4e00-\u9fff]"
 _TOKEN = re.compile(
     r"(?P<coordinates>[(\[] ?\d+ ?, ?\d+ ?[)\]])"
     r"|(?P<group>\([^()]*\))"
     r"|(?P<pause>[,;\n、。\]][\s,;]*|[-=]>)"
-    r"|(?P<trailing>(?:[x×]|(?<!\*)\*) ?\d+(?![a-z\d]))"
-    r"|(?P<word>[a-z\d]+(?:(?:['’](?=[a-z])|(?<=\d)\.(?=\d))[a-z\d]+)*)"
+    r"|(?P<trailing>(?:[xX×]|(?<!\*)\*|(?:by|for) ) ?(?P<times>[0-9]+)(?![a-zA-Z0-9]))"
+    rf"|(?P<word>{_LETTER_OR_DIGIT}+(?:(?:['’](?=[a-z])|(?<=\d)\.(?=\d)){_LETTER_OR_DIGIT}+)*)"
     r"|(?P<chinese>[\u4e00-\u9fff]+)"
-    r"|(?P<other>[^\s\[(){}\"'“”‘’`*_$.:|/\\+×·•–—>\ufe0e\ufe0f\ufeff\u200b-])",
-    re.IGNORECASE | re.ASCII,
+    r"|(?P<other>[^\s\[(){}\"'“”‘’`*_$.:|/\\+×·•–—>\ufe0e\ufe0f\ufeff\u200b-])"
 )
-_UNIT = re.compile(r"\s*(?:x|times?|steps?|cells?|squares?|spaces?|moves?)\b", re.IGNORECASE)
+_UNIT = re.compile(
+    r" *(?:(?:x|times?|steps?|cells?|squares?|spaces?|moves?)(?: to the)?\b|步)", re.IGNORECASE
+)
 _COUNTED_PIECE = re.compile(r"x?(\d+)x?|([a-wyz]+)|x", re.IGNORECASE)
 _CHINESE_PIECE = re.compile(
     r"(?P<way>[上下左右东東南西北])|(?P<count>[一二两三四五六七八九]?十[一二三四五六七八九]?|"
@@ -68,9 +71,14 @@ _LINE_ORDINAL = re.compile(rf"^[ \t*-]*{_ORDINAL}", re.IGNORECASE | re.MULTILINE
 _ANY_ORDINAL = re.compile(rf"(?<![^\s,;]){_ORDINAL}", re.IGNORECASE)
 _MARKUP = re.compile(r"```[a-z]+$|\\(?:text[a-z]*|math[a-z]+|boxed|q?quad)", re.MULTILINE)
 _LATEX = {
-    rf"\{name}arrow": arrow
-    for name, arrow in zip(("up", "down", "left", "right"), "↑↓←→", strict=True)
-} | {r"\times": "×", r"\to": "→"}
+    r"\uparrow": "↑",
+    r"\downarrow": "↓",
+    r"\leftarrow": "←",
+    r"\rightarrow": "→",
+    r"\to": "→",
+    r"\times": "×",
+}
+_GROUP_COUNT = re.compile(r" (?=\d+\()")
 _ONLY_CARETS = re.compile(r"[\^vV<>\d\s,x]+")
 _LINKING_ARROW = re.compile(r"(?<=[\w)]) ?[→⇒⟶] ?(?=[^\W\d]|\(|\d+ ?[^\W\d])")
 
@@ -82,6 +90,7 @@ def plain_route(text: str) -> str:
         text = text.replace(command, symbol)
     numbered = _LINE_ORDINAL.match(text.lstrip())
     text = (_ANY_ORDINAL if numbered else _LINE_ORDINAL).sub(",", text)
+    text = _GROUP_COUNT.sub(",", text)
     if _ONLY_CARETS.fullmatch(text):
         return text.translate(_FROM_CARETS)
     linked = _LINKING_ARROW.sub(",", text)
@@ -101,12 +110,10 @@ def tokens(text: str) -> Iterator[Token | list[Token]]:
             yield from _chinese(word)
         elif word in _ARROWS:
             yield Moves(_ARROWS[word], "arrows")
-        elif kind == "trailing":
-            yield Count(_number(word[1:].strip()), trails=True)
-        elif kind == "word":
-            read = _word(word)
+        elif kind in ("trailing", "word"):
+            read = _word(word) if kind == "word" else [Count(_number(found["times"]), trails=True)]
             if isinstance(read[0], Count) and (unit := _UNIT.match(text, position)):
-                position = unit.end()
+                read, position = [read[0]._replace(unit=True)], unit.end()
             yield from read
         else:
             yield "stray"
@@ -119,9 +126,11 @@ def _number(digits: str) -> int:
 
 def _word(word: str) -> list[Token]:
     lower = word.lower()
+    if not word.isascii():
+        return ["stray"]
     if lower in _PAUSES:
         return ["pause"]
-    if lower in _HEDGES:
+    if lower in HEDGES:
         return ["or"]
     if lower in _NUMBERS:
         return [Count(_NUMBERS[lower])]
@@ -172,7 +181,7 @@ def _chinese(run: str) -> Iterator[Token]:
     """Chinese has no spaces, so a phrase counts only if all of it is about moves."""
     for phrase in re.split("(或者?|还是|[是为])", run):
         pieces = list(_CHINESE_PIECE.finditer(phrase))
-        if phrase in _HEDGES:
+        if phrase in HEDGES:
             yield "or"
         elif not all(piece.lastgroup for piece in pieces):
             yield "stray"

@@ -1,0 +1,45 @@
+import pytest
+
+from maze_test import load_task
+from maze_test._audit import audit
+from tests.command import json_of
+
+
+def earned(name, n, **options):
+    return audit(load_task(name, **options), n)["shortcuts"]
+
+
+def test_path_shortcuts_earn_little_but_the_format():
+    shortcuts = json_of("audit", "--task", "pacman-path", "-n", 1000)["shortcuts"]
+    assert list(shortcuts) == ["fixed route", "straight at the cherry", "ignore ghosts"]
+    for result in shortcuts.values():
+        assert 0.149 < result["reward"] < 0.17
+        assert result["correct"] < 0.02
+
+
+def test_path_shortcuts_win_where_they_should():
+    assert earned("pacman-path", 50, ghosts=0)["ignore ghosts"]["correct"] == 1
+    for result in earned("pacman-path", 5, board=["P#.G", "..#G", "#.CG"]).values():
+        assert result["correct"] == 1
+
+
+def test_an_empty_room_passes_the_plain_checks_and_a_fixed_board_only_at_its_size():
+    shortcuts = earned("pacman-build", 500)
+    assert shortcuts["empty room"] == {"reward": 1, "correct": 1}
+    assert shortcuts["fixed board"]["correct"] < 0.02
+    assert earned("pacman-build", 20, rows=9, cols=9)["fixed board"]["correct"] == 1
+
+
+@pytest.mark.parametrize("size", [{}, {"rows": 5, "cols": 5}, {"rows": 5, "cols": 40}], ids=str)
+def test_an_empty_room_is_never_correct_under_strict(size):
+    task = load_task("pacman-build", strict=True, **size)
+    empty_room = task._shortcuts([task.item(0)])["empty room"]
+    for item in map(task.item, range(1000)):
+        score = task.score(item, empty_room(item))
+        assert (score.correct, score.reward) == (False, 0.2)
+        assert "The inner walls check failed" in score.explain()
+        assert not any(check in score.explain() for check in ("size", "ghosts", "pellets"))
+
+
+def test_walls_piled_in_a_corner_do_not_pass_strict():
+    assert earned("pacman-build", 1000, strict=True)["piled walls"]["correct"] == 0
