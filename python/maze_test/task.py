@@ -166,6 +166,8 @@ class Task(ABC):
     """The metrics whose weighted sum is the reward, where it is such a sum."""
     _curriculum: ClassVar[Mapping[str, Sequence[Any]]] = {}
     """Options that make the task harder, each with its values from easy to hard."""
+    _reply_flags: ClassVar[tuple[str, ...]] = ()
+    """Other names that `maze-test score` takes for `--reply`."""
 
     def __init__(self, options: Mapping[str, object], revision: int | None = None) -> None:
         if "seed" in options:

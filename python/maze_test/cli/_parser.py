@@ -105,6 +105,11 @@ def _task_named(argv: Sequence[str]) -> str:
     return name
 
 
+def reply_flags(argv: Sequence[str]) -> tuple[str, ...]:
+    """`--reply`, and what else the named task calls it."""
+    return "--reply", *task_class(_task_named(argv))._reply_flags
+
+
 def task_options(args: argparse.Namespace) -> dict[str, Any]:
     """The task's options that the user gave, by keyword."""
     return {key[5:]: value for key, value in vars(args).items() if key.startswith("task:")}

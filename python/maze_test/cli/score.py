@@ -5,7 +5,7 @@ import argparse
 from maze_test._files import read_text
 from maze_test._options import READER
 from maze_test.cli._output import print_json, printable
-from maze_test.cli._parser import Parser, one_trial_task
+from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 
 _EXAMPLES = (
     "maze-test score --seed 42 --reply reply.txt --explain",
@@ -18,7 +18,9 @@ _EXAMPLES = (
 def run(argv: list[str]) -> int:
     parser = Parser("score", "Score a reply to the question with the same options.", _EXAMPLES)
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("--reply", metavar="FILE", help="one reply; - reads standard input")
+    source.add_argument(
+        *reply_flags(argv), metavar="FILE", help="one reply; - reads standard input"
+    )
     source.add_argument("--replies", metavar="FILE", help="ids and replies, or a batch's result")
     source.add_argument("--run", metavar="FILE", help="a run of eval or horizon, to score afresh")
     parser.add_argument("-o", "--output", metavar="FILE", help="with --run, a new run file")

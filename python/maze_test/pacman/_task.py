@@ -80,6 +80,7 @@ class BuildTask(Task):
 
     name = "pacman-build"
     _declared = BUILD_OPTIONS
+    _reply_flags = ("--board",)
 
     def _design(self, seed: int) -> tuple[str, dict[str, int]]:
         """The reference board, and what the prompt asks for."""
