@@ -68,6 +68,7 @@ class Endpoint:
         self._client: AsyncOpenAI = self._connect()
         self._heard = self._replied = False
         self._paused_until = 0.0
+        self._posts: set[asyncio.Task[bytes]] = set()
         self.settings = sent_settings(model, sent, self._key_variable)
         self.plan: dict[str, Any] = {"baseUrl": self._shown_url}
         self.concurrency: int = concurrency or CONCURRENCY.default
@@ -76,7 +77,15 @@ class Endpoint:
         return in_background(self._ask(prompt))
 
     def close(self) -> None:
-        in_background(self._client.close()).result()
+        in_background(self._close()).result()
+
+    async def _close(self) -> None:
+        # The HTTP library can swallow a cancellation while it connects, so it is repeated.
+        while self._posts:
+            for post in self._posts:
+                post.cancel()
+            await asyncio.wait(self._posts, timeout=0.05)
+        await self._client.close()
 
     def _connect(self) -> AsyncOpenAI:
         import openai
@@ -118,12 +127,15 @@ class Endpoint:
         import openai
 
         # The typed call would raise on, or drop, the odd shapes that must be told apart.
-        request = self._client.post("/chat/completions", body=body, cast_to=bytes)
+        post = asyncio.create_task(self._client.post("/chat/completions", body=body, cast_to=bytes))
+        self._posts.add(post)
+        post.add_done_callback(self._forget)
         try:
             # The client's own timeout is for each read, which a trickle of spaces never reaches.
-            return read_completion(await asyncio.wait_for(request, self._timeout))
-        except asyncio.TimeoutError:
-            raise Fault("timeout", f"no reply within {self._timeout:g} s") from None
+            done, _ = await asyncio.wait([post], timeout=self._timeout)
+            if not done:
+                raise Fault("timeout", f"no reply within {self._timeout:g} s")
+            return read_completion(post.result())
         except openai.APIStatusError as error:
             answer = error.response
             raise http_fault(answer.status_code, answer.headers, answer.content) from None
@@ -133,6 +145,13 @@ class Endpoint:
             unreachable = name in ("ConnectError", "ConnectTimeout", "ProxyError")
             detail = str(error.__cause__ or "") or name
             raise Fault("unreachable" if unreachable else "connection", detail) from None
+        finally:
+            post.cancel()
+
+    def _forget(self, post: asyncio.Task[bytes]) -> None:
+        self._posts.discard(post)
+        if not post.cancelled():
+            post.exception()  # or asyncio would print it, for a request that was given up
 
     def _renamed_the_token_limit(self, body: dict[str, Any], fault: Fault) -> bool:
         """Every local server obeys `max_tokens`; OpenAI's reasoning models ask for another name."""

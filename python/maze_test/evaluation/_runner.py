@@ -77,13 +77,12 @@ class Runner:
         index, sample, item = self._in_flight[future]
         response = future.result()
         score = score_response(item, response, self.recorder.settings["reader"])
-        result = Result(index, sample, item, response, score)
-        del self._in_flight[future]
         try:
-            self.recorder.add(result)
-        except BaseException:  # half a line may be written, and it must stay the last
+            self.recorder.add(Result(index, sample, item, response, score))
+        except OSError:  # half a line may be written, and it must stay the last
             self._cancel()
             raise
+        del self._in_flight[future]
         self._advance(1)
         return response
 
@@ -102,10 +101,12 @@ class Runner:
 
     def _abandon(self) -> None:
         """After Ctrl-C or a stop, keeps the replies that are in and gives up the rest."""
-        for future in list(self._in_flight):
-            if not future.cancel() and future.done() and future.exception() is None:
-                self._record(future)
-        self._in_flight.clear()
+        try:
+            for future in list(self._in_flight):
+                if future.done() and not future.cancelled() and future.exception() is None:
+                    self._record(future)
+        finally:
+            self._cancel()
 
     def _cancel(self) -> None:
         while self._in_flight:

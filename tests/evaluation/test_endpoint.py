@@ -1,0 +1,350 @@
+"""What is sent to an endpoint, and what each of its faults leads to."""
+
+import json
+import threading
+import time
+from email.utils import formatdate
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+from maze_test.evaluation import _endpoint, read_run
+from tests.evaluation.support import ANSWERS, ITEMS, eval_args, in_turn, lines_of, refusal, right
+from tests.model_server import DROP, ModelServer, Raw, Reply, failure, unused_base_url
+
+KEY = "sk-secret-0123456789abcdef"
+
+
+def completion(message, finish_reason="stop", **more):
+    return Raw(200, {"choices": [{"message": message, "finish_reason": finish_reason}]} | more)
+
+
+def test_only_the_model_and_the_prompt_are_sent(cli):
+    with ModelServer(right) as server:
+        result = cli(*eval_args(server, "--concurrency", 1, "--json"))
+    assert [request.body for request in server.requests] == [
+        {"model": "m", "messages": [{"role": "user", "content": item.prompt}]} for item in ITEMS[:3]
+    ]
+    assert json.loads(result.stdout)["runs"][0]["correct"]["mean"] == 1
+
+
+def test_every_given_setting_is_sent_and_stored(cli):
+    flags = ["--system", "Be brief.", "--max-tokens", 77, "--temperature", 0]
+    flags += ["--reasoning-effort", "high", "--extra-body", '{"top_k": 5}']
+    with ModelServer(right) as server:
+        assert cli(*eval_args(server, *flags, n=1)).returncode == 0
+    assert server.requests[0].body == {
+        "model": "m",
+        "messages": [
+            {"role": "system", "content": "Be brief."},
+            {"role": "user", "content": ITEMS[0].prompt},
+        ],
+        "max_tokens": 77,
+        "temperature": 0,
+        "reasoning_effort": "high",
+        "top_k": 5,
+    }
+    stored = {"system": "Be brief.", "maxTokens": 77, "temperature": 0, "extraBody": {"top_k": 5}}
+    assert stored.items() <= lines_of(kind="run")[0]["settings"].items()
+
+
+def test_the_whole_response_is_stored(cli):
+    usage = {"prompt_tokens": 7, "completion_tokens": 9}
+    usage["completion_tokens_details"] = {"reasoning_tokens": 4}
+    message = {"content": f" {ITEMS[0].answer}\r\n", "reasoning": "so far"}
+    with ModelServer(lambda _: completion(message, usage=usage, model="m-2")) as server:
+        cli(*eval_args(server, n=1))
+    (line,) = lines_of()
+    assert (line["reply"], line["reasoning"]) == (message["content"], "so far")
+    assert (line["finishReason"], line["servedModel"]) == ("stop", "m-2")
+    assert line["usage"] == {"prompt": 7, "completion": 9, "reasoning": 4}
+    assert line["seconds"] > 0
+    assert line["score"]["correct"] is True
+
+
+PARTS = [
+    {"type": "thinking", "thinking": [{"type": "text", "text": "so"}]},
+    {"type": "text", "text": "a"},
+    {"type": "text", "text": "b"},
+]
+BROKEN_UTF8 = b'{"choices": [{"message": {"content": "a\xe4"}}], "usage": {"prompt_tokens": "x"}}'
+
+
+@pytest.mark.parametrize(
+    ("response", "reply", "reasoning"),
+    [
+        (completion({"content": PARTS}), "ab", "so"),
+        (completion({"content": None, "refusal": "No."}), "No.", None),
+        (Reply(None, reasoning=ITEMS[0].answer), None, ITEMS[0].answer),
+        (Raw(200, BROKEN_UTF8, {"Content-Type": "text/plain"}), "a\ufffd", None),
+    ],
+)
+def test_odd_shapes_are_read_and_reasoning_earns_nothing(cli, response, reply, reasoning):
+    with ModelServer(lambda _: response) as server:
+        cli(*eval_args(server, n=1))
+    (line,) = lines_of()
+    assert (line["reply"], line["reasoning"], line["status"]) == (reply, reasoning, "no-answer")
+
+
+@pytest.mark.parametrize(
+    "respond",
+    [
+        lambda request: Reply(right(request), "length"),
+        lambda request: Reply(None, "length", reasoning=right(request)),
+        lambda request: Reply(right(request), "MAX_TOKENS"),
+        lambda _: completion(None, "length"),
+    ],
+)
+def test_a_cut_off_reply_earns_nothing_and_is_not_retried(cli, respond):
+    with ModelServer(respond) as server:
+        cli(*eval_args(server))
+        summary = json.loads(cli(*eval_args(server, "--json")).stdout)["runs"][0]
+    assert len(server.requests) == 3
+    assert summary["statuses"]["truncated"] == 3
+    assert summary["correct"]["mean"] == summary["reward"]["mean"] == summary["completion"] == 0
+    assert set(summary["metrics"].values()) == {0}
+
+
+PASSING = [
+    (failure(429, "slow down", headers={"Retry-After": "0.01"}), "rate-limit"),
+    (failure(429, "too many tokens for the context window a minute"), "rate-limit"),
+    (failure(500, "oops"), "server"),
+    (Raw(503, b"<html>busy</html>"), "server"),
+    (DROP, "connection"),
+    (Raw(200, b'{"choi', {"Content-Length": 99, "Connection": "close"}), "connection"),
+    (failure(200, "the provider failed"), "server"),
+    (Raw(200, {"error": "overloaded", "choices": []}), "server"),
+    (Raw(200, {"error": {"message": "busy", "code": 429}}), "rate-limit"),
+    (Reply("half a rep", "error"), "server"),
+    (Raw(200, {"choices": []}), "bad-response"),
+    (Raw(200, b"<html>hello</html>"), "bad-response"),
+    (Raw(200, b"[" * 100_000), "bad-response"),
+]
+
+
+@pytest.mark.parametrize(("fault", "cause"), PASSING)
+def test_a_passing_fault_is_retried_then_an_error_then_retried_on_resume(cli, fault, cause):
+    faulty = in_turn(*[fault] * 4)
+
+    def respond(request):
+        return (faulty if request.prompt == ITEMS[1].prompt else right)(request)
+
+    with ModelServer(respond) as server:
+        args = eval_args(server, "--retries", 2, "--json")
+        first = json.loads(cli(*args).stdout)["runs"][0]
+        failed = read_run("run.jsonl").results[1]
+        second = json.loads(cli(*args).stdout)["runs"][0]
+    assert (first["statuses"]["error"], first["errors"]) == (1, {cause: 1})
+    assert first["correct"]["mean"] == first["completion"] == 1
+    assert (failed.score, failed.response.attempts) == (None, 3)
+    assert (second["results"], second["statuses"]["complete"]) == (3, 3)
+    assert len(server.requests) == 2 + 3 + 2
+
+
+def test_the_backoff_doubles(cli, monkeypatch):
+    monkeypatch.setattr(_endpoint, "_FIRST_BACKOFF", 0.1)
+    with ModelServer(in_turn(*[failure(500, "oops")] * 3)) as server:
+        cli(*eval_args(server, n=1))
+    waits = [later.time - earlier.time for earlier, later in pairwise(server.requests)]
+    assert all(wait >= least for wait, least in zip(waits, (0.07, 0.14, 0.28), strict=True))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        lambda: {"Retry-After": "1"},
+        lambda: {"retry-after-ms": "900"},
+        lambda: {"Retry-After": formatdate(time.time() + 2, usegmt=True)},
+    ],
+)
+def test_retry_after_is_obeyed(cli, header):
+    def respond(request):
+        return (
+            failure(429, "wait", headers=header()) if len(server.requests) == 1 else right(request)
+        )
+
+    with ModelServer(respond) as server:
+        cli(*eval_args(server, n=1))
+    assert server.requests[1].time - server.requests[0].time >= 0.85
+    assert lines_of()[0]["status"] == "complete"
+
+
+def test_a_slow_reply_times_out_as_an_error(cli):
+    release = threading.Event()
+    with ModelServer(lambda _: release.wait(10) and "late") as server:
+        message = refusal(cli(*eval_args(server, "--timeout", 0.2, "--retries", 1, n=1)))
+        release.set()
+    assert "no reply within 0.2 s" in message
+    assert (lines_of()[0]["error"]["cause"], lines_of()[0]["attempts"]) == ("timeout", 2)
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (failure(400, "too big", code="exceed_context_size_error"), "context"),
+        (failure(400, "too big", code="context_length_exceeded"), "context"),
+        (Raw(400, {"message": "This model's maximum context length is 8 tokens."}), "context"),
+        (failure(400, "prompt is too long: 9 tokens > 8 maximum"), "context"),
+        (Raw(413, b"Request Entity Too Large"), "context"),
+        (Raw(200, {"error": {"code": 400, "message": "over the context window"}}), "context"),
+        (failure(400, "against the rules"), "rejected"),
+        (failure(403, "flagged by moderation"), "rejected"),
+        (Reply(ITEMS[1].answer, "content_filter"), "content-filter"),
+    ],
+)
+def test_a_refused_prompt_is_an_error_with_its_cause_and_no_retry(cli, fault, cause):
+    with ModelServer(lambda r: fault if r.prompt == ITEMS[1].prompt else right(r)) as server:
+        result = cli(*eval_args(server, "--concurrency", 1))
+    assert (result.returncode, len(server.requests)) == (0, 3)
+    assert [line["status"] for line in lines_of()] == ["complete", "error", "complete"]
+    assert lines_of()[1]["error"]["cause"] == cause
+    assert cause in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (failure(401, f"Incorrect API key: {KEY}"), "refused the key in OPENAI_API_KEY"),
+        (failure(403, "forbidden"), "refused the key"),
+        (Raw(400, [{"error": {"message": "API key not valid."}}]), "refused the key"),
+        (Raw(200, {"error": {"code": 401, "message": "no auth"}}), "refused the key"),
+        (failure(404, "The model `m` does not exist"), "has no model 'm'"),
+        (failure(400, "m is not a valid model ID"), "has no model 'm'"),
+        (failure(429, "pay up", code="insufficient_quota"), "no credit or quota"),
+        (failure(429, "daily limit", headers={"Retry-After": 86400}), "a wait of 86,400 s"),
+    ],
+)
+def test_a_fault_of_the_whole_run_stops_it_early(cli, monkeypatch, fault, words):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    with ModelServer(lambda _: fault) as server:
+        result = cli(*eval_args(server, "--concurrency", 4, n=40))
+    assert words in refusal(result)
+    assert len(result.stderr.splitlines()) == 2  # the options used, and the message
+    assert len(server.requests) <= 4
+    assert KEY not in result.stderr
+    assert lines_of() == []
+
+
+def test_nothing_listening_stops_the_run(cli):
+    url = unused_base_url()
+    assert f"cannot connect to {url}" in refusal(cli(*eval_args(url, n=40)))
+    assert lines_of() == []
+
+
+def test_a_server_that_goes_away_stops_the_run_and_keeps_its_replies(cli):
+    def respond(request):
+        if len(server.requests) == 3:
+            server.__exit__()
+            return DROP
+        return right(request)
+
+    with ModelServer(respond) as server:
+        assert "cannot connect" in refusal(cli(*eval_args(server, "--concurrency", 1, n=40)))
+    assert [line["status"] for line in lines_of()] == ["complete"] * 2
+
+
+def test_a_base_url_without_its_version_gets_a_hint(cli):
+    with ModelServer(right) as server:
+        assert "end in /v1" in refusal(cli(*eval_args(server.base_url.removesuffix("/v1"))))
+        assert cli(*eval_args(f"{server.base_url}/chat/completions/")).returncode == 0
+
+
+def test_settings_that_every_request_fails_on_stop_the_run_and_can_be_mended(cli):
+    def respond(request):
+        return failure(400, "no temperature") if "temperature" in request.body else right(request)
+
+    with ModelServer(respond) as server:
+        stopped = cli(*eval_args(server, "--temperature", 1, "--concurrency", 1, n=40))
+        assert "no temperature" in refusal(stopped)
+        assert len(server.requests) == 10
+        assert cli(*eval_args(server)).returncode == 0
+    assert [line["status"] for line in lines_of()] == ["complete"] * 3
+
+
+def test_the_token_limit_takes_the_name_that_the_endpoint_asks_for(cli):
+    def respond(request):
+        if "max_tokens" in request.body:
+            return failure(400, "'max_tokens' is not supported. Use 'max_completion_tokens'.")
+        return right(request) if request.body["max_completion_tokens"] == 9 else "?"
+
+    with ModelServer(respond) as server:
+        cli(*eval_args(server, "--max-tokens", 9, "--retries", 0))
+    assert [line["score"]["correct"] for line in lines_of()] == [True] * 3
+
+
+def test_the_key_is_sent_but_never_written_or_shown(cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "another-provider")
+    monkeypatch.setenv("MY_KEY", f"{KEY}\n")
+
+    def respond(request):
+        echo = f"{'.' * 470} {request.headers['authorization']} {KEY[:7]}****{KEY[-4:]}"
+        return failure(400, echo) if request.prompt == ITEMS[0].prompt else right(request)
+
+    with ModelServer(respond) as server:
+        flags = ["--api-key-env", "MY_KEY", "--extra-body", json.dumps({"api_key": KEY})]
+        result = cli(*eval_args(server, *flags))
+    assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {KEY}"}
+    assert KEY[:7] not in result.stdout + result.stderr + Path("run.jsonl").read_text()
+
+
+def test_a_password_in_the_base_url_is_not_written_or_shown(cli):
+    with ModelServer(right) as server:
+        result = cli(*eval_args(server.base_url.replace("//", "//me:hunter22@")))
+    assert result.returncode == 0
+    assert "hunter22" not in result.stdout + result.stderr + Path("run.jsonl").read_text()
+
+
+@pytest.mark.parametrize("key", ["sk-first\nsecond", "sk-firsté"])
+def test_a_key_that_cannot_be_sent_is_refused_unseen(cli, monkeypatch, key):
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    result = cli(*eval_args(unused_base_url()))
+    assert "the key in OPENAI_API_KEY" in refusal(result)
+    assert "sk-first" not in result.stderr
+
+
+def test_the_base_url_can_come_from_the_environment(cli, monkeypatch):
+    with ModelServer(right) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.base_url)
+        cli("eval", "--task", "pacman-path", "-n", 2, "--model", "m", "-o", "run.jsonl")
+    assert len(server.requests) == 2
+
+
+def test_concurrency_is_reached_and_never_passed(cli):
+    together, waiting, most = threading.Barrier(5, timeout=20), set(), []
+
+    def respond(request):
+        waiting.add(request.prompt)
+        most.append(len(waiting))
+        together.wait()
+        waiting.remove(request.prompt)
+        return ANSWERS[request.prompt]
+
+    with ModelServer(respond) as server:
+        assert cli(*eval_args(server, "--concurrency", 5, n=20)).returncode == 0
+    assert max(most) == 5
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        (["--extra-body", "top_k=5"], "--extra-body must be a JSON object"),
+        (["--extra-body", '{"top_k": NaN}'], "--extra-body must be a JSON object"),
+        (["--extra-body", '{"stream": true}'], "cannot set stream"),
+        (["--extra-body", '{"n": 4}'], "cannot set n"),
+        (["--extra-body", '{"temperature": 1}', "--temperature", 0], "already set"),
+        (["--base-url", "localhost:1"], "whole http or https address"),
+        (["--base-url", "http://127.0.0.1:port/v1"], "whole http or https address"),
+        (["--api-key-env", KEY], "is not set"),
+        (["--concurrency", 0], "--concurrency must be"),
+        (["-n", 0], "-n must be"),
+        (["-o", "."], "regular file"),
+        (["-o", "missing/run.jsonl"], "missing/run.jsonl"),
+    ],
+)
+def test_bad_flags_are_refused_before_any_request(cli, flags, words):
+    with ModelServer(right) as server:
+        message = refusal(cli(*eval_args(server, *flags)))
+    assert words in message
+    assert KEY not in message
+    assert server.requests == []
