@@ -14,7 +14,7 @@ use super::explorer::Start;
 use super::failure::Failure;
 use super::furnish::with_ends;
 use super::layout::{Maze, Tile};
-use super::pieces::Piece;
+use super::pieces::{Material, Piece};
 use super::recipe::Recipe;
 use super::walk::{Explorer, Walk};
 use crate::grid::{Cell, Direction, Grid};
@@ -26,9 +26,9 @@ use crate::{Error, Result};
 /// More than any walk can take away: it stands in until the real health is chosen.
 const AMPLE_HEALTH: u64 = 1 << 60;
 /// Some of these trials meet no harm late enough, which leaves about a third.
-const DOOM_CHANCE: f64 = 0.38;
+const DOOM_CHANCE: f64 = 0.41;
 const TRY_SHUT_DOOR: f64 = 0.8;
-/// A crowded maze may need its pieces drawn again. The walls stay the seed's own.
+/// Only `min_distance` can call for another draw. The walls stay the seed's own.
 const MOST_DRAWS: u64 = 20;
 
 pub(super) fn generate(recipe: &Recipe, seed: u64, interrupt: &Interrupt) -> Result<Walk> {
@@ -70,9 +70,12 @@ fn attempt(
 
     let wound = random.between(0, 4) as u64;
     let keys = starting_keys(recipe, random);
-    let ample =
+    let mut ample =
         Start { health: AMPLE_HEALTH - wound, max_health: AMPLE_HEALTH, keys, treasures: 0 };
-    fit_doors(&mut maze, &mut sites, &path, &ample, recipe, random).ok_or(Failure::NoFreeCell)?;
+    while fit_doors(&mut maze, &mut sites, &path, &ample, recipe, random).is_none() {
+        // The maze is too full to move a door. With a key for every lock, none needs moving.
+        ample.keys[recipe.materials()[0] as usize] += (recipe.doors + recipe.chests) as u64;
+    }
     let (moves, shortfalls) = rehearse(&maze, &path, &ample, first_late_move, random);
     let max_health = choose_health(shortfalls, doomed, random);
     Ok((maze, Start { health: max_health - wound, max_health, ..ample }, moves))
@@ -95,6 +98,7 @@ fn choose_goal(
 }
 
 /// Gives each door on the walk a lock that the explorer can open, or else moves it off the walk.
+/// A door beside the walk gets a lock that the explorer cannot open, so that it can block.
 fn fit_doors(
     maze: &mut Maze,
     sites: &mut Sites,
@@ -113,18 +117,28 @@ fn fit_doors(
             }
         }
         explorer.go(maze, direction);
+        for way in Direction::ALL {
+            let cell = maze.grid.step(explorer.state.cell, way);
+            if let Some((index, _)) = door_at(maze, cell).filter(|_| !path.has(cell))
+                && let Some(key) = any_material(recipe, |key| !explorer.state.holds(key), random)
+            {
+                maze.replace(index, cell, Piece::Door(key));
+            }
+        }
     }
     Some(())
 }
 
 /// The door that would block a move this way, as its place among the pieces.
 fn shut_door(maze: &Maze, explorer: &Explorer, direction: Direction) -> Option<usize> {
-    let Tile::Piece(index) = maze.tile(maze.grid.step(explorer.state.cell, direction)) else {
-        return None;
-    };
-    let is_locked =
-        matches!(maze.pieces()[index].1, Piece::Door(key) if !explorer.state.holds(key));
-    (is_locked && !explorer.has_used(index)).then_some(index)
+    let (index, lock) = door_at(maze, maze.grid.step(explorer.state.cell, direction))?;
+    (!explorer.state.holds(lock) && !explorer.has_used(index)).then_some(index)
+}
+
+fn door_at(maze: &Maze, cell: Cell) -> Option<(usize, Material)> {
+    let Tile::Piece(index) = maze.tile(cell) else { return None };
+    let Piece::Door(lock) = maze.pieces()[index].1 else { return None };
+    Some((index, lock))
 }
 
 /// Follows the plan and tries shut doors on the way, in as many moves as were planned.

@@ -25,7 +25,8 @@ impl Path {
         length: usize,
         random: &mut Random,
     ) -> Self {
-        let bump_rate = 0.05 + 0.25 * random.draw();
+        // Low rates are likelier, since changing a bump is what least often changes the end.
+        let bump_rate = 0.05 + 0.25 * random.draw().min(random.draw());
         // With repeats, this chance of starting to bump makes `bump_rate` of all moves bumps.
         let start_bumping = bump_rate * (1.0 - BUMP_AGAIN) / (1.0 - bump_rate);
         let most_cells = (floor * MOST_FLOOR_PERCENT / 100).max(2);
@@ -38,7 +39,7 @@ impl Path {
         while path.moves.len() < length {
             bump = match bump {
                 Some(_) => bump.filter(|_| random.chance(BUMP_AGAIN)),
-                None if random.chance(start_bumping) => wall_beside(grid, cell, random),
+                None if random.chance(start_bumping) => wall_beside(grid, cell, back, random),
                 None => None,
             };
             if let Some(direction) = bump {
@@ -103,7 +104,14 @@ impl Path {
     }
 }
 
-fn wall_beside(grid: &Grid, cell: Cell, random: &mut Random) -> Option<Direction> {
+fn wall_beside(
+    grid: &Grid,
+    cell: Cell,
+    back: Option<Direction>,
+    random: &mut Random,
+) -> Option<Direction> {
     let walls = Direction::ALL.into_iter().filter(|&way| !grid.is_floor(grid.step(cell, way)));
-    walls.clone().nth(random.below(walls.count()))
+    let pick = |random: &mut Random| walls.clone().nth(random.below(walls.clone().count()));
+    // Running into the end of a corridor lets one who lags a cell catch up, so it is made rarer.
+    pick(random).filter(|way| Some(way.opposite()) != back).or_else(|| pick(random))
 }

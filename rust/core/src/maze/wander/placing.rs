@@ -71,19 +71,37 @@ pub(super) fn place_all(
     let traps = (0..recipe.traps).map(|index| recipe.trap(index)).collect();
     let potions = (0..recipe.potions).map(|index| potion(recipe, index, random)).collect();
 
-    let groups: [Vec<Piece>; 4] = [keys, chests, traps, potions];
-    let mut late_cell = late_cell;
-    for pieces in groups {
+    let mut plans: Vec<Plan> = Vec::with_capacity(recipe.piece_count());
+    for pieces in [keys, chests, traps, potions] as [Vec<Piece>; 4] {
         let chance = on_walk_chance(random);
-        for piece in pieces {
+        plans.extend(pieces.into_iter().map(|piece| {
             // As many antidotes as poisons on the walk would leave most explorers unpoisoned.
             let chance = if piece == Piece::Antidote { chance / 2.0 } else { chance };
-            let late = late_cell.take_if(|_| matches!(piece, Piece::Trap { .. }));
-            let late = late.filter(|&cell| maze.is_free(cell));
-            maze.put(late.or_else(|| sites.take(maze, random.chance(chance)))?, piece);
-        }
+            Plan { piece, on_walk: random.chance(chance), cell: None }
+        }));
+    }
+    if let Some(cell) = late_cell.filter(|&cell| maze.is_free(cell))
+        && let Some(trap) = plans.iter_mut().find(|plan| matches!(plan.piece, Piece::Trap { .. }))
+    {
+        sites.on_walk.retain(|&other| other != cell);
+        trap.cell = Some(cell);
+    }
+    // A short walk has few cells, so the pieces choose in random order and no kind is left out.
+    let mut turns: Vec<&mut Plan> = plans.iter_mut().filter(|plan| plan.cell.is_none()).collect();
+    random.shuffle(&mut turns);
+    for plan in turns {
+        plan.cell = sites.take(maze, plan.on_walk);
+    }
+    for plan in plans {
+        maze.put(plan.cell?, plan.piece);
     }
     Some(())
+}
+
+struct Plan {
+    piece: Piece,
+    on_walk: bool,
+    cell: Option<Cell>,
 }
 
 fn on_walk_chance(random: &mut Random) -> f64 {
@@ -111,17 +129,17 @@ pub(super) fn starting_keys(recipe: &Recipe, random: &mut Random) -> [u64; 4] {
     let most = 2 + (recipe.doors + recipe.chests) / recipe.materials().len().min(3);
     for &material in recipe.materials() {
         keys[material as usize] =
-            if random.chance(0.2) { 0 } else { random.between(0, most) as u64 };
+            if random.chance(0.25) { 0 } else { random.between(0, most) as u64 };
     }
     keys
 }
 
-/// A material of which `holds` is true, if there is one.
+/// A material that is `wanted`, if there is one.
 pub(super) fn any_material(
     recipe: &Recipe,
-    holds: impl Fn(Material) -> bool,
+    wanted: impl Fn(Material) -> bool,
     random: &mut Random,
 ) -> Option<Material> {
-    let held = recipe.materials().iter().copied().filter(|&material| holds(material));
-    held.clone().nth(random.below(held.count()))
+    let choices = recipe.materials().iter().copied().filter(|&material| wanted(material));
+    choices.clone().nth(random.below(choices.count()))
 }
