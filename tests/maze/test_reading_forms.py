@@ -66,6 +66,7 @@ FORMS = {
     "wrapped as text": json.dumps({"answer": JSON}),
     "lines in json": json.dumps({"answer": LINES}),
     "extra keys": json.dumps({"why": "health: 9, {", "start": {"health": 10}} | KEY),
+    "a synonym beside the key": json.dumps(KEY | {"key": ["B2", "F4"], "position": 12}),
     "numbered keys": json.dumps(dict(enumerate(KEY.values(), 1))),
     "repeated key": JSON[:-1] + ', "health": 8.0}',
     "boxed": f"\\boxed{{{JSON}}}",
@@ -94,6 +95,10 @@ FORMS = {
     "grouped": LINES.replace("Health", "\n**Body**\nHealth").replace("Gold keys", "Keys (gold)"),
     "with a breakdown": LINES.replace("Gold keys: 1", 'Keys by material: {"copper": 1, "gold": 1}'),
     "with other labels": LINES.replace("Health", "Starting health: 10\nHealth (max): 12\nHealth"),
+    "with a near label": LINES.replace("Keys", "Keys collected: 5\nKeys left"),
+    "numbered, with a near label": listed("{n}. {label}: {value}").replace(
+        "Keys", "Keys collected"
+    ),
     "table": "| Field | Value |\n|---|---|\n" + listed("| {label} | {value} |"),
     "numbered table": "| # | Q | A |\n|-|-|-|\n" + listed("| {n} | **{label}** | `{value}` |"),
     "table with notes": listed("| {label} | {value} | see move 12 |"),
@@ -174,7 +179,7 @@ def test_answers_are_never_joined(reply):
     [
         JSON[:-1] + ', "health": 9}',
         WRONG_JSON[:-1] + ', "health": 8}',
-        JSON[:-1] + ', "HP": 9}',
+        JSON[:-1] + ', "Health": 9}',
         JSON.replace("8", "8 or 9"),
         JSON.replace("8", "8, 9"),
         JSON.replace("8", '"8" or "9"'),

@@ -7,13 +7,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from maze_test import _core
-from maze_test.replies._dressing import undress
+from maze_test.replies._dressing import undress, without_latex
 from maze_test.replies._wording import pattern
 
 _MOST_LINES = 1000
 """Labelled and numbered lines that are looked at, from the end."""
 _LONGEST_GAP = 800
 """Characters of explanation between two lines of one answer."""
+LONGEST_BARE_LIST = 4000
+"""Characters of an answer that has no line for each value."""
 
 
 class Questions(NamedTuple):
@@ -54,7 +56,7 @@ class Run:
 
 def labelled_lines(text: str, questions: Questions, marked: bool) -> Run:
     """The last answer in `text`. If the text is `marked` as one answer, all of it counts."""
-    segments = _segments(_answer_lines(text, questions))
+    segments = _segments(_answer_lines(_in_lines(text), questions))
     if marked:
         whole = Run()
         for segment in segments:
@@ -68,6 +70,24 @@ def labelled_lines(text: str, questions: Questions, marked: bool) -> Run:
         if _explains(earlier.after) and _readable(earlier, questions) > _readable(last, questions):
             return earlier
     return last
+
+
+def _in_lines(text: str) -> str:
+    """Gives a plain line to each row of LaTeX, and to each item of `1. D6 2. 0 3. 4`."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\\" in text and "\\begin{" in text:
+        text = without_latex(text)
+    if len(text) > LONGEST_BARE_LIST:
+        return text
+    return re.sub(r"(?m)^[^\w\n]{0,4}1[.)、）].*", _one_item_a_line, text)
+
+
+def _one_item_a_line(line: re.Match[str]) -> str:
+    items = [line[0]]
+    while mark := re.search(rf"[\s,;，；]{len(items) + 1}(?:[.)] |[、）])", items[-1]):
+        items[-1:] = items[-1][: mark.start()], items[-1][mark.start() + 1 :]
+    return "\n".join(items) if len(items) > 2 else line[0]
 
 
 def _readable(run: Run, questions: Questions) -> int:
@@ -144,12 +164,12 @@ def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, lis
             continue
         numbered += 1
         name = questions.asked[line.number - 1]
-        if line.values:
+        if line.values and line.values[0][0] in questions.asked:
             agrees = line.values[0][0] == name
         else:
             value = _find_value(name, line.body, line.after, questions)
             agrees = value is not None
-            if value or not is_blank(line.body):
+            if value or not (line.values or is_blank(line.body)):
                 found[place] = [(name, value or line.body)]
         if agrees:
             agreeing.add(line.number)

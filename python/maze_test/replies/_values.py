@@ -12,7 +12,7 @@ from maze_test.replies._wording import any_of, pattern
 Value = int | bool | str
 
 LONGEST_VALUE = 1000
-"""Characters of a value with its remark."""
+"""Characters of a value with its remark. `Kind.read` is given no more."""
 _SHOWN = 60
 _SUM = r"\d+(?: *[-+*x×] *\d+)+"
 _SET_OFF = re.compile(r"[(\[,;:|#\n—→←✓✔✅❌✗]|[.!](?!\d)|-(?!\d)|//")
@@ -29,8 +29,6 @@ class Kind:
 
     def read(self, text: str) -> Value | None:
         """The value that `text` starts with, unless the rest takes it back or offers another."""
-        if len(text) > LONGEST_VALUE:
-            return None
         text = undress(text).lower().strip("{}|:=, \t\n")
         text = undress(text.lstrip("✓✔✅❌✗"))
         for _ in range(3):

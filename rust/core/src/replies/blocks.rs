@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memchr_iter;
 
 use super::echo::is_layout;
-use super::tags::{Tag, starts_with_any_case};
+use super::tags::Tag;
 
 /// Bytes of the prompt's wording beside a tag that show it to be quoted.
 const QUOTED_CONTEXT: usize = 24;
@@ -65,7 +65,7 @@ impl<'a> Blocks<'a> {
         for block in blocks(reply) {
             if let Some(echo) = shown.iter().find_map(|it| echo(reply, &block, prompt, it)) {
                 found.echoes.push(echo);
-            } else if !is_spoken_of(reply, &block) {
+            } else if !is_spoken_of(reply, &block, found.last.is_some()) {
                 found.previous = found.last.replace(block);
             }
         }
@@ -81,18 +81,25 @@ impl<'a> Blocks<'a> {
     }
 }
 
-fn is_spoken_of(reply: &str, block: &Block) -> bool {
-    let holds_nothing = matches!(block.text.trim(), "" | "..." | "…" | "and" | "和");
-    let after = match (block.closed, holds_nothing) {
-        (true, true) => &reply[block.end..],
-        (true, false) => return false,
-        (false, _) => block.text,
-    };
+/// Whether a tag is part of a sentence about the answer. One that `follows_answer` needs less
+/// proof, since a remark there is likelier than a second answer that was cut off.
+fn is_spoken_of(reply: &str, block: &Block, follows_answer: bool) -> bool {
     let before = &reply[..block.start];
-    let is_code = before.ends_with('`') && after.starts_with('`') && !after.starts_with("```");
-    let word = after.trim_start_matches([' ', '*', '"', '\'']).as_bytes();
     let mid_line = !before.is_empty() && !before.ends_with('\n');
-    is_code || (mid_line && NOUNS.iter().any(|noun| starts_with_any_case(word, noun)))
+    let after = match (block.closed, block.text) {
+        (true, "..." | "…" | " ... " | " and " | " 和 " | "和") => return mid_line,
+        (true, "") => &reply[block.end..],
+        (true, _) => return false,
+        (false, text) => text,
+    };
+    let is_code = before.ends_with('`') && after.starts_with('`') && !after.starts_with("```");
+    let word = after.trim_start_matches([' ', '*', '"', '\'']);
+    let is_named =
+        |noun: &&str| word.get(..noun.len()).is_some_and(|it| it.eq_ignore_ascii_case(noun));
+    let in_sentence = before.trim_end_matches(' ').ends_with(char::is_alphabetic)
+        && after.starts_with([' ', '.', ',', '。', '，', '中', '里'])
+        && !word.starts_with(['{', '\n']);
+    is_code || (mid_line && NOUNS.iter().any(is_named)) || (follows_answer && in_sentence)
 }
 
 /// How far two texts agree, layout aside.

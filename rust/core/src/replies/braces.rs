@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use memchr::{memchr2, memchr3};
+use memchr::memchr3;
 
 use super::Form;
-use super::object::starts_object;
+use super::object::{starts_object, string_end};
 
 /// Deeper objects and boxes count as plain braces, which bounds the memory.
 const DEEPEST: usize = 32;
@@ -22,11 +22,13 @@ struct Open {
 pub fn last_braced(text: &str) -> Option<(Form, Range<usize>)> {
     let bytes = text.as_bytes();
     let (mut open, mut last, mut next) = (Vec::<Open>::new(), None, 0);
-    while let Some(at) = memchr3(b'{', b'}', b'"', &bytes[next..]).map(|it| next + it) {
+    while let Some(at) = next_mark(bytes, next) {
         next = at + 1;
         let in_object = open.last().is_some_and(|it| it.form == Form::Json);
         match bytes[at] {
-            b'"' if in_object => next += string_length(&bytes[next..]),
+            b'"' if in_object && !text[..at].ends_with('\\') => {
+                next += string_end(&text[next..], '"').map_or(0, |end| end + 1);
+            }
             b'"' => {}
             b'{' => match (opens(text, at).filter(|_| open.len() < DEEPEST), open.last_mut()) {
                 (Some(form), _) => {
@@ -54,6 +56,14 @@ pub fn last_braced(text: &str) -> Option<(Form, Range<usize>)> {
     cut_off.map(|it| (Form::Json, it.start..text.len())).or(last)
 }
 
+fn next_mark(bytes: &[u8], from: usize) -> Option<usize> {
+    match bytes.get(from)? {
+        // A search is slow to start, which a flood of braces would pay for every byte.
+        b'{' | b'}' | b'"' => Some(from),
+        _ => Some(from + memchr3(b'{', b'}', b'"', &bytes[from..])?),
+    }
+}
+
 fn opens(text: &str, brace: usize) -> Option<Form> {
     let before = text[..brace].trim_end_matches(' ');
     if before.ends_with("\\boxed") || before.ends_with("\\fbox") {
@@ -69,12 +79,4 @@ fn follows_key(before: &str) -> bool {
     let before = before.trim_end();
     before.ends_with(['[', ','])
         || before.strip_suffix(':').is_some_and(|key| key.trim_end().ends_with(['"', '\'']))
-}
-
-/// The bytes up to and with the closing quote, or 0 if the line has none.
-fn string_length(text: &[u8]) -> usize {
-    match memchr2(b'"', b'\n', text) {
-        Some(at) if text[at] == b'"' => at + 1,
-        _ => 0,
-    }
 }

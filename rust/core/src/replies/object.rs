@@ -33,8 +33,7 @@ pub fn objects(text: &str, whole: bool) -> Vec<Member<'_>> {
 
 /// Whether the text after an opening brace starts with a key.
 pub fn starts_object(text: &str) -> bool {
-    let near = &text[..(0..=KEY_REACH).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)];
-    key(skip_filler(near)).is_some()
+    !text.starts_with(['{', '}']) && key(skip_filler(near(text))).is_some()
 }
 
 fn closing_quote(opening: char) -> Option<char> {
@@ -48,14 +47,13 @@ fn closing_quote(opening: char) -> Option<char> {
 
 /// The key that `text` starts with, and what follows its colon.
 fn key(text: &str) -> Option<(&str, &str)> {
-    let text = text.strip_prefix('\\').unwrap_or(text);
     let first = text.chars().next()?;
-    let (name, rest) = if let Some(quote) = closing_quote(first) {
+    let (name, rest) = if let Some(inside) = text.strip_prefix("\\\"") {
+        let end = near(inside).find("\\\"")?;
+        (&inside[..end], &inside[end + 2..])
+    } else if let Some(quote) = closing_quote(first) {
         let inside = &text[first.len_utf8()..];
-        let (end, _) = inside
-            .char_indices()
-            .take_while(|(at, it)| *at < KEY_REACH && *it != '\n')
-            .find(|(_, it)| *it == quote)?;
+        let end = string_end(near(inside), quote)?;
         (&inside[..end], &inside[end + quote.len_utf8()..])
     } else {
         let in_name = |it: char| it.is_alphanumeric() || matches!(it, '_' | ' ' | '*');
@@ -142,7 +140,10 @@ impl<'a> Parser<'a> {
             }
             self.rest = &self.rest[next.len_utf8()..];
             if let Some(quote) = closing_quote(next).filter(|_| !in_word) {
-                self.rest = after_string(self.rest, quote);
+                // A string that lacks its closing quote ends with its line.
+                let line_end = || self.rest.find('\n').unwrap_or(self.rest.len());
+                let end = string_end(self.rest, quote).map(|at| at + quote.len_utf8());
+                self.rest = &self.rest[end.unwrap_or_else(line_end)..];
             }
             in_word = next.is_alphanumeric() || next == '\\';
             end = all.len() - self.rest.len();
@@ -151,15 +152,18 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// What follows the closing quote. A string that lacks one ends with its line.
-fn after_string(text: &str, quote: char) -> &str {
+/// Where the closing quote is, if the line has one.
+pub fn string_end(text: &str, quote: char) -> Option<usize> {
     let mut escaped = false;
-    for (at, character) in text.char_indices() {
-        match character {
-            '\n' => return &text[at..],
-            _ if character == quote && !escaped => return &text[at + quote.len_utf8()..],
-            _ => escaped = character == '\\' && !escaped,
+    for (at, character) in text.char_indices().take_while(|(_, it)| *it != '\n') {
+        if character == quote && !escaped {
+            return Some(at);
         }
+        escaped = character == '\\' && !escaped;
     }
-    ""
+    None
+}
+
+fn near(text: &str) -> &str {
+    &text[..(0..=KEY_REACH.min(text.len())).rfind(|at| text.is_char_boundary(*at)).unwrap_or(0)]
 }

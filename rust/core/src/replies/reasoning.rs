@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memchr3_iter;
 
-use super::tags::{Tag, starts_with_any_case};
+use super::tags::Tag;
 
 const TAGS: [&str; 6] = ["think", "thinking", "thought", "reasoning", "scratchpad", "seed:think"];
 /// Opening and closing marks that some chat templates leave in the text.
@@ -27,7 +27,7 @@ fn mark_at(text: &[u8]) -> Option<Mark> {
         return Some(Mark { kind, closing: tag.closing, length: tag.length });
     }
     TOKENS.iter().find_map(|pair| {
-        let side = pair.iter().position(|token| starts_with_any_case(text, token))?;
+        let side = pair.iter().position(|token| text.starts_with(token.as_bytes()))?;
         Some(Mark { kind: pair[0], closing: side == 1, length: pair[side].len() })
     })
 }

@@ -1,0 +1,58 @@
+"""Pieces of replies, and what must hold of any reply. The fuzzer and the benchmark share them."""
+
+import json
+
+from maze_test.maze._reading import read_reply
+from maze_test.replies import final_answer, undress
+
+# fmt: off
+PIECES = [
+    "{", "}", "[", "]", "(", ")", '"', "'", "“", "”", "`", "```", "**", "~~", "$", "\\", "\\\\",
+    "&", ":", "：", ",", "，", ".", "。", "=", "?", "|", "#", "//", "/*", "*/", "<", ">", "-",
+    "+", " ",
+    "\n", "\r", "\t", "\0", "\ud800", "\\ud800", "\ufeff", "²", "٣", "①", "İ", "😀",
+    "<answer>", "</answer>", "<answer></answer>", "<think>", "</think>", "<think></think>", "null",
+    "\\boxed{", "\\text{", "\\begin{aligned}", "\\{", '{"a":', '{"health":', '{"answer":', "{a:",
+    '"health": 8,', '"keys": {', '"checkpoints": {', '"5": "C4",', "Checkpoints: ", "Move 5: C4\n",
+    "health", "Health: ", "Health: 8\n", "keys: 1, ", "健康值：", "final", "alive: ", "position: ",
+    "1. ", "1. D6\n", "2. 0\n", "| a ", "| Health | Keys |\n|-|-|\n", "Explanation:\n", " is ",
+    "0", "8", "1,094", "1e9", "8+", "NaN", "one ", "hundred ", "and ", "八", "十", "百", "零",
+    " or ", "true", "yes", "是", "D6", "row 6", "fast",
+]
+# fmt: on
+KEY = {"finalPosition": "D6", "keys": 0, "health": 8, "alive": True, "finalSpeed": "fast"}
+ASKED = list(KEY)
+ANSWER = f"<answer>{json.dumps(KEY)}</answer>"
+
+
+def check_any_reply(reply, prompt):
+    """Reading never raises, and its results keep their promises."""
+    assert len(undress(reply)) <= len(reply)
+    lenient, strict = (read_reply(reply, prompt, ASKED, strict) for strict in (False, True))
+    for reading in (lenient, strict):
+        json.dumps(reading, allow_nan=False, ensure_ascii=False).encode()
+        assert set(reading.given) <= set(ASKED)
+        assert (reading.status == "complete") == (len(reading.given) == len(ASKED))
+        assert (reading.status in ("abstained", "no-answer")) == (reading[1:] == ({}, {}))
+        for value in [*reading.given.values(), *reading.checkpoints.values()]:
+            assert len(value) <= 60 if type(value) is str else abs(value) < 2**63
+    if strict.given:
+        assert final_answer(reply, prompt, strict=True).form == "block"
+
+    # Whatever the reasoning holds, it neither earns nor spoils anything.
+    for mode in (False, True):
+        found = read_reply(f"<think>{reply}</think>{ANSWER}", "", ASKED, mode)
+        assert found in (("complete", KEY, {}), ("no-answer", {}, {}))
+        if not any(
+            word in reply.lower() for word in ("think", "though", "reason", "scratch", "|>")
+        ):
+            assert found.given == KEY
+            assert read_reply(f"{reply}\n{ANSWER}", "", ASKED, mode).given == KEY
+            assert read_reply(f"<think>{reply}{ANSWER}", "", ASKED, mode).status == "no-answer"
+
+
+def check_valid_json(members):
+    """The forgiving parser in the core and Python's `json` agree on a valid object."""
+    for layout in ({}, {"indent": 2, "ensure_ascii": False}):
+        text = json.dumps({"before": members} | KEY | {"after": members}, **layout)
+        assert read_reply(text.replace("<", "("), "", ASKED, strict=False).given == KEY

@@ -1,0 +1,38 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from maze_test.maze._reading import read_reply
+from tests.replies.hostile import ANSWER, ASKED, KEY, PIECES, check_any_reply, check_valid_json
+
+texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join)
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | texts,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(texts, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=400)
+@given(texts, texts, st.booleans())
+def test_any_reply(reply, prompt, echoes):
+    check_any_reply(prompt + reply if echoes else reply, prompt)
+
+
+@settings(max_examples=100)
+@given(json_values)
+def test_other_members_of_valid_json_change_nothing(members):
+    check_valid_json(members)
+
+
+@pytest.mark.parametrize(
+    "piece", ["{", "[", '{"a":', "<answer>", "\\boxed{", "\ud800", "9"], ids=ascii
+)
+def test_megabytes_in_a_worker_thread(piece):
+    flood = piece * (5_000_000 // len(piece))
+    replies = [flood, f"<answer>{flood}</answer>", flood + ANSWER]
+    with ThreadPoolExecutor(3) as pool:
+        found = list(pool.map(lambda reply: read_reply(reply, "", ASKED, False), replies))
+    assert found == [("no-answer", {}, {}), ("no-answer", {}, {}), ("complete", KEY, {})]
