@@ -89,6 +89,7 @@ FORMS = {
     "one line, numbered": listed("{n}. {label}: {value}", " "),
     "sentences": listed("- The {label} is {value}."),
     "headings": listed("### {label}:\n{value}"),
+    "bare headings": listed("**{n}. {label}**\n{value}", "\n\n"),
     "explained": listed(
         "{n}. {label}: {value}\n   That follows from the moves that were traced above."
     ),
@@ -237,6 +238,8 @@ def test_abstaining(reply):
         f"{LINES}\nCheckpoints: 5: C4, 10: D6",
         f"{NUMBERED}\n\nCheckpoints:\n5: C4\n10: D6",
         f"Checkpoints:\n- After move 5: **C4**\n- After move 10: **D6**\n\n{LINES}",
+        f"{LINES}\n\nCheckpoint 5 → C4\nCheckpoint 10 → D6",
+        f"{LINES}\n## Checkpoints\n| Move | Cell |\n|-|-|\n| 5 | C4 |\n| 10 | D6 |",
         f"{LINES}\n检查点：第5步后：C4；第10步后：D6",
     ],
 )

@@ -91,7 +91,7 @@ def _one_item_a_line(line: re.Match[str]) -> str:
 
 
 def _readable(run: Run, questions: Questions) -> int:
-    values = run.values[:_MOST_LINES]
+    values = [it for it in run.values[:_MOST_LINES] if it[0] in questions.asked]
     return len({name for name, text in values if questions.is_readable(name, text)})
 
 

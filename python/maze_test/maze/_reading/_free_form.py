@@ -14,7 +14,7 @@ from maze_test.maze._reading._statements import (
     read_statements,
     unquoted,
 )
-from maze_test.maze._reading._vocabulary import is_wrapper, labels, names
+from maze_test.maze._reading._vocabulary import checkpoint_words, is_wrapper, labels, names
 from maze_test.replies import FinalAnswer
 from maze_test.replies._dressing import without_latex
 from maze_test.replies._lines import LONGEST_BARE_LIST, Questions, labelled_lines
@@ -67,8 +67,10 @@ def _read_lines(text: str, asked: Sequence[str], marked: bool) -> Reading:
             statements += group_statements(name, members)
         else:
             statements.append((name, value))
-    if listed := [value for name, value in statements if name == CHECKPOINTS]:
-        statements += checkpoints_in("\n".join(listed + run.prose))
+    listed = [value for name, value in statements if name == CHECKPOINTS]
+    prose = "\n".join(run.prose)
+    if listed or any(word in prose[:LONGEST_BARE_LIST].lower() for word in checkpoint_words()):
+        statements += checkpoints_in("\n".join([*listed, prose]))
     return read_statements(statements, asked)
 
 

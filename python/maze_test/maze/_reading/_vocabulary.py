@@ -8,7 +8,7 @@ from typing import Any
 
 from maze_test import _core
 from maze_test._catalogue import Catalogues
-from maze_test.maze._reading._fields import CELL, FLAGS, SPEED, SPEEDS, Value
+from maze_test.maze._reading._fields import CELL, CHECKPOINTS, FLAGS, SPEED, SPEEDS, Value
 from maze_test.replies._values import Kind, integer, one_of
 from maze_test.replies._wording import words
 
@@ -29,8 +29,6 @@ def _synonyms() -> list[dict[str, Any]]:
 
 
 def _question_wording() -> list[dict[str, Any]]:
-    if not os.path.isdir(os.path.join(os.path.dirname(os.path.dirname(__file__)), "locales")):
-        return []
     return _all_languages(os.path.dirname(__file__))
 
 
@@ -71,6 +69,11 @@ def _wrappers() -> _core.Labels:
 def is_wrapper(key: str) -> bool:
     """Whether a JSON key holds the whole answer, as `finalState` would."""
     return _wrappers().meaning(key) is not None
+
+
+@cache
+def checkpoint_words() -> list[str]:
+    return [word for it in _synonyms() for word in it["labels"][CHECKPOINTS]]
 
 
 @cache

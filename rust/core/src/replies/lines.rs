@@ -1,6 +1,6 @@
 //! Finds labelled and numbered lines and table rows, from the end of a text backwards.
 
-use memchr::memrchr;
+use memchr::{memchr2_iter, memrchr};
 
 use super::labels::{LONGEST_LABEL, Labels, narrow};
 
@@ -35,7 +35,11 @@ pub fn last_line<'a>(
                 return Some(Line { start, end, number: None, body, values });
             }
         } else {
-            let values = labelled_values(body, listed, labels);
+            let mut values = labelled_values(body, listed, labels);
+            if values.is_empty() && (listed || before[start..].starts_with(['#', '*'])) {
+                // A heading, whose value may be on the next line.
+                values.extend(labels.meaning(body).map(|meaning| (meaning, "")));
+            }
             if number.is_some() || !values.is_empty() {
                 return Some(Line { start, end, number, body, values });
             }
@@ -96,16 +100,16 @@ fn columns<'a>(line: &str, below: &'a str, labels: &Labels) -> Option<Vec<(usize
 /// A line starts with a label or has none. Further ones may follow a comma or the like.
 fn labelled_values<'a>(body: &'a str, listed: bool, labels: &Labels) -> Vec<(usize, &'a str)> {
     let mut values = Vec::new();
-    let first = label(body, labels).or_else(|| listed.then(|| sentence(body, labels))?);
-    let mut current = first;
+    let mut current = question(body, labels)
+        .or_else(|| label(body, labels))
+        .or_else(|| listed.then(|| sentence(body, labels))?);
     while let Some((meaning, mut rest)) = current {
-        // A question may follow its key, and the label may follow that.
-        for _ in 1..MOST_SEPARATORS {
-            let mut ends = separators(rest).take(MOST_SEPARATORS);
-            match ends.find(|(at, _)| labels.meaning(&rest[..*at]) == Some(meaning)) {
-                Some((at, length)) => rest = &rest[at + length..],
-                None => break,
-            }
+        // A key may be followed by its question, and that by a label.
+        for read in [question, label] {
+            let is_again = |(again, after): &(usize, &str)| {
+                *again == meaning && labels.meaning(&rest[..rest.len() - after.len()]).is_some()
+            };
+            rest = read(rest, labels).filter(is_again).map_or(rest, |(_, after)| after);
         }
         let next = next_label(rest, labels);
         values.push((meaning, &rest[..next.map_or(rest.len(), |(at, _)| at)]));
@@ -149,6 +153,17 @@ fn label<'a>(text: &'a str, labels: &Labels) -> Option<(usize, &'a str)> {
         from = at + length;
     }
     None
+}
+
+/// The known question that `text` starts with, and what follows it. It may hold a colon, and an
+/// instruction may come after its question mark.
+fn question<'a>(text: &'a str, labels: &Labels) -> Option<(usize, &'a str)> {
+    let near = &text.as_bytes()[..text.len().min(LONGEST_LABEL)];
+    let is_mark = |at: &usize| near[*at] == b'?' || near[..=*at].ends_with("？".as_bytes());
+    let end = memchr2_iter(b'?', "？".as_bytes()[2], near).find(is_mark)? + 1;
+    let known = |end: usize| Some((labels.meaning(&text[..end])?, &text[end..]));
+    let stop = text[end..].char_indices().take(LONGEST_LABEL).find(|(_, it)| ".。".contains(*it));
+    stop.and_then(|(at, it)| known(end + at + it.len_utf8())).or_else(|| known(end))
 }
 
 /// The place and length of each mark that can end a label.
