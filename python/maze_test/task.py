@@ -44,8 +44,8 @@ class Item:
         """Read what `to_dict` gave, or a row of a dataset."""
         if not hasattr(row, "keys"):
             raise InputError(f"an item is a mapping, not {describe(row)}")
-        version = row.get("format_version", FORMAT_VERSION)
-        if str(version) not in map(str, range(1, FORMAT_VERSION + 1)):
+        version = _stored_value("format_version", row.get("format_version", FORMAT_VERSION))
+        if not 1 <= version <= FORMAT_VERSION:
             raise InputError(
                 f"the item has format version {describe(version)}, and this maze-test reads "
                 f"up to {FORMAT_VERSION}: upgrade maze-test"
@@ -72,7 +72,7 @@ _STORED_TYPES: dict[str, type] = {
 
 def _stored_value(name: str, value: Any) -> Any:
     """Tables keep mappings as JSON text, and may give numbers as text or as NumPy's."""
-    wanted = _STORED_TYPES[name]
+    wanted = _STORED_TYPES.get(name, int)
     try:
         if wanted is int:
             return SEED.kind.check(SEED.kind.parse(value) if isinstance(value, str) else value)
