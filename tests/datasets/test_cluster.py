@@ -21,8 +21,9 @@ def local_cluster(workers):
         threads_per_worker=1,
         processes=True,
         host="127.0.0.1",
+        # A scheduler serves its health over HTTP even without a dashboard.
         dashboard_address="127.0.0.1:0",
-        worker_dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
     )
 
 
@@ -64,6 +65,15 @@ def test_no_scheduler_is_a_clear_error(tmp_path, monkeypatch):
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
-        with pytest.raises(OptionError, match="cannot reach a Dask scheduler"):
-            write_dataset(TASK, tmp_path / "a", 5, scheduler=address)
+
+        def refusal(address):
+            with pytest.raises(OptionError, match="cannot reach a Dask scheduler") as failure:
+                write_dataset(TASK, tmp_path / "a", 5, scheduler=address)
+            return str(failure.value)
+
+        refusal(address)
+        assert "foo" in refusal(address.replace("tcp", "foo"))
+        assert "invalid literal" in refusal(address + "x")
+        ours.listen()
+        assert "dashboard" in refusal(address)
     assert not (tmp_path / "a").exists()

@@ -22,10 +22,11 @@ LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
         ("\n" + LINES.rstrip()).encode(),
         b"".join(line.encode("utf-8-sig") for line in LINES.splitlines(keepends=True)),
         LINES.replace('"id"', '"ID"').replace("format_version", "Format Version").encode(),
+        LINES.replace(": 1,", ": 1.0,").replace(": 1}", ": 1.0}").encode(),
         json.dumps(ROWS).encode(),
         json.dumps([item.to_dict() for item in ITEMS], indent=2).encode(),
     ],
-    ids=["bom", "utf-16", "blank", "joined", "case", "array", "indented"],
+    ids=["bom", "utf-16", "blank", "joined", "case", "floats", "array", "indented"],
 )
 def test_json_as_it_gets_saved(tmp_path, data):
     (tmp_path / "items").write_bytes(data)

@@ -145,7 +145,7 @@ def test_the_rows_of_each_layout(tmp_path):
         ("a.jsonl", {"model": "m"}, "openai-batch"),
         ("a.jsonl", {"shard_format": "parquet"}, "only a folder"),
         ("a.jsonl", {"workers": 0}, "workers must be"),
-        ("a.jsonl", {"workers": 2, "scheduler": "127.0.0.1:1"}, "one or the other"),
+        ("a.jsonl", {"workers": 2, "scheduler": "unused://"}, "one or the other"),
         ("a.jsonl", {"executor": 4}, "executor must be"),
         ("a.jsonl", {"task": "maze"}, "load_task"),
         ("a.jsonl", {"task": []}, "load_task"),

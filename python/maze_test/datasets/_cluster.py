@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
+import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from maze_test._core import VERSION
@@ -27,15 +30,12 @@ def dask_pool(address: str) -> Iterator[Pool]:
     import distributed
 
     dask: Any = distributed  # it is only partly typed
-    if not address.strip():
-        raise OptionError("the scheduler's address is empty")
-    try:
-        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise OptionError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    client = _connect(dask, address)
+    client_log = logging.getLogger("distributed.client")
+    client_log.addFilter(_has_no_traceback)
     try:
         _check_versions(client)
-        yield Pool(client.get_executor(pure=False).submit, _Census(client).threads)
+        yield Pool(partial(_submit, client), _Census(client).threads)
     except dask.KilledWorker:
         raise MazeTestError("several Dask workers died on the same items: see their logs") from None
     except Exception as error:
@@ -44,6 +44,43 @@ def dask_pool(address: str) -> Iterator[Pool]:
         raise MazeTestError(f"lost the Dask scheduler at {address}") from None
     finally:
         client.close(timeout=_CONNECT_SECONDS)
+        client_log.removeFilter(_has_no_traceback)
+
+
+def _connect(dask: Any, address: str) -> Any:
+    """In a thread, since a client waits for ever on a port that is open but not a scheduler's."""
+    outcome: list[Any] = []
+
+    def attempt() -> None:
+        try:
+            # A client that is given a malformed address hangs when it is collected.
+            dask.comm.get_address_host_port(address)
+            outcome.append(dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False))
+        except Exception as error:
+            outcome.append(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(_CONNECT_SECONDS * 1.5)
+    if outcome and not isinstance(outcome[0], Exception):
+        return outcome[0]
+    cause = outcome[0] if outcome else "no answer; is that its dashboard's port?"
+    raise OptionError(f"cannot reach a Dask scheduler at {address}: {cause}")
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """The client logs one for a lost scheduler, which is reported here in a line."""
+    return not record.exc_info
+
+
+def _submit(client: Any, function: Callable[..., Any], *args: Any) -> Future[Any]:
+    """Dask's own executor never settles a future whose result could not be fetched."""
+    remote = client.submit(function, *args, pure=False)
+
+    async def fetch() -> Any:
+        return await client.gather(remote, asynchronous=True)
+
+    return asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
 
 
 def _check_versions(client: Any) -> None:
@@ -70,10 +107,7 @@ class _Census:
         if now - self._counted >= _SECONDS_BETWEEN_COUNTS:
             try:
                 before, self._threads = self._threads, sum(self._client.nthreads().values())
-            except (
-                OSError,
-                AttributeError,
-            ):  # a client that has lost its scheduler sets it to None
+            except (OSError, AttributeError):  # the client sets a lost scheduler to None
                 raise BrokenExecutor("the Dask scheduler is gone") from None
             self._counted = now
             if self._threads:

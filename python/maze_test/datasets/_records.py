@@ -109,6 +109,7 @@ def _parse_json(text: str, name: str, line: int) -> object:
     except json.JSONDecodeError as error:
         line += error.lineno - 1
         cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        cause += f", near {error.doc[max(0, error.pos - 10) : error.pos + 20]!r}"
     except (ValueError, RecursionError):
         cause = "a number is too long, or the nesting too deep"
     raise InputError(f"{name}, line {line} is not JSON: {cause}")

@@ -16,7 +16,6 @@ from maze_test._extras import require_extra
 from maze_test._options import SEED, Choice, Integer, Option, describe
 from maze_test._progress import progress_bar
 from maze_test._sampling import COUNT, SPLIT, Selection
-from maze_test.datasets._cluster import dask_pool
 from maze_test.datasets._disk import sole_writer, whole_file
 from maze_test.datasets._folder import Producer, Rows, write_folder
 from maze_test.datasets._formats import Encoded, FileFormat, write_rows
@@ -169,6 +168,8 @@ def _produce(
     with ExitStack() as stack:
         pool = None
         if scheduler is not None:
+            from maze_test.datasets._cluster import dask_pool  # asyncio is slow to import
+
             pool = stack.enter_context(dask_pool(scheduler))
         elif executor is not None:
             width = workers or getattr(executor, "_max_workers", None) or available_cores()
