@@ -1,0 +1,96 @@
+"""Hugging Face `datasets`, pandas and DuckDB open what we write, and nothing is lost on the way."""
+
+import duckdb
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+
+from maze_test import Item, load_task
+from maze_test._registry import TASK_NAMES
+from maze_test.datasets import read_items, write_dataset
+from maze_test.datasets._layouts import item_of_row
+
+TASKS = [load_task(name) for name in TASK_NAMES] + [load_task("maze", lang="zh")]
+N = 2 * len(TASKS)
+FORMATS = ("jsonl", "parquet")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    root = tmp_path_factory.mktemp("sets")
+    for kind in FORMATS:
+        write_dataset(TASKS, root / f"a.{kind}", N, workers=1)
+        write_dataset(TASKS, root / kind, N, shard_size=3, shard_format=kind, workers=1)
+    return root
+
+
+@pytest.fixture(scope="module")
+def items(folder):
+    found = list(read_items(folder / "a.jsonl"))
+    assert found == [task.item(item.seed) for task, item in zip(TASKS * 2, found, strict=True)]
+    return found
+
+
+@pytest.fixture(scope="module")
+def load_dataset(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("hub")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("HF_HUB_OFFLINE", "HF_DATASETS_OFFLINE", "HF_HUB_DISABLE_TELEMETRY"):
+            patch.setenv(name, "1")
+        patch.setenv("HF_UPDATE_DOWNLOAD_COUNTS", "0")
+        patch.setenv("HF_HOME", str(cache))
+        import datasets
+
+        assert datasets.config.HF_HUB_OFFLINE, "it was imported earlier, and would go online"
+        yield datasets.load_dataset
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+def test_hugging_face(folder, items, load_dataset, kind):
+    loader = "json" if kind == "jsonl" else kind
+    from_file = load_dataset(loader, data_files=str(folder / f"a.{kind}"))["train"]
+    from_card = load_dataset(str(folder / kind))
+    assert list(from_card) == ["test"]
+    assert list(map(Item.from_dict, from_file)) == items
+    assert list(map(Item.from_dict, from_card["test"])) == items
+
+
+@pytest.mark.parametrize("kind", FORMATS)
+@pytest.mark.parametrize("layout", ["chat", "verl"])
+def test_hugging_face_keeps_the_trainers_layouts(tmp_path, load_dataset, layout, kind):
+    write_dataset(TASKS, tmp_path, N, split="all", layout=layout, shard_format=kind, workers=1)
+    rows = load_dataset(str(tmp_path))["train"]
+    assert rows[0]["prompt"][0]["role"] == "user"
+    assert list(map(item_of_row, rows)) == list(read_items(tmp_path))
+
+
+def test_pandas(folder, items, tmp_path):
+    frames = [pd.read_json(folder / "a.jsonl", lines=True), pd.read_parquet(folder / "a.parquet")]
+    for frame in frames:
+        assert [Item.from_dict(row) for _, row in frame.iterrows()] == items
+        frame.to_csv(tmp_path / "again.csv")
+        frame.astype({"seed": float}).to_parquet(tmp_path / "again.parquet")
+        assert list(read_items(tmp_path / "again.csv")) == items
+        assert list(read_items(tmp_path / "again.parquet")) == items
+
+
+@pytest.mark.parametrize("pattern", ["a.jsonl", "a.parquet", "jsonl/*.jsonl", "parquet/*.parquet"])
+def test_duckdb(folder, items, pattern):
+    offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    with duckdb.connect(config=offline) as database:
+        rows = database.sql(f"SELECT * FROM '{folder / pattern}'")
+        found = [dict(zip(rows.columns, row, strict=True)) for row in rows.fetchall()]
+        seeds = database.sql("SELECT seed FROM rows WHERE (options->>'moves') = '200'").fetchall()
+    assert list(map(Item.from_dict, found)) == items
+    assert seeds == [(item.seed,) for item in items if item.task == "maze"]
+
+
+@pytest.mark.parametrize("n", [0, 1])
+@pytest.mark.parametrize("task", TASK_NAMES)
+def test_every_task_has_the_one_schema(tmp_path, task, n):
+    write_dataset(load_task(task), tmp_path / "a.parquet", n)
+    schema = pq.read_schema(tmp_path / "a.parquet")
+    assert ", ".join(f"{column.name} {column.type}" for column in schema) == (
+        "id string, task string, revision int64, seed int64, options string, prompt string, "
+        "answer string, metadata string, format_version int64"
+    )
