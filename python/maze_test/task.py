@@ -7,10 +7,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 from maze_test._options import READER, SEED, OptionSet, describe
 from maze_test.errors import InputError, OptionError
+
+if TYPE_CHECKING:
+    from maze_test._scene import Scene
 
 FORMAT_VERSION = 1
 """The version of a stored item. A reader opens this one and every earlier one."""
@@ -56,6 +59,11 @@ class Item:
 
     def __repr__(self) -> str:
         return f"Item(id={self.id!r}, task={self.task!r}, seed={self.seed}, options={self.options})"
+
+    def _repr_svg_(self) -> str | None:
+        from maze_test.pictures._notebook import item_svg
+
+        return item_svg(self)
 
 
 _STORED_TYPES: dict[str, type] = {
@@ -255,6 +263,11 @@ class Task(ABC):
     @abstractmethod
     def _shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         """The guessers that `audit` tries, fitted on `examples`."""
+
+    @classmethod
+    def _scene(cls, item: Item, reply: str | None, strict: bool) -> Scene | None:
+        """What the pictures draw, with the reply's mistakes. None where there is no map."""
+        return None
 
     # How commands on one trial see a task.
 

@@ -2,22 +2,16 @@
 
 import io
 import json
-import re
 import sys
 from typing import Any
 
-_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+from maze_test._printable import printable as printable
 
 
 def use_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
-
-
-def printable(text: str) -> str:
-    """Text from a user or a model, with control characters spelt out as JSON spells them."""
-    return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def tell(message: str) -> None:

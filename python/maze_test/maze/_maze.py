@@ -99,6 +99,12 @@ class Maze:
 
         return maze_json(self)
 
+    def _repr_svg_(self) -> str | None:
+        from maze_test.maze._scene import maze_scene
+        from maze_test.pictures._notebook import scene_svg
+
+        return scene_svg(maze_scene(self._layout))
+
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
         """In the core's order."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test.maze._fields import answer_block
 from maze_test.maze._options import (
@@ -18,6 +18,9 @@ from maze_test.maze._options import (
 from maze_test.maze._text import Setting, Writer, writer_for
 from maze_test.maze._trial import Origin, Trial
 from maze_test.task import Item, Score, Shortcut, Task
+
+if TYPE_CHECKING:
+    from maze_test._scene import Scene
 
 
 class MazeTask(Task):
@@ -82,6 +85,12 @@ class MazeTask(Task):
         from maze_test.maze._shortcuts import fit_shortcuts
 
         return fit_shortcuts(examples, lambda seed: self._trial(seed)._walk)
+
+    @classmethod
+    def _scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
+        from maze_test.maze._scene import item_scene
+
+        return item_scene(cls(item.options, item.revision)._trial(item.seed), item, reply, strict)
 
     def _question_text(self, seed: int) -> str:
         return self._trial(seed).question

@@ -134,6 +134,12 @@ class Trial:
         known = {name: value for name, value in self.options.items() if name in names}
         return f"Trial({', '.join(f'{name}={value!r}' for name, value in (known | shown).items())})"
 
+    def _repr_svg_(self) -> str | None:
+        from maze_test.maze._scene import trial_scene
+        from maze_test.pictures._notebook import scene_svg
+
+        return scene_svg(trial_scene(self))
+
 
 def trial_of(walk: Walk, setting: Setting) -> Trial:
     return Trial(walk._native, writer_for(setting), walk)

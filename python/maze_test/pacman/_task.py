@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maze_test import _core
 from maze_test._options import Integer
@@ -16,6 +16,9 @@ from maze_test.pacman._path import reference_reward, score_moves
 from maze_test.pacman._prompts import build_prompt, path_prompt
 from maze_test.pacman._shortcuts import build_shortcuts, path_shortcuts
 from maze_test.task import Item, Score, Shortcut, Task
+
+if TYPE_CHECKING:
+    from maze_test._scene import Scene
 
 _GENERATION = tuple(option.name for option in GENERATION_OPTIONS)
 _REQUIREMENTS = ("ghosts", "pellets", "minRouteLength", "minInnerWalls")
@@ -70,6 +73,12 @@ class PathTask(Task):
     def _shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         return path_shortcuts(examples)
 
+    @classmethod
+    def _scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
+        from maze_test.pacman._scene import path_scene
+
+        return path_scene(item, reply, strict)
+
 
 def _for_core(options: dict[str, Any]) -> tuple[int, int, int, int, float, float]:
     return tuple(options[name] for name in _GENERATION)
@@ -114,6 +123,12 @@ class BuildTask(Task):
 
     def _shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         return build_shortcuts(examples)
+
+    @classmethod
+    def _scene(cls, item: Item, reply: str | None, strict: bool) -> Scene | None:
+        from maze_test.pacman._scene import build_scene
+
+        return build_scene(item, reply, strict)
 
 
 def _stored_count(item: Item, key: str) -> int:

@@ -1,0 +1,103 @@
+"""What a task tells the pictures about an item. It holds no rule, only what the rules gave."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+Cell = tuple[int, int]
+"""A row and a column, counted from 0."""
+
+WALL = "#"
+OFFSETS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
+
+
+class Look(NamedTuple):
+    """One entry of the legend. `pictures/_icons.py` has the shapes, colours and badges."""
+
+    label: str
+    letters: str
+    """What a terminal shows: one or two characters."""
+    shape: str
+    colour: str
+    badge: str = ""
+    """Tells apart, without colour, things of one shape."""
+
+
+class Mark(NamedTuple):
+    """A thing on the map."""
+
+    cell: Cell
+    look: Look
+    detail: str = ""
+
+
+class Event(NamedTuple):
+    """A replay's search for the next event passes over the `minor` ones."""
+
+    text: str
+    tone: Literal["good", "bad", "plain", "minor"]
+
+
+class Step(NamedTuple):
+    """The state after a move, with a reading for each gauge, and the mark that it used up."""
+
+    readings: Sequence[object]
+    events: Sequence[Event] = ()
+    spent: int | None = None
+
+
+class Route(NamedTuple):
+    """Moves over `UDLR`. `cells` and `steps` give the start, and then one entry a move."""
+
+    walker: Look
+    moves: str
+    cells: Callable[[], Sequence[Cell]]
+    gauges: Sequence[str]
+    steps: Callable[[], Iterator[Step]]
+
+
+class Fault(NamedTuple):
+    """A reply's mistake, somewhere in the moves `first` to `last`, and a cell that shows it."""
+
+    text: str
+    first: int
+    last: int
+    cell: Cell | None = None
+    stretch: bool = False
+    """The moves are worth marking on the map."""
+
+
+class Blank(NamedTuple):
+    """A value that a person can fill in. `path` is its place in the answer's JSON object."""
+
+    path: tuple[str, ...]
+    label: str
+    kind: Literal["text", "integer", "choice"]
+    choices: Sequence[tuple[object, str]] = ()
+    """Each value with its name."""
+
+
+class Scene(NamedTuple):
+    """A map, and what happens on it. Its words are in `language`."""
+
+    terrain: Sequence[str]
+    """Rows of one length. Every character but `WALL` is floor."""
+    columns: Sequence[str]
+    """The columns' names, in letters or in numbers. Rows are numbered from 1."""
+    marks: Sequence[Mark]
+    language: str
+    route: Route | None = None
+    guide: Sequence[Cell] = ()
+    """The right route, where `route` is a reply's and differs from it."""
+    faults: Sequence[Fault] = ()
+    blanks: Sequence[Blank] = ()
+    is_answer: bool = False
+    """The map itself gives the answer away."""
+
+    def cell_name(self, cell: Cell) -> str:
+        row, column = cell[0] + 1, self.columns[cell[1]]
+        return f"{column}{row}" if column.isalpha() else f"({row}, {column})"
+
+    def holds(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < len(self.terrain) and 0 <= cell[1] < len(self.columns)

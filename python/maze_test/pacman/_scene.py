@@ -1,0 +1,104 @@
+"""Boards and routes, as the pictures take them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
+from textwrap import dedent
+from typing import Any
+
+from maze_test._catalogue import Catalogues
+from maze_test._core import PACMAN_MAX_SIDE
+from maze_test._scene import OFFSETS, WALL, Cell, Event, Fault, Look, Mark, Route, Scene, Step
+from maze_test.pacman._boards import solve_board
+from maze_test.pacman._build import read_board
+from maze_test.pacman._path import Game, play, read_route
+from maze_test.task import Item
+
+_CATALOGUES = Catalogues(__file__)
+_LOOKS = {
+    "P": ("pacman", "yellow"),
+    "C": ("cherry", "red"),
+    "G": ("ghost", "purple"),
+    "O": ("pellet", "copper"),
+    ".": ("dot", "copper"),
+    "?": ("diamond", "pink"),
+}
+_FOOD = ("dot", "pellet")
+
+Words = Mapping[str, Any]
+
+
+def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
+    """The reply's route where it has one, and otherwise the reference route."""
+    board, best, _, _ = solve_board(item.metadata.get("board"))
+    given = "" if reply is None else read_route(reply, item.prompt, strict)[1].moves
+    game = play(board, given or best)
+    language = item.options["language"]
+    words, scene = _CATALOGUES[language]["scene"], _board_scene(board.split("\n"), language)
+
+    (start,) = (mark for mark in scene.marks if mark.look.shape == "pacman")
+    cells = _cells(start.cell, game.moves[: game.made])
+    if game.ending not in ("cherry", "short"):
+        cells.append(cells[-1])  # the move that lost the game is shown, as a blocked one
+    steps = partial(_steps, scene, game, cells, words)
+    route = Route(start.look, game.moves[: len(cells) - 1], lambda: cells, words["gauges"], steps)
+    faults = list(_faults(game, cells, words))
+    guide = _cells(start.cell, best) if faults else []
+    return scene._replace(route=route, faults=faults, guide=guide)
+
+
+def build_scene(item: Item, reply: str | None, strict: bool) -> Scene | None:
+    """The reply's board as it was drawn, ragged or not; without a reply, the reference board."""
+    _, board = read_board(item.answer if reply is None else reply, item.prompt, strict)
+    rows = [row.rstrip() for row in dedent(board).rstrip().lstrip("\n").split("\n")]
+    width = max(map(len, rows))
+    if not width or max(width, len(rows)) > PACMAN_MAX_SIDE:
+        return None
+    scene = _board_scene([row.ljust(width) for row in rows], item.options["language"])
+    return scene._replace(is_answer=reply is None)
+
+
+def _board_scene(rows: Sequence[str], language: str) -> Scene:
+    labels = _CATALOGUES[language]["scene"]["labels"]
+    looks = {symbol: Look(labels[symbol], symbol, *style) for symbol, style in _LOOKS.items()}
+    marks = [
+        Mark((row, col), looks.get(symbol, looks["?"]))
+        for row, line in enumerate(rows)
+        for col, symbol in enumerate(line)
+        if symbol not in (WALL, " ")
+    ]
+    return Scene(rows, [str(col + 1) for col in range(len(rows[0]))], marks, language)
+
+
+def _moved(cell: Cell, move: str) -> Cell:
+    return cell[0] + OFFSETS[move][0], cell[1] + OFFSETS[move][1]
+
+
+def _cells(start: Cell, moves: str) -> list[Cell]:
+    return list(accumulate(moves, _moved, initial=start))
+
+
+def _steps(scene: Scene, game: Game, cells: Sequence[Cell], words: Words) -> Iterator[Step]:
+    food = {mark.cell: at for at, mark in enumerate(scene.marks) if mark.look.shape in _FOOD}
+    (start,) = (at for at, mark in enumerate(scene.marks) if mark.cell == cells[0])
+    for move, cell in enumerate(cells):
+        eaten, events = food.pop(cell, None), []
+        if eaten is not None:
+            shape = scene.marks[eaten].look.shape
+            events.append(Event(words["events"][shape], "minor" if shape == "dot" else "good"))
+        if move == len(cells) - 1:
+            tone: Any = "good" if game.ending == "cherry" else "bad"
+            events.append(Event(words["events"][game.ending], tone))
+        readings = scene.cell_name(cell), f"{game.dots - len(food)} / {game.dots}", game.shortest
+        yield Step(readings, events, eaten if move else start)
+
+
+def _faults(game: Game, cells: Sequence[Cell], words: Words) -> Iterator[Fault]:
+    last = len(cells) - 1
+    if game.ending != "cherry":
+        hit = None if game.ending == "short" else _moved(cells[-1], game.moves[game.made])
+        yield Fault(words["events"][game.ending], last, last, hit)
+    elif len(game.moves) > game.shortest:
+        yield Fault(words["longer"].format(given=len(game.moves), best=game.shortest), 1, last)

@@ -1,0 +1,85 @@
+"""A scene as the data that `assets/replay.js` plays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from maze_test._scene import Event, Route, Scene
+from maze_test.errors import OptionError
+from maze_test.pictures import _icons
+from maze_test.pictures._plan import MOST_CELLS, WALL_WIDTH, fault_marks, legend_of, wall_lines, words_in
+
+MOST_MOVES = 250_000
+
+
+def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST_CELLS) -> Any:
+    """JSON-ready. A cell is one number, counted in reading order."""
+    rows, cols, route = len(scene.terrain), len(scene.columns), scene.route
+    sizes = {"cells": (rows * cols, most_cells), "moves": (route and len(route.moves), most_moves)}
+    for unit, (size, most) in sizes.items():
+        if size and size > most:
+            raise OptionError(f"this replay can have up to {most:,} {unit}, not {size:,}")
+    words, crosses = words_in(scene.language), fault_marks(scene)
+    looks = legend_of([*scene.marks, *crosses])
+    if route and route.walker not in looks:
+        looks.append(route.walker)
+    places = {look: place for place, look in enumerate(looks)}
+
+    def number(cell: tuple[int, int]) -> int:
+        return cell[0] * cols + cell[1]
+
+    data = {
+        "words": {key: text for key, text in words.items() if type(text) is str} | words["replay"],
+        "rows": rows,
+        "columns": list(scene.columns),
+        "walls": [end for line in wall_lines(scene.terrain) for point in line for end in point],
+        "style": _STYLE,
+        "looks": [{"label": k.label, "shape": k.shape, "icon": _icons.icon_of(k)} for k in looks],
+        "marks": [[number(cell), places[look], detail] for cell, look, detail in scene.marks],
+        "crosses": [[number(cell), places[look], detail] for cell, look, detail in crosses],
+        "faults": [
+            {"text": text, "first": first, "last": last, "stretch": stretch}
+            for text, first, last, _, stretch in scene.faults
+        ],
+        "guide": list(map(number, scene.guide)),
+        "route": None,
+    }
+    if route:
+        cells = list(map(number, route.cells()))
+        walk = {"walker": places[route.walker], "moves": route.moves, "cells": cells}
+        data["route"] = walk | _timeline(route)
+    return data
+
+
+_STYLE = {
+    "floor": _icons.FLOOR,
+    "walker": _icons.COLOURS["indigo"][0],
+    "stretch": _icons.STRETCH,
+    "wall": _icons.WALL,
+    "faint": _icons.FAINT,
+    "guide": _icons.GUIDE,
+    "route": _icons.ROUTE,
+    "fault": _icons.COLOURS["red"][0],
+    "wallWidth": WALL_WIDTH,
+}
+
+
+def _timeline(route: Route) -> dict[str, Any]:
+    """Only changes are kept, each with its move, so the page finds any state by bisection."""
+    gauges: list[dict[str, Any]] = [{"label": g, "moves": [], "values": []} for g in route.gauges]
+    before: Any = [None] * len(gauges)
+    kinds: dict[Event, int] = {}
+    events: dict[str, list[int]] = {"moves": [], "kinds": []}
+    spent = {}
+    for move, step in enumerate(route.steps()):
+        for gauge, old, new in zip(gauges, before, step.readings, strict=True):
+            if old != new:
+                gauge["moves"].append(move)
+                gauge["values"].append(new)
+        before = step.readings
+        for event in step.events:
+            events["moves"].append(move)
+            events["kinds"].append(kinds.setdefault(event, len(kinds)))
+        if step.spent is not None:
+            spent[step.spent] = move
+    return {"gauges": gauges, "events": events, "eventKinds": list(kinds), "spent": spent}

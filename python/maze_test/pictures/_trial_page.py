@@ -1,0 +1,58 @@
+"""The page of one item: its replay, its prompt, and a reply with its score."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+
+from maze_test._scene import Scene
+from maze_test.pictures._page import ASSETS, page, text
+from maze_test.pictures._plan import words_in
+from maze_test.pictures._replay import replay_of
+from maze_test.task import Item, Score
+
+_MOST_CHARACTERS = 200_000
+"""Of a prompt or a reply. A browser takes seconds to lay out much more."""
+
+
+def trial_page(item: Item, scene: Scene | None, reply: str | None, score: Score | None) -> str:
+    language = scene.language if scene else item.options.get("language", "en")
+    words = words_in(language)["page"]
+    title = words["title"].format(task=item.task, seed=item.seed)
+    folds = [_fold("prompt", item.prompt, words), _fold("options", _options(item), words)]
+    verdict = ""
+    if reply is not None and score is not None:
+        tone = "correct" if score.correct else "wrong"
+        reward = words["reward"].format(reward=f"{score.reward:.3f}")
+        verdict = f'<p class="verdict {tone}"><b>{text(words[tone])}</b> {text(reward)}</p>'
+        folds[:0] = [
+            _fold("explanation", score.explain(), words, is_open=not score.correct),
+            _fold("reply", reply, words, is_open=True),
+        ]
+    body = (
+        f"<main>\n<header><h1>{text(title)}</h1>{verdict}</header>\n"
+        f'<div class="card" id="replay">{"" if scene else text(words["nothing"])}</div>\n'
+        f"{''.join(folds)}</main>"
+    )
+    data = {"replay": scene and replay_of(scene)}
+    return page(title, language, body, data, [ASSETS / "trial.css", ASSETS / "trial.js"])
+
+
+def _options(item: Item) -> str:
+    options = {"revision": item.revision} | item.options
+    return "\n".join(
+        f"{name}: {json.dumps(value, ensure_ascii=False)}"
+        for name, value in options.items()
+        if value is not None
+    )
+
+
+def _fold(name: str, content: str, words: Mapping[str, str], is_open: bool = False) -> str:
+    if (extra := len(content) - _MOST_CHARACTERS) > 0:  # a reply's answer is at its end
+        half, gap = _MOST_CHARACTERS // 2, words["cut"].format(n=f"{extra:,}")
+        content = f"{content[:half]}\n\n{gap}\n\n{content[-half:]}"
+    # A parser drops a newline that comes straight after <pre>, so it is given one to drop.
+    return (
+        f'<details class="card" id="{name}"{" open" * is_open}><summary>{text(words[name])}'
+        f'</summary><pre tabindex="0">\n{text(content)}</pre></details>\n'
+    )

@@ -1,0 +1,298 @@
+/**
+ * The map, on four stacked canvases. A frame repaints only what the moves since the last one
+ * changed, and each corridor is drawn once however often it is walked.
+ */
+Replay.Map = class {
+  static TAIL = 10;
+
+  constructor(data) {
+    const { words, rows, columns, route } = data;
+    Object.assign(this, { data, cols: columns.length, position: 0, shown: -1 });
+    this.view = new Replay.View(rows, this.cols);
+    this.canvases = Array.from({ length: 4 }, () => h("canvas"));
+    [this.ground, this.trail, this.things, this.front] = this.canvases.map((c) => c.getContext("2d"));
+    this.legs = route ? this.firstLegs(1, route.moves.length) : [];
+    this.stretches = route ? data.faults.filter((fault) => fault.stretch) : [];
+    this.stretchLegs = this.stretches
+      .flatMap(({ first, last }) => this.firstLegs(first, last))
+      .sort((a, b) => a - b);
+    const spent = Object.entries(route?.spent ?? {}).sort((a, b) => a[1] - b[1]);
+    this.spentMarks = spent.map(([mark]) => Number(mark));
+    this.spentMoves = spent.map(([, move]) => move);
+
+    const label = fill(words.mapOf, { rows, cols: this.cols });
+    this.stack = h("div", { class: "replay-canvases", role: "img", "aria-label": label }, this.canvases);
+    this.tip = h("span", { class: "replay-tip" });
+    this.zoomButtons = h("span", { class: "replay-zoom" },
+      Replay.button(words.zoomOut, "M3 8h10", () => this.zoom(1 / 1.6)),
+      Replay.button(words.zoomIn, "M3 8h10M8 3v10", () => this.zoom(1.6)),
+      Replay.button(words.fit, "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4", () => this.zoom(0)),
+    );
+    const bar = h("div", { class: "replay-map-bar" }, this.tip, this.zoomButtons);
+    this.element = h("div", { class: "replay-map" }, this.stack, bar);
+    this.listen();
+  }
+
+  /** The moves from `first` to `last` that go somewhere new, or are blocked somewhere new. */
+  firstLegs(first, last) {
+    const { cells, moves } = this.data.route;
+    const [seen, legs] = [new Set(), []];
+    for (let move = Math.max(1, first); move <= last; move++) {
+      const [from, to] = [cells[move - 1], cells[move]];
+      const way = from === to ? 2 + "UDLR".indexOf(moves[move - 1]) : +(Math.abs(from - to) > 1);
+      const leg = Math.min(from, to) * 6 + way;
+      if (!seen.has(leg)) legs.push(move);
+      seen.add(leg);
+    }
+    return legs;
+  }
+
+  listen() {
+    const { stack, view } = this;
+    let grip = null;
+    stack.addEventListener("pointerdown", (event) => {
+      grip = [view.x + event.clientX / view.cell, view.y + event.clientY / view.cell];
+      stack.setPointerCapture(event.pointerId);
+      this.describe(event);
+    });
+    stack.addEventListener("lostpointercapture", () => (grip = null));
+    stack.addEventListener("pointermove", (event) => {
+      if (!grip || view.isWhole) return this.describe(event);
+      view.moveTo(grip[0] - event.clientX / view.cell, grip[1] - event.clientY / view.cell);
+      this.repaint();
+    });
+  }
+
+  /** What a key does. */
+  actionOf({ key }) {
+    const { view } = this;
+    const zoom = { "+": 1.6, "=": 1.6, "-": 1 / 1.6, 0: 0 }[key];
+    if (zoom !== undefined) return () => this.zoom(zoom);
+    const way = Replay.OFFSETS[{ w: "U", a: "L", s: "D", d: "R" }[key.toLowerCase()]];
+    return way && (() => {
+      view.moveTo(view.x + (way[0] * 80) / view.cell, view.y + (way[1] * 80) / view.cell);
+      this.repaint();
+    });
+  }
+
+  /** Names the cell under the pointer, and what is on it. */
+  describe({ offsetX, offsetY }) {
+    const { rows, columns, marks, crosses, looks } = this.data;
+    const [x, y] = this.view.cellAt(offsetX, offsetY);
+    if (!(x in columns) || y < 0 || y >= rows) return;
+    const name = /\d/.test(columns[x]) ? `(${y + 1}, ${columns[x]})` : `${columns[x]}${y + 1}`;
+    const here = [marks, crosses].flatMap((all) => all.filter(([cell]) => cell === y * this.cols + x));
+    const parts = here.flatMap(([, look, detail]) => [looks[look].label, detail]);
+    this.tip.textContent = printable([name, ...parts].filter(Boolean).join(" · "));
+  }
+
+  resize() {
+    const width = this.stack.clientWidth;
+    if (!width) return;
+    this.view.resize(width, Math.max(260, innerHeight - 290), Boolean(this.data.route));
+    this.ratio = devicePixelRatio;
+    this.stack.style.height = `${this.view.height}px`;
+    for (const canvas of this.canvases) {
+      canvas.width = Math.round(width * this.ratio);
+      canvas.height = Math.round(this.view.height * this.ratio);
+    }
+    this.zoom(1);
+  }
+
+  zoom(factor) {
+    const { view } = this;
+    view.zoom(factor);
+    if (this.data.route) view.follow(...this.walker());
+    const size = Math.max(1, Math.round(Math.max(6, view.cell * 0.94) * this.ratio));
+    this.sprites = this.data.looks.map(({ icon }) => Replay.sprite(icon, size));
+    this.stack.classList.toggle("replay-zoomed", !view.isWhole);
+    this.repaint();
+  }
+
+  /** `position` counts moves, and is a fraction while the walker is between cells. */
+  show(position) {
+    this.position = position;
+    if (!this.sprites) return;
+    if (this.view.follow(...this.walker())) this.repaint();
+    else this.paintMoves();
+  }
+
+  place(cell) {
+    return [cell % this.cols, Math.floor(cell / this.cols)];
+  }
+
+  point(cell) {
+    return this.view.point(...this.place(cell));
+  }
+
+  walker() {
+    const { cells } = this.data.route;
+    const [x, y] = this.place(cells[Math.floor(this.position)]);
+    const [toX, toY] = this.place(cells[Math.ceil(this.position)]);
+    const part = this.position % 1;
+    return [x + (toX - x) * part, y + (toY - y) * part];
+  }
+
+  /** Empties a canvas. What is drawn on it next is cut off at the map's edge. */
+  wipe(pen, before = () => {}) {
+    pen.restore();
+    pen.save();
+    pen.scale(this.ratio, this.ratio);
+    pen.clearRect(0, 0, this.view.width + 1, this.view.height + 1);
+    before();
+    pen.beginPath();
+    pen.rect(...this.view.box);
+    pen.clip();
+    pen.lineCap = pen.lineJoin = "round";
+  }
+
+  repaint() {
+    this.wipe(this.ground, () => this.paintAxes());
+    this.paintGround();
+    this.shown = -1;
+    this.paintMoves();
+  }
+
+  paintAxes() {
+    const { ground: pen, view, data } = this;
+    const [left, top, width, height] = view.box;
+    Object.assign(pen, { font: "11px system-ui, sans-serif", fillStyle: data.style.faint });
+    const across = Math.ceil((pen.measureText("M").width * data.columns.at(-1).length + 2) / view.cell);
+    pen.textAlign = "center";
+    for (let x = +(across > 1); x < this.cols; x += across) {
+      const [at] = view.point(x, 0);
+      if (at > left && at < left + width) pen.fillText(data.columns[x], at, top - 5);
+    }
+    const down = Math.ceil(14 / view.cell);
+    pen.textAlign = "right";
+    for (let y = +(down > 1); y < data.rows; y += down) {
+      const [, at] = view.point(0, y);
+      if (at > top && at < top + height) pen.fillText(y + 1, left - 5, at + 4);
+    }
+  }
+
+  paintGround() {
+    const { ground: pen, view } = this;
+    const { walls, style } = this.data;
+    pen.fillStyle = style.floor;
+    pen.fillRect(...view.box);
+    const width = view.cell * style.wallWidth;
+    Object.assign(pen, { fillStyle: style.wall, strokeStyle: style.wall, lineWidth: width });
+    for (let at = 0; at < walls.length; at += 4) {
+      if (!view.shows(walls[at], walls[at + 1], walls[at + 2], walls[at + 3])) continue;
+      const [x, y] = view.point(walls[at], walls[at + 1]);
+      const [toX, toY] = view.point(walls[at + 2], walls[at + 3]);
+      // Round ends are slow to paint, and cannot be seen on thin walls.
+      if (width < 4) pen.fillRect(x - width / 2, y - width / 2, toX - x + width, toY - y + width);
+      else this.stroke(pen, [[x, y], [toX + 0.01, toY]]);
+    }
+  }
+
+  stroke(pen, points) {
+    pen.beginPath();
+    for (const point of points) pen.lineTo(...point);
+    pen.stroke();
+  }
+
+  paintMoves() {
+    const move = Math.floor(this.position);
+    if (this.shown < 0 || move < this.shown) {
+      this.wipe(this.trail);
+      this.shown = 0;
+      this.paintThings(move);
+    } else {
+      const [from, to] = [this.shown, move].map((at) => Replay.rank(this.spentMoves, at));
+      // Icons overlap their neighbours on a fine map, where one cannot be rubbed out alone.
+      if (from < to && this.view.cell >= 6.5) this.spentMarks.slice(from, to).forEach(this.fade, this);
+      else if (from < to) this.paintThings(move);
+    }
+    if (this.data.route) this.paintTrail(this.shown, move);
+    this.shown = move;
+    this.paintFront(move);
+  }
+
+  paintTrail(after, move) {
+    const { style, route } = this.data;
+    const since = (legs) => legs.slice(Replay.rank(legs, after), Replay.rank(legs, move));
+    // The trail goes under what is there, so that a mistake's stretch stays on top of it.
+    this.trail.globalCompositeOperation = "destination-over";
+    for (const leg of since(this.legs)) {
+      this.paintLeg(leg, style.route[Math.floor(((leg - 1) * style.route.length) / route.moves.length)]);
+    }
+    this.trail.globalCompositeOperation = "source-over";
+    for (const leg of since(this.stretchLegs)) this.paintLeg(leg, style.stretch);
+  }
+
+  paintLeg(move, colour) {
+    const { trail: pen, view } = this;
+    const { cells, moves } = this.data.route;
+    const [x, y] = this.place(cells[move]);
+    if (!view.shows(x, y)) return;
+    if (cells[move] !== cells[move - 1]) {
+      Object.assign(pen, { strokeStyle: colour, lineWidth: Math.max(1, view.cell * 0.3) });
+      return this.stroke(pen, [this.point(cells[move - 1]), view.point(x, y)]);
+    }
+    const [right, down] = Replay.OFFSETS[moves[move - 1]];
+    Object.assign(pen, { strokeStyle: this.data.style.fault, lineWidth: view.cell / 12 });
+    const end = (side) => view.point(x + 0.58 * right + side * down, y + 0.58 * down + side * right);
+    this.stroke(pen, [end(-0.17), end(0.17)]);
+  }
+
+  paintThings(move) {
+    const { marks, route } = this.data;
+    this.wipe(this.things);
+    marks.forEach((_, at) => this.paintMark(at, route?.spent[at] <= move));
+  }
+
+  /** What is used up stays faintly, but for dots, which would clutter the trail. */
+  paintMark(at, isSpent) {
+    const [cell, look] = this.data.marks[at];
+    if (isSpent && this.data.looks[look].shape === "dot") return;
+    this.things.globalAlpha = isSpent ? 0.3 : 1;
+    if (this.view.shows(...this.place(cell))) this.paintIcon(this.things, look, this.point(cell));
+  }
+
+  fade(at) {
+    const { cell } = this.view;
+    const [x, y] = this.point(this.data.marks[at][0]);
+    this.things.clearRect(x - cell / 2, y - cell / 2, cell, cell);
+    this.paintMark(at, true);
+  }
+
+  paintIcon(pen, look, [x, y], size = this.sprites[look].width / this.ratio) {
+    pen.drawImage(this.sprites[look], x - size / 2, y - size / 2, size, size);
+  }
+
+  paintFront(move) {
+    const { front: pen, view } = this;
+    const { route, crosses, guide, style } = this.data;
+    this.wipe(pen);
+    if (route) {
+      Object.assign(pen, { strokeStyle: style.guide, lineWidth: Math.max(1, view.cell / 12) });
+      this.stroke(pen, guide.map(this.point, this));
+      const tail = route.cells.slice(Math.max(0, move - Replay.Map.TAIL), move + 1);
+      const here = view.point(...this.walker());
+      Object.assign(pen, { strokeStyle: style.walker, lineWidth: Math.max(1, view.cell / 9) });
+      this.stroke(pen, [...tail.map(this.point, this), here]);
+      this.paintWalker(here);
+    }
+    for (const [cell, look] of crosses) this.paintIcon(pen, look, this.point(cell));
+  }
+
+  paintWalker(here) {
+    const { front: pen, view } = this;
+    const { route, looks, style } = this.data;
+    pen.save();
+    pen.translate(...here);
+    pen.beginPath();
+    pen.arc(0, 0, Math.max(9, view.cell * 0.66), 0, 2 * Math.PI);
+    pen.fillStyle = `${style.walker}38`;
+    pen.fill();
+    if (looks[route.walker].shape === "pacman") {
+      const [right, down] = Replay.OFFSETS[route.moves[Math.ceil(this.position) - 1] ?? "R"];
+      pen.transform(right, down, -down, Math.abs(right), 0, 0);
+    }
+    this.paintIcon(pen, route.walker, [0, 0]);
+    pen.restore();
+  }
+};
