@@ -139,7 +139,9 @@ def _events(
         yield Event(told["die"], "bad")
 
 
-def _faults(trial: Trial, score: Score, labels: Mapping[str, str], catalogue: Words) -> Iterator[Fault]:
+def _faults(
+    trial: Trial, score: Score, labels: Mapping[str, str], catalogue: Words
+) -> Iterator[Fault]:
     words = catalogue["scene"]
     told, end = words["faults"], len(trial._walk)
     if error := score.first_error:
@@ -161,7 +163,9 @@ def _faults(trial: Trial, score: Score, labels: Mapping[str, str], catalogue: Wo
         for name, field in score.fields.items()
         if not field.right and (name != "finalPosition" or given is None)
     ]:
-        yield Fault(told["fields"].format(fields=catalogue["punctuation"]["comma"].join(others)), end, end)
+        yield Fault(
+            told["fields"].format(fields=catalogue["punctuation"]["comma"].join(others)), end, end
+        )
 
 
 def _named_cell(given: Any) -> Cell | None:

@@ -7,7 +7,14 @@ from typing import Any
 from maze_test._scene import Event, Route, Scene
 from maze_test.errors import OptionError
 from maze_test.pictures import _icons
-from maze_test.pictures._plan import MOST_CELLS, WALL_WIDTH, fault_marks, legend_of, wall_lines, words_in
+from maze_test.pictures._plan import (
+    MOST_CELLS,
+    WALL_WIDTH,
+    fault_marks,
+    legend_of,
+    wall_lines,
+    words_in,
+)
 
 MOST_MOVES = 250_000
 

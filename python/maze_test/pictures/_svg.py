@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from html import escape
 
-from maze_test._scene import Look, Scene
 from maze_test._printable import printable
+from maze_test._scene import Look, Scene
 from maze_test.pictures._figure import Icon, Labels, Lines, Part, figure_of
 from maze_test.pictures._icons import FLOOR, PAPER, SIDE, Layer, icon_of
 from maze_test.pictures._plan import Point

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from maze_test._scene import OFFSETS, WALL, Cell, Look, Scene
 from maze_test._printable import printable
+from maze_test._scene import OFFSETS, WALL, Cell, Look, Scene
 from maze_test.pictures._icons import COLOURS
 from maze_test.pictures._plan import display_width, legend_of, route_cells, still_marks, words_in
 
@@ -74,7 +74,9 @@ def _painted(row: Sequence[Tile], colour: bool) -> str:
 
 def _tile(look: Look) -> Tile:
     ink = COLOURS.get(look.colour, COLOURS["grey"])[1]
-    style = f"1;38;5;231;48;5;{ink}" if look.shape in ("face", "cross") else f"1;38;5;{ink};{_FLOOR}"
+    style = (
+        f"1;38;5;231;48;5;{ink}" if look.shape in ("face", "cross") else f"1;38;5;{ink};{_FLOOR}"
+    )
     return printable(look.letters)[:2].ljust(2), style
 
 
