@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test import _core
 from maze_test._options import Integer
 from maze_test.errors import InputError, OptionError
+from maze_test.pacman import _build, _path
 from maze_test.pacman._boards import Solved, plain_text, solve_board
 from maze_test.pacman._build import score_drawing
 from maze_test.pacman._options import BUILD_OPTIONS, GENERATION_OPTIONS, PATH_OPTIONS
@@ -30,6 +31,12 @@ class PathTask(Task):
 
     name = "pacman-path"
     _declared = PATH_OPTIONS
+    _weights = _path.WEIGHTS
+    _curriculum: ClassVar = {
+        "rows": (7, 9, 11, 15, 21, 31),
+        "cols": (9, 11, 13, 17, 23, 33),
+        "ghosts": (0, 1, 1, 2, 4, 8),
+    }
 
     @classmethod
     def _resolve(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -90,6 +97,12 @@ class BuildTask(Task):
     name = "pacman-build"
     _declared = BUILD_OPTIONS
     _reply_flags = ("--board",)
+    _weights = _build.WEIGHTS
+    _curriculum: ClassVar = {
+        "rows": (7, 7, 11, 15, 21),
+        "cols": (9, 9, 13, 17, 23),
+        "strict": (False, True),
+    }
 
     def _design(self, seed: int) -> tuple[str, dict[str, int]]:
         """The reference board, and what the prompt asks for."""
