@@ -1,0 +1,45 @@
+"""Turns what a framework holds into a score, and a score into the figures that it reports."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from maze_test._registry import score
+from maze_test.task import Item, Reader, Score, Task
+
+
+def score_reply(item: Item, reply: str | None, reader: Reader, *, truncated: bool) -> Score:
+    """As in `maze-test eval`, a reply that reached the token limit earns nothing."""
+    if not truncated:
+        return score(item, reply, reader=reader)
+    note = "The reply was cut off at the token limit, so it earns nothing."
+    return replace(score(item, None), status="truncated", notes=(note,))
+
+
+def figures(earned: Score) -> dict[str, float]:
+    """What every framework reports. The keys are the same for every task."""
+    return {
+        "correct": float(earned.correct),
+        "reward": earned.reward,
+        "completion": float(earned.status == "complete"),
+    }
+
+
+def reward_weights(task: type[Task], measure: str) -> Mapping[str, float]:
+    """The `figures` or metrics, with their weights, that add up to what the user chose."""
+    return task._weights if measure == "reward" and task._weights else {measure: 1.0}
+
+
+def final_text(completion: Any) -> str | None:
+    """The text of a completion, or of the last assistant message in a conversation."""
+    if completion is None or isinstance(completion, str):
+        return completion
+    for message in reversed(completion):
+        if message["role"] == "assistant":
+            content = message.get("content")
+            if content is None or isinstance(content, str):
+                return content
+            return "".join(part["text"] for part in content if part["type"] == "text")
+    return None

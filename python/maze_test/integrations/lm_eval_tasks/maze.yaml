@@ -1,0 +1,4 @@
+include: _common_yaml
+task: maze_test_maze
+dataset_kwargs: { task_name: maze }
+metadata: { version: 1 }

@@ -1,0 +1,4 @@
+include: _common_yaml
+task: maze_test_pacman_build
+dataset_kwargs: { task_name: pacman-build }
+metadata: { version: 1 }

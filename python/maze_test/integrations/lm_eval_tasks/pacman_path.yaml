@@ -1,0 +1,4 @@
+include: _common_yaml
+task: maze_test_pacman_path
+dataset_kwargs: { task_name: pacman-path }
+metadata: { version: 1 }

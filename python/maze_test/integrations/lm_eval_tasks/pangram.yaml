@@ -1,0 +1,4 @@
+include: _common_yaml
+task: maze_test_pangram
+dataset_kwargs: { task_name: pangram }
+metadata: { version: 1 }

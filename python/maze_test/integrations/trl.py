@@ -1,0 +1,61 @@
+"""Reward functions for TRL's trainers, over the rows that `maze-test dataset` writes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from maze_test._registry import score
+from maze_test.datasets._layouts import item_of_row
+from maze_test.errors import InputError
+from maze_test.integrations._scoring import final_text
+from maze_test.task import Item, Reader, Score
+
+__all__ = ["correct", "reward"]
+
+_COLUMNS = (*(field.name for field in fields(Item)), "format_version", "extra_info")
+
+
+def reward(
+    prompts: Sequence[Any],
+    completions: Sequence[Any],
+    completion_ids: object = None,
+    *,
+    reader: Reader = "strict",
+    **columns: Any,
+) -> list[float]:
+    """Each completion's reward, from 0 to 1, with credit for the parts that are right."""
+    return [earned.reward for earned in _scores(prompts, completions, columns, reader)]
+
+
+def correct(
+    prompts: Sequence[Any],
+    completions: Sequence[Any],
+    completion_ids: object = None,
+    *,
+    reader: Reader = "strict",
+    **columns: Any,
+) -> list[float]:
+    """1 for each completion that is wholly right, and 0 for any other."""
+    return [float(earned.correct) for earned in _scores(prompts, completions, columns, reader)]
+
+
+def _scores(
+    prompts: Sequence[Any], completions: Sequence[Any], given: Mapping[str, Any], reader: Reader
+) -> list[Score]:
+    # The trainer passes its own state beside the dataset's columns.
+    columns = {name: given[name] for name in _COLUMNS if name in given} | {"prompt": prompts}
+    if len(columns) == 1:
+        raise InputError(
+            "the reward function got none of the dataset's columns: keep them all, "
+            "and leave remove_unused_columns off"
+        )
+    for name, column in columns.items():
+        if len(column) != len(completions):
+            raise InputError(f"{len(completions)} completions, but {len(column)} of {name}")
+    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
+    return [
+        score(item_of_row(row), final_text(completion), reader=reader)
+        for row, completion in zip(rows, completions, strict=True)
+    ]
