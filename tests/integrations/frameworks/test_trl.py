@@ -1,0 +1,69 @@
+"""One real GRPO step on the CPU. MAZE_TEST_TRL_MODEL names another small causal model."""
+
+import os
+from statistics import fmean
+
+import pytest
+
+import maze_test
+from maze_test.integrations.trl import correct, reward
+from tests.command import output_of
+from tests.integrations import mix
+
+trl = pytest.importorskip("trl")
+datasets = pytest.importorskip("datasets")
+transformers = pytest.importorskip("transformers")
+
+MODEL = os.environ.get("MAZE_TEST_TRL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+PLAIN_CHAT = "{% for message in messages %}{{ message.content }}\n{% endfor %}"
+
+
+@pytest.mark.parametrize("layout", ["chat", "default"])
+def test_one_grpo_step(tmp_path, layout):
+    file = tmp_path / "train.parquet"
+    output_of(
+        *("dataset", "--task", "pacman-path", "-n", 1, "--split", "train"),
+        *("--layout", layout, "-o", file),
+    )
+    (item,) = mix.items_of("pacman-path", 1, split="train")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    tokenizer.chat_template = tokenizer.chat_template or PLAIN_CHAT
+    right = [*tokenizer.encode(item.answer), tokenizer.eos_token_id]
+    texts = []
+
+    class Trainer(trl.GRPOTrainer):
+        """So small a model earns nothing, and equal rewards teach nothing: one reply is given."""
+
+        def _generate_single_turn(self, *args, **kwargs):
+            completions, *rest = super()._generate_single_turn(*args, **kwargs)
+            completions[0] = right
+            texts.extend(tokenizer.batch_decode(completions, skip_special_tokens=True))
+            return completions, *rest
+
+    trainer = Trainer(
+        model=MODEL,
+        processing_class=tokenizer,
+        reward_funcs=[reward, correct],
+        train_dataset=datasets.Dataset.from_parquet(str(file), cache_dir=tmp_path),
+        args=trl.GRPOConfig(
+            output_dir=tmp_path / "out",
+            max_steps=1,
+            num_generations=2,
+            per_device_train_batch_size=2,
+            max_completion_length=len(right),
+            logging_steps=1,
+            use_cpu=True,
+            bf16=False,
+            report_to="none",
+            save_strategy="no",
+        ),
+    )
+    before = next(trainer.model.parameters()).detach().clone()
+    trainer.train()
+
+    logged = trainer.state.log_history[0]
+    ours = fmean(maze_test.score(item, text, reader="strict").reward for text in texts)
+    assert logged["rewards/reward/mean"] == pytest.approx(ours)
+    assert logged["rewards/correct/mean"] == 0.5
+    assert not before.equal(next(trainer.model.parameters()))

@@ -1,0 +1,115 @@
+import asyncio
+import json
+
+import pytest
+
+from tests.integrations import mix
+from tests.model_server import MODEL, ModelServer, failure
+
+vf = pytest.importorskip("verifiers.v1")
+
+
+@pytest.fixture
+def evaluate(command, tmp_path):
+    def run(env_id, server, **settings):
+        flags = [
+            word
+            for name, value in settings.items()
+            for word in (f"--env.taskset.{name.replace('_', '-')}", mix.as_flag_text(value))
+        ]
+        with server:
+            command(
+                *("vf-eval", env_id, *flags, "-m", MODEL, "--client.base-url", server.base_url),
+                *("--client.api-key-var", "LOCAL_API_KEY", "--no-push", "--no-rich"),
+            )
+        (file,) = tmp_path.glob("outputs/*/traces.jsonl")
+        episodes = map(json.loads, file.read_text().splitlines())
+        return {t["task"]["data"]["id"]: t for episode in episodes for t in episode["traces"]}
+
+    return run
+
+
+def load(env_id, **settings):
+    return vf.load_environment(vf.resolve_env_config({"taskset": {"id": env_id, **settings}}))
+
+
+def assert_scores_are_ours(traces, items, replies, weights, reader="lenient"):
+    assert sorted(traces) == sorted(item.id for item in items)
+    for item in items:
+        trace = traces[item.id]
+        assert trace["ok"], trace["errors"]
+        ours = mix.earned(item, replies[item.prompt], sees_finish_reason=True, reader=reader)
+        assert trace["rewards"] == {
+            name: {"score": ours[name], "weight": weight} for name, weight in weights.items()
+        }
+        assert trace["metrics"] == {name: ours[name] for name in ("correct", "completion")}
+        total = sum(part["score"] * part["weight"] for part in trace["rewards"].values())
+        assert total == pytest.approx(ours["correct" if "correct" in weights else "reward"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "task"), [({}, "pacman-path"), ({"task_type": "generation"}, "pacman-build")]
+)
+def test_pacman_maze_with_its_own_defaults(evaluate, settings, task):
+    items = mix.items_of(task, 20, seed=42)
+    replies = mix.mixed_replies(items)
+    traces = evaluate("alala/pacman-maze", mix.serving(replies), **settings)
+    assert_scores_are_ours(traces, items, replies, mix.WEIGHTS[task])
+
+
+@pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
+def test_every_task_is_one_plain_request_scored_as_we_do(evaluate, task, options):
+    items = mix.items_of(task, **options)
+    replies = mix.mixed_replies(items)
+    server = mix.serving(replies)
+    traces = evaluate("maze-test-env", server, task_type=task, num_samples=len(items), **options)
+    assert_scores_are_ours(traces, items, replies, mix.WEIGHTS.get(task, {"reward": 1}))
+    assert len(server.requests) == len(items)
+    for request in server.requests:
+        assert request.body["messages"] == [{"role": "user", "content": request.prompt}]
+        assert "tools" not in request.body
+
+
+def test_training_settings(evaluate):
+    settings = {"seed": 3, "split": "train"}
+    items = mix.items_of("maze", **settings)
+    replies = mix.mixed_replies(items)
+    settings |= {"num_samples": len(items), "reader": "strict", "measure": "correct"}
+    traces = evaluate("maze-test-env", mix.serving(replies), **settings)
+    assert_scores_are_ours(traces, items, replies, {"correct": 1}, "strict")
+
+
+def test_a_failed_request_is_an_error_and_has_no_score(evaluate):
+    server = ModelServer(lambda request: failure(401, "no such key"))
+    (trace,) = evaluate("alala/pacman-maze", server, num_samples=1).values()
+    assert not trace["ok"]
+    assert "no such key" in json.dumps(trace["errors"])
+    assert not any(trace["rewards"].values())
+
+
+@pytest.mark.parametrize("env_id", ["alala/pacman-maze", "maze-test-env"])
+@pytest.mark.parametrize("agent", [{}, {"max_turns": 1}, {"harness": {"tool_timeout": 1}}])
+def test_the_model_gets_no_shell_and_no_sandbox_is_rented(env_id, agent):
+    config = vf.resolve_env_config({"taskset": {"id": env_id}, "agent": agent})
+    assert config.agent.runtime.type == "subprocess"
+    assert not vf.load_harness(config.agent_harnesses()["agent"]).EXECUTES_CODE
+
+
+def test_the_default_is_the_first_hundred_mazes_and_their_keys_validate():
+    tasks = list(load("maze-test-env").taskset)
+    assert [task.key for task in tasks] == [item.id for item in mix.items_of("maze", 100)]
+    assert asyncio.run(tasks[0].validate(None))
+    assert not asyncio.run(tasks[0].with_data(answer=tasks[1].data.answer).validate(None))
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"task_type": "maze"}, "one of pathfinding, generation"),
+        ({"rows": 8}, "rows must be an odd integer"),
+        ({"task_type": "generation", "braid": 0.5}, "unknown option 'braid'"),
+    ],
+)
+def test_a_bad_option_is_named(settings, message):
+    with pytest.raises(ValueError, match=message):
+        load("alala/pacman-maze", **settings)

@@ -1,0 +1,82 @@
+import json
+
+import pytest
+
+from tests.integrations import mix
+from tests.model_server import MODEL
+
+pytest.importorskip("verifiers.legacy")
+vf = pytest.importorskip("verifiers")
+
+
+def evaluate(env, replies):
+    with mix.serving(replies) as server:
+        client = vf.ClientConfig(api_base_url=server.base_url, api_key_var="LOCAL_API_KEY")
+        return env.evaluate_sync(client, MODEL)["outputs"]
+
+
+def assert_scores_are_ours(outputs, items, replies, measure="reward", reader="lenient"):
+    outputs = sorted(outputs, key=lambda output: output["example_id"])
+    for output, item in zip(outputs, items, strict=True):
+        assert output["prompt"][0]["content"] == item.prompt
+        ours = mix.earned(item, replies[item.prompt], sees_finish_reason=True, reader=reader)
+        assert output["reward"] == pytest.approx(ours[measure])
+        assert output["metrics"]["completed"] == ours["completion"]
+        for name in ("correct", *mix.WEIGHTS.get(item.task, ())):
+            assert output["metrics"][name] == ours[name]
+
+
+@pytest.mark.parametrize(
+    ("settings", "task"),
+    [
+        ({}, "pacman-path"),
+        ({"task_type": "pathfinding", "num_samples": 20, "seed": 42}, "pacman-path"),
+        ({"task_type": "generation"}, "pacman-build"),
+    ],
+)
+def test_pacman_maze_with_its_own_defaults(settings, task):
+    env = vf.load_environment("alala/pacman-maze", **settings)
+    items = mix.items_of(task, 20, seed=42)
+    replies = mix.mixed_replies(items)
+    assert_scores_are_ours(evaluate(env, replies), items, replies)
+    parts = zip(env.rubric._get_reward_func_names(), env.rubric._get_reward_weights(), strict=True)
+    assert {name: weight for name, weight in parts if weight} == mix.WEIGHTS[task]
+
+
+@pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
+@pytest.mark.parametrize("how", [{}, {"measure": "correct", "reader": "strict"}])
+def test_every_task_is_scored_as_we_do(task, options, how):
+    items = mix.items_of(task, **options)
+    replies = mix.mixed_replies(items)
+    env = vf.load_environment(
+        "maze-test-env", task_type=task, num_samples=len(items), **options, **how
+    )
+    assert_scores_are_ours(evaluate(env, replies), items, replies, **how)
+
+
+def test_its_own_command(command, tmp_path):
+    items = mix.items_of("pacman-path", seed=42)
+    replies = mix.mixed_replies(items)
+    with mix.serving(replies) as server:
+        command(
+            *("vf-eval", "pacman-maze", "-n", len(items), "-r", 1, "-m", MODEL),
+            *("-b", server.base_url, "-k", "LOCAL_API_KEY", "--disable-tui"),
+            *("--save-results", "--output-dir", "out"),
+        )
+    (file,) = tmp_path.glob("out/**/results.jsonl")
+    assert_scores_are_ours(map(json.loads, file.read_text().splitlines()), items, replies)
+
+
+@pytest.mark.parametrize(
+    ("settings", "splits"),
+    [({}, ("train", "test")), ({"split": "validation"}, ("validation", "validation"))],
+)
+def test_training_sees_no_test_item_unless_told(settings, splits):
+    env = vf.load_environment("maze-test-env", num_samples=3, **settings)
+    for dataset, split in zip((env.dataset, env.eval_dataset), splits, strict=True):
+        assert list(dataset["answer"]) == [i.answer for i in mix.items_of("maze", 3, split=split)]
+
+
+def test_a_bad_option_is_named():
+    with pytest.raises(RuntimeError, match="task_type must be one of pathfinding, generation"):
+        vf.load_environment("alala/pacman-maze", task_type="drawing")

@@ -1,0 +1,111 @@
+"""The reward functions, called as TRL's `GRPOTrainer` and verl's reward managers call them."""
+
+import json
+import pickle
+from functools import partial
+
+import pytest
+
+from maze_test import InputError, OptionError
+from maze_test.datasets._layouts import Layout
+from maze_test.integrations import trl, verl
+from tests.command import output_of
+from tests.integrations import mix
+
+pq = pytest.importorskip("pyarrow.parquet")
+
+
+def written_rows(folder, task, layout):
+    file = folder / "rows.parquet"
+    flags = [f"--{k.replace('_', '-')}={mix.as_flag_text(v)}" for k, v in mix.OPTIONS[task].items()]
+    output_of("dataset", "--task", task, *flags, "-n", mix.COUNT, "--layout", layout, "-o", file)
+    return pq.read_table(file).to_pylist()
+
+
+def call_as_trl(function, rows, completions):
+    columns = {name: [row[name] for row in rows] for name in rows[0]}
+    return function(
+        prompts=columns.pop("prompt"),
+        completions=completions,
+        completion_ids=[[1]] * len(completions),
+        trainer_state=object(),
+        log_metric=print,
+        **columns,
+    )
+
+
+def call_as_verl(row, text, **reward_kwargs):
+    return verl.compute_score(
+        data_source=row["data_source"],
+        solution_str=text,
+        ground_truth=row["reward_model"]["ground_truth"],
+        extra_info=row["extra_info"] | {"num_turns": 2, "rollout_reward_scores": {}},
+        reward_router_address=None,
+        **reward_kwargs,
+    )
+
+
+def replies_and_figures(task, reader):
+    items = mix.items_of(task, **mix.OPTIONS[task])
+    replies = mix.mixed_replies(items)
+    ours = [
+        mix.earned(i, replies[i.prompt], sees_finish_reason=False, reader=reader) for i in items
+    ]
+    return [replies[item.prompt].content for item in items], ours
+
+
+@pytest.mark.parametrize("task", mix.OPTIONS)
+@pytest.mark.parametrize("layout", ["default", "chat"])
+def test_trl_gives_our_strict_score(tmp_path, task, layout):
+    rows = written_rows(tmp_path, task, layout)
+    completions, strict = replies_and_figures(task, "strict")
+    _, lenient = replies_and_figures(task, "lenient")
+    if layout == "chat":
+        completions = [[{"role": "assistant", "content": text}] for text in completions]
+    for name in ("reward", "correct"):
+        function = getattr(trl, name)
+        assert call_as_trl(function, rows, completions) == [one[name] for one in strict]
+        function = pickle.loads(pickle.dumps(partial(function, reader="lenient")))
+        assert call_as_trl(function, rows, completions) == [one[name] for one in lenient]
+    assert strict != lenient
+
+
+@pytest.mark.parametrize("task", mix.OPTIONS)
+def test_verl_gives_our_strict_score(tmp_path, task):
+    rows = written_rows(tmp_path, task, "verl")
+    for reader, chosen in (("strict", {}), ("lenient", {"reader": "lenient"})):
+        for row, text, ours in zip(rows, *replies_and_figures(task, reader), strict=True):
+            logged = {"acc": ours["correct"], "completion": ours["completion"]}
+            assert call_as_verl(row, text, **chosen) == {"score": ours["reward"]} | logged
+            assert call_as_verl(row, text, measure="correct", **chosen)["score"] == ours["correct"]
+
+
+def test_trl_scores_a_batch_of_mixed_tasks_by_the_last_assistant_message():
+    items = [mix.items_of(task, 1)[0] for task in mix.OPTIONS]
+    rows = [json.loads(json.dumps(Layout("chat").row(item))) for item in items]
+
+    def correct(conversation):
+        return set(call_as_trl(trl.correct, rows, [conversation(item.answer) for item in items]))
+
+    def said(content, role="assistant"):
+        return {"role": role, "content": content}
+
+    assert correct(lambda key: [said("Hm."), said("No.", "tool"), said(key)]) == {1}
+    assert correct(lambda key: [said([{"type": "text", "text": key}])]) == {1}
+    assert correct(lambda key: [said("Hm."), said(key, "tool")]) == {0}
+    assert correct(lambda key: [{"role": "assistant", "reasoning_content": key}]) == {0}
+    assert correct(lambda key: []) == {0}
+
+
+def test_rows_that_cannot_be_scored_are_refused_and_not_given_zero():
+    (item,) = mix.items_of("maze", 1)
+    with pytest.raises(InputError, match="remove_unused_columns"):
+        trl.reward([item.prompt], [item.answer])
+    with pytest.raises(InputError, match="no answer"):
+        call_as_trl(trl.reward, [Layout(answers=False).row(item)], [item.answer])
+    with pytest.raises(InputError, match="2 completions, but 1"):
+        call_as_trl(trl.reward, [Layout().row(item)], [item.answer] * 2)
+    with pytest.raises(InputError, match="--layout verl"):
+        verl.compute_score("openai/gsm8k", "4", "4", {"index": 0})
+    with pytest.raises(OptionError, match="measure must be one of reward, correct"):
+        call_as_verl(Layout("verl").row(item), item.answer, measure="all")
