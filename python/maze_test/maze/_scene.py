@@ -35,6 +35,7 @@ _KINDS: dict[str, tuple[str, str, str, Literal["good", "bad", "plain"]]] = {
 }
 _BADGES = {"copper": "circle", "silver": "square", "gold": "triangle"}
 _MOST_CHECKPOINT_BLANKS = 50
+_MOST_MOVES_SEARCHED = 250_000
 
 Words = Mapping[str, Any]
 
@@ -149,7 +150,7 @@ def _faults(
         text = told["checkpoint"].format(**wrong)
         yield Fault(text, first, wrong["move"], _named_cell(wrong["given"]), stretch=True)
     for cause in score.likely_causes:
-        move = _parting_move(trial._walk, cause)
+        move = _parting_move(trial._walk, cause, score)
         text = told["cause"].format(cause=words["causes"].get(cause, cause))
         yield Fault(text, move, move)
     if score.status not in ("complete", "partial"):
@@ -180,14 +181,26 @@ def _prefix(walk: _core.MazeWalk, moves: int) -> _core.MazeWalk:
     return walk.layout().walk(walk.moves()[:moves], walk.start())
 
 
-def _parting_move(walk: _core.MazeWalk, cause: str) -> int:
-    """A move before which the misreading gives the true state, and after which it does not."""
+def _parting_move(walk: _core.MazeWalk, cause: str, score: Score) -> int:
+    """A move before which the misreading gives the true state, and after which it does not.
+
+    The last move where there is none, as when only the answer's row and column were swapped.
+    """
+    if len(walk) > _MOST_MOVES_SEARCHED:
+        return len(walk)
+    given = {name: field.given for name, field in score.fields.items() if field.given is not None}
+    # Two forms of a misreading can share a name, so the one that gives the reply is picked.
+    forms = [
+        form
+        for form, (name, fields) in enumerate(walk.misreadings())
+        if name == cause and given.items() <= fields.items()
+    ]
 
     def has_parted(moves: int) -> bool:
         part = _prefix(walk, moves)
-        return dict(part.misreadings()).get(cause, part.fields()) != part.fields()
+        return part.misreadings()[forms[0]][1] != part.fields()
 
-    return bisect_left(range(len(walk)), True, key=has_parted)
+    return bisect_left(range(len(walk)), True, key=has_parted) if forms else len(walk)
 
 
 def _blanks(trial: Trial, labels: Mapping[str, str], catalogue: Words) -> Iterator[Blank]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
@@ -44,8 +45,10 @@ def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
         cells.append(cells[-1])  # the move that lost the game is shown, as a blocked one
     steps = partial(_steps, scene, game, cells, words)
     route = Route(start.look, game.moves[: len(cells) - 1], lambda: cells, words["gauges"], steps)
-    faults = list(_faults(game, cells, words))
+    faults = list(_faults(board, game, cells, words))
     guide = _cells(start.cell, best) if faults else []
+    if reply is not None and not given:
+        faults = [Fault(words["noMoves"], 0, 0)]
     return scene._replace(route=route, faults=faults, guide=guide)
 
 
@@ -95,10 +98,23 @@ def _steps(scene: Scene, game: Game, cells: Sequence[Cell], words: Words) -> Ite
         yield Step(readings, events, eaten if move else start)
 
 
-def _faults(game: Game, cells: Sequence[Cell], words: Words) -> Iterator[Fault]:
+def _faults(board: str, game: Game, cells: Sequence[Cell], words: Words) -> Iterator[Fault]:
     last = len(cells) - 1
     if game.ending != "cherry":
         hit = None if game.ending == "short" else _moved(cells[-1], game.moves[game.made])
         yield Fault(words["events"][game.ending], last, last, hit)
     elif len(game.moves) > game.shortest:
-        yield Fault(words["longer"].format(given=len(game.moves), best=game.shortest), 1, last)
+        text = words["longer"].format(given=len(game.moves), best=game.shortest)
+        move = _first_wasted_move(board, game, cells)
+        yield Fault(text, move, move, stretch=game.made > game.shortest)
+
+
+def _first_wasted_move(board: str, game: Game, cells: Sequence[Cell]) -> int:
+    """The first after which no route is a shortest one; or the last, where none is wasted."""
+    empty, width = board.replace("P", " "), board.index("\n") + 1 if "\n" in board else 0
+
+    def is_late(move: int) -> bool:
+        at = cells[move][0] * width + cells[move][1]
+        return move + len(solve_board(f"{empty[:at]}P{empty[at + 1 :]}").moves) > game.shortest
+
+    return bisect_left(range(game.made), True, key=is_late)

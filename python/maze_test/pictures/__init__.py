@@ -15,7 +15,8 @@ and in `own.js`, which runs after the shared scripts:
 - `replay_of` is JSON-ready and carries its own words, so a server can send it later. Past its
   limits, which a caller can lower, it raises `OptionError`.
 - `mountReplay` replaces the element's children, and fits itself to the element's width whenever
-  that is shown. A page can hold any number. One opens at the reply's first mistake, if any.
+  that is shown. A page can hold any number, but each in sight takes some megabytes of canvas.
+  One opens at the reply's first mistake, if any.
 - `scene._replace(route=None)` is the map alone, which gives no answer away unless
   `scene.is_answer`. `scene.blanks` are the values that a person would fill in.
 - `text(value)` escapes for the body. Scripts have `DATA`, and from `assets/dom.js` also

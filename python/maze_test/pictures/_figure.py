@@ -7,8 +7,8 @@ from itertools import pairwise
 from math import ceil
 from typing import Literal, NamedTuple
 
-from maze_test._scene import OFFSETS, Cell, Look, Scene
-from maze_test.pictures._icons import COLOURS, FAINT, GUIDE, INK, ROUTE, WALL
+from maze_test._scene import OFFSETS, Cell, Look, Mark, Scene
+from maze_test.pictures._icons import COLOURS, FAINT, GUIDE, INK, ROUTE, STRETCH, WALL
 from maze_test.pictures._plan import (
     WALL_WIDTH,
     Point,
@@ -86,15 +86,18 @@ def figure_of(scene: Scene, with_route: bool) -> Figure:
     if cells and scene.route:
         parts += _route(cells, grid)
         swatches.append((words["route"], _route_swatch))
+        for fault in filter(lambda fault: fault.stretch, scene.faults):
+            corners = _corners(cells[fault.first - 1 : fault.last + 1])
+            parts.append(Lines([list(map(grid.centre, corners))], STRETCH, max(1, cell * 0.3)))
+            swatches.append((words["stretch"], _line_swatch(STRETCH, 6)))
         if ticks := _ticks(cells, scene.route.moves, grid):
             parts.append(Lines(ticks, COLOURS["red"][0], cell / 12))
             swatches.append((words["blocked"], _swatch(Look("", "", "tick", "red"))))
     if cells and scene.guide:
         parts.append(Lines([list(map(grid.centre, scene.guide))], GUIDE, cell / 12))
-        swatches.append((words["guide"], _guide_swatch))
+        swatches.append((words["guide"], _line_swatch(GUIDE, 2.5)))
     marks = still_marks(scene, cells)
-    size = max(6, round(cell * 0.94))
-    parts += [Icon(m.look, grid.centre(m.cell), size, mark_title(scene, m)) for m in marks]
+    parts += _icons(scene, marks, grid)
 
     entries = [(look.label, _swatch(look)) for look in legend_of(marks)] + swatches
     right, bottom = grid.left + cols * cell, grid.top + rows * cell
@@ -125,19 +128,42 @@ def _axes(scene: Scene, grid: _Grid) -> Iterator[Labels]:
     yield Labels(sides, _AXIS_TEXT, FAINT, "end")
 
 
+def _icons(scene: Scene, marks: Sequence[Mark], grid: _Grid) -> Iterator[Icon]:
+    """A walker that would hide something stands aside, smaller."""
+    size, walker = max(6, round(grid.cell * 0.94)), scene.route and scene.route.walker
+    last_walker = next((mark for mark in reversed(marks) if mark.look == walker), None)
+    for mark in marks:
+        (row, col), look = mark.cell, mark.look
+        if mark is last_walker and any(_is_hidden_by(mark, other) for other in marks):
+            centre = grid.at(col + 0.36, row + 0.36)
+            yield Icon(look, centre, round(size * 0.72), mark_title(scene, mark))
+        else:
+            title = "" if look.shape == "dot" else mark_title(scene, mark)
+            yield Icon(look, grid.at(col, row), size, title)
+
+
+def _is_hidden_by(walker: Mark, mark: Mark) -> bool:
+    return mark.cell == walker.cell and mark.look.shape not in ("dot", "cross", walker.look.shape)
+
+
 def _route(cells: Sequence[Cell], grid: _Grid) -> Iterator[Lines]:
-    """A line for each colour, later over earlier, with a point only where it turns."""
+    """A line for each colour, later over earlier."""
     moves = len(cells) - 1
     bounds = [moves * band // len(ROUTE) for band in range(len(ROUTE) + 1)]
     for colour, (first, last) in zip(ROUTE, pairwise(bounds), strict=True):
-        corners, heading = [cells[first]], None
-        for before, after in pairwise(cells[first : last + 1]):
-            if before != after:
-                turned = (after[0] - before[0], after[1] - before[1])
-                corners[len(corners) - (turned == heading) :] = [after]
-                heading = turned
-        if len(corners) > 1:
+        if len(corners := _corners(cells[first : last + 1])) > 1:
             yield Lines([list(map(grid.centre, corners))], colour, max(1, grid.cell * 0.3))
+
+
+def _corners(cells: Sequence[Cell]) -> list[Cell]:
+    """The ends of a route, and the cells where it turns."""
+    corners, heading = [cells[0]], None
+    for before, after in pairwise(cells):
+        if before != after:
+            turned = (after[0] - before[0], after[1] - before[1])
+            corners[len(corners) - (turned == heading) :] = [after]
+            heading = turned
+    return corners
 
 
 def _ticks(cells: Sequence[Cell], moves: str, grid: _Grid) -> list[list[Point]]:
@@ -163,9 +189,8 @@ def _route_swatch(centre: Point) -> list[Part]:
     ]
 
 
-def _guide_swatch(centre: Point) -> list[Part]:
-    x, y = centre
-    return [Lines([[(x - 9, y), (x + 9, y)]], GUIDE, 2.5)]
+def _line_swatch(colour: str, width: float) -> Callable[[Point], list[Part]]:
+    return lambda at: [Lines([[(at[0] - 9, at[1]), (at[0] + 9, at[1])]], colour, width)]
 
 
 def _legend(

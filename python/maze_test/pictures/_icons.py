@@ -63,16 +63,12 @@ def _badge(name: str, x: float, y: float, r: float) -> str:
     return "M" + "L".join(f"{x + dx * r:g} {y + dy * r:g}" for dx, dy in corners) + "Z"
 
 
-_DIAMOND = "M12 3L21 12L12 21L3 12Z"
+_CROSS = "M4 4L20 20M20 4L4 20"
 # A shape's outlined body, and what is drawn on it in white.
 _SHAPES = {
     "bolt": ("M14.5 2L4.5 13.5L11 13.5L9.5 22L19.5 10L13 10Z", ""),
     "chest": ("M2.5 20L2.5 10Q2.5 5 7.5 5L16.5 5Q21.5 5 21.5 10L21.5 20Z", ""),
-    "cross": (
-        "M3 6.5L6.5 3L12 8.5L17.5 3L21 6.5L15.5 12L21 17.5L17.5 21L12 15.5L6.5 21L3 17.5L8.5 12Z",
-        "",
-    ),
-    "diamond": (_DIAMOND, _circle(12, 12, 2)),
+    "diamond": ("M12 3L21 12L12 21L3 12Z", _circle(12, 12, 2)),
     "door": ("M4.5 22L4.5 9.5C4.5 -0.5 19.5 -0.5 19.5 9.5L19.5 22Z", ""),
     "face": (_circle(12, 12, 9.5), _circle(8.6, 10, 1.7) + _circle(15.4, 10, 1.7)),
     "flag": ("M5 22L5 2.5L7.2 2.5L7.2 3.5L21 3.5L17 8.5L21 13.5L7.2 13.5L7.2 22Z", ""),
@@ -114,6 +110,8 @@ def icon_of(look: Look) -> tuple[Layer, ...]:
         return (Layer(_circle(12, 12, 2.2), fill),)
     if look.shape == "tick":
         return (Layer("M12 7L12 17", "", fill, 2.6),)
+    if look.shape == "cross":  # thin, so that what it marks shows through
+        return Layer(_CROSS, "", PAPER, 4.6), Layer(_CROSS, "", fill, 2.6)
     if look.shape == "cherry":
         stalks = Layer("M7 14Q10 6 17 2.5Q15 8 17 14", "", GUIDE, 1.8)
         return stalks, body(_circle(7, 16, 4.6)), body(_circle(16.8, 17, 4.6))

@@ -34,9 +34,14 @@ def text_of(scene: Scene, with_route: bool, colour: bool = False, width: int | N
     legend += [(("──", _ROUTE), words["line"])] if lines else []
     legend += [(("* ", _GUIDE), words["guide"])] if tiles.keys() - lines.keys() else []
     tiles |= lines
+    taken: set[Cell] = set()
     for cell, look, _ in marks:
-        if look.shape != "dot" or cell not in tiles:
+        if cell in taken:  # two things share a cell, with a letter each
+            tiles[cell] = look.letters[0] + tiles[cell][0][0], looks[look][1]
+        elif look.shape != "dot" or cell not in tiles:
             tiles[cell] = looks[look]
+        if look.shape != "dot":
+            taken.add(cell)
 
     across = range(len(scene.columns))
     per_strip = max(1, (width - len(str(len(scene.terrain))) - 1) // 2) if width else len(across)

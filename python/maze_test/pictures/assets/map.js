@@ -89,7 +89,7 @@ Replay.Map = class {
   resize() {
     const width = this.stack.clientWidth;
     if (!width) return;
-    this.view.resize(width, Math.max(260, innerHeight - 290), Boolean(this.data.route));
+    this.view.resize(width, Math.max(260, innerHeight - 260), Boolean(this.data.route));
     this.ratio = devicePixelRatio;
     this.stack.style.height = `${this.view.height}px`;
     for (const canvas of this.canvases) {
@@ -178,14 +178,20 @@ Replay.Map = class {
     pen.fillRect(...view.box);
     const width = view.cell * style.wallWidth;
     Object.assign(pen, { fillStyle: style.wall, strokeStyle: style.wall, lineWidth: width });
+    pen.beginPath();
     for (let at = 0; at < walls.length; at += 4) {
       if (!view.shows(walls[at], walls[at + 1], walls[at + 2], walls[at + 3])) continue;
       const [x, y] = view.point(walls[at], walls[at + 1]);
       const [toX, toY] = view.point(walls[at + 2], walls[at + 3]);
       // Round ends are slow to paint, and cannot be seen on thin walls.
-      if (width < 4) pen.fillRect(x - width / 2, y - width / 2, toX - x + width, toY - y + width);
-      else this.stroke(pen, [[x, y], [toX + 0.01, toY]]);
+      if (width < 4) {
+        pen.fillRect(x - width / 2, y - width / 2, toX - x + width, toY - y + width);
+      } else {
+        pen.moveTo(x, y);
+        pen.lineTo(toX + 0.01, toY); // a line of no length would not be painted
+      }
     }
+    pen.stroke();
   }
 
   stroke(pen, points) {
@@ -198,6 +204,7 @@ Replay.Map = class {
     const move = Math.floor(this.position);
     if (this.shown < 0 || move < this.shown) {
       this.wipe(this.trail);
+      this.paintGuide();
       this.shown = 0;
       this.paintThings(move);
     } else {
@@ -211,10 +218,16 @@ Replay.Map = class {
     this.paintFront(move);
   }
 
+  paintGuide() {
+    const { guide, style } = this.data;
+    Object.assign(this.trail, { strokeStyle: style.guide, lineWidth: Math.max(1, this.view.cell / 12) });
+    this.stroke(this.trail, guide.map(this.point, this));
+  }
+
   paintTrail(after, move) {
     const { style, route } = this.data;
     const since = (legs) => legs.slice(Replay.rank(legs, after), Replay.rank(legs, move));
-    // The trail goes under what is there, so that a mistake's stretch stays on top of it.
+    // The trail goes under what is there, so that the guide and a mistake's stretch stay on top.
     this.trail.globalCompositeOperation = "destination-over";
     for (const leg of since(this.legs)) {
       this.paintLeg(leg, style.route[Math.floor(((leg - 1) * style.route.length) / route.moves.length)]);
@@ -259,17 +272,16 @@ Replay.Map = class {
     this.paintMark(at, true);
   }
 
-  paintIcon(pen, look, [x, y], size = this.sprites[look].width / this.ratio) {
+  paintIcon(pen, look, [x, y]) {
+    const size = this.sprites[look].width / this.ratio;
     pen.drawImage(this.sprites[look], x - size / 2, y - size / 2, size, size);
   }
 
   paintFront(move) {
     const { front: pen, view } = this;
-    const { route, crosses, guide, style } = this.data;
+    const { route, crosses, style } = this.data;
     this.wipe(pen);
     if (route) {
-      Object.assign(pen, { strokeStyle: style.guide, lineWidth: Math.max(1, view.cell / 12) });
-      this.stroke(pen, guide.map(this.point, this));
       const tail = route.cells.slice(Math.max(0, move - Replay.Map.TAIL), move + 1);
       const here = view.point(...this.walker());
       Object.assign(pen, { strokeStyle: style.walker, lineWidth: Math.max(1, view.cell / 9) });

@@ -33,7 +33,11 @@ Replay.events = ({ words, route }, seek) => {
   const notable = Replay.notable(route);
   const rows = Array.from({ length: 6 }, () => {
     const row = { when: h("span"), what: h("span") };
-    row.button = h("button", { type: "button", onclick: () => seek(row.move) }, row.when, row.what);
+    const onclick = () => {
+      seek(row.move);
+      rows[0].button.focus(); // the event is now on top, and this row may be gone
+    };
+    row.button = h("button", { type: "button", onclick }, row.when, row.what);
     row.item = h("li", {}, row.button);
     return row;
   });

@@ -20,7 +20,7 @@ Replay.Player = class {
       oninput: () => seek(this.slider.valueAsNumber),
     });
     const { SPEEDS, PLAY } = Replay.Player;
-    const usual = SPEEDS.find((n) => n >= 5 && this.last / n <= 60) ?? SPEEDS.at(-1);
+    const usual = this.last <= 300 ? 5 : 25;
     this.speed = h("select", { "aria-label": words.speed }, SPEEDS.map((n) =>
       h("option", { value: n, selected: n === usual }, fill(words.perSecond, { n: Replay.count(n) })),
     ));
@@ -74,7 +74,7 @@ Replay.Player = class {
       const seconds = Math.min(0.25, (now - (before ?? now)) / 1000);
       const position = this.position + seconds * this.speed.value;
       before = now;
-      if (position >= this.last || !this.controls.offsetParent) return this.seek(position);
+      if (position >= this.last || this.controls.checkVisibility?.() === false) return this.seek(position);
       this.show(position);
       this.frame = requestAnimationFrame(advance);
     };
@@ -133,13 +133,13 @@ function mountReplay(host, data) {
   }
 
   const body = h("div", { class: `replay-body${player ? " replay-wide" : ""}` },
+    data.faults.length > 0 && Replay.faults(data, seek),
     h("div", { class: "replay-main" }, map.element, player?.controls),
     player?.side,
     Replay.legend(data),
   );
   const root = h("div",
     { class: "replay", role: "group", tabindex: 0, "aria-label": data.words.replay, onkeydown },
-    data.faults.length > 0 && Replay.faults(data, seek),
     body,
     player && h("p", { class: "replay-keys" }, data.words.keys),
   );
@@ -155,7 +155,7 @@ function mountReplay(host, data) {
     map.resize();
     player?.timeline.resize();
   }
-  // Resizing changes the height, which an observer may not do to what it observes.
+  // An empty element is observed, since an observer may not change the height of its target.
   const observer = new ResizeObserver(resize);
   observer.observe(root.appendChild(h("div")));
   resize();
