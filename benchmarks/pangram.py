@@ -48,6 +48,12 @@ def large(level: int, number: int) -> list[str]:
 
 
 def main() -> None:
+    # First, while this process is small: a child's peak of memory starts from its parent's.
+    if sys.platform != "win32":
+        print_table(
+            ["Level", "Further words", "Seconds", "Prompt, MB", "Peak memory, MB"],
+            (large(level, 10**power) for level in (0, 65535) for power in (4, 5, 6)),
+        )
     print_table(
         ["Level", "Puzzles a second", "From the `test` split", "Replies scored a second"],
         map(generated, LEVELS),
@@ -60,11 +66,6 @@ def main() -> None:
             for level, stated in zip(LEVELS, rates, strict=True)
         ),
     )
-    if sys.platform != "win32":
-        print_table(
-            ["Level", "Further words", "Seconds", "Prompt, MB", "Peak memory, MB"],
-            (large(level, 10**power) for level in (0, 65535) for power in (4, 5, 6)),
-        )
 
 
 if __name__ == "__main__":

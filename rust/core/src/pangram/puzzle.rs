@@ -53,13 +53,12 @@ pub struct Puzzle {
     /// Words that are not in the table, as tokens for the instructions.
     pub spare: Vec<Word>,
     rows: Vec<Row>,
-    order: Vec<usize>,
 }
 
 impl Puzzle {
     /// Each row's plain entry and token, in the order of the table.
     pub fn rows(&self) -> impl Iterator<Item = (Phrase, Phrase)> {
-        self.order.iter().map(|&row| (self.rows[row].plain, self.rows[row].token))
+        self.rows.iter().map(|row| (row.plain, row.token))
     }
 }
 
@@ -93,32 +92,31 @@ impl Generator {
 
         let target = target(seed, &draft);
         tokens::repair(&mut table, target, shared, features, random, interrupt)?;
-        let Table { rows, contenders, spellings, mut supply, .. } = table;
+        let Table { mut rows, contenders, spellings, mut supply, .. } = table;
         let (filling, spelling) = (&draft.fillings[target], &spellings[target]);
         let missing = filling.missing();
         let right = rows[..contenders].iter().filter(|row| row.plain.letters().covers(missing));
         let in_tokens = |side: &[usize]| joined(side.iter().flat_map(|&r| rows[r].token.words()));
+        let (before, after) = (in_tokens(&spelling.before), in_tokens(&spelling.after));
+        let (accepted, planted) = (right.map(|row| row.token).collect(), rows[planted].token);
         let spare = if features.has(Feature::InstructionTokens) { SPARE_WORDS } else { 0 };
 
         let style = Style::draw(&mut Stream::Style.random(seed));
         let random = &mut Stream::Rows.random(seed);
-        let mut order: Vec<_> = (0..rows.len()).collect();
-        random.shuffle(&mut order);
-        let shuffled = order.iter().map(|&row| &rows[row]);
+        random.shuffle(&mut rows);
         Ok(Puzzle {
             features: features.0,
-            table: style.table_text(shuffled, features, random, interrupt)?,
+            table: style.table_text(&rows, features, random, interrupt)?,
             style,
             sentence: filling.sentence(),
             word: filling.answer(),
-            before: in_tokens(&spelling.before),
-            after: in_tokens(&spelling.after),
+            before,
+            after,
             shown: shared.map(|shared| (shared.word, shared.is_first)),
-            accepted: right.map(|row| row.token).collect(),
-            planted: rows[planted].token,
+            accepted,
+            planted,
             spare: (0..spare).map(|_| supply.fresh()).collect(),
             rows,
-            order,
         })
     }
 

@@ -50,9 +50,9 @@ impl Style {
     }
 
     /// One line a row.
-    pub(super) fn table_text<'a>(
+    pub(super) fn table_text(
         &self,
-        rows: impl ExactSizeIterator<Item = &'a Row>,
+        rows: &[Row],
         features: Features,
         random: &mut Random,
         interrupt: &Interrupt,

@@ -1,6 +1,7 @@
 //! Words that a puzzle does not have yet: from a list, from the lexicon, or made up.
 
 use std::collections::HashSet;
+use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::LazyLock;
 
 use super::lexicon::LEXICON;
@@ -52,12 +53,30 @@ fn greatest_common_divisor(a: usize, b: usize) -> usize {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
+/// A fingerprint is a hash already, and only needs its bits spread.
+#[derive(Default)]
+struct Prehashed(u64);
+
+impl Hasher for Prehashed {
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn write_u64(&mut self, value: u64) {
+        self.0 = (self.0 ^ value).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 /// Hands out words that are new and that fill no gap.
 pub struct Supply {
     /// The letters missing from each sentence that could be shown.
     gaps: Vec<Letters>,
     /// Fingerprints. Two words that share one only cost the later its turn.
-    taken: HashSet<u64>,
+    taken: HashSet<u64, BuildHasherDefault<Prehashed>>,
     lexicon: Walk<'static>,
     random: Random,
 }
@@ -65,7 +84,8 @@ pub struct Supply {
 impl Supply {
     pub fn new(gaps: Vec<Letters>, capacity: usize, mut random: Random) -> Self {
         let lexicon = Walk::new(&LEXICON.content_words, &mut random);
-        Self { gaps, taken: HashSet::with_capacity(capacity), lexicon, random }
+        let taken = HashSet::with_capacity_and_hasher(capacity, BuildHasherDefault::default());
+        Self { gaps, taken, lexicon, random }
     }
 
     /// Marks `word` as taken, and tells whether it was free.
@@ -96,7 +116,8 @@ impl Supply {
         loop {
             let mut text = [0; 9];
             let text = &mut text[..self.random.between(6, 9)];
-            for (letter, pool) in text.iter_mut().zip([CONSONANTS, VOWELS].iter().cycle()) {
+            for (place, letter) in text.iter_mut().enumerate() {
+                let pool = [CONSONANTS, VOWELS][place % 2];
                 *letter = pool[self.random.below(pool.len())];
             }
             if let Some(word) = welcome(text).filter(|word| self.admit(word)) {
