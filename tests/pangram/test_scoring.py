@@ -64,6 +64,21 @@ def test_right_for_both_readers(reply, reader):
         '<answer>TOKEN (stands for "WORD", which supplies j and v)</answer>',
         "**TOKEN** — the token for WORD",
         "TOKEN（对应原词 WORD）",
+        'The missing word is "WORD", and its token is **TOKEN**.',
+        'The missing word is WORD, whose token is "TOKEN".',
+        "The plain entry is **WORD**, so the answer is **TOKEN**.",
+        "The token of that entry is `TOKEN`.",
+        "The token for the word that is missing must be TOKEN",
+        'The token corresponding to "WORD" is "TOKEN".',
+        'The token is "TOKEN", which stands for "WORD".',
+        "So the gap should be filled with **TOKEN**.",
+        "缺失的原词是“WORD”，对应的代号是“TOKEN”。",
+        "“WORD”的代号是“TOKEN”。",
+        "Answer - TOKEN ✅",
+        "**Answer:** The token is `TOKEN`.",
+        "The answer is: TOKEN!",
+        '"WORD" → "TOKEN"',
+        "<answer>[TOKEN]</answer>",
     ],
 )
 def test_dressing_is_forgiven_unless_strict(reply):
@@ -89,6 +104,17 @@ def test_dressing_is_forgiven_unless_strict(reply):
         "not TOKEN",
         "The answer is not TOKEN",
         "OTHER, or else the answer is TOKEN",
+        "The answer is OTHER, and the token is TOKEN",
+        "The answer is TOKEN, and the token is OTHER",
+        "Maybe the answer is TOKEN",
+        "The wrong answer is TOKEN",
+        "The token beside OTHER is TOKEN",
+        "The token is TOKEN, which is as good as OTHER",
+        "The token for TOKEN is OTHER",
+        "答案不是 TOKEN",
+        "代号是 OTHER，答案是 TOKEN",
+        "OTHER → TOKEN",
+        "[TOKEN] [OTHER]",
         "<answer>TOKEN, OTHER</answer>",
         "<answer>TOKEN OTHER</answer>",
         "<answer>OTHER\nTOKEN</answer>",
@@ -173,6 +199,13 @@ def test_strict_asks_for_no_block_that_the_prompt_does_not_mention():
         assert score(item, reply, reader="strict").correct
     for reply in (f'"{token}"', f"Answer: {token}", rf"\boxed{{{token}}}", f"<answer>{token}"):
         assert not score(item, reply, reader="strict").correct
+
+
+def test_prose_may_name_the_word_of_a_novel_token():
+    item = load_task("pangram", level=4096 + 16384).item(1)
+    for token, word in solve(item.prompt).answers.items():
+        assert score(item, f'The word is "{word}", so the token is "{token}".').correct
+        assert score(item, f"**{token}** (stands for {word})").correct
 
 
 def test_two_right_tokens_are_a_hedge():

@@ -7,23 +7,29 @@ import re
 
 from maze_test.replies import FinalAnswer, undress
 
+_LINE_MARK = re.compile(r"^(?:#{1,6}|[>-]) ")
+_LONGEST_SENTENCE = 400
 _LABEL = re.compile(
-    r"(?:(?:so|thus|therefore|hence),? )?(?:(?:the|my|its) )?"
-    r"(?:(?:final|missing|correct|right|whole|full|required|corresponding) )?"
-    r"(?:answer|token)(?: for the gap| for \W{0,3}\w+\W{0,3}?)?[*_]*(?: ?[:=]| is\b:?)"
-    r"|(?:所以|因此)?,?(?:最终|缺失的|对应的|正确的?)?(?:答案|代号)[*_ ]*(?::|[是为]:?)",
+    r"\b(?:answer|token)\b(?P<qualifier>[^,.;:=]{0,80}?)"
+    r"(?:[:=]| [-—] |(?<!that)(?<!which) (?:is|must be|should be)\b ?:?)"
+    r"|\bgap (?:is|must be|should be) filled (?:with|by)(?: the token\b)? ?:?"
+    r"|(?:答案|代号)[*_ ]*(?::|(?:就|应该?)?[是为] ?:?)",
     re.IGNORECASE,
 )
-_LINE_MARK = re.compile(r"^(?:#{1,6}|[>-]) ")
-_REMARK = re.compile(r" ?\(| [-—] |—")
-_LONGEST_REMARK = 200
-# Any word can be a token, so a remark with other words than these may offer a second one.
-_REMARK_WORD = re.compile(
-    "and|as|both|completes|contains|decodes|english|entry|fills|for|from|gap|has|in|is|its?|"
-    "letters?|maps|means|meaning|missing|of|pangram|plain|provides|represents|row|sentence|"
-    "stands|supplies|table|that|the|this|to|token|which|with|word"
+_REMARK = re.compile(r" ?\(| [-—] |—|, ?(?=which\b|since\b|because\b|the token\b|它|对应|即)")
+# Any word can be a token, so prose with other words than these may offer a second one.
+_PROSE_WORD = re.compile(
+    "all|and|answer|as|because|both|completes|contains|correct|corresponding|corresponds|decodes|"
+    "english|entry|fills|final|for|from|full|gap|has|hence|in|is|its?|letters?|maps|means|meaning|"
+    "missing|my|need(?:ed)?|of|only|pangram|plain|provides|represents|required|right|row|sentence|"
+    "since|so|stands|supplies|table|that|the|therefore|this|thus|to|token|we|which|whole|whose|"
+    "with|word"
 )
-_DOUBT = re.compile("[?或不非]|可能|也许|大概|还是")
+_NAMED_PLAIN_WORD = re.compile(
+    r"(?:\b(?:(?:word|entry)(?: is)?|for|means|meaning|represents|to)\W|原词[是为]?)"
+    r"\W{0,4}(?!the\b|word\b)[a-z]+"
+)
+_DOUBT = re.compile(r"\b(?:or|not|maybe|perhaps)\b|[?或不非]|可能|也许|大概|还是")
 _JSON_KEYS = ("answer", "token")
 
 
@@ -33,25 +39,49 @@ def strict_value(found: FinalAnswer) -> str:
 
 
 def lenient_value(found: FinalAnswer, plain_word: str) -> str:
-    """Without its dressing, its label, and a remark that names no other word than `plain_word`."""
+    """Without its dressing, and without prose round it that offers no other token."""
     text = _json_value(found.text) if found.form == "json" else found.text
     if found.form == "text":
         lines = (line for line in reversed(text.splitlines()) if line.strip(" \t`$*-_\\[]"))
         text = next(lines, "")
     text = " ".join(undress(_LINE_MARK.sub("", text.strip())).split())
-    if label := _LABEL.match(text):
-        text = undress(text[label.end() :])
+    for _ in range(2):  # as in "Answer: the token is fox"
+        if end := _end_of_label(text[:_LONGEST_SENTENCE], plain_word):
+            text = undress(text[end:])
     value, *remark = _REMARK.split(text, maxsplit=1)
-    return undress(value) if remark and _only_explains(remark[0], plain_word) else text
+    if remark and _is_remark(remark[0], plain_word):
+        text = undress(value)
+    text = undress(text.rstrip("!✅✓✔ "))
+    # A partial gap is shown in brackets, and models copy them.
+    return undress(text[1:-1]) if re.fullmatch(r"\[[^][]*\]", text) else text
 
 
-def _only_explains(remark: str, plain_word: str) -> bool:
-    if len(remark) > _LONGEST_REMARK or _DOUBT.search(remark):
+def _end_of_label(text: str, plain_word: str) -> int:
+    """Where the value starts, after words such as "so the token for that entry is"."""
+    if label := _LABEL.search(text):
+        lead = f"{text[: label.start()]} {label['qualifier'] or ''}"
+        return label.end() if _only_explains(lead, plain_word) else 0
+    arrow = re.match(r'(\w+)[" ]*(?:→|-?->)', text)
+    return arrow.end() if arrow and arrow[1] == plain_word else 0
+
+
+def _is_remark(text: str, plain_word: str) -> bool:
+    """A lone word is a second token, however common it is."""
+    if len(text) > _LONGEST_SENTENCE:
         return False
-    words = re.findall("[a-z]{2,}", remark.lower())
-    if words in ([], [plain_word]):
-        return True
-    return len(words) > 1 and all(map(_REMARK_WORD.fullmatch, set(words) - {plain_word}))
+    words = _words(text)
+    is_lone_word = len(words) == 1 and words != [plain_word] and "原词" not in text
+    return not is_lone_word and _only_explains(text, plain_word)
+
+
+def _only_explains(prose: str, plain_word: str) -> bool:
+    prose = prose.lower()
+    others = set(_words(_NAMED_PLAIN_WORD.sub(" ", prose))) - {plain_word}
+    return not _DOUBT.search(prose) and all(map(_PROSE_WORD.fullmatch, others))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall("[a-z]{2,}", text.lower())
 
 
 def _json_value(text: str) -> str:
