@@ -80,7 +80,7 @@ def unshifted(prompt):
 
 def read_blocks(prompt):
     parts = unshifted(prompt).split("\n\n")
-    in_tokens = "the glossary lists each as token = word" in parts[0]
+    in_tokens = "glossary, which lists each as token = word" in parts[0]
     blocks = {}
     for part in parts[1:] if in_tokens else parts:
         heading, _, body = part.partition("\n")

@@ -15,11 +15,14 @@ from maze_test.pangram import Feature, Puzzle, random_words
 from tests.pangram.solver import check, read_blocks, solve
 
 PINNED = [
-    ({}, "60f2e4d8a5c9d091"),
-    ({"level": 65535}, "7b747fb57d4523ac"),
-    ({"level": 65535 - 256 - 8192, "language": "zh", "activation": 0.5}, "b2a10c55589932b9"),
-    ({"level": 1183, "source": "classic", "number": 2500}, "2dada3f6a4f0e688"),
-    ({"level": 14, "candidates": 3, "wordlist_file": ["ada", "bob", "cy"], "number": 2}, "78566a78a20f323f"),
+    ({}, "4c371e7b8d1c9de8"),
+    ({"level": 65535}, "e738aad529d52519"),
+    ({"level": 65535 - 256 - 8192, "language": "zh", "activation": 0.5}, "76f9891b5b24a47e"),
+    ({"level": 1183, "source": "classic", "number": 2500}, "327f2bd5d3ce8cd7"),
+    (
+        {"level": 14, "candidates": 3, "wordlist_file": ["ada", "bob", "cy"], "number": 2},
+        "ff05fdd34b616f0c",
+    ),
 ]
 
 

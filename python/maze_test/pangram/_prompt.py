@@ -100,6 +100,7 @@ def _fixed_lines(features: tuple[str, ...], language: str) -> tuple[str, ...]:
         "paired_tokens": "MULTIZE_TOKENS" in features,
         "no_spaces": "EXCLUDE_SENTENCE_SPACES" in features,
         "partial": "PARTIAL_REASONING" in features,
+        "decoding": True,
         "pangram": True,
         "one_answer": "EXTRA_WORDS" not in features,
         "several_answers": "EXTRA_WORDS" in features,

@@ -64,7 +64,7 @@ def _token_meant(given: str, key: Key, either_form: bool) -> str | None:
 
 def _why_wrong(given: str, key: Key) -> tuple[str, ...]:
     if given.lower() in key.accepted:
-        return ("The token must keep its letter case.",)
+        return ("The token must keep its letter case: small letters.",)
     if undress(given) in key.accepted:
         return ("The strict reader takes the token alone, without quotes or other dressing.",)
     if given.lower() == key.word:
