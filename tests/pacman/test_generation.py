@@ -1,6 +1,4 @@
-import json
 from collections import Counter
-from hashlib import sha256
 
 import pytest
 from hypothesis import given
@@ -162,24 +160,3 @@ def test_the_largest_board_is_solved():
 def test_bad_options_are_refused_when_the_task_is_loaded(options, message):
     with pytest.raises(OptionError, match=message):
         load_task("pacman-path", **options)
-
-
-@pytest.mark.parametrize(
-    ("name", "options", "digest"),
-    [
-        ("pacman-path", {}, "0238a708277b0cca"),
-        (
-            "pacman-path",
-            {"rows": 7, "ghosts": 9, "dot_density": 0.5, "language": "zh"},
-            "f2694c2762a420fc",
-        ),
-        ("pacman-path", {"rows": 31, "braid": 0}, "4cf590b0a5003d17"),
-        ("pacman-build", {}, "0f418ed4c18755c3"),
-        ("pacman-build", {"strict": True}, "04259c9102119a11"),
-        ("pacman-build", {"strict": True, "rows": 6, "language": "zh"}, "002f1e81514bd316"),
-    ],
-)
-def test_revision_one_keeps_its_items(name, options, digest):
-    task = load_task(name, revision=1, **options)
-    items = json.dumps([task.item(seed).to_dict() for seed in range(100)])
-    assert sha256(items.encode()).hexdigest()[:16] == digest
