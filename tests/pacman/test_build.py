@@ -36,6 +36,12 @@ def failed(score):
         block(textwrap.indent(f"```\n{BOARD}\n```", "  ")),
         block(textwrap.indent(BOARD, "    ")),
         block(textwrap.indent(BOARD, "\t")),
+        f"<answer>```{BOARD}```</answer>",
+        f"<answer>```\n{BOARD}```</answer>",
+        block(f"`{BOARD}`"),
+        block(f"Board:\n{BOARD}\n\nP starts at the top."),
+        f"<answer>地图如下：\n{textwrap.indent(BOARD, '  ')}</answer>",
+        f"{block(BOARD)}\nThe board is between <answer> and </answer>.",
         f"<answer>{textwrap.indent(BOARD, '    ').lstrip()}</answer>",
         block(f"\n  \n{BOARD}\n\n"),
         block(BOARD.replace("\n", "  \n")),
@@ -70,7 +76,15 @@ def test_a_board_outside_a_block_loses_the_format_and_under_strict_everything(re
         ("O", ".", ["pieces"], 0.75, "there is no 'O'"),
         (".", " ", ["pieces"], 0.75, "there is no '.'"),
         ("O ", "OX", ["pieces", "route"], 0.5, "row 4, column 5 is the unknown symbol 'X'"),
-        ("O ", "OP", ["pieces", "route"], 0.5, "the number of 'P' is 2, not 1"),
+        (
+            "O ",
+            "OP",
+            ["pieces", "route"],
+            0.5,
+            "'P' is 2, not 1 (the second is at row 4, column 5)",
+        ),
+        ("#.###.#", "hello w", ["border", "pieces", "route"], 0.25, "row 3, column 1 is 'h'"),
+        ("#.###.#", "#.###.#\n", ["size", "route"], 0, "the number of rows is 6"),
         ("C", ".", ["pieces", "route"], 0.5, "the number of 'C' is 0, not 1"),
         ("O ", "OG", ["route"], 0.75, "no safe route"),
         ("#.###.#", "#.###.##", ["size"], 0, "row 3 has 8"),
@@ -94,6 +108,19 @@ def test_each_failed_check_is_named(old, new, checks, validity, reason, wrap):
 def test_other_shapes_fail_by_size(board):
     score = check_board(block(board), 5, 7)
     assert ("size" in failed(score), score.reward) == (True, 0.2)
+
+
+def test_an_extra_row_without_walls_is_not_taken_for_a_remark():
+    for board in (f".......\n{BOARD}", f"{BOARD}\nXXXXXXX"):
+        assert "size" in failed(check_board(block(board), 5, 7))
+
+
+def test_a_board_may_be_rows_or_a_file(tmp_path):
+    path = tmp_path / "board.txt"
+    path.write_text(BOARD, encoding="utf-16")
+    assert (
+        check_board(path, 5, 7) == check_board(BOARD.split("\n"), 5, 7) == check_board(BOARD, 5, 7)
+    )
 
 
 def test_a_board_smaller_than_any_item_can_be_checked():

@@ -37,6 +37,7 @@ def test_the_published_example(vectors):
         BOARD.replace("\n", " \t\n", 2),
         "\n\n" + textwrap.indent(BOARD, "    ") + "  \n",
         f"```text\n{BOARD}```\n",
+        f"\ufeff```\n{BOARD}```",
     ],
 )
 def test_boards_as_people_keep_them(board):
@@ -63,6 +64,7 @@ def test_boards_as_people_keep_them(board):
         (BOARD.replace("O", "G"), "no safe route"),
         (" \n", "empty"),
         ("P" + "." * 1000 + "C", "1002 columns, and the limit is 1001"),
+        ("boards/one.txt", "give a file as a pathlib.Path"),
         (b"PC", "a board is a text"),
         (None, "a board is a text"),
     ],

@@ -15,6 +15,7 @@ from maze_test.errors import InputError, OptionError
 BoardSource = str | Sequence[str] | os.PathLike[str]
 
 FENCE = re.compile(r"^[ \t]*(?:```|~~~)[`~]*[\w-]*[ \t]*$", re.MULTILINE)
+_FILE_NAME = re.compile(r"[^#\r\n]+\.[a-z]{2,4}")
 _MOST_CHARACTERS = 4 * _core.PACMAN_MAX_SIDE**2
 
 
@@ -33,21 +34,38 @@ def plain_text(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def board_text(board: object) -> str:
+    """The text of a `BoardSource`."""
+    if isinstance(board, str):
+        return board
+    if isinstance(board, os.PathLike):
+        return _file_text(os.fspath(board))
+    if isinstance(board, Sequence) and all(isinstance(row, str) for row in board):
+        return "\n".join(row.rstrip("\r\n") for row in board)
+    raise OptionError(f"a board is a text, a list of rows or a path, not {describe(board)}")
+
+
+def _file_text(path: str) -> str:
+    try:
+        return read_text(path, _MOST_CHARACTERS)
+    except InputError as error:
+        raise OptionError(str(error)) from None
+
+
 def solve_board(board: object) -> Solved:
     """Read and solve a `BoardSource`."""
     if isinstance(board, os.PathLike):
         return solve_file(os.fspath(board))
-    if isinstance(board, Sequence) and all(isinstance(row, str) for row in board):
-        text = board if isinstance(board, str) else "\n".join(row.rstrip("\r\n") for row in board)
-        # Fences are blanked, not removed, so that a message has the text's own line number.
-        return Solved(*_core.pacman_solve(FENCE.sub("", plain_text(text))))
-    raise OptionError(f"a board is a text, a list of rows or a path, not {describe(board)}")
+    text = board_text(board)
+    if _FILE_NAME.fullmatch(text):
+        raise OptionError(f"{describe(text)} is not a board: give a file as a pathlib.Path")
+    # Fences are blanked, not removed, so that a message has the text's own line number.
+    return Solved(*_core.pacman_solve(FENCE.sub("", plain_text(text).lstrip("\ufeff"))))
 
 
 def solve_file(path: str) -> Solved:
+    text = _file_text(path)
     try:
-        return solve_board(read_text(path, _MOST_CHARACTERS))
-    except InputError as error:
-        raise OptionError(str(error)) from None
+        return solve_board(text)
     except OptionError as error:
         raise OptionError(f"{'standard input' if path == STDIN else path}: {error}") from None

@@ -14,13 +14,15 @@ WEIGHTS = {"validity": 0.80, "format": 0.20}
 _PLAIN_CHECKS = 4
 _SYMBOLS = "#PCG.O"
 _HEADING = re.compile(r"#{1,6} \w")
+_OPENING_TICKS = re.compile(r"\A\s*`+")
+_WORD = re.compile(r"[a-z]{2}|[\u4e00-\u9fff]{2}")
 
 
 def read_board(reply: str, prompt: str, strict: bool) -> tuple[Form, str]:
     """The board of a reply's final answer, or nothing, and the form in which it was given."""
     form, text = final_answer(reply, prompt, strict)
     text = plain_text(text).lstrip("\ufeff")
-    text = _last_rows(text) if form == "text" else _unfenced(text)
+    text = _last_rows(text) if form == "text" else _without_remarks(_unfenced(text))
     return form, text if _is_board(text) else ""
 
 
@@ -72,19 +74,33 @@ def _unfenced(text: str) -> str:
     parts = FENCE.split(text, maxsplit=3)
     if len(parts) == 3:
         return parts[1]
+    # A fence may also touch the first or the last row.
+    text = _OPENING_TICKS.sub("", "".join(parts).rstrip()).rstrip("`")
     first, _, rest = text.partition("\n")
-    if not first.strip() or len(parts) > 1:
-        return "".join(parts)
+    if not first.strip():
+        return text
     # A first row on the tag's line cannot share the indentation of the others.
     indent = rest[: len(rest) - len(rest.lstrip(" \t"))]
     return f"{indent}{first.lstrip()}\n{rest}"
 
 
+def _without_remarks(text: str) -> str:
+    """Without lines of words above the first wall and below the last."""
+    start = text.rfind("\n", 0, max(text.find("#"), 0)) + 1
+    if _WORD.search(text, 0, start):
+        text = text[start:]
+    end = text.find("\n", text.rfind("#"))
+    return text[:end] if end >= 0 and _WORD.search(text, end) else text
+
+
 def _last_rows(text: str) -> str:
     """The last two or more lines in a row that could belong to a board."""
+    lines = text.split("\n")[::-1]
     rows: list[str] = []
-    for line in reversed(text.split("\n")):
-        if _is_row(line):
+    for line, above in zip(lines, [*lines[1:], ""], strict=True):
+        # Until the top wall, one odd line is a fault in the board, which the checks should name.
+        inside = bool(rows and rows[-1].strip().strip("#")) and _is_row(above)
+        if _is_row(line) or inside:
             rows.append(line)
         elif len(rows) > 1:
             break

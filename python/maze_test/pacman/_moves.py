@@ -118,9 +118,20 @@ def _without_total(read: list[Token], listed: int) -> list[Token]:
         [(place, count)] = counts
         beside = read[max(place - 1, 0) : place + 2]
         in_phrase = any(isinstance(it, Moves) and it.notation == "words" for it in beside)
-        if count.unit and count.times == listed > 2 and (count.trails or not in_phrase):
+        # Models miscount, so a route that spells out its repeats needs no matching total.
+        is_total = count.times == listed > 2 or _spells_out_repeats(read, place)
+        if count.unit and is_total and (count.trails or not in_phrase):
             read[place] = "stray"
     return read
+
+
+def _spells_out_repeats(read: list[Token], count_at: int) -> bool:
+    """Whether all moves lie on one side of the count, and one is written twice in a row."""
+    before, after = (
+        "".join(token.letters for token in side if isinstance(token, Moves))
+        for side in (read[:count_at], read[count_at:])
+    )
+    return not (before and after) and any(2 * letter in before + after for letter in "UDLR")
 
 
 def _bind_counts(read: list[Token]) -> list[Token]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from maze_test._core import PACMAN_MAX_SIDE
 from maze_test._options import READER, Integer, Option
-from maze_test.pacman._boards import BoardSource, solve_board
+from maze_test.pacman._boards import BoardSource, board_text, solve_board
 from maze_test.pacman._build import score_drawing
 from maze_test.pacman._path import score_moves
 from maze_test.pacman._prompts import LANGUAGES, path_prompt
@@ -29,7 +29,10 @@ def score_route(board: BoardSource, reply: str | None, *, reader: Reader = "leni
     return score_moves(text, reply_text(reply), prompts, READER.check(reader) == "strict")
 
 
-def check_board(text: str | None, rows: int, cols: int, *, reader: Reader = "lenient") -> Score:
+def check_board(
+    text: BoardSource | None, rows: int, cols: int, *, reader: Reader = "lenient"
+) -> Score:
     """Score a drawn board, or a reply that holds one, as `pacman-build` would at this size."""
     rows, cols = _SIDE.check(rows, "rows"), _SIDE.check(cols, "cols")
-    return score_drawing(rows, cols, None, reply_text(text), "", READER.check(reader) == "strict")
+    reply = "" if text is None else board_text(text)
+    return score_drawing(rows, cols, None, reply, "", READER.check(reader) == "strict")

@@ -37,7 +37,10 @@ _DIRECTIONS = {
 }
 _WORDS = {word: way for way, (words, _) in _DIRECTIONS.items() for word in words.split()}
 _ARROWS = {arrow: way for way, (_, arrows) in _DIRECTIONS.items() for arrow in arrows}
-_ENGLISH_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_ENGLISH_NUMBERS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty"
+)
 _NUMBERS = {word: place for place, word in enumerate(_ENGLISH_NUMBERS.split(), 1)}
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 _CHINESE_DIGITS = {digit: place for place, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
@@ -56,7 +59,7 @@ _TOKEN = re.compile(
     r"|(?P<trailing>(?:[xX×]|(?<!\*)\*|(?:by|for) ) ?(?P<times>[0-9]+)(?![a-zA-Z0-9]))"
     rf"|(?P<word>{_LETTER_OR_DIGIT}+(?:(?:['’](?=[a-z])|(?<=\d)\.(?=\d)){_LETTER_OR_DIGIT}+)*)"
     r"|(?P<chinese>[\u4e00-\u9fff]+)"
-    r"|(?P<other>[^\s\[(){}\"'“”‘’`*_$.:|/\\+×·•–—>\ufe0e\ufe0f\ufeff\u200b-])"
+    r"|(?P<other>\.{3}|[^\s\[(){}\"'“”‘’`*_$.:|/\\+×·•–—>\ufe0e\ufe0f\ufeff\u200b-])"
 )
 _UNIT = re.compile(
     r" *(?:(?:x|times?|steps?|cells?|squares?|spaces?|moves?)(?: to the)?\b|步)", re.IGNORECASE
@@ -78,6 +81,8 @@ _LATEX = {
     r"\to": "→",
     r"\times": "×",
 }
+_REPEATED_LIST = re.compile(r"\[([^\[\]()]*)\](?= ?[xX×*] ?\d)")
+_POWER = re.compile(r"\^\{?(\d+)\}?")
 _GROUP_COUNT = re.compile(r" (?=\d+\()")
 _ONLY_CARETS = re.compile(r"[\^vV<>\d\s,x]+")
 _LINKING_ARROW = re.compile(r"(?<=[\w)]) ?[→⇒⟶] ?(?=[^\W\d]|\(|\d+ ?[^\W\d])")
@@ -90,9 +95,10 @@ def plain_route(text: str) -> str:
         text = text.replace(command, symbol)
     numbered = _LINE_ORDINAL.match(text.lstrip())
     text = (_ANY_ORDINAL if numbered else _LINE_ORDINAL).sub(",", text)
-    text = _GROUP_COUNT.sub(",", text)
+    text = _GROUP_COUNT.sub(",", _REPEATED_LIST.sub(r"(\1)", text))
     if _ONLY_CARETS.fullmatch(text):
         return text.translate(_FROM_CARETS)
+    text = _POWER.sub(r"×\1 ", text)
     linked = _LINKING_ARROW.sub(",", text)
     return text if any(arrow in linked for arrow in _ARROWS) else linked
 

@@ -112,7 +112,7 @@ fn inner_walls(drawing: &Drawing) -> usize {
 }
 
 fn wrong_pieces(drawing: &Drawing) -> Option<String> {
-    let miscounted = [Tile::PacMan, Tile::Cherry].map(|tile| wrong_count(drawing, tile, 1));
+    let miscounted = [Tile::PacMan, Tile::Cherry].map(|tile| not_just_one(drawing, tile));
     let missing = [Tile::Ghost, Tile::Pellet, Tile::Dot].map(|tile| {
         (count(drawing, tile) == 0).then(|| format!("there is no {:?}", tile.symbol()))
     });
@@ -122,6 +122,14 @@ fn wrong_pieces(drawing: &Drawing) -> Option<String> {
         .map(|(row, col, symbol)| format!("{} is the unknown symbol {symbol:?}", place(row, col)));
     let faults: Vec<_> = miscounted.into_iter().chain(missing).chain([unknown]).flatten().collect();
     (!faults.is_empty()).then(|| faults.join("; "))
+}
+
+fn not_just_one(drawing: &Drawing, tile: Tile) -> Option<String> {
+    let fault = wrong_count(drawing, tile, 1)?;
+    Some(match drawing.symbols().filter(|&(.., symbol)| symbol == tile.symbol()).nth(1) {
+        Some((row, col, _)) => format!("{fault} (the second is at {})", place(row, col)),
+        None => fault,
+    })
 }
 
 fn wrong_count(drawing: &Drawing, tile: Tile, asked: usize) -> Option<String> {
