@@ -175,8 +175,9 @@ class Option:
 class OptionSet:
     """A task's options, found by keyword, JSON key or flag."""
 
-    def __init__(self, *options: Option) -> None:
-        self._options = options
+    def __init__(self, *options: Option, beside: tuple[str, ...] = ()) -> None:
+        """`beside` names the caller's other keywords, which a misspelling may have meant."""
+        self._options, self._beside = options, beside
         self._by_spelling = {
             spelling: option
             for option in options
@@ -195,7 +196,7 @@ class OptionSet:
             str(spelling).replace("-", "_")
         )
         if option is None:
-            hint = suggestion(str(spelling), self._by_spelling) or (
+            hint = suggestion(str(spelling), [*self._by_spelling, *self._beside]) or (
                 f"; the options are {', '.join(option.name for option in self)}"
             )
             raise OptionError(f"unknown option {describe(spelling)}{hint}")

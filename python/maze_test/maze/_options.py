@@ -93,6 +93,7 @@ OPTIONS = OptionSet(
     Option("max_attempts", Integer(1, 1_000_000), 500, "the most mazes to try"),
     *TEXT_OPTIONS,
     Option("show_seed", Switch(), False, "put the seed in the question, which can leak the key"),
+    beside=("seed", "revision"),
 )
 
 

@@ -21,6 +21,7 @@ _KINDS = {
     "slow": "slow|减速",
 }
 MATERIALS = {"copper": "copper|铜", "silver": "silver|银", "gold": "gold|金"}
+_LOCKS = MATERIALS | {"ordinary": "ordinary|普通"}
 TREASURES = {
     "coins": "coin|钱币|金币",
     "gems": "gem|宝石",
@@ -71,6 +72,7 @@ class Question:
     health: int
     max_health: int
     keys: Counter
+    treasures: int
     rules: Rules
     moves: list[Cell]
     asked: list[str]
@@ -90,7 +92,7 @@ def read_question(prompt: str) -> Question:
     # No rule says whether the walk's start counts as entering a cell.
     expect(entry != goal and entry not in things, "the entry is not plain floor")
     find("(entry|入口)", start)
-    find("(no treasure|0件宝物|没有宝物)", start)
+    treasures = find(r"(no|\d+)(?: (?:plain )?treasure|件(?:普通)?宝物)", start)
     return Question(
         floor=floor,
         entry=entry,
@@ -99,6 +101,7 @@ def read_question(prompt: str) -> Question:
         health=int(find(r"(?:health|健康值)\D*(\d+)", start)),
         max_health=int(find(r"(?:maximum|上限|最高)\D*(\d+)", start)),
         keys=_read_keys(start),
+        treasures=0 if treasures == "no" else int(treasures),
         rules=Rules(rules),
         moves=_read_moves(moves),
         asked=_read_asked(questions),
@@ -173,15 +176,15 @@ def _read_things(lines: list[str]) -> dict[Cell, Thing]:
                 for amount, pattern in _AMOUNTS.items()
                 if (match := re.search(pattern, details))
             }
-            material = _which(MATERIALS, re.split("holds|内有", details)[0])
+            material = _which(_LOCKS, re.split("holds|内有", details)[0])
             things[cell] = Thing(kind, material, _which(TREASURES, details), amounts)
     return things
 
 
 def _read_keys(start: str) -> Counter:
     find("(key|钥匙)", start)
-    held = re.findall(r"(\d+)( (?:[a-z]+ )?key|把.?钥匙)", start)
-    return Counter({_which(MATERIALS, words): int(count) for count, words in held})
+    held = re.findall(r"(\d+)( (?:[a-z]+ )?key|把.{0,2}钥匙)", start)
+    return Counter({_which(_LOCKS, words): int(count) for count, words in held})
 
 
 def _read_moves(lines: list[str]) -> list[Cell]:

@@ -24,7 +24,7 @@ class Walk:
         self.things = dict(question.things)
         self.keys = question.keys.copy()
         self.health = question.health
-        self.treasures = Counter()
+        self.treasures = Counter(plainTreasures=question.treasures)
         self.used = Counter()
         self.reached_goal = False
         self.speed = "normal"
