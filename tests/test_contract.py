@@ -32,10 +32,12 @@ def test_an_item_comes_back_from_its_seed_its_json_and_a_pickle(task):
 
 
 @pytest.mark.parametrize("reader", ["lenient", "strict"])
-def test_the_reference_answer_earns_everything(task, reader):
+def test_the_reference_answer_is_right(task, reader):
     for item in map(task.item, range(20)):
         result = score(item.to_dict(), item.answer, reader=reader)
-        assert (result.status, result.correct, result.reward) == ("complete", True, 1)
+        # A shortest Pac-Man route leaves dots behind, so its item states what it earns.
+        reward = item.metadata.get("reward", 1)
+        assert (result.status, result.correct, result.reward) == ("complete", True, reward)
         assert pickle.loads(pickle.dumps(result)) == result == task.score(item, item.answer)
 
 
