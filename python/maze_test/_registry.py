@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maze_test._options import Choice, Option
-from maze_test.task import Item, Reader, Score, Task
+from maze_test._task import Reader, Task, as_item
+
+if TYPE_CHECKING:
+    from maze_test.task import Item, Score
 
 _TASKS = {
     "maze": "maze_test.maze._task:MazeTask",
@@ -40,6 +43,5 @@ def score(
     item: Item | Mapping[str, Any], reply: str | None, *, reader: Reader = "lenient"
 ) -> Score:
     """Score a reply to an item of any task, or to a stored row of one."""
-    if not isinstance(item, Item):
-        item = Item.from_dict(item)
+    item = as_item(item)
     return task_class(item.task).score(item, reply, reader=reader)

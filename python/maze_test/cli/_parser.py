@@ -9,9 +9,9 @@ from typing import Any, NoReturn
 from maze_test import __version__
 from maze_test._options import SEED, Choice, Integer, Option, Switch, describe, suggestion
 from maze_test._registry import TASK, task_class
+from maze_test._task import Task
 from maze_test.cli._output import tell
 from maze_test.errors import OptionError
-from maze_test.task import Task
 
 _REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
@@ -29,6 +29,13 @@ class _Store(argparse.Action):
         setattr(namespace, self.dest, self._option.parse(text if text != [] else "--", flag or ""))
 
 
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    """argparse makes one for every flag. A fixed width saves it from importing `shutil`."""
+
+    def __init__(self, prog: str, **settings: Any) -> None:
+        super().__init__(prog, **settings | {"width": 80})
+
+
 class Parser(argparse.ArgumentParser):
     """A command's parser. Errors are raised as `OptionError`."""
 
@@ -38,7 +45,7 @@ class Parser(argparse.ArgumentParser):
             usage="%(prog)s [options]",
             description=description,
             epilog="examples:\n" + "\n".join(f"  {line}" for line in examples) if examples else "",
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            formatter_class=_Formatter,
             allow_abbrev=False,
         )
         self.add_argument("-v", "--version", action="version", version=__version__)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from maze_test._task import Task
 from maze_test.maze._fields import answer_block
 from maze_test.maze._options import (
     OPTIONS,
@@ -17,10 +18,10 @@ from maze_test.maze._options import (
 )
 from maze_test.maze._text import Setting, Writer, writer_for
 from maze_test.maze._trial import Origin, Trial
-from maze_test.task import Item, Score, Shortcut, Task
 
 if TYPE_CHECKING:
     from maze_test._scene import Scene
+    from maze_test.task import Item, Score, Shortcut
 
 
 class MazeTask(Task):

@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from maze_test import _core
 from maze_test._options import READER
+from maze_test._task import Reader, reply_text
 from maze_test.maze._options import TEXT_OPTIONS
 from maze_test.maze._text import Sections, Setting, Writer, writer_for
-from maze_test.task import Reader, Score, reply_text
 
 if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
     from maze_test.maze._maze import Maze
     from maze_test.maze._state import Answers, InitialState
     from maze_test.maze._task import MazeTask
     from maze_test.maze._walk import Trace, Walk
+    from maze_test.task import Score
 
 
 class Origin(NamedTuple):

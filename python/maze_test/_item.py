@@ -1,0 +1,86 @@
+"""An item, and the form in which it is stored."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from maze_test._options import SEED, describe
+from maze_test.errors import InputError
+
+FORMAT_VERSION = 1
+"""The version of a stored item. A reader opens this one and every earlier one."""
+
+Shortcut = Callable[["Item"], str]
+"""Replies to an item without doing its work, from what its prompt shows."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """One question with its key. `answer` is a reply that is wholly right."""
+
+    id: str
+    task: str
+    revision: int
+    seed: int
+    options: dict[str, Any] = field(hash=False)
+    prompt: str
+    answer: str
+    metadata: dict[str, Any] = field(hash=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """A JSON-ready copy, which is enough to score a reply."""
+        nested = json.loads(json.dumps({"options": self.options, "metadata": self.metadata}))
+        return {name: nested.get(name, getattr(self, name)) for name in _STORED_TYPES}
+
+    @classmethod
+    def from_dict(cls, row: Mapping[str, Any]) -> Item:
+        """Read what `to_dict` gave, or a row of a dataset."""
+        if not hasattr(row, "keys"):
+            raise InputError(f"an item is a mapping, not {describe(row)}")
+        version = _stored_value("format_version", row.get("format_version", FORMAT_VERSION))
+        if not 1 <= version <= FORMAT_VERSION:
+            raise InputError(
+                f"the item has format version {describe(version)}, and this maze-test reads "
+                f"up to {FORMAT_VERSION}: upgrade maze-test"
+            )
+        if missing := [name for name in _STORED_TYPES if name not in row]:
+            raise InputError(f"not a whole item: it lacks {', '.join(missing)}")
+        return cls(**{name: _stored_value(name, row[name]) for name in _STORED_TYPES})
+
+    def __repr__(self) -> str:
+        return f"Item(id={self.id!r}, task={self.task!r}, seed={self.seed}, options={self.options})"
+
+    def _repr_svg_(self) -> str | None:
+        from maze_test.pictures._notebook import item_svg
+
+        return item_svg(self)
+
+
+_STORED_TYPES: dict[str, type] = {
+    "id": str,
+    "task": str,
+    "revision": int,
+    "seed": int,
+    "options": dict,
+    "prompt": str,
+    "answer": str,
+    "metadata": dict,
+}
+
+
+def _stored_value(name: str, value: Any) -> Any:
+    """Tables keep mappings as JSON text, and may give numbers as text or as NumPy's."""
+    wanted = _STORED_TYPES.get(name, int)
+    try:
+        if wanted is int:
+            return SEED.kind.check(SEED.kind.parse(value) if isinstance(value, str) else value)
+        if wanted is dict and isinstance(value, str):
+            value = json.loads(value)
+        if isinstance(value, wanted):
+            return value
+    except (ValueError, RecursionError):
+        pass
+    raise InputError(f"the item's {name} cannot be read: {describe(value)}")

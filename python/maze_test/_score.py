@@ -1,0 +1,79 @@
+"""What a reply earned, and why."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["complete", "partial", "abstained", "no-answer", "truncated", "error"]
+
+
+class FieldScore(NamedTuple):
+    """One asked field. `given` is None where the reply lacks it."""
+
+    expected: Any
+    given: Any
+    right: bool
+
+
+class Diagnosis(NamedTuple):
+    """Where and why a reply went wrong. `first_error` is JSON-ready; `notes` are sentences."""
+
+    first_error: dict[str, Any] | None = None
+    likely_causes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Score:
+    """What a reply earned. `notes` say in words what failed."""
+
+    status: Status
+    correct: bool
+    reward: float
+    metrics: dict[str, float] = field(default_factory=dict, hash=False)
+    fields: dict[str, FieldScore] = field(default_factory=dict, hash=False, repr=False)
+    notes: tuple[str, ...] = ()
+    _diagnose: Callable[[], Diagnosis] = field(default=Diagnosis, compare=False, repr=False)
+    """Runs on first use, since it may simulate the trial many times. It must pickle."""
+
+    @cached_property
+    def _diagnosis(self) -> Diagnosis:
+        return self._diagnose()
+
+    @property
+    def first_error(self) -> dict[str, Any] | None:
+        """The stretch between the last right checkpoint and the first wrong one."""
+        return self._diagnosis.first_error
+
+    @property
+    def likely_causes(self) -> list[str]:
+        """Each single misreading of the rules that reproduces the wrong reply exactly."""
+        return list(self._diagnosis.likely_causes)
+
+    def explain(self) -> str:
+        """The verdict and its reasons, in words."""
+        verdict = "Correct" if self.correct else "Not correct"
+        lines = [f"{verdict}: reward {self.reward:.3f}, status {self.status}."]
+        for name, (expected, given, right) in self.fields.items():
+            if not right and self.status in ("complete", "partial"):
+                got = "nothing" if given is None else json.dumps(given, ensure_ascii=False)
+                lines.append(f"{name}: expected {json.dumps(expected)}, got {got}.")
+        return "\n".join([*lines, *self.notes, *self._diagnosis.notes])
+
+    def to_dict(self, *, diagnose: bool = True) -> dict[str, Any]:
+        """JSON-ready. `diagnose=False` skips the work of `firstError` and `likelyCauses`."""
+        result: dict[str, Any] = {
+            "status": self.status,
+            "correct": self.correct,
+            "reward": self.reward,
+            "metrics": dict(self.metrics),
+            "fields": {name: scored._asdict() for name, scored in self.fields.items()},
+            "notes": list(self.notes),
+        }
+        if diagnose:
+            result |= {"firstError": self.first_error, "likelyCauses": self.likely_causes}
+        return result
