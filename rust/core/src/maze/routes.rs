@@ -78,3 +78,50 @@ pub(super) fn unavoidable(grid: &Grid, route: &[Cell]) -> Vec<bool> {
     };
     route.iter().enumerate().map(flood_from).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::carve::carve;
+    use crate::random::Random;
+
+    fn carved(braid: f64, seed: u64) -> (Grid, Vec<Cell>) {
+        let grid = carve(9, 11, braid, &mut Random::new(seed)).unwrap();
+        let floor = grid.floor_cells();
+        (grid, floor)
+    }
+
+    #[test]
+    fn a_route_is_the_one_that_a_new_search_finds() {
+        for (seed, braid) in (0..10).zip([0.0, 0.5].into_iter().cycle()) {
+            let (grid, floor) = carved(braid, seed);
+            let routes = Routes::new(&grid, floor[seed as usize], braid > 0.0);
+            for &from in &floor {
+                for &to in &floor {
+                    assert_eq!(
+                        Some(routes.between(&grid, from, to)),
+                        search::route(&grid, from, to)
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_cell_is_unavoidable_if_walling_it_up_parts_the_ends() {
+        for seed in 0..200 {
+            let (grid, floor) = carved(0.4, seed);
+            let (from, to) = (floor[0], floor[floor.len() - 1]);
+            let mut route = vec![from];
+            for direction in search::route(&grid, from, to).unwrap() {
+                route.push(grid.step(route[route.len() - 1], direction));
+            }
+            let found = unavoidable(&grid, &route);
+            for place in 1..route.len() - 1 {
+                let mut walled = grid.clone();
+                walled.set_floor(route[place], false);
+                assert_eq!(found[place], search::route(&walled, from, to).is_none());
+            }
+        }
+    }
+}
