@@ -1,0 +1,121 @@
+"""The playground's addresses, and what they refuse."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable, Collection
+from concurrent.futures import BrokenExecutor
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import Any
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from maze_test.errors import MazeTestError
+from maze_test.web import _views
+from maze_test.web._hosts import KnownHosts
+from maze_test.web._page import playground_page
+from maze_test.web._settings import BadSetting
+from maze_test.web._workers import Busy, Workers
+
+MOST_BYTES = 2 * 2**20
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+_VIEWS = {"question": _views.question, "score": _views.score, "answer": _views.answer}
+
+
+def create_app(hosts: Collection[str], seconds: float) -> Starlette:
+    """Answers to loopback and the names in `hosts`, and works on a request for up to `seconds`."""
+    page, workers = playground_page(MOST_BYTES), Workers(seconds)
+
+    async def show_page(_: Request) -> Response:
+        return HTMLResponse(page, headers=_HEADERS)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        try:
+            yield
+        finally:
+            workers.close()
+
+    routes = [
+        Route(f"/api/{name}", partial(_call, workers, view), methods=["POST"])
+        for name, view in _VIEWS.items()
+    ]
+    return Starlette(
+        routes=[Route("/", show_page), *routes],
+        middleware=[Middleware(KnownHosts, names=hosts)],
+        exception_handlers={HTTPException: _refuse},
+        lifespan=lifespan,
+    )
+
+
+async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) -> Response:
+    try:
+        asked = _views.read_request(await _body(request))
+        return _json(await _while_wanted(request, workers.run(view, asked)))
+    except BadSetting as error:
+        return _json({"error": str(error), "setting": error.name}, 400)
+    except MazeTestError as error:
+        return _json({"error": str(error)}, 400)
+    except asyncio.TimeoutError:
+        advice = "ask for less, use the command, or raise --timeout"
+        raise HTTPException(504, f"stopped after {workers.seconds:g} s: {advice}") from None
+    except Busy:
+        raise HTTPException(503, "the playground is busy: try again shortly") from None
+    except BrokenExecutor as error:
+        raise HTTPException(500, str(error)) from None
+    except (ClientDisconnect, asyncio.CancelledError):
+        # The page has gone, or the server is stopping and would print a traceback.
+        raise HTTPException(503, "the request was dropped") from None
+
+
+async def _body(request: Request) -> bytes:
+    # Another site's page cannot send this type without a consent that we never give.
+    if request.headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "a request's type must be application/json")
+    too_large = HTTPException(413, f"a request can have up to {MOST_BYTES:,} bytes")
+    if int(request.headers.get("content-length", 0)) > MOST_BYTES:
+        raise too_large
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MOST_BYTES:
+            raise too_large
+    return bytes(body)
+
+
+async def _while_wanted(request: Request, work: Any) -> Any:
+    """The page drops a request when its settings change, which must free the worker."""
+    result, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([result, leaving], return_when=asyncio.FIRST_COMPLETED)
+        if not result.done():
+            raise ClientDisconnect
+        return result.result()
+    finally:
+        result.cancel()
+        leaving.cancel()
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    response = _json({"error": error.detail}, error.status_code)
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _json(value: Any, status: int = 200) -> Response:
+    # In ASCII, since a reply may hold a lone surrogate.
+    content = json.dumps(value, separators=(",", ":"), allow_nan=False)
+    return Response(content, status, _HEADERS, "application/json")

@@ -1,0 +1,51 @@
+"""The playground's one page. Its forms come from the tasks' declarations."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from maze_test._catalogue import Catalogues
+from maze_test._options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
+from maze_test._registry import TASK_NAMES, task_class
+from maze_test.pangram._features import Level
+from maze_test.pictures import page
+from maze_test.web._settings import offered_options
+
+CATALOGUES = Catalogues(__file__)
+_ASSETS = Path(__file__).with_name("assets")
+_FILES = ("playground.css", "parts.js", "form.js", "reply.js", "result.js", "playground.js")
+
+
+def playground_page(most_bytes: int) -> str:
+    data = {
+        "words": {language: CATALOGUES[language] for language in CATALOGUES.languages},
+        "tasks": {
+            name: [_field(option) for option in (SEED, *offered_options(task_class(name)))]
+            for name in TASK_NAMES
+        },
+        "reader": _field(READER),
+        "mostBytes": most_bytes,
+    }
+    body = (_ASSETS / "playground.html").read_text(encoding="utf-8")
+    files = [_ASSETS / name for name in _FILES]
+    return page("maze-test playground", "en", body, data, files, served=True)
+
+
+def _field(option: Option) -> dict[str, Any]:
+    """A kind that is unknown here gets a box for the text that its flag takes."""
+    kind, field = option.kind, dict[str, Any](name=option.name, help=option.help, kind="text")
+    if isinstance(kind, Choice):
+        field |= {"kind": "choice", "choices": kind.choices}
+    elif isinstance(kind, Switch):
+        field |= {"kind": "switch", "default": bool(option.default)}
+    elif isinstance(kind, Integer):
+        field |= {"kind": "odd" if kind.odd else "integer", "low": kind.low, "high": kind.high}
+    elif isinstance(kind, Number):
+        field |= {"kind": "number", "low": kind.low, "high": kind.high}
+    elif isinstance(kind, ListOf):
+        field |= {"kind": "list", "choices": getattr(kind.entry, "choices", None)}
+    elif isinstance(kind, Level):
+        bits = {language: kind.flags(language) for language in CATALOGUES.languages}
+        field |= {"kind": "bits", "bits": bits}
+    return field

@@ -1,0 +1,129 @@
+"""Reads the settings that the page's address holds, and spells them as a command and a call."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+from maze_test._options import SEED, Integer, Option, describe
+from maze_test._registry import TASK, task_class
+from maze_test.errors import OptionError
+from maze_test.task import Task
+
+_REVISION = Option("revision", Integer(1, 1000), None, "the task's revision")
+_HIGHEST = {"rows": 201, "cols": 201, "moves": 10_000, "number": 5_000}
+"""These options set the size of a prompt and its replay, which a page has to hold."""
+_LONGEST_VALUE = 1000
+
+
+class BadSetting(OptionError):
+    """A refused value. The page marks the field `name`."""
+
+    name = ""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`given` has the options that were set. The others default as in `maze-test question`."""
+
+    task: Task
+    seed: int
+    revision: int | None
+    given: dict[str, Any]
+
+    def as_text(self) -> dict[str, str]:
+        """What `read_settings` reads back, with every name and value in its usual spelling."""
+        head = {"task": self.task.name, "revision": self.revision, "seed": self.seed}
+        texts = {name: str(value) for name, value in head.items() if value is not None}
+        return texts | self._texts(self.given)
+
+    def resolved(self) -> dict[str, str]:
+        return self._texts(self.task.options)
+
+    def command(self) -> str:
+        flags = {option.name: option.flags[0] for option in self.task._declared}
+        words = ["maze-test", "question"]
+        for name, text in self.as_text().items():
+            words += [flags.get(name, f"--{name}"), text]
+        return shlex.join(words)
+
+    def python(self) -> str:
+        keywords = {} if self.revision is None else {"revision": self.revision}
+        keywords |= self._keywords()
+        arguments = "".join(f", {name}={_literal(value)}" for name, value in keywords.items())
+        return (
+            "from maze_test import load_task\n\n"
+            f"task = load_task({_literal(self.task.name)}{arguments})\n"
+            f"print(task.item({self.seed}).prompt)"
+        )
+
+    def _keywords(self) -> dict[str, Any]:
+        """`load_task` has other defaults than the command, so it may need one more option."""
+        resolved = self.task.options
+        for more in [{}, *({name: value} for name, value in resolved.items())]:
+            with suppress(OptionError):
+                if type(self.task)(more | self.given, self.revision) == self.task:
+                    return more | self.given
+        return resolved
+
+    def _texts(self, values: Mapping[str, Any]) -> dict[str, str]:
+        # A blank field is an unset option, so an empty list is written as a lone comma.
+        return {
+            option.name: option.kind.format(values[option.name]) or ","
+            for option in offered_options(type(self.task))
+            if values.get(option.name) is not None
+        }
+
+
+def offered_options(task: type[Task]) -> list[Option]:
+    """The options that a request may set, with the playground's limits."""
+    return [_limited(option) for option in task._declared if not option.kind.reads_files]
+
+
+def read_settings(texts: Mapping[str, str]) -> Settings:
+    texts = {name: text.strip() for name, text in texts.items() if text.strip()}
+    task = task_class(_parse(TASK, texts.pop("task", TASK.default)))
+    seed = _parse(SEED, texts.pop("seed", str(SEED.default)))
+    revision = _parse(_REVISION, texts.pop("revision")) if "revision" in texts else None
+    offered = {option.name: option for option in offered_options(task)}
+    given: dict[str, Any] = {}
+    for spelling, text in texts.items():
+        name = task._declared[spelling].name
+        if name not in offered:
+            raise OptionError(f"{name} reads a file, so it is for the command and Python only")
+        value = _parse(offered[name], text)
+        if given.setdefault(name, value) != value:
+            raise OptionError(f"{name} is given twice, with different values")
+    given = {name: given[name] for name in offered if name in given}
+    return Settings(task._for_one_trial(given, revision), seed, revision, given)
+
+
+def _limited(option: Option) -> Option:
+    kind, highest = option.kind, _HIGHEST.get(option.name)
+    if isinstance(kind, Integer) and highest is not None and highest < kind.high:
+        option = copy(option)
+        option.kind = Integer(kind.low, highest, odd=kind.odd)
+        option.kind.allowed += " in the playground"
+    return option
+
+
+def _parse(option: Option, text: str) -> Any:
+    try:
+        if len(text) > _LONGEST_VALUE:
+            limit = f"up to {_LONGEST_VALUE:,} characters in the playground"
+            raise OptionError(f"{option.name} can have {limit}: {describe(text)} is longer")
+        return option.parse(text)
+    except OptionError as error:
+        refusal = BadSetting(str(error))
+        refusal.name = option.name
+        raise refusal from None
+
+
+def _literal(value: object) -> str:
+    """A checked option is a Boolean, or JSON that Python reads alike."""
+    return repr(value) if isinstance(value, bool) or value is None else json.dumps(value)

@@ -1,0 +1,125 @@
+/** The settings' form. A control has `elements`, `read()`, `write(text)` and `suggest(text)`. */
+
+const Controls = {
+  text(field, attributes) {
+    const inputmode = { integer: "numeric", odd: "numeric", bits: "numeric" }[field.kind];
+    const input = h("input", { ...attributes, inputmode, autocapitalize: "off", spellcheck: "false" });
+    return {
+      elements: [input],
+      // A Chinese keyboard types full-width digits and commas.
+      read: () => input.value.normalize("NFKC").trim(),
+      write: (text) => (input.value = text),
+      suggest: (text) => (input.placeholder = text ?? words.automatic),
+    };
+  },
+
+  choice(field, attributes) {
+    const named = (value) => worded(words.choices, value);
+    const unset = h("option", { value: "" }, words.default);
+    const options = field.choices.map((value) => h("option", { value }, named(value)));
+    const select = h("select", attributes, unset, options);
+    return {
+      elements: [select],
+      read: () => select.value,
+      write: (text) => (select.value = field.choices.includes(text) ? text : ""),
+      suggest(text) {
+        if (select.value) unset.textContent = words.default;
+        else unset.textContent = text ? fill(words.byDefault, { value: named(text) }) : words.none;
+      },
+    };
+  },
+
+  switch(field, attributes) {
+    const box = h("input", { ...attributes, type: "checkbox" });
+    return {
+      elements: [box],
+      read: () => (box.checked === field.default ? "" : String(box.checked)),
+      write: (text) => (box.checked = text ? text === "true" : field.default),
+      suggest() {},
+    };
+  },
+
+  bits(field, attributes) {
+    const level = Controls.text(field, attributes);
+    const boxes = [];
+    const onchange = () => level.write(boxes.reduce((sum, box) => sum + box.checked * box.value, 0));
+    const rows = field.bits[language].map(([bit, name, description]) => {
+      boxes.push(h("input", { type: "checkbox", value: bit, onchange }));
+      return h("label", {}, boxes.at(-1), h("span", {}, h("code", {}, name), h("small", {}, description)));
+    });
+    return {
+      ...level,
+      elements: [...level.elements, h("div", { class: "bits", role: "group", "aria-label": words.bits }, rows)],
+      suggest(text) {
+        level.suggest(text);
+        for (const box of boxes) box.checked = Boolean(text & box.value);
+      },
+    };
+  },
+};
+
+class SettingsForm {
+  /** A longer form keeps all but its first fields, and the language, under "More options". */
+  static SHORT = 8;
+  static FIRST = 6;
+
+  constructor(task, onNewSeed) {
+    this.task = task;
+    this.rows = DATA.tasks[task].map((field) => this.row(field, onNewSeed));
+    const { SHORT, FIRST } = SettingsForm;
+    const rank = ({ field }) => (field.kind === "bits" ? 1 : 0);
+    const later = this.rows.length > SHORT ? this.rows.slice(FIRST) : [];
+    this.further = later.filter((row) => row.field.name !== "language");
+    const first = this.rows.filter((row) => !this.further.includes(row)).sort((a, b) => rank(a) - rank(b));
+    const grid = (rows) => h("div", { class: "grid" }, rows.map((row) => row.element));
+    this.more = h("details", { hidden: !this.further.length }, h("summary", {}, words.more), grid(this.further));
+    $("fields").replaceChildren(grid(first), this.more);
+  }
+
+  row(field, onNewSeed) {
+    const { name, kind } = field;
+    const own = words.options[`${this.task}.${name}`] ?? words.options[name] ?? [];
+    const [label = name, help = field.help] = own;
+    const id = `option-${name}`;
+    const control = (Controls[kind] ?? Controls.text)(field, { id, name, "aria-describedby": `${id}-help` });
+    const [input, ...extras] = control.elements;
+    const dice = name === "seed" && h("button", { type: "button", id: "new-seed", onclick: onNewSeed }, words.newSeed);
+    const entries = kind === "list" && field.choices && h("code", {}, field.choices.join(", "));
+    const refusal = h("small", { class: "refusal" });
+    const isWide = dice || ["list", "bits", "switch"].includes(kind) || field.choices?.some((c) => c.length > 12);
+    const element = h("div", { class: `field ${kind}-field${isWide ? " wide" : ""}` },
+      h("label", { for: id }, label),
+      h("div", { class: "control" }, input, dice),
+      h("div", { id: `${id}-help` }, refusal, h("small", {}, help, entries)),
+      extras,
+    );
+    return { field, element, input, refusal, ...control };
+  }
+
+  read() {
+    const given = this.rows.map((row) => [row.field.name, row.read()]).filter(([, text]) => text);
+    return { task: this.task, ...Object.fromEntries(given) };
+  }
+
+  write(settings) {
+    for (const row of this.rows) row.write(settings[row.field.name] ?? "");
+    if (this.further.some((row) => row.read())) this.more.open = true;
+  }
+
+  /** Shows in each blank field the value that it stands for. */
+  suggest(resolved) {
+    for (const row of this.rows) row.suggest(resolved[row.field.name]);
+  }
+
+  /** Marks the field whose value was refused, if any. */
+  blame(name) {
+    for (const row of this.rows) {
+      const { kind, low = 0, high = 0 } = row.field;
+      const isRefused = row.field.name === name;
+      const rule = fill(words.allowed[kind] ?? words.allowed.text, { low: count(low), high: count(high) });
+      row.input.ariaInvalid = isRefused ? "true" : null;
+      row.refusal.textContent = isRefused ? rule : "";
+      if (isRefused && this.further.includes(row)) this.more.open = true;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+/** What the playground's scripts share. */
+
+const $ = (id) => document.getElementById(id);
+const count = (number) => number.toLocaleString("en", { maximumFractionDigits: 6 });
+
+/** The page's language, and its catalogue. */
+let language = "en";
+let words = DATA.words.en;
+
+/** A catalogue's entry, or `otherwise`. The name may be anything, even `constructor`. */
+const worded = (table, name, otherwise = name) =>
+  (Object.hasOwn(table, name) ? table[name] : otherwise);
+
+/** Text that the package has in English only. */
+const english = (tag, text, attributes) => h(tag, { lang: "en", ...attributes }, printable(text));
+
+/** Shows `parts` in an element, or hides it if there are none. */
+function showIn(element, ...parts) {
+  element.replaceChildren(...parts.flat().filter(Boolean));
+  element.hidden = !element.hasChildNodes();
+}
+
+/** A request that failed. `detail` is the server's message, and `setting` the field at fault. */
+class Problem extends Error {
+  constructor(word, { error, setting } = {}) {
+    super(word);
+    Object.assign(this, { word, detail: error, setting });
+  }
+
+  get parts() {
+    const lead = fill(words.problems[this.word], { most: count(DATA.mostBytes) });
+    return [h("b", {}, lead), this.detail && english("span", this.detail)];
+  }
+}
+
+/** Asks the server one thing at a time: a new request drops the last, which then gives null. */
+class Line {
+  drop() {
+    this.controller?.abort();
+  }
+
+  async ask(what, request) {
+    this.drop();
+    const { signal } = (this.controller = new AbortController());
+    const body = new Blob([JSON.stringify(request)], { type: "application/json" });
+    if (body.size > DATA.mostBytes) throw new Problem("tooLarge");
+    let response, content;
+    try {
+      response = await fetch(`api/${what}`, { method: "POST", body, signal });
+      content = await response.json();
+    } catch {
+      if (!signal.aborted) throw new Problem("unreachable");
+    }
+    if (signal.aborted) return null;
+    if (response.ok) return content;
+    throw new Problem({ 400: "refused", 504: "tooSlow" }[response.status] ?? "failed", content);
+  }
+}
+
+/** A place for one replay or map at a time. */
+class Stage {
+  constructor(element) {
+    this.element = element;
+  }
+
+  show(data) {
+    this.replay?.destroy();
+    this.element.hidden = !data;
+    this.replay = data && mountReplay(this.element, data);
+  }
+}
+
+async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // Another machine's page has no clipboard API without HTTPS.
+    const put = (event) => {
+      event.clipboardData.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", put);
+    const done = document.execCommand("copy");
+    document.removeEventListener("copy", put);
+    return done;
+  }
+}

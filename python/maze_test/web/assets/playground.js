@@ -1,0 +1,204 @@
+/** Keeps the address, the form and the question in step. */
+class Playground {
+  constructor() {
+    [this.questions, this.scores] = [new Line(), new Line()];
+    this.map = new Stage($("map"));
+    this.replies = new ReplyForm(this.map);
+    this.results = new ResultCard(() => this.judge(true));
+    this.build();
+    this.listen();
+    this.followAddress();
+  }
+
+  build() {
+    $("languages").append(...Object.entries(DATA.words).map(([code, { name }]) =>
+      h("button", { type: "button", lang: code, onclick: () => this.switchLanguage(code) }, name)));
+    $("tasks").append(...Object.keys(DATA.tasks).map((task) =>
+      h("label", {},
+        h("input", { type: "radio", name: "task", value: task, onchange: () => this.reset(task) }),
+        h("b", { "data-word": `task.${task}` }, task),
+        h("small", { "data-word": `about.${task}` }),
+      )));
+    $("reader").append(...DATA.reader.choices.map((value) => h("option", { value, "data-word": value }, value)));
+  }
+
+  listen() {
+    const on = (id, type, act) => $(id).addEventListener(type, act);
+    for (const form of document.forms) form.addEventListener("submit", (event) => event.preventDefault());
+    on("settings", "change", () => this.go(this.form.read()));
+    on("settings", "submit", () => this.problem && this.go(this.form.read()));
+    on("reset-settings", "click", () => this.reset(this.form.task));
+    on("replying", "submit", () => this.judge(false));
+    on("replying", "keydown", ({ key, ctrlKey, metaKey, target }) => {
+      if (key === "Enter" && (ctrlKey || metaKey) && target.matches("textarea")) $("replying").requestSubmit();
+    });
+    on("reveal", "click", () => this.judge(true));
+    for (const button of document.querySelectorAll("[data-copy]")) {
+      button.addEventListener("click", () => this.copy(button));
+    }
+    addEventListener("popstate", () => this.followAddress());
+  }
+
+  /** `ui` is the page's language. Every other name in the address is a setting. */
+  followAddress() {
+    const { ui, ...settings } = Object.fromEntries(new URLSearchParams(location.search));
+    const wishes = [ui, settings.language, settings.lang, ...navigator.languages.map((tag) => tag.split("-")[0])];
+    this.setLanguage(wishes.find((code) => Object.hasOwn(DATA.words, code)) ?? "en");
+    // A link must give everyone the same prompt, so only a bare address follows the browser.
+    if (!Object.keys(settings).length) Object.assign(settings, this.languageSetting(language));
+    this.showForm(settings);
+    this.loading = this.load(settings, true);
+  }
+
+  languageSetting(code) {
+    return code && code !== "en" ? { language: code } : {};
+  }
+
+  /** The prompt's language follows the page's, unless it was set to another. */
+  switchLanguage(code) {
+    const { language: prompted = "en", ...others } = this.settings;
+    const settings = prompted === language ? { ...others, ...this.languageSetting(code) } : this.settings;
+    this.setLanguage(code);
+    this.showForm(settings);
+    this.go(settings);
+  }
+
+  setLanguage(code) {
+    [language, words] = [code, DATA.words[code]];
+    document.documentElement.lang = code;
+    document.title = `maze-test ${words.playground}`;
+    for (const button of $("languages").children) button.ariaPressed = button.lang === code;
+    $("reply").placeholder = words.pasteHere;
+    $("reading").title = words.readerHelp;
+    this.translate();
+  }
+
+  translate() {
+    for (const element of document.querySelectorAll("[data-word]")) {
+      element.textContent = words[element.dataset.word] ?? element.textContent;
+    }
+    for (const element of document.querySelectorAll("[data-label]")) element.ariaLabel = words[element.dataset.label];
+  }
+
+  reset(task) {
+    const settings = { task, ...this.languageSetting(this.form.read().language) };
+    this.showForm(settings);
+    this.go(settings);
+  }
+
+  newSeed() {
+    $("option-seed").value = Math.floor(Math.random() * 1e6);
+    this.go(this.form.read());
+  }
+
+  showForm(settings) {
+    const task = Object.hasOwn(DATA.tasks, settings.task) ? settings.task : Object.keys(DATA.tasks)[0];
+    if (this.form?.task !== task || this.formLanguage !== language) {
+      this.form = new SettingsForm(task, () => this.newSeed());
+      this.formLanguage = language;
+    }
+    this.form.write(settings);
+    for (const radio of $("tasks").querySelectorAll("input")) radio.checked = radio.value === task;
+  }
+
+  addressOf(settings) {
+    const isImplied = language === "en" && (settings.language ?? "en") === "en";
+    const query = new URLSearchParams(isImplied ? settings : { ...settings, ui: language });
+    return `?${String(query).replaceAll("%2C", ",")}`;
+  }
+
+  go(settings) {
+    history.pushState(null, "", this.addressOf(settings));
+    this.loading = this.load(settings, false);
+  }
+
+  /** An address may use other spellings, so its settings enter the form as the server read them. */
+  async load(settings, isFromAddress) {
+    this.settings = settings;
+    this.scores.drop();
+    $("work").ariaBusy = true;
+    try {
+      const question = await this.questions.ask("question", { settings });
+      if (!question) return;
+      this.settings = question.settings;
+      history.replaceState(null, "", this.addressOf(question.settings));
+      if (isFromAddress) this.showForm(question.settings);
+      this.report(null);
+      this.pose(question);
+    } catch (problem) {
+      if (!(problem instanceof Problem)) throw problem;
+      this.report(problem);
+    }
+    $("work").ariaBusy = false;
+  }
+
+  /** The last question is hidden with a problem, as it is not that of the settings. */
+  report(problem) {
+    this.problem = problem;
+    showIn($("problem"), problem?.parts);
+    $("waiting").hidden = true;
+    $("item").hidden = Boolean(problem);
+    this.form.blame(problem?.setting);
+  }
+
+  pose(question) {
+    const isNew = question.id !== this.question?.id;
+    this.question = question;
+    this.form.suggest({ ...question.resolved, seed: question.settings.seed });
+    $("length").textContent = fill(words.characters, { n: count(question.prompt.length) });
+    for (const name of ["prompt", "command", "python"]) $(name).textContent = question[name];
+    showIn($("reply-problem"));
+    if (isNew) {
+      this.isRevealed = false;
+      this.result = null;
+      this.results.clear();
+      $("prompt").scrollTop = 0;
+      $("prompt").lang = question.resolved.language;
+      this.map.show(question.map);
+      this.replies.pose(question);
+      this.translate();
+    } else if (this.result) {
+      this.results.show(this.result, question);
+    }
+  }
+
+  /** Leaving a field for a button starts a request, whose question the button is meant for. */
+  async isReady() {
+    for (let awaited; awaited !== this.loading; ) await (awaited = this.loading);
+    return !this.problem;
+  }
+
+  async judge(asksForKey) {
+    if (!(await this.isReady())) return;
+    const reveal = asksForKey || this.isRevealed;
+    const request = { settings: this.question.settings, ...this.replies.read() };
+    $("replying").ariaBusy = true;
+    try {
+      if (!request.reply && !asksForKey) throw new Problem("noReply");
+      let result = await this.scores.ask(reveal ? "answer" : "score", request);
+      // Whoever is wholly right has nothing left to spoil.
+      if (!reveal && result?.score.correct) result = await this.scores.ask("answer", request);
+      if (!result) return;
+      this.isRevealed = "answer" in result;
+      showIn($("reply-problem"));
+      this.results.show((this.result = result), this.question);
+      $("result").focus({ preventScroll: true });
+      $("result").scrollIntoView({ block: "nearest" });
+    } catch (problem) {
+      if (!(problem instanceof Problem)) throw problem;
+      this.result = null;
+      this.results.clear();
+      showIn($("reply-problem"), problem.parts);
+    } finally {
+      $("replying").ariaBusy = false;
+    }
+  }
+
+  async copy(button) {
+    if (!(await this.isReady())) return;
+    button.textContent = (await copyText(this.question[button.dataset.copy])) ? words.copied : words.notCopied;
+    setTimeout(() => (button.textContent = words[button.dataset.word]), 1500);
+  }
+}
+
+new Playground();

@@ -1,0 +1,107 @@
+/** The ways in which a person answers. Each gives its `parts`, and `read()` for the answer's text. */
+
+const Entries = {
+  blanks({ blanks }) {
+    const inputs = blanks.map(({ kind, choices }, at) => {
+      const id = `blank-${at}`;
+      if (kind !== "choice") return h("input", { id, inputmode: kind === "integer" && "numeric", spellcheck: "false" });
+      return h("select", { id }, h("option"), choices.map(([value, name]) => h("option", { value: JSON.stringify(value) }, name)));
+    });
+    const fields = inputs.map((input, at) => h("div", { class: "field" }, h("label", { for: input.id }, blanks[at].label), input));
+    return {
+      parts: [h("div", { class: "blanks" }, fields)],
+      read() {
+        const answer = {};
+        blanks.forEach(({ path, kind }, at) => {
+          const text = inputs[at].value.normalize("NFKC").trim();
+          if (!text) return;
+          const isJson = kind === "choice" || (kind === "integer" && /^(0|[1-9]\d{0,14})$/.test(text));
+          const holder = path.slice(0, -1).reduce((outer, key) => (outer[key] ??= {}), answer);
+          holder[path.at(-1)] = isJson ? JSON.parse(text) : text;
+        });
+        return Object.keys(answer).length ? JSON.stringify(answer) : "";
+      },
+    };
+  },
+
+  moves({ map }, mapStage) {
+    const ARROWS = { L: ["←", "ArrowLeft"], U: ["↑", "ArrowUp"], D: ["↓", "ArrowDown"], R: ["→", "ArrowRight"] };
+    const input = h("input", { class: "code", spellcheck: "false", "aria-labelledby": "own-hint", oninput: trace, onkeydown });
+
+    function write(moves) {
+      input.value = moves;
+      input.scrollLeft = input.scrollWidth;
+      trace();
+    }
+
+    function onkeydown(event) {
+      const move = Object.keys(ARROWS).find((letter) => ARROWS[letter][1] === event.key);
+      if (!move || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      write(input.value + move);
+    }
+
+    /** Draws the line as it was typed, through walls too: the server is the judge. */
+    function trace() {
+      const cols = map.columns.length;
+      const [start] = map.marks.find(([, look]) => map.looks[look].shape === "pacman");
+      const guide = [start];
+      for (const move of input.value.toUpperCase().match(/^[UDLR\s,]*/)[0].replace(/[\s,]/g, "")) {
+        const [right, down] = Replay.OFFSETS[move];
+        const [col, row] = [(guide.at(-1) % cols) + right, Math.floor(guide.at(-1) / cols) + down];
+        if (col < 0 || col >= cols || row < 0 || row >= map.rows) break;
+        guide.push(row * cols + col);
+      }
+      mapStage.show({ ...map, guide });
+    }
+
+    const button = (sign, name, onclick) => h("button", { type: "button", "data-label": name, onclick }, sign);
+    const pad = h("div", { class: "pad" },
+      Object.entries(ARROWS).map(([move, [sign]]) => button(sign, `move${move}`, () => write(input.value + move))),
+      button("⌫", "undo", () => write(input.value.slice(0, -1))),
+    );
+    return { parts: [h("div", { class: "moves" }, input, pad)], read: () => input.value.trim() };
+  },
+
+  board() {
+    const box = h("textarea", { rows: 12, wrap: "off", spellcheck: "false", "aria-labelledby": "own-hint" });
+    return { parts: [box], read: () => box.value.trim() && `\n${box.value}\n` };
+  },
+
+  text() {
+    const input = h("input", { class: "code", autocapitalize: "off", spellcheck: "false", "aria-labelledby": "own-hint" });
+    return { parts: [input], read: () => input.value.trim() };
+  },
+};
+
+/** The reply's card: a model's reply, pasted, or a person's own answer. */
+class ReplyForm {
+  constructor(mapStage) {
+    this.mapStage = mapStage;
+    for (const radio of $("replying").elements.mode) radio.addEventListener("change", () => this.arrange());
+  }
+
+  get isOwn() {
+    return $("replying").elements.mode.value === "own";
+  }
+
+  arrange() {
+    $("own").hidden = !this.isOwn;
+    $("reply").hidden = $("reading").hidden = this.isOwn;
+  }
+
+  /** A pasted reply is kept, as it may be for the settings that are still being entered. */
+  pose(question) {
+    this.entry = Entries[question.entry](question, this.mapStage);
+    const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${question.entry}` });
+    $("own").replaceChildren(hint, ...this.entry.parts);
+    this.arrange();
+  }
+
+  /** The part of a request that holds the reply. An empty box gives none. */
+  read() {
+    if (!this.isOwn) return $("reply").value.trim() ? { reply: $("reply").value, reader: $("reader").value } : {};
+    const answer = this.entry.read();
+    return answer ? { reply: `<answer>${answer}</answer>` } : {};
+  }
+}

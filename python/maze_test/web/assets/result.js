@@ -1,0 +1,57 @@
+/** The result's card: the score and, once they are asked for, the key, the reasons and the replay. */
+class ResultCard {
+  constructor(onReveal) {
+    this.onReveal = onReveal;
+    this.stage = new Stage(h("div", { id: "replay" }));
+  }
+
+  clear() {
+    this.stage.show(null);
+    showIn($("result"));
+  }
+
+  show({ score, answer, replay, noReplay }, { blanks }) {
+    const isRevealed = answer !== undefined;
+    const section = (title, ...parts) => h("div", {}, h("h3", {}, title), ...parts);
+    const key = isRevealed && h("pre", { id: "answer", tabindex: 0 }, printable(answer));
+    showIn($("result"),
+      score && this.verdict(score),
+      score?.fields.length > 0 && this.fields(score, blanks),
+      !isRevealed && score.notes.length > 0 && h("ul", { class: "notes" }, score.notes.map((note) => english("li", note))),
+      !isRevealed && h("div", {}, h("button", { type: "button", id: "explain", onclick: this.onReveal }, words.explain)),
+      replay && section(replay.route ? words.replay : words.board, this.stage.element),
+      noReplay && h("p", { class: "faint" }, words.noReplay, " ", english("span", noReplay)),
+      isRevealed && h("div", { class: "pair" },
+        score && section(words.explanation, english("pre", score.explanation, { id: "explanation", tabindex: 0 })),
+        section(words.answer, key),
+      ),
+    );
+    this.stage.show(replay);
+  }
+
+  verdict({ correct, status, reward, metrics }) {
+    const figure = (name, value) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+    return h("div", { class: "bar verdict" },
+      h("h2", { id: "verdict", class: correct ? "right" : "wrong" }, correct ? words.correct : words.wrong),
+      h("dl", {},
+        figure(words.reward, h("span", { id: "reward" }, reward.toFixed(3))),
+        figure(words.status, worded(words.statuses, status)),
+        Object.entries(metrics).map(([name, value]) => figure(worded(words.metrics, name), value.toFixed(3))),
+      ),
+    );
+  }
+
+  fields({ fields }, blanks) {
+    const label = (name) => blanks.find(({ path }) => path[0] === name)?.label ?? worded(words.fields, name);
+    return h("ul", { id: "marks" }, fields.map(({ name, given, right, expected }) =>
+      h("li", { class: right ? "right" : "wrong" },
+        h("span", { role: "img", "aria-label": right ? words.correct : words.wrong }, right ? "✓" : "✗"),
+        h("span", {}, label(name)),
+        h("span", {},
+          h("code", {}, given === null ? "–" : printable(given)),
+          !right && expected !== undefined && [` ${words.shouldBe} `, h("code", { class: "expected" }, expected)],
+        ),
+      ),
+    ));
+  }
+}
