@@ -1,6 +1,7 @@
 """`maze-test report`: summarises and compares runs."""
 
 from maze_test._options import Choice, Option
+from maze_test.cli._output import tell
 from maze_test.cli._parser import Parser
 from maze_test.cli._reporting import print_report
 from maze_test.evaluation import read_run, report
@@ -9,6 +10,7 @@ _FORMAT = Option("format", Choice("text", "json", "csv", "markdown"), "text", "h
 _EXAMPLES = (
     "maze-test report a.jsonl b.jsonl",
     "maze-test report mixed.jsonl --by moves --markdown",
+    "maze-test report a.jsonl b.jsonl --html report.html",
 )
 
 
@@ -22,10 +24,18 @@ def run(argv: list[str]) -> int:
         parser.add_argument(
             f"--{form}", dest="format", action="store_const", const=form, help=f"print {name}"
         )
+    parser.add_argument("--html", metavar="FILE", help="also write a page with plots and replays")
     # argparse gives `files` only the first unbroken row of names.
     args, rest = parser.parse_known_args(argv)
     files = args.files + parser.parse(rest).files
     if not files:
         parser.error("name a run file")
-    print_report(report([read_run(file) for file in files], args.by), args.format)
+    runs = [read_run(file) for file in files]
+    summary = report(runs, args.by)
+    if args.html is not None:
+        from maze_test.evaluation._html import write_html
+
+        write_html(args.html, runs, summary)
+        tell(f"Wrote {args.html}")
+    print_report(summary, args.format)
     return 0

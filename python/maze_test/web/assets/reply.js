@@ -41,18 +41,21 @@ const Entries = {
       write(input.value + move);
     }
 
-    /** Draws the line as it was typed, through walls too: the server is the judge. */
+    /** Moves Pac-Man as typed, through walls too: the server is the judge. */
     function trace() {
       const cols = map.columns.length;
-      const [start] = map.marks.find(([, look]) => map.looks[look].shape === "pacman");
-      const guide = [start];
+      const shape = ([, look]) => map.looks[look].shape;
+      const [start, ...pacman] = map.marks.find((mark) => shape(mark) === "pacman");
+      const cells = [start];
       for (const move of input.value.toUpperCase().match(/^[UDLR\s,]*/)[0].replace(/[\s,]/g, "")) {
         const [right, down] = Replay.OFFSETS[move];
-        const [col, row] = [(guide.at(-1) % cols) + right, Math.floor(guide.at(-1) / cols) + down];
+        const [col, row] = [(cells.at(-1) % cols) + right, Math.floor(cells.at(-1) / cols) + down];
         if (col < 0 || col >= cols || row < 0 || row >= map.rows) break;
-        guide.push(row * cols + col);
+        cells.push(row * cols + col);
       }
-      mapStage.show({ ...map, guide });
+      const passed = new Set(cells);
+      const left = map.marks.filter((mark) => !passed.has(mark[0]) || ["ghost", "cherry"].includes(shape(mark)));
+      mapStage.show({ ...map, marks: [...left, [cells.at(-1), ...pacman]] });
     }
 
     const button = (sign, name, onclick) => h("button", { type: "button", "data-label": name, onclick }, sign);
