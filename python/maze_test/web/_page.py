@@ -8,7 +8,6 @@ from typing import Any
 from maze_test._catalogue import Catalogues
 from maze_test._options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
 from maze_test._registry import TASK_NAMES, task_class
-from maze_test.pangram._features import Level
 from maze_test.pictures import page
 from maze_test.web._settings import offered_options
 
@@ -45,7 +44,7 @@ def _field(option: Option) -> dict[str, Any]:
         field |= {"kind": "number", "low": kind.low, "high": kind.high}
     elif isinstance(kind, ListOf):
         field |= {"kind": "list", "choices": getattr(kind.entry, "choices", None)}
-    elif isinstance(kind, Level):
+    elif hasattr(kind, "flags"):
         bits = {language: kind.flags(language) for language in CATALOGUES.languages}
         field |= {"kind": "bits", "bits": bits}
     return field

@@ -55,6 +55,9 @@ def _entry(result: Result, run: Run) -> dict[str, Any]:
     about = [item.task, *([f"{moves:,} moves"] if type(moves) is int else []), f"seed {item.seed}"]
     was_read = result.status in ("complete", "partial")
     notes = score.get("notes")
+    wrong = {
+        key: field for key, field in score["fields"].items() if was_read and not field["right"]
+    }
     return {
         "name": name,
         "about": ", ".join(about),
@@ -62,10 +65,11 @@ def _entry(result: Result, run: Run) -> dict[str, Any]:
         "status": result.status,
         "reward": score["reward"],
         "fields": [
-            [field, _value(scored.get("expected")), _value(scored.get("given"))]
-            for field, scored in score["fields"].items()
-            if was_read and not scored["right"]
+            [key, _value(field.get("expected")), _value(field["given"])]
+            for key, field in wrong.items()
+            if field.get("given") is not None
         ],
+        "missing": [key for key, field in wrong.items() if field.get("given") is None],
         "notes": [_clipped(str(note)) for note in notes] if isinstance(notes, list) else [],
         "causes": score["likelyCauses"],
         "prompt": _clipped(item.prompt),
@@ -84,8 +88,6 @@ def _replay(result: Result, reply: str, run: Run) -> dict[str, Any]:
 
 
 def _value(value: object) -> str:
-    if value is None:
-        return "nothing"
     return _clipped(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
 

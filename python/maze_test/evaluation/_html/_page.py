@@ -26,6 +26,7 @@ _ASSETS = [Path(__file__).with_name("assets") / name for name in ("report.css", 
 _MEASURES = {"correct": "Wholly right", "reward": "Reward"}
 _SHARE = re.compile(r"\d+\.\d%")
 _LONGEST_SETTING = 400
+_TO_FAILURES = '<a href="#failures">Failed items</a>'
 _PLOT_KEY = (
     "A dot is the mean, and its line the 95% interval. "
     "The grey band ends at the guess floor: what guessing earns without doing the work."
@@ -35,10 +36,11 @@ _PLOT_KEY = (
 def report_page(runs: Sequence[Run], report: Summary) -> str:
     summaries = report["runs"]
     comparison, *others = report_tables(report)
+    others.sort(key=_is_wide, reverse=True)  # the narrow ones can then share rows
     notes = "".join(f"<li>{text(note)}</li>" for note in report_notes(report))
     models = ", ".join(dict.fromkeys(run.model for run in runs))
     body = [
-        f"<header><h1>maze-test report</h1><p>{text(models)}</p></header>",
+        f"<header><h1>maze-test report</h1><p>{text(models)}</p>{_TO_FAILURES}</header>",
         f'<ul class="notes" aria-label="Notes">{notes}</ul>' if notes else "",
         _card(comparison.title, _table(comparison), _accuracy_plots(report)),
         *(_horizon(at, run) for at, run in enumerate(summaries) if "horizon" in run),

@@ -17,14 +17,14 @@ const Controls = {
     const named = (value) => worded(words.choices, value);
     const unset = h("option", { value: "" }, words.default);
     const options = field.choices.map((value) => h("option", { value }, named(value)));
-    const select = h("select", attributes, unset, options);
+    const select = h("select", attributes, h("optgroup", { label: words.default }, unset), h("hr"), options);
     return {
       elements: [select],
       read: () => select.value,
       write: (text) => (select.value = field.choices.includes(text) ? text : ""),
       suggest(text) {
         if (select.value) unset.textContent = words.default;
-        else unset.textContent = text ? fill(words.byDefault, { value: named(text) }) : words.none;
+        else unset.textContent = text ? named(text) : words.none;
       },
     };
   },
@@ -86,7 +86,7 @@ class SettingsForm {
     const dice = name === "seed" && h("button", { type: "button", id: "new-seed", onclick: onNewSeed }, words.newSeed);
     const entries = kind === "list" && field.choices && h("code", {}, field.choices.join(", "));
     const refusal = h("small", { class: "refusal" });
-    const isWide = dice || ["list", "bits", "switch"].includes(kind) || field.choices?.some((c) => c.length > 12);
+    const isWide = dice || ["list", "bits", "switch"].includes(kind) || field.choices?.some((c) => c.length > 14);
     const element = h("div", { class: `field ${kind}-field${isWide ? " wide" : ""}` },
       h("label", { for: id }, label),
       h("div", { class: "control" }, input, dice),

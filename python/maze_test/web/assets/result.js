@@ -49,7 +49,10 @@ class ResultCard {
         h("span", {}, label(name)),
         h("span", {},
           h("code", {}, given === null ? "–" : printable(given)),
-          !right && expected !== undefined && [` ${words.shouldBe} `, h("code", { class: "expected" }, expected)],
+          !right && expected !== undefined && [
+            h("span", { role: "img", "aria-label": words.shouldBe, title: words.shouldBe }, " → "),
+            h("code", { class: "expected" }, expected),
+          ],
         ),
       ),
     ));

@@ -19,6 +19,7 @@ function wrongFields(fields) {
 
 function failureBody(item, stage) {
   const notes = [...item.notes, ...item.causes.map((cause) => `Likely cause: ${cause}.`)];
+  if (item.missing.length) notes.push(`The reply lacks ${item.missing.join(", ")}.`);
   if (item.noReplay) notes.push(`There is no replay: ${item.noReplay}.`);
   return h("div", { class: "failure-body" },
     notes.length > 0 && h("ul", {}, notes.map((note) => h("li", {}, printable(note)))),
