@@ -39,11 +39,12 @@ def floors(n: int, **options: object) -> list[str]:
 
 def main(n: int) -> None:
     profiles = ("quick", "advanced-rules", "long-horizon", "extreme")
-    lengths = (50, 200, 5000)
+    lengths = (10, 20, 50, 200, 5000)
     print_table(
-        ["Trials", "constant", "skim", "no-map", "tail", "Wholly right", "Prompt bytes"],
+        ["Trials", "constant", "skim", "no-map", "tail", "joint", "Wholly right", "Prompt bytes"],
         [[f"`{profile}`", *floors(n, profile=profile)] for profile in profiles]
-        + [[f"`wander`, {moves:,} moves", *floors(n, moves=moves)] for moves in lengths],
+        + [[f"`wander`, {moves:,} moves", *floors(n, moves=moves)] for moves in lengths]
+        + [["`wander`, 200 moves, `basic`", *floors(n, complexity="basic")]],
     )
     print_table(
         ["Moves", "A changed move changes a field", "… other than `blockedMoves`"],

@@ -75,7 +75,7 @@ def test_one_changed_move_changes_the_answers(moves, slack):
 )
 def test_guessing_earns_little(moves, n, slack):
     audit = json_of("audit", "--moves", moves, "-n", n)
-    assert list(audit["shortcuts"]) == ["constant", "skim", "no-map", "tail"]
+    assert list(audit["shortcuts"]) == ["constant", "skim", "no-map", "tail", "joint"]
     assert audit["shortcuts"]["constant"]["reward"] <= 0.35 + slack
     assert audit["guessFloor"]["reward"] <= 0.45 + slack
     assert audit["guessFloor"]["correct"] <= 0.001
@@ -85,6 +85,11 @@ def test_guessing_earns_little(moves, n, slack):
 def test_the_same_guessers_beat_a_classic_profile():
     audit = json_of("audit", "--profile", "long-horizon", "-n", 200)
     assert audit["guessFloor"]["reward"] >= 0.98
+
+
+def test_guessing_fields_together_gets_more_trials_wholly_right():
+    shortcuts = json_of("audit", "--profile", "quick", "-n", 1000)["shortcuts"]
+    assert shortcuts["joint"]["correct"] > shortcuts["tail"]["correct"] + 0.03
 
 
 def test_the_audit_finds_that_neighbouring_classic_seeds_share_mazes():

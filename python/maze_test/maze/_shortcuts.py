@@ -43,7 +43,24 @@ def fit_shortcuts(
             for field in seen[0][1]
         }
         shortcuts[name] = partial(reply, guesses)
+    shortcuts["joint"] = partial(reply, _made_consistent(guesses, seen))
     return shortcuts
+
+
+def _made_consistent(
+    guesses: Mapping[str, Guess], examples: Sequence[_Example]
+) -> dict[str, Guess]:
+    """Adds the commonest set of errors, since each field's best guess can clash with another's."""
+    counts = [name for name, value in examples[0][1].items() if type(value) is int]
+    errors = _mode(
+        tuple(key[name] - guesses[name](clues) for name in counts) for clues, key in examples
+    )
+
+    def corrected(guess: Guess, error: int) -> Guess:
+        return lambda clues: max(0, guess(clues) + error)
+
+    pairs = zip(counts, errors, strict=True)
+    return {**guesses, **{name: corrected(guesses[name], error) for name, error in pairs}}
 
 
 def _best_guess(field: str, sources: Sequence[str], examples: Sequence[_Example]) -> Guess:
