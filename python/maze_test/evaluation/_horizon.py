@@ -10,19 +10,21 @@ from typing import Any
 
 import numpy as np
 
-from maze_test.evaluation._horizon_fit import Tally, fit_horizon
+from maze_test.evaluation._horizon_fit import Fit, Tally, fit_horizon
 from maze_test.evaluation._run import Result, Run
 from maze_test.evaluation._statistics import share
 
 LEVELS = {"horizon50": 0.5, "horizon80": 0.8}
 _MOST_EXTRAPOLATION = 2
+_CLIFF = 3
 _EXPLANATIONS = {
     "never-succeeds": "The model was never wholly right, even at {shortest:,} moves.",
     "always-succeeds": "The model was always right, up to {longest:,} moves. Raise --max-moves "
     "or -n, or choose harder options.",
-    "below-range": "The {level} horizon is below {shortest:,} moves, the shortest walk tried.",
-    "above-range": "The {level} horizon is beyond {longest:,} moves, the longest walk tried. "
-    "Raise --max-moves or -n.",
+    "below-range": "The fit puts the {level} horizon below {shortest:,} moves, the shortest walk "
+    "tried.",
+    "above-range": "The fit puts the {level} horizon beyond {longest:,} moves, the longest walk "
+    "tried. Raise --max-moves or -n.",
     "truncation": "Truncation is the limit, not mistakes: replies were cut off. Allow more "
     "tokens, in a new run.",
     "context": "The context is the limit, not mistakes: longer prompts did not fit in it.",
@@ -118,8 +120,7 @@ def _horizon(points: Sequence[Point], wall: Point | None, level: float) -> dict[
         return _bound("never-succeeds", high=high)
     if not wrong or (walled and fit.moves > longest):
         return _bound(walled or "always-succeeds", low=low)
-    near = shortest / _MOST_EXTRAPOLATION <= fit.moves <= longest * _MOST_EXTRAPOLATION
-    if near and fit.low is not None and fit.high is not None:
+    if fit.low is not None and fit.high is not None and _is_near(fit, shortest, longest):
         interval = {"low": math.floor(fit.low), "high": math.ceil(fit.high)}
         return {"moves": round(fit.moves)} | interval | {"limit": None}
     if fit.moves < shortest and high is not None:
@@ -127,6 +128,16 @@ def _horizon(points: Sequence[Point], wall: Point | None, level: float) -> dict[
     if fit.moves > longest and low is not None:
         return _bound("above-range", low=low)
     return _bound("too-few-results", low=low, high=high)
+
+
+def _is_near(fit: Fit, shortest: int, longest: int) -> bool:
+    """Whether the lengths tried support the estimate.
+
+    With most results at the first or last length, a few lucky ones beside it make the curve a
+    cliff, which puts any horizon just past that length.
+    """
+    reach = _MOST_EXTRAPOLATION if fit.slope < _CLIFF else 1
+    return shortest / reach <= fit.moves <= longest * reach
 
 
 def _bound(limit: str, low: int | None = None, high: int | None = None) -> dict[str, Any]:

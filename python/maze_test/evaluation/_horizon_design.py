@@ -50,6 +50,8 @@ def next_lengths(points: Sequence[Point], lengths: Sequence[int]) -> list[int]:
     allowed = [moves for moves in lengths if moves < wall]
     if not allowed or _is_settled(points, allowed[0], allowed[-1]):
         return []
+    # Failures at a wall would steepen the curve, and crowd every request against it.
+    points = [point for point in points if point.moves < wall]
     if not points:
         return [_nearest(allowed, math.log(allowed[0] * 2**step)) for step in range(4)]
     reach = _GROWTH * max([allowed[0], *(point.moves for point in points if point.right)])
