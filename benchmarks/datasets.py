@@ -2,11 +2,13 @@
 
     python benchmarks/datasets.py [ITEMS] [--task NAME]
 
-Scaling can only be measured by the clock, so run it on a quiet machine.
+Scaling can only be measured by the clock, so run it on a quiet machine. On a busy one, CPU time
+gives its ceiling: two cores are shared by two workers and the coordinator.
 """
 
 import argparse
 import hashlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -26,10 +28,16 @@ class Run(NamedTuple):
     split: str
     workers: int
     seconds: float
+    cpu_seconds: float
     coordinator_seconds: float
     peak_bytes: int
     file_bytes: int
     digest: str
+
+
+def children_cpu_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def measure(task: str, items: int, split: str, workers: int) -> Run:
@@ -37,7 +45,7 @@ def measure(task: str, items: int, split: str, workers: int) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "items.parquet")
         flags = [f"--task={task}", f"-n{items}", f"--split={split}", f"--workers={workers}"]
-        start, peak, own = time.perf_counter(), 0, 0.0
+        start, cpu_before, peak, own = time.perf_counter(), children_cpu_seconds(), 0, 0.0
         command = subprocess.Popen(
             [sys.executable, "-m", "maze_test", "dataset", *flags, "-o", path],
             stderr=subprocess.PIPE,
@@ -51,7 +59,7 @@ def measure(task: str, items: int, split: str, workers: int) -> Run:
                 own = sum(coordinator.cpu_times()[:2])
             with suppress(subprocess.TimeoutExpired):
                 messages = command.communicate(timeout=0.2)[1]
-        seconds = time.perf_counter() - start
+        seconds, cpu = time.perf_counter() - start, children_cpu_seconds() - cpu_before
         if command.returncode:
             sys.exit(messages)
         digest = hashlib.sha256()
@@ -59,7 +67,7 @@ def measure(task: str, items: int, split: str, workers: int) -> Run:
             while piece := file.read(2**20):
                 digest.update(piece)
         size = path.stat().st_size
-    return Run(items, split, workers, seconds, own, peak, size, digest.hexdigest())
+    return Run(items, split, workers, seconds, cpu, own, peak, size, digest.hexdigest())
 
 
 def main() -> None:
@@ -75,14 +83,14 @@ def main() -> None:
         measure(args.task, args.items // 10, "test", 2),
     ]
     print_table(
-        ("Items", "Split", "Workers", "Seconds", "Items a second", "Peak memory, MB", "File, MB"),
+        ("Items", "Split", "Workers", "Seconds", "CPU seconds", "Peak memory, MB", "File, MB"),
         (
             (
                 f"{run.items:,}",
                 run.split,
                 run.workers,
                 f"{run.seconds:.1f}",
-                f"{run.items / run.seconds:,.0f}",
+                f"{run.cpu_seconds:.1f}",
                 f"{run.peak_bytes / 1e6:.0f}",
                 f"{run.file_bytes / 1e6:,.0f}",
             )
@@ -93,8 +101,10 @@ def main() -> None:
     print_table(
         ("Measure", "Value"),
         [
+            ("Items a second, two workers", f"{two.items / two.seconds:,.0f}"),
             ("Two workers over one", f"{one.seconds / two.seconds:.2f} times"),
-            ("One worker over a bare `task.item` loop", f"{one.items / one.seconds / bare:.2f}"),
+            ("Its ceiling, by CPU time", f"{2 * one.cpu_seconds / two.cpu_seconds:.2f} times"),
+            ("One worker over a bare `item` loop", f"{one.items / one.cpu_seconds / bare:.2f}"),
             ("The same file from one worker and two", "yes" if one.digest == two.digest else "NO"),
             ("Memory for each further item", f"{growth:.0f} bytes"),
             (

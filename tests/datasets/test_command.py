@@ -44,6 +44,7 @@ def test_several_options_vary_in_every_combination(tmp_path):
     [
         (["--vary", "ghosts"], "OPTION=A,B"),
         (["--vary", "ghost=1,2"], "did you mean ghosts"),
+        (["--vary", "seed=1,2"], "a set for each seed"),
         (["--vary", "ghosts=1,x"], "--vary ghosts must be"),
         (["--vary", "ghosts=1,2", "--ghosts", "1"], "given twice"),
     ],

@@ -64,8 +64,16 @@ def test_hugging_face_keeps_the_trainers_layouts(tmp_path, load_dataset, layout,
     assert list(map(item_of_row, rows)) == list(read_items(tmp_path))
 
 
+def test_hugging_face_does_not_serve_a_replaced_folder_from_its_cache(tmp_path, load_dataset):
+    for seed in (1, 2):
+        write_dataset(TASKS[0], tmp_path, 2, seed=seed, overwrite=True, workers=1)
+        rows = load_dataset(str(tmp_path))["test"]
+        assert list(map(Item.from_dict, rows)) == list(TASKS[0].items(2, seed=seed))
+
+
 def test_pandas(folder, items, tmp_path):
     frames = [pd.read_json(folder / "a.jsonl", lines=True), pd.read_parquet(folder / "a.parquet")]
+    frames.append(pd.read_parquet(folder / "parquet", ignore_prefixes=[".", "README"]))
     for frame in frames:
         assert [Item.from_dict(row) for _, row in frame.iterrows()] == items
         frame.to_csv(tmp_path / "again.csv")

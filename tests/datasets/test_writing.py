@@ -156,3 +156,13 @@ def test_bad_requests_are_refused_before_anything_is_written(tmp_path, name, set
     with pytest.raises(OptionError, match=cause):
         write_dataset(**({"task": toy(), "path": tmp_path / name, "n": 1} | settings))
     assert not os.listdir(tmp_path)
+
+
+def test_a_name_that_is_no_place_for_a_file_is_refused(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").touch()
+    with pytest.raises(OptionError, match="write to a local path"):
+        write_dataset(toy(), "store://sets/a.jsonl", 1)
+    with pytest.raises(OptionError, match="mine is a file"):
+        write_dataset(toy(), "mine/sets/a.jsonl", 1)
+    assert os.listdir(tmp_path) == ["mine"]

@@ -104,7 +104,10 @@ def _varied_tasks(args: argparse.Namespace) -> list[Task]:
             raise OptionError(
                 f"--vary takes OPTION=A,B,... as in moves=20,50, not {describe(text)}"
             )
-        option = kind._declared[spelling.strip().removeprefix("--")]
+        spelling = spelling.strip().removeprefix("--")
+        if spelling in ("task", "seed", "split"):
+            raise OptionError(f"--vary takes a task's option: write a set for each {spelling}")
+        option = kind._declared[spelling]
         if option.name in fixed or option.name in values:
             raise OptionError(f"{option.name} is given twice: --vary must be its only mention")
         separator = ";" if isinstance(option.kind, ListOf) and ";" in listed else ","

@@ -25,7 +25,8 @@ _NO_ANSWERS = (
 )
 
 
-def card(recipe: Recipe, shards: int) -> str:
+def card(recipe: Recipe, shards: int, digest: str) -> str:
+    """`datasets` caches by a folder's name and `configs` alone: `digest` tells sets apart there."""
     layout = recipe.layout
     is_open = layout.answers and layout.name != "openai-batch"
     names = ", ".join(dict.fromkeys(f"`{task.name}`" for task in recipe.tasks))
@@ -42,6 +43,7 @@ tags:
 - synthetic
 configs:
 - config_name: default
+  description: maze-test set {digest}
   data_files:
   - split: {hub_split}
     path: {recipe.split}-*-of-{shards:05}.{recipe.file_format}

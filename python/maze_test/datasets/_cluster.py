@@ -38,8 +38,8 @@ def dask_pool(address: str) -> Iterator[Pool]:
         yield Pool(partial(_submit, client), _Census(client).threads)
     except dask.KilledWorker:
         raise MazeTestError("several Dask workers died on the same items: see their logs") from None
-    except Exception as error:
-        if isinstance(error, MazeTestError) or client.status == "running":
+    except Exception:
+        if client.status == "running":
             raise
         raise MazeTestError(f"lost the Dask scheduler at {address}") from None
     finally:

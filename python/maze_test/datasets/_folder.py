@@ -146,8 +146,8 @@ class _Folder:
         if place != self._folder:
             for name in self._names:
                 os.replace(place / name, self._folder / name)
-        self._save(self._card, card(self._recipe, len(self._names)).encode())
         manifest = {"settings": self._settings, "sizes": self._sizes()}
+        self._save(self._card, card(self._recipe, len(self._names), _digest(manifest)).encode())
         self._save(self._manifest, json.dumps(manifest).encode())
         shutil.rmtree(self._work)
 
@@ -163,7 +163,10 @@ def _noting(rows: Rows, fingerprints: array[int]) -> Iterator[Encoded]:
 
 
 def _settings(recipe: Recipe, shard_size: int) -> dict[str, Any]:
-    """What must be the same for a run to go on from another, under the names that users know."""
+    """What must be the same for a run to go on from another, under the names that users know.
+
+    A folder without answers must not give away its seed, or a secret list of words.
+    """
     tasks = recipe.tasks
     option_names = sorted({name for task in tasks for name in task.options})
     return {
@@ -171,18 +174,17 @@ def _settings(recipe: Recipe, shard_size: int) -> dict[str, Any]:
         "task": [task.name for task in tasks],
         "revision": [task.revision for task in tasks],
         "n": recipe.n,
-        "seed": _disguised(recipe.seed),
+        "seed": _digest(recipe.seed),
         "split": recipe.split,
         "layout": recipe.layout.name,
         "answers": recipe.layout.answers,
         "model": recipe.layout.model,
         "shard_format": recipe.file_format,
         "shard_size": shard_size,
-    } | {name: _disguised([task._options.get(name) for task in tasks]) for name in option_names}
+    } | {name: _digest([task._options.get(name) for task in tasks]) for name in option_names}
 
 
-def _disguised(value: object) -> str:
-    """A folder without answers must not give away its seed, or a secret list of words."""
+def _digest(value: object) -> str:
     return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 

@@ -13,6 +13,9 @@ from maze_test.errors import InputError
 _ID_COLUMNS = ("custom_id", "id", "item_id")
 _REPLY_COLUMNS = ("reply", "response", "completion", "output")
 _RESPONSE_KEYS = frozenset(("status_code", "body", "choices", "output", "error"))
+# The model's own role has many names: assistant, model, ai.
+_OTHER_ROLES = frozenset(("user", "human", "system", "developer", "tool", "function"))
+_NO_ERROR = frozenset(("", "0", "false", "no", "none", "null", "nan", "na", "n/a", "-"))
 
 
 class Reply(NamedTuple):
@@ -34,9 +37,9 @@ def read_replies(path: str | os.PathLike[str]) -> Iterator[tuple[str, list[Reply
         if column != "reply" and isinstance(value, dict) and not _RESPONSE_KEYS.isdisjoint(value):
             try:
                 yield identifier, _replies_in_response(value)
-            except (AttributeError, LookupError, TypeError):
+            except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
                 raise InputError(f"{place} is not the result of an OpenAI batch") from None
-        elif row.get("error") and not value:
+        elif not value and _is_error(row.get("error")):
             yield identifier, [Reply(failure="error")]
         elif column is None:
             raise InputError(f"{place} has no reply: its keys are {', '.join(row)[:200]}")
@@ -44,9 +47,18 @@ def read_replies(path: str | os.PathLike[str]) -> Iterator[tuple[str, list[Reply
             yield identifier, [_reply(value, row.get("finish_reason"))]
 
 
+def _word(value: object) -> str:
+    return str(value).strip().lower()
+
+
+def _is_error(cell: object) -> bool:
+    """Tables have many spellings of "no error", and an empty reply without one must count 0."""
+    return bool(cell) and _word(cell) not in _NO_ERROR
+
+
 def _replies_in_response(response: dict[str, Any]) -> list[Reply]:
     body = response.get("body", response) or {}
-    if response.get("status_code", 200) != 200 or body.get("error"):
+    if float(response.get("status_code") or 200) != 200 or body.get("error"):
         return [Reply(failure="error")]
     if "output" in body:  # the Responses endpoint
         reason = (body.get("incomplete_details") or {}).get("reason")
@@ -59,7 +71,7 @@ def _replies_in_response(response: dict[str, Any]) -> list[Reply]:
 
 
 def _reply(value: object, finish_reason: object) -> Reply:
-    if str(finish_reason).strip().lower() in ("length", "max_tokens", "max_output_tokens"):
+    if _word(finish_reason) in ("length", "max_tokens", "max_output_tokens"):
         return Reply(failure="truncated")
     return Reply(_text(value))
 
@@ -69,7 +81,7 @@ def _text(value: object) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     if isinstance(value, dict) and ("role" in value or "content" in value):
-        return _text(value.get("content")) if value.get("role", "assistant") == "assistant" else ""
+        return "" if _word(value.get("role")) in _OTHER_ROLES else _text(value.get("content"))
     if isinstance(value, list) and value and all(isinstance(part, dict) for part in value):
         if all("role" in part for part in value):
             return _text(value[-1])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -110,6 +111,10 @@ def _destination(name: str, layout: Layout, shard_format: str | None) -> tuple[b
     """Whether the name stands for a folder, and the format of its files."""
     if not name:
         raise OptionError("the output's name is empty")
+    if re.match(r"\w{2,}://", name):
+        raise OptionError(f"{name} is an address: write to a local path, and then upload it")
+    if blocker := next((above for above in Path(name).parents if above.is_file()), None):
+        raise OptionError(f"cannot write {name}: {blocker} is a file, not a folder")
     suffix, is_batch = Path(name).suffix.lower(), layout.name == "openai-batch"
     is_folder = name != STDOUT and (
         name.endswith(("/", os.sep)) or os.path.isdir(name) or not suffix
