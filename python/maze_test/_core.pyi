@@ -214,5 +214,5 @@ class Labels:
     def meaning(self, label: str) -> int | None: ...
     def last_line(
         self, text: str, before: int | None, highest: int
-    ) -> tuple[int, int | None, str, list[tuple[int, str]], str] | None:
-        """The last labelled or numbered line: its byte, number, body, values and what follows."""
+    ) -> tuple[int, int | None, str, list[tuple[int, str]], str, str] | None:
+        """The last labelled or numbered line: byte, number, body, values, text above and below."""

@@ -37,7 +37,7 @@ def chinese(form, joint="\n"):
 
 
 def read(reply, strict=False):
-    return read_reply(reply, "", ASKED, strict)
+    return read_reply(reply, "", ASKED, strict, ("5", "10"))
 
 
 LINES = listed("{label}: {value}")

@@ -78,6 +78,15 @@ def test_questions_restated_with_their_answers(options, form):
     assert maze_test.score(item, reply).correct
 
 
+@pytest.mark.parametrize("options", TRIALS)
+def test_health_over_its_maximum(options):
+    trial = generate_trial(seed=3, **options)
+    health, maximum = trial.answers.health, trial.initial_state.health_max
+    assert trial.score(f"Health: **{health}/{maximum}**").fields["health"].right
+    for other in (maximum + 1, f"{maximum}0", f"{maximum}.5", f"{maximum} or {health + 1}"):
+        assert not trial.score(f"Health: {health}/{other}").fields["health"].right
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_commands_keys_score_one(language):
     options = ["--lang", language, "--scenario", "wander", "--treasure-types", ",".join(ALL_TYPES)]

@@ -18,6 +18,8 @@ PIECES = [
     "1. ", "1. D6\n", "2. 0\n", "| a ", "| Health | Keys |\n|-|-|\n", "Explanation:\n", " is ",
     "0", "8", "1,094", "1e9", "8+", "NaN", "one ", "hundred ", "and ", "八", "十", "百", "零",
     " or ", "true", "yes", "是", "D6", "row 6", "fast",
+    "/", "、", "【", "】", "→", "<health>", "</health>", "health 8, ", "C4 (5)", "\nfor x in y:\n",
+    "Initial state:\n", "Step 1: ", "| a | Start | b |\n|-|-|-|\n", "(gold: 1)", "no ", "无",
 ]
 # fmt: on
 KEY = {"finalPosition": "D6", "keys": 0, "health": 8, "alive": True, "finalSpeed": "fast"}
@@ -28,7 +30,7 @@ ANSWER = f"<answer>{json.dumps(KEY)}</answer>"
 def check_any_reply(reply, prompt):
     """Reading never raises, and its results keep their promises."""
     assert len(undress(reply)) <= len(reply)
-    lenient, strict = (read_reply(reply, prompt, ASKED, strict) for strict in (False, True))
+    lenient, strict = (read_reply(reply, prompt, ASKED, it, ("5", "8")) for it in (False, True))
     for reading in (lenient, strict):
         json.dumps(reading, allow_nan=False, ensure_ascii=False).encode()
         assert set(reading.given) <= set(ASKED)

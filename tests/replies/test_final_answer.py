@@ -66,7 +66,7 @@ CHINESE_PROMPT = """\
         ("\\text{Health: 8}", ("text", "\\text{Health: 8}")),
         ("\\boxed{A", ("text", "\\boxed{A")),
         ("A\n B", ("text", "A\n B")),
-        ("<answer>\ud800</answer>", ("block", "\ufffd" * 3)),
+        ("<answer>\ud800</answer>", ("block", "\ufffd")),
         ("", NONE),
         (" \n\ufeff", NONE),
         ("<answer></answer>", NONE),

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 
 def score_trial(trial: Trial, reply: str, strict: bool) -> Score:
-    expected = trial._expected()
-    reading = read_reply(reply, trial.question, tuple(expected), strict)
-    return _score(reading, expected, trial._checkpoints(), partial(_diagnose_trial, trial, reading))
+    expected, checkpoints = trial._expected(), trial._checkpoints()
+    reading = read_reply(reply, trial.question, tuple(expected), strict, checkpoints)
+    return _score(reading, expected, checkpoints, partial(_diagnose_trial, trial, reading))
 
 
 def score_item(item: Item, reply: str, strict: bool, task: type[MazeTask]) -> Score:
@@ -26,7 +26,7 @@ def score_item(item: Item, reply: str, strict: bool, task: type[MazeTask]) -> Sc
     expected, checkpoints = item.metadata.get("answers"), item.metadata.get("checkpoints") or {}
     if not expected or not isinstance(expected, dict) or not isinstance(checkpoints, dict):
         raise InputError(f"the metadata of item {item.id} holds no answers to score against")
-    reading = read_reply(reply, item.prompt, tuple(expected), strict)
+    reading = read_reply(reply, item.prompt, tuple(expected), strict, checkpoints)
     return _score(reading, expected, checkpoints, partial(_diagnose_item, task, item, reading))
 
 

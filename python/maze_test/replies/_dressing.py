@@ -16,6 +16,7 @@ _LATEX_LAYOUT = (
 _MARKUP = (
     r"```(?:(?:json5?|jsonc|text|txt|plaintext|python|markdown|yaml|latex)\b(?=\s))?"
     r"|~~[^~\n]{1,80}~~|\*\*|[`$]|</?(?:b|i|u|em|strong|code|br) ?/?>"
+    r"|<\|[\w▁]{1,24}\|>|</s>|<eos>|<end_of_turn>"  # special tokens that a server left in
 )
 _EDGES = " \t\r\n*_\"'"
 

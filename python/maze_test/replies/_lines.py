@@ -1,37 +1,27 @@
 """Finds the last run of labelled or numbered lines, which is an answer that nothing marks."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from maze_test import _core
-from maze_test.replies._dressing import undress, without_latex
+from maze_test.replies._dressing import undress
+from maze_test.replies._layouts import Questions, in_plain_lines
 from maze_test.replies._wording import pattern
+from maze_test.replies._working import explains, goes_on, is_beginning
 
 _MOST_LINES = 1000
 """Labelled and numbered lines that are looked at, from the end."""
 _LONGEST_GAP = 800
 """Characters of explanation between two lines of one answer."""
-LONGEST_BARE_LIST = 4000
-"""Characters of an answer that has no line for each value."""
-
-
-class Questions(NamedTuple):
-    """What was asked, in order. A label's meaning is its place in `names`."""
-
-    asked: Sequence[str]
-    labels: _core.Labels
-    names: Sequence[str]
-    is_readable: Callable[[str, str], bool]
-    """Whether a text is a value for the named field."""
 
 
 class _Line(NamedTuple):
     number: int | None
     body: str
     values: list[tuple[str, str]]
+    above: str
     after: str
     """The text up to the next line of this kind."""
 
@@ -44,6 +34,8 @@ class Run:
     after: str = ""
     """The text between its last line and whatever was found next."""
     prose: list[str] = field(default_factory=list)
+    above: str = ""
+    """The last of the text before its first line."""
 
     @property
     def names(self) -> set[str]:
@@ -52,11 +44,12 @@ class Run:
     def take_earlier(self, earlier: "Run") -> None:
         self.values[:0] = earlier.values
         self.prose[:0] = earlier.prose
+        self.above = earlier.above
 
 
 def labelled_lines(text: str, questions: Questions, marked: bool) -> Run:
     """The last answer in `text`. If the text is `marked` as one answer, all of it counts."""
-    segments = _segments(_answer_lines(_in_lines(text), questions))
+    segments = _segments(_answer_lines(in_plain_lines(text, questions), questions))
     if marked:
         whole = Run()
         for segment in segments:
@@ -64,30 +57,20 @@ def labelled_lines(text: str, questions: Questions, marked: bool) -> Run:
         return whole
     runs = _runs(segments, questions.asked)
     last = next(runs, Run())
-    if _readable(last, questions) < len(questions.asked):
-        # What stands under "Explanation" does not replace the answer above it.
-        earlier = next(runs, Run())
-        if _explains(earlier.after) and _readable(earlier, questions) > _readable(last, questions):
-            return earlier
+    if not last.values or _is_whole(last, questions):
+        return last
+    # Neither working nor what stands under "Explanation" replaces the answer above it.
+    earlier = next(runs, Run())
+    if explains(earlier.after) and _readable(earlier, questions) > _readable(last, questions):
+        return earlier
+    is_on_the_way = last.names.issubset(questions.asked) and goes_on(last.after)
+    if is_on_the_way or is_beginning(last.above):
+        return earlier if _is_whole(earlier, questions) else Run()
     return last
 
 
-def _in_lines(text: str) -> str:
-    """Gives a plain line to each row of LaTeX, and to each item of `1. D6 2. 0 3. 4`."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\\" in text and "\\begin{" in text:
-        text = without_latex(text)
-    if len(text) > LONGEST_BARE_LIST:
-        return text
-    return re.sub(r"(?m)^[^\w\n]{0,4}1[.)、）].*", _one_item_a_line, text)
-
-
-def _one_item_a_line(line: re.Match[str]) -> str:
-    items = [line[0]]
-    while mark := re.search(rf"[\s,;，；]{len(items) + 1}(?:[.)] |[、）])", items[-1]):
-        items[-1:] = items[-1][: mark.start()], items[-1][mark.start() + 1 :]
-    return "\n".join(items) if len(items) > 2 else line[0]
+def _is_whole(run: Run, questions: Questions) -> bool:
+    return _readable(run, questions) == len(questions.asked) and not is_beginning(run.above)
 
 
 def _readable(run: Run, questions: Questions) -> int:
@@ -95,17 +78,12 @@ def _readable(run: Run, questions: Questions) -> int:
     return len({name for name, text in values if questions.is_readable(name, text)})
 
 
-def _explains(gap: str) -> bool:
-    gap = gap[: _LONGEST_GAP * 4].lower()
-    heading = re.search(rf"(?m)^[#*_ ]{{0,8}}{pattern('explanations').pattern}", gap)
-    return heading is not None and not pattern("fresh starts").search(gap, heading.end())
-
-
 def _scan(text: str, questions: Questions) -> Iterator[_Line]:
     end = None
     while found := questions.labels.last_line(text, end, len(questions.asked)):
-        start, number, body, values, after = found
-        yield _Line(number, body, [(questions.names[it], value) for it, value in values], after)
+        start, number, body, values, above, after = found
+        named = [(questions.names[meaning], value) for meaning, value in values]
+        yield _Line(number, body, named, above, after)
         if start == 0:
             return
         end = start - 1
@@ -158,6 +136,7 @@ def _labelled_values(line: _Line, questions: Questions) -> list[tuple[str, str]]
 def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, list[tuple[str, str]]]:
     """The unlabelled lines of a list, if it is numbered like the questions and holds answers."""
     found: dict[int, list[tuple[str, str]]] = {}
+    lone_labels: dict[int, list[tuple[str, str]]] = {}
     numbered, agreeing = 0, set()
     for place, line in enumerate(lines):
         if line.number is None:
@@ -166,6 +145,12 @@ def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, lis
         name = questions.asked[line.number - 1]
         if line.values and line.values[0][0] in questions.asked:
             agrees = line.values[0][0] == name
+            if (
+                agrees
+                and not _labelled_values(line, questions)
+                and not re.search("[:：?？]", line.body)
+            ):
+                lone_labels[place] = [(name, line.body)]
         else:
             value = _find_value(name, line.body, line.after, questions)
             agrees = value is not None
@@ -174,7 +159,8 @@ def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, lis
         if agrees:
             agreeing.add(line.number)
     is_credible = len(agreeing) * 2 > numbered and (1 in agreeing or len(agreeing) > 2)
-    return found if is_credible else {}
+    # Among bare answers, "5. Alive" is an answer too.
+    return lone_labels | found if is_credible and len(found) > len(lone_labels) else {}
 
 
 def _find_value(name: str, text: str, after: str, questions: Questions) -> str | None:
@@ -205,7 +191,7 @@ def _segments(lines: Iterator[_Line]) -> Iterator[Run]:
     """Gathers lines that have nothing between them, from the last."""
     segment = None
     for line in lines:
-        single = Run(list(line.values), line.after, [line.after])
+        single = Run(list(line.values), line.after, [line.after], line.above)
         if segment and not line.after:
             segment.take_earlier(single)
             continue

@@ -3,18 +3,26 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 
 from maze_test.replies._dressing import undress
 from maze_test.replies._numbers import number_pattern, whole_number
-from maze_test.replies._wording import any_of, pattern
+from maze_test.replies._wording import any_of, pattern, words
 
 Value = int | bool | str
 
 LONGEST_VALUE = 1000
 """Characters of a value with its remark. `Kind.read` is given no more."""
 _SHOWN = 60
+_MOST_LEADS = 8
+_UNIT_SPOILERS = ("bounds", "hedges", "scales", "disclaimers")
 _SUM = r"\d+(?: *[-+*x×] *\d+)+"
+_TERM = r"\d{1,18}[^\d=,;→+*×-]{0,24}"
+_ARROW = r"(?:→|->) *"
+# What may come before a count: a sum, its history, or the things that were counted.
+_WORKING = (
+    rf"(?:{_SUM} *= *|{_TERM}(?:[-+*×] *{_TERM}){{1,40}}= *|(?:\d+ *{_ARROW}){{2,}}"
+    rf"|(?:[a-z]{{1,4}}\d{{1,7}}[, ]{{1,2}})+(?:= *|{_ARROW}))"
+)
 _SET_OFF = re.compile(r"[(\[,;:|#\n—→←✓✔✅❌✗]|[.!](?!\d)|-(?!\d)|//")
 
 
@@ -24,34 +32,41 @@ class Kind:
 
     candidate: re.Pattern[str]
     meaning: Callable[[str], Value | None]
+    leads: re.Pattern[str]
+    """Words that may come before the value and leave it as it is: `there were 8`."""
     any_unit: bool = False
     """Whether any word may follow. A count has many units, but `no idea` is not `no`."""
 
     def read(self, text: str) -> Value | None:
         """The value that `text` starts with, unless the rest takes it back or offers another."""
         text = undress(text).lower().strip("{}|:=, \t\n")
+        if text.startswith("<") and text.endswith(">"):  # the brackets of a placeholder
+            text = text[1:-1]
         text = undress(text.lstrip("✓✔✅❌✗"))
-        for _ in range(3):
+        for _ in range(_MOST_LEADS):
             found = self.candidate.match(text)
-            if not (lead := pattern("leads").match(text)) or (found and found.end() >= lead.end()):
+            if not (lead := self.leads.match(text)) or (found and found.end() >= lead.end()):
                 break
             text = text[lead.end() :].lstrip(" :*\"'")
-        if self.any_unit and (worked := re.match(rf"{_SUM} *= *", text)):
+        if self.any_unit and (worked := re.match(_WORKING, text)):
             text = text[worked.end() :]
         if not (found := self.candidate.match(text)):
             return None
         value, rest = self.meaning(found[0]), text[found.end() :]
-        return value if value is None or not rest or self._stands(value, rest) else None
+        stands = value is None or not rest or self._stands(found[0], value, rest)
+        return value if stands else None
 
-    def _stands(self, value: Value, rest: str) -> bool:
+    def _stands(self, word: str, value: Value, rest: str) -> bool:
         mark = _SET_OFF.search(rest)
         reason = pattern("reasons").search(rest)
         split = min(it.start() if it else len(rest) for it in (mark, reason))
         unit, remark = rest[:split], rest[split:]
-        if not self._is_unit(unit) or self._rivals(value, unit):
+        if not self._is_unit(word, unit) or self._rivals(value, unit):
             return False
         if pattern("bounds").match(remark.lstrip("([,;:-— ")):
             return False
+        # "Moves 3, 4 and 17" are no rivals to a count.
+        remark = re.sub(rf"(?:{pattern('steps').pattern}|#) ?\d[\d, -]*", " ", remark)
         if not self._rivals(value, remark):
             return True
         if pattern("hedges").search(remark):
@@ -59,17 +74,22 @@ class Kind:
         # Other values are in order only where the remark explains this one.
         others = pattern("links").sub("", pattern("units").sub("", self.candidate.sub("", remark)))
         if self.any_unit:
-            for word in unit.split():
-                others = others.replace(word, "")
+            for noun in unit.split():
+                others = others.replace(noun, "")
         return any(map(str.isalpha, others)) or _works_out(remark, value)
 
-    def _is_unit(self, text: str) -> bool:
+    def _is_unit(self, word: str, text: str) -> bool:
+        """Whether `text` may follow the `word` that gave the value."""
         if not (unknown := pattern("units").sub("", self.candidate.sub("", text)).strip(" *_\"'")):
             return True
         is_attached = text[0].isascii() and text[0].isalpha()  # 8k, 8th
         if not self.any_unit or is_attached or re.search(r"[^\w\s'*\"]|[\d²³¹⁰-⁹¼-¾]", unknown):
             return False
-        return not any(pattern(entry).search(text) for entry in ("bounds", "hedges", "scales"))
+        # These words also start phrases that give no number: "no idea", 无法确定, 一样.
+        is_idiom = not word.isascii() and not pattern("units").match(text.lstrip())
+        if is_idiom or pattern("nothing").fullmatch(word) or pattern("denials").fullmatch(word):
+            return not pattern("units").sub("", self.leads.sub("", text)).strip(" *_\"'")
+        return not any(pattern(entry).search(text) for entry in _UNIT_SPOILERS)
 
     def _rivals(self, value: Value, text: str) -> bool:
         return any(self.meaning(found[0]) != value for found in self.candidate.finditer(text))
@@ -90,19 +110,25 @@ def _works_out(remark: str, value: Value) -> bool:
     return total == value
 
 
-@cache
-def integer() -> Kind:
-    nothing = pattern("nothing")
+def leading(phrases: Iterable[str]) -> re.Pattern[str]:
+    """The leads of any value, with a task's own."""
+    return re.compile(any_of([*words("leads"), *phrases]))
+
+
+def integer(leads: re.Pattern[str]) -> Kind:
+    zero = {*words("nothing"), *words("denials")}
+    nothing, denial = pattern("nothing").pattern, pattern("denials").pattern
     return Kind(
-        re.compile(rf"^{nothing.pattern}|{number_pattern()}"),
-        lambda text: 0 if nothing.fullmatch(text) else whole_number(text),
+        re.compile(rf"^(?:{nothing}|{denial}(?= ?[^\W\d]))|{number_pattern()}"),
+        lambda text: 0 if text in zero else whole_number(text),
+        leads,
         any_unit=True,
     )
 
 
-def one_of(meanings: Mapping[str, Value]) -> Kind:
+def one_of(meanings: Mapping[str, Value], leads: re.Pattern[str]) -> Kind:
     """A value from a list, by any of its lower-case words."""
-    return Kind(re.compile(any_of(meanings)), meanings.get)
+    return Kind(re.compile(any_of(meanings)), meanings.get, leads)
 
 
 def settle(statements: Iterable[str], read: Callable[[str], Value | None]) -> Value:
@@ -111,7 +137,7 @@ def settle(statements: Iterable[str], read: Callable[[str], Value | None]) -> Va
     for text in statements:
         value = read(text)
         if value is None:
-            return shown(text)
+            return shown(text.lstrip("* "))
         values.setdefault(value, text)
         if len(values) > 1:
             return shown(" | ".join(map(str.strip, values.values())))

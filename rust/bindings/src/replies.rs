@@ -1,8 +1,10 @@
 //! The reply scanners. Lone surrogates, which Rust's strings cannot hold, become U+FFFD.
 
+use std::borrow::Cow;
+
 use maze_test_core::replies::{self, Member, Value};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString};
+use pyo3::types::{PyBytes, PyList, PyString};
 
 /// Shorter texts are read in less time than it takes to get the GIL back from another thread.
 const LONG_TEXT: usize = 1 << 16;
@@ -11,21 +13,39 @@ fn scan<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) 
     if bytes < LONG_TEXT { work() } else { py.detach(work) }
 }
 
+/// PyO3's own lossy conversion is slow on megabytes of surrogates, and triples them.
+fn repaired<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
+    if let Ok(valid) = text.to_str() {
+        return Ok(valid.into());
+    }
+    let encoded = text
+        .py()
+        .get_type::<PyString>()
+        .call_method1("encode", (text, "utf-8", "surrogatepass"))?;
+    let mut bytes = encoded.cast::<PyBytes>()?.as_bytes().to_vec();
+    for at in 0..bytes.len() {
+        if let [0xED, 0xA0..=0xBF, _, ..] = bytes[at..] {
+            bytes[at..at + 3].copy_from_slice("\u{fffd}".as_bytes());
+        }
+    }
+    Ok(String::from_utf8(bytes)?.into())
+}
+
 #[pyfunction]
 fn final_answer(
     reply: &Bound<'_, PyString>,
     prompt: &Bound<'_, PyString>,
     strict: bool,
-) -> (&'static str, String) {
-    let (py, reply, prompt) = (reply.py(), reply.to_string_lossy(), prompt.to_string_lossy());
-    scan(py, reply.len(), || replies::final_answer(&reply, &prompt, strict))
-        .map_or(("none", String::new()), |(form, text)| (form.name(), text))
+) -> PyResult<(&'static str, String)> {
+    let (py, reply, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
+    let found = scan(py, reply.len(), || replies::final_answer(&reply, &prompt, strict));
+    Ok(found.map_or(("none", String::new()), |(form, text)| (form.name(), text)))
 }
 
 #[pyfunction]
-fn own_words(reply: &Bound<'_, PyString>, prompt: &Bound<'_, PyString>) -> String {
-    let (py, reply, prompt) = (reply.py(), reply.to_string_lossy(), prompt.to_string_lossy());
-    scan(py, reply.len(), || replies::own_words(&reply, &prompt))
+fn own_words(reply: &Bound<'_, PyString>, prompt: &Bound<'_, PyString>) -> PyResult<String> {
+    let (py, reply, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
+    Ok(scan(py, reply.len(), || replies::own_words(&reply, &prompt)))
 }
 
 #[pyfunction]
@@ -47,7 +67,7 @@ fn member_list<'py>(py: Python<'py>, members: &[Member]) -> PyResult<Bound<'py, 
 #[pyclass(frozen, module = "maze_test._core")]
 struct Labels(replies::Labels);
 
-type Line<'a> = (usize, Option<usize>, &'a str, Vec<(usize, &'a str)>, &'a str);
+type Line<'a> = (usize, Option<usize>, &'a str, Vec<(usize, &'a str)>, &'a str, &'a str);
 
 #[pymethods]
 impl Labels {
@@ -74,7 +94,7 @@ impl Labels {
     ) -> Option<Line<'a>> {
         let end = before.unwrap_or(text.len());
         let line = scan(py, end, || replies::last_line(text, end, &self.0, highest))?;
-        Some((line.start, line.number, line.body, line.values, &text[line.end..end]))
+        Some((line.start, line.number, line.body, line.values, line.above, &text[line.end..end]))
     }
 }
 

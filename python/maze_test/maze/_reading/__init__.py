@@ -1,23 +1,28 @@
 """Reads the fields of a maze trial from a reply."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from maze_test.maze._reading._asked_form import read_asked_form
-from maze_test.maze._reading._fields import Reading
+from maze_test.maze._reading._fields import Asked, Reading
 from maze_test.replies import final_answer
 
 __all__ = ["Reading", "read_reply"]
 
 
-def read_reply(reply: str, prompt: str, asked: Sequence[str], strict: bool) -> Reading:
-    """The values of the `asked` fields, which are in the order of the questions."""
+def read_reply(
+    reply: str, prompt: str, asked: Sequence[str], strict: bool, moves: Collection[str] = ()
+) -> Reading:
+    """The values of the `asked` fields, and the cells after the checkpoints' `moves`.
+
+    Both are in the order of the questions.
+    """
     answer = final_answer(reply, prompt, strict)
     if answer.form in ("abstained", "none"):
         return Reading("abstained" if answer.form == "abstained" else "no-answer", {}, {})
     reading, is_exact = read_asked_form(answer.text, asked)
-    if strict or is_exact:
+    if strict or (is_exact and (answer.form == "block" or reading.status == "complete")):
         return reading
     # The vocabulary loads only once a reply needs it.
     from maze_test.maze._reading._free_form import read_free_form
 
-    return read_free_form(answer, reply, prompt, asked)
+    return read_free_form(answer, reply, prompt, Asked(asked, moves))

@@ -1,14 +1,23 @@
 """The type of each field that a trial can ask for, and what reading a reply gives."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 Value = int | bool | str
+Statement = tuple[str, str]
+"""A field's name or a checkpoint's move, with the text of its value."""
 
-CELL, SPEED, CHECKPOINTS = "finalPosition", "finalSpeed", "checkpoints"
+CELL, HEALTH, SPEED, CHECKPOINTS = "finalPosition", "health", "finalSpeed", "checkpoints"
 SPEEDS = ("normal", "fast", "slow")
 FLAGS = ("alive", "reachedGoal")
 """Every field besides these, the cell and the speed is a count."""
+
+
+class Asked(NamedTuple):
+    """The fields and the checkpoints' moves, each in the order of the questions."""
+
+    fields: Sequence[str]
+    moves: Collection[str]
 
 
 class Reading(NamedTuple):

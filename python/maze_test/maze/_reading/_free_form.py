@@ -1,37 +1,85 @@
 """Reads what models write when they ignore the asked form."""
 
 import re
-from collections.abc import Sequence
 
 from maze_test import _core
-from maze_test.maze._reading._fields import CHECKPOINTS, Reading
-from maze_test.maze._reading._objects import GROUPS, NULLS, group_statements, object_statements
-from maze_test.maze._reading._statements import (
+from maze_test.maze._reading._fields import (
+    CHECKPOINTS,
+    HEALTH,
+    Asked,
+    Reading,
     Statement,
+    Value,
+)
+from maze_test.maze._reading._objects import (
+    GROUPS,
+    NULLS,
+    breakdown,
+    group_statements,
+    object_statements,
+)
+from maze_test.maze._reading._statements import (
     are_answers,
-    checkpoints_in,
     is_readable,
     read_statements,
+    read_value,
     unquoted,
 )
-from maze_test.maze._reading._vocabulary import checkpoint_words, is_wrapper, labels, names
-from maze_test.replies import FinalAnswer
+from maze_test.maze._reading._vocabulary import (
+    checkpoint_words,
+    is_wrapper,
+    labels,
+    maximum_health,
+    names,
+)
+from maze_test.replies import FinalAnswer, final_answer
 from maze_test.replies._dressing import without_latex
-from maze_test.replies._lines import LONGEST_BARE_LIST, Questions, labelled_lines
+from maze_test.replies._layouts import LONGEST_BARE_LIST, Questions
+from maze_test.replies._lines import Run, labelled_lines
+from maze_test.replies._working import goes_on, is_beginning, without_programs
 
 _PARTS = {field for group in GROUPS.values() for field in group}
 # With two backslashes a command is inside a JSON string, and is dealt with as a value.
 _LATEX = re.compile(r"\\(?<!\\\\)(?:text|math|begin|boxed|\{)")
 
 
-def read_free_form(answer: FinalAnswer, reply: str, prompt: str, asked: Sequence[str]) -> Reading:
-    if answer.form == "text":
-        return _read_lines(answer.text, asked, marked=False)
-    reading = _read_marked(answer.text, asked, whole=answer.form in ("block", "boxed"))
-    if answer.form in ("boxed", "json") and _is_fragment(reading):
-        lines = _read_lines(_core.own_words(reply, prompt), asked, marked=False)
-        return lines if lines.given else reading
+def read_free_form(answer: FinalAnswer, reply: str, prompt: str, asked: Asked) -> Reading:
+    if answer.form in ("block", "open-block"):
+        reading = _read_marked(answer.text, asked, whole=answer.form == "block")
+    else:
+        reading = _read_without_block(answer, reply, prompt, asked)
+    if isinstance(health := reading.given.get(HEALTH), str) and "/" in health:
+        reading.given[HEALTH] = _over_maximum(health, prompt)
     return reading
+
+
+def _over_maximum(text: str, prompt: str) -> Value:
+    """`8/10` is a health of 8 where 10 is the maximum, and otherwise a hedge or a fraction."""
+    if text.endswith("…") or not (maximum := maximum_health(prompt)):
+        return text
+    value = read_value(HEALTH, re.sub(rf"/ ?{maximum}(?![.,]?\d)", "", text, count=1))
+    return text if value is None else value
+
+
+def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Asked) -> Reading:
+    if "`" in reply and without_programs(reply) != reply:
+        reply, prompt = without_programs(_core.own_words(reply, prompt)), ""
+        answer = final_answer(reply, prompt, strict=False)
+    if answer.form not in ("boxed", "json"):
+        return _read_lines(answer.text, asked, marked=False)
+    reading = _read_marked(answer.text, asked, whole=answer.form == "boxed")
+    if reading.status in ("complete", "abstained"):
+        return reading
+    said = _core.own_words(reply, prompt)
+    if _is_fragment(reading):
+        lines = _read_lines(said, asked, marked=False)
+        return lines if lines.given else reading
+    if answer.form == "boxed":
+        return reading
+    # An object with only some fields may be a state on the way.
+    above, _, after = said.rpartition(answer.text)
+    lines = _read_lines(after, asked, marked=False)
+    return lines if lines.status == "complete" or is_beginning(above) or goes_on(after) else reading
 
 
 def _is_fragment(reading: Reading) -> bool:
@@ -39,7 +87,7 @@ def _is_fragment(reading: Reading) -> bool:
     return reading.status != "abstained" and _PARTS.issuperset(reading.given)
 
 
-def _read_marked(text: str, asked: Sequence[str], whole: bool) -> Reading:
+def _read_marked(text: str, asked: Asked, whole: bool) -> Reading:
     if _LATEX.search(text):
         text = without_latex(text)
     members = _core.object_members(text, whole)
@@ -49,7 +97,7 @@ def _read_marked(text: str, asked: Sequence[str], whole: bool) -> Reading:
                 return Reading("abstained", {}, {})
             text = unquoted(value).strip("\"'")
             members = _core.object_members(text, True)
-    reading = read_statements(object_statements(members, asked), asked)
+    reading = read_statements(object_statements(members, asked.fields), asked)
     if not _is_fragment(reading) or (members and text.lstrip().startswith("{")):
         return reading
     lines = _read_lines(text, asked, marked=True)
@@ -58,8 +106,8 @@ def _read_marked(text: str, asked: Sequence[str], whole: bool) -> Reading:
     return read_statements(values, asked) if (values := _bare_values(text, asked)) else reading
 
 
-def _read_lines(text: str, asked: Sequence[str], marked: bool) -> Reading:
-    run = labelled_lines(text, Questions(asked, labels(), names(), is_readable), marked)
+def _read_lines(text: str, asked: Asked, marked: bool) -> Reading:
+    run = labelled_lines(text, Questions(asked.fields, labels(), names(), is_readable), marked)
     statements: list[Statement] = []
     for name, value in dict.fromkeys(run.values):
         if name in GROUPS:
@@ -67,17 +115,27 @@ def _read_lines(text: str, asked: Sequence[str], marked: bool) -> Reading:
             statements += group_statements(name, members)
         else:
             statements.append((name, value))
-    listed = [value for name, value in statements if name == CHECKPOINTS]
-    prose = "\n".join(run.prose)
-    if listed or any(word in prose[:LONGEST_BARE_LIST].lower() for word in checkpoint_words()):
-        statements += checkpoints_in("\n".join([*listed, prose]))
+    stated = {name for name, _ in statements}
+    statements += [part for it in statements for part in breakdown(*it) if part[0] not in stated]
+    if asked.moves:
+        statements += _checkpoints_in_prose(run, asked, is_labelled=CHECKPOINTS in stated)
     return read_statements(statements, asked)
 
 
-def _bare_values(text: str, asked: Sequence[str]) -> list[Statement]:
+def _checkpoints_in_prose(run: Run, asked: Asked, is_labelled: bool) -> list[Statement]:
+    # They are the question after the last field, so its number may be their only label.
+    if number := re.match(rf"[\s*]{{0,8}}{len(asked.fields) + 1}[.)、]", run.after):
+        return [(CHECKPOINTS, run.after[number.end() :])]
+    prose = "\n".join(run.prose)
+    opening = prose[:LONGEST_BARE_LIST].lower()
+    is_named = is_labelled or any(word in opening for word in checkpoint_words())
+    return [(CHECKPOINTS, prose)] if is_named else []
+
+
+def _bare_values(text: str, asked: Asked) -> list[Statement]:
     """Values without labels or numbers, exactly one for each question."""
     if len(text) > LONGEST_BARE_LIST:
         return []
     values = re.split(r"[,;，；、]\s*|\n", text.strip().strip("[]()").strip())
-    statements = list(zip(asked, values, strict=False))
-    return statements if len(values) == len(asked) and are_answers(statements) else []
+    statements = list(zip(asked.fields, values, strict=False))
+    return statements if len(values) == len(asked.fields) and are_answers(statements) else []

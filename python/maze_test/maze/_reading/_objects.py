@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from maze_test.maze._reading._fields import CHECKPOINTS
-from maze_test.maze._reading._statements import Statement, are_answers, checkpoints_in, unquoted
+from maze_test.maze._reading._fields import CHECKPOINTS, Statement
+from maze_test.maze._reading._statements import are_answers, unquoted
 from maze_test.maze._reading._vocabulary import is_wrapper, name_of
+from maze_test.replies._wording import pattern
 
 if TYPE_CHECKING:
     from maze_test._core import _Members
@@ -28,11 +29,11 @@ def object_statements(members: _Members, asked: Sequence[str]) -> Iterator[State
         name = names.get(key)
         if value in NULLS:
             continue
-        if name == CHECKPOINTS:
-            yield from checkpoints_in(value) if isinstance(value, str) else _checkpoints(value)
-        elif isinstance(value, str):
+        if isinstance(value, str):
             if name:
                 yield name, value
+        elif name == CHECKPOINTS:
+            yield from _checkpoints(value)
         elif name in GROUPS or name in _TOTALS:
             yield from group_statements(name, value)
         elif name:
@@ -45,11 +46,16 @@ def object_statements(members: _Members, asked: Sequence[str]) -> Iterator[State
 
 def _names(keys: set[str]) -> dict[str, str]:
     """What each known key means. Beside `openedChests`, `chests` means something else."""
-    plain = {key: unquoted(f'"{key}"').strip('"') if "\\u" in key else key for key in keys}
+    plain = {key: _plain(key) for key in keys}
     names = {key: name for key in keys if (name := name_of(plain[key]))}
     own = {key for key, name in names.items() if _is_spelling(plain[key], name)}
     taken = {names[key] for key in own}
     return {key: name for key, name in names.items() if key in own or name not in taken}
+
+
+def _plain(key: str) -> str:
+    """A key without its escapes, and without the number of its question."""
+    return (unquoted(f'"{key}"').strip('"') if "\\u" in key else key).lstrip("0123456789")
 
 
 def _is_spelling(key: str, name: str) -> bool:
@@ -67,6 +73,17 @@ def group_statements(name: str, members: _Members) -> Iterator[Statement]:
                 yield part, value
             elif name in _TOTALS and name_of(f"{key} {name}") == name:
                 yield name, value
+
+
+def breakdown(name: str, text: str) -> Iterator[Statement]:
+    """The parts in a remark on a total: `7 (4 copper, gold: 3)`."""
+    if name not in _TOTALS or not (remark := re.search(r"[(（]([^()（）]*)[)）]", text[:200])):
+        return
+    for piece in re.split(r"[,;+，；、]| and ", remark[1]):
+        if found := re.fullmatch(r"(\D*)(\d+)(\D*)", piece):
+            before, count, after = found.groups()
+            label = pattern("units").sub("", before + after)
+            yield from group_statements(name, [(label, count)])
 
 
 def _checkpoints(members: _Members) -> Iterator[Statement]:

@@ -1,4 +1,7 @@
-"""The labels and value words of maze fields: the question's own wording, and synonyms."""
+"""The labels and value words of maze fields.
+
+Those that questions and keys use come from `maze/locales`. This package's own add only synonyms.
+"""
 
 import os
 import re
@@ -9,8 +12,8 @@ from typing import Any
 from maze_test import _core
 from maze_test._catalogue import Catalogues
 from maze_test.maze._reading._fields import CELL, CHECKPOINTS, FLAGS, SPEED, SPEEDS, Value
-from maze_test.replies._values import Kind, integer, one_of
-from maze_test.replies._wording import words
+from maze_test.replies._values import Kind, integer, leading, one_of
+from maze_test.replies._wording import any_of, words
 
 _CELL_FORMS = (
     r"(?<![a-z\d])(?P<column>[a-z]{1,4})(?P<row>\d{1,7})(?![a-z\d])",
@@ -78,19 +81,38 @@ def checkpoint_words() -> list[str]:
 
 @cache
 def kind_of(field: str) -> Kind:
+    leads = _leads(field)
     if field == CELL:
-        return _cell()
+        return _cell(leads)
     if field == SPEED:
-        return one_of(_value_words(field, {speed: speed for speed in SPEEDS}))
+        return one_of(_value_words(field, {speed: speed for speed in SPEEDS}), leads)
     if field in FLAGS:
-        return one_of(_value_words(field, {"true": True, "false": False}))
-    return integer()
+        return one_of(_value_words(field, {"true": True, "false": False}), leads)
+    return integer(leads)
+
+
+def _leads(field: str) -> re.Pattern[str]:
+    """The words of a sentence that states the field: "the explorer has opened 2"."""
+    phrases = [word for it in _synonyms() for word in it["subjects"] + it["verbs"].get(field, [])]
+    if field not in FLAGS:  # whose labels are values too
+        phrases += [word for it in _synonyms() for word in it["labels"].get(field, ())]
+        phrases += [it["fields"][field]["label"].lower() for it in _question_wording()]
+        phrases.append(field.lower())
+    return leading(phrases)
+
+
+def maximum_health(prompt: str) -> str | None:
+    before = any_of(word for it in _synonyms() for word in it["maximum"])
+    found = re.search(rf"{before}[^\d.。\n]{{0,12}}(\d+)", prompt)
+    return found[1] if found else None
 
 
 def _value_words(field: str, values: dict[str, Value]) -> dict[str, Value]:
     tables = [it["states"].get(field, {}) for it in _synonyms()]
     tables += [it["values"] for it in _synonyms()]
-    tables += [{key: [word] for key, word in it["values"].items()} for it in _question_wording()]
+    tables += [
+        {key: [key, word] for key, word in it["values"].items()} for it in _question_wording()
+    ]
     return {
         word.lower(): value
         for table in tables
@@ -99,7 +121,7 @@ def _value_words(field: str, values: dict[str, Value]) -> dict[str, Value]:
     }
 
 
-def _cell() -> Kind:
+def _cell(leads: re.Pattern[str]) -> Kind:
     sources = [form for it in _synonyms() for form in it["cells"]] + list(_CELL_FORMS)
     forms = [re.compile(source) for source in sources]
 
@@ -107,4 +129,4 @@ def _cell() -> Kind:
         found = next(filter(None, (form.fullmatch(text) for form in forms)), None)
         return found and f"{found['column'].upper()}{int(found['row'])}"
 
-    return Kind(re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(sources))), name)
+    return Kind(re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(sources))), name, leads)

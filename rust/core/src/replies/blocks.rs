@@ -136,6 +136,10 @@ fn echo(reply: &str, block: &Block, prompt: &str, shown: &Block) -> Option<Range
     let ends = |text: &str, at: usize| text.as_bytes()[at..].iter().all(|byte| is_layout(*byte));
     let is_prefix = ends(block.text, inner.reply);
     let is_same = is_prefix && block.closed && shown.closed && ends(shown.text, inner.prompt);
+    let rest = block.text.as_bytes()[inner.reply..].iter().filter(|byte| !is_layout(**byte));
+    if is_template(shown.text) && is_ellipsis(rest) {
+        return Some(block.start..block.end);
+    }
     let runs_on = !shown.closed && inner.matched >= SHORT_CONTEXT;
     let is_cut_off = is_prefix && !block.closed;
     if !(is_same || runs_on || is_cut_off) {
@@ -157,6 +161,11 @@ fn echo(reply: &str, block: &Block, prompt: &str, shown: &Block) -> Option<Range
     let quoted =
         context >= QUOTED_CONTEXT || whole_sentence || (is_same && is_template(shown.text));
     quoted.then_some(block.start - before.reply..end)
+}
+
+/// Whether the rest of a block only stands for the rest of the template: `{"a": <b>, ...}`.
+fn is_ellipsis<'a>(rest: impl Iterator<Item = &'a u8> + Clone) -> bool {
+    ["...}", "…}"].iter().any(|dots| rest.clone().copied().eq(dots.bytes()))
 }
 
 fn has_sentence_start(prompt: &[u8], stretch: Range<usize>) -> bool {

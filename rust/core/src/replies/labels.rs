@@ -10,6 +10,7 @@ const MOST_FILLERS: usize = 4;
 /// Labels by their letters and digits alone, so that `final_position` is `**Final position**`.
 pub struct Labels {
     meanings: HashMap<String, usize>,
+    has_numbered_label: bool,
     fillers: Vec<String>,
     qualifiers: Vec<String>,
     /// Words that stand for a colon in a list: "the health is 8".
@@ -28,25 +29,43 @@ impl Labels {
         let reduce = |words: &[String]| -> Vec<String> {
             words.iter().map(|word| letters(word)).filter(|word| !word.is_empty()).collect()
         };
+        let has_numbered_label = meanings.iter().any(|(label, _)| is_numbered(label));
         let meanings = meanings.iter().rev().map(|(label, it)| (letters(label), *it)).collect();
         let mut fillers = reduce(fillers);
         fillers.sort_by_key(|filler| std::cmp::Reverse(filler.len()));
-        Self { meanings, fillers, qualifiers: reduce(qualifiers), copulas }
+        Self { meanings, has_numbered_label, fillers, qualifiers: reduce(qualifiers), copulas }
     }
 
     pub fn meaning(&self, label: &str) -> Option<usize> {
         if label.len() > LONGEST_LABEL {
             return None;
         }
-        self.bare(&letters(label), MOST_FILLERS).or_else(|| {
-            let (outside, inside) = label.split_once(['(', '（'])?;
-            let (inside, after) = inside.split_once([')', '）'])?;
-            if self.qualifies(inside) || !letters(after).is_empty() {
-                return None;
-            }
-            // The brackets are the more exact: "Keys (copper)", "生命 (health)".
-            self.bare(&letters(inside), 1).or_else(|| self.bare(&letters(outside), MOST_FILLERS))
-        })
+        // Most lines of working start with the number of a step, and need no look-up.
+        if !self.has_numbered_label && is_numbered(label) {
+            return self.bracketed(label);
+        }
+        let plain = letters(label);
+        self.bare(&plain, MOST_FILLERS)
+            .or_else(|| self.bracketed(label))
+            .or_else(|| self.translated(&plain))
+    }
+
+    /// The brackets are the more exact: "Keys (copper)", "生命 (health)".
+    fn bracketed(&self, label: &str) -> Option<usize> {
+        let (outside, inside) = label.split_once(['(', '（'])?;
+        let (inside, after) = inside.split_once([')', '）'])?;
+        if self.qualifies(inside) || !letters(after).is_empty() {
+            return None;
+        }
+        self.bare(&letters(inside), 1).or_else(|| self.bare(&letters(outside), MOST_FILLERS))
+    }
+
+    /// A label beside its translation: "生命 health".
+    fn translated(&self, label: &str) -> Option<usize> {
+        let is_latin = label.as_bytes().first()?.is_ascii();
+        let (first, second) =
+            label.split_at(label.bytes().position(|it| it.is_ascii() != is_latin)?);
+        self.bare(first, MOST_FILLERS).filter(|it| self.bare(second, MOST_FILLERS) == Some(*it))
     }
 
     /// Whether words beside a label tie it to some moment or limit: "at the start", "move 12".
@@ -68,6 +87,10 @@ impl Labels {
         let without_end = ending.filter_map(|filler| label.strip_suffix(filler.as_str()));
         without_start.chain(without_end).find_map(|rest| self.bare(rest, fillers_left))
     }
+}
+
+fn is_numbered(label: &str) -> bool {
+    label.bytes().any(|byte| matches!(byte, b'1'..=b'9'))
 }
 
 /// The ASCII character for a full-width one.

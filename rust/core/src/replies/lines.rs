@@ -6,6 +6,7 @@ use super::labels::{LONGEST_LABEL, Labels, narrow};
 
 /// The separators of one label that are tried: "Final answer: Health: 8" needs two.
 const MOST_SEPARATORS: usize = 3;
+const HEADING_REACH: usize = 400;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Line<'a> {
@@ -16,6 +17,8 @@ pub struct Line<'a> {
     pub body: &'a str,
     /// The meaning of each known label, with the text of its value.
     pub values: Vec<(usize, &'a str)>,
+    /// Enough of the text before it to hold the heading of its list.
+    pub above: &'a str,
 }
 
 /// The last line up to the byte `end` that has a known label or a number up to `highest`.
@@ -28,11 +31,16 @@ pub fn last_line<'a>(
     loop {
         let before = text.get(..end)?;
         let start = memrchr(b'\n', before.as_bytes()).map_or(0, |at| at + 1);
+        let above = || {
+            (start.saturating_sub(HEADING_REACH)..start)
+                .find_map(|at| text.get(at..start))
+                .unwrap_or("")
+        };
         let (number, listed, body) = list_item(&before[start..]);
         let number = number.filter(|it| (1..=highest).contains(it));
         if let Some(values) = columns(&before[start..], &text[end..], labels) {
             if !values.is_empty() {
-                return Some(Line { start, end, number: None, body, values });
+                return Some(Line { start, end, number: None, body, values, above: above() });
             }
         } else {
             let mut values = labelled_values(body, listed, labels);
@@ -41,7 +49,7 @@ pub fn last_line<'a>(
                 values.extend(labels.meaning(body).map(|meaning| (meaning, "")));
             }
             if number.is_some() || !values.is_empty() {
-                return Some(Line { start, end, number, body, values });
+                return Some(Line { start, end, number, body, values, above: above() });
             }
         }
         end = start.checked_sub(1)?;
