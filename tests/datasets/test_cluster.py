@@ -60,6 +60,19 @@ def test_an_empty_cluster_is_waited_for_and_then_given_up(tmp_path, monkeypatch,
     assert "waiting for one" in caplog.text
 
 
+def test_a_lost_scheduler_is_one_line(tmp_path):
+    with local_cluster(0) as cluster:
+        address = cluster.scheduler_address
+        with started("dataset", "--scheduler", address, "-o", tmp_path / "a.jsonl") as command:
+            wait_until(lambda: cluster.scheduler.tasks or command.poll() is not None)
+            cluster.close()
+            messages = command.communicate(timeout=100)[1].splitlines()
+    assert command.returncode == 1
+    assert messages[-1] == f"maze-test: lost the Dask scheduler at {address}"
+    assert not any("Traceback" in line for line in messages)
+    assert not any(tmp_path.iterdir())
+
+
 def test_no_scheduler_is_a_clear_error(tmp_path, monkeypatch):
     monkeypatch.setattr(_cluster, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:
