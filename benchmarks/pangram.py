@@ -16,7 +16,8 @@ from maze_test import load_task
 task = load_task("pangram", level=sys.argv[1], number=int(sys.argv[2]))
 start = time.process_time()
 size = len(task.item(1).prompt)
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+unit = 1 if sys.platform == "darwin" else 1024
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
 print(time.process_time() - start, size, peak)
 """
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from math import prod
 
 from maze_test._core import PangramFacts
@@ -43,7 +43,12 @@ class _View:
     @cached_property
     def holders(self) -> Counter[str]:
         """How many plain entries hold each letter, and each pair of letters."""
-        return Counter(part for plain, _ in self.rows for part in _letters(plain) + _pairs(plain))
+        entries = [plain for plain, _ in self.rows]
+        return Counter(chain.from_iterable(chain(map(_letters, entries), map(_pairs, entries))))
+
+    @cached_property
+    def lone_parts(self) -> set[str]:
+        return {part for part, count in self.holders.items() if count == 1}
 
     @cached_property
     def endings(self) -> Counter[str]:
@@ -128,8 +133,7 @@ class _Record:
 
 def _own_pairs(view: _View, row: int) -> int:
     """A candidate has a pair of consonants that no other word has."""
-    consonants = "".join(letter for letter in _letters(view.word(row)) if letter not in "aeiou")
-    return min(3, sum(view.holders[pair] == 1 for pair in _pairs(consonants)))
+    return min(3, len(view.lone_parts.intersection(_consonant_pairs(view.word(row)))))
 
 
 def _ending(view: _View, row: int) -> tuple[str, int]:
@@ -138,6 +142,7 @@ def _ending(view: _View, row: int) -> tuple[str, int]:
     return ending, view.endings[ending] * 50 // len(view.rows)
 
 
+@lru_cache(maxsize=8192)
 def _inflection(word: str) -> str:
     return next((ending for ending in ("ly", "ed", "s", "y") if word.endswith(ending)), "")
 
@@ -150,6 +155,11 @@ def _letters(entry: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def _pairs(entry: str) -> tuple[str, ...]:
     return tuple(map("".join, combinations(_letters(entry), 2)))
+
+
+@lru_cache(maxsize=8192)
+def _consonant_pairs(word: str) -> tuple[str, ...]:
+    return _pairs("".join(letter for letter in word if letter not in "aeiou"))
 
 
 @lru_cache(maxsize=8192)
