@@ -4,10 +4,11 @@
  */
 Replay.Map = class {
   static TAIL = 10;
+  static LEAST_ICON = 6;
 
   constructor(data) {
     const { words, rows, columns, route } = data;
-    Object.assign(this, { data, cols: columns.length, position: 0, shown: -1 });
+    Object.assign(this, { data, cols: columns.length, position: 0 });
     this.view = new Replay.View(rows, this.cols);
     this.canvases = Array.from({ length: 4 }, () => h("canvas"));
     [this.ground, this.trail, this.things, this.front] = this.canvases.map((c) => c.getContext("2d"));
@@ -103,7 +104,7 @@ Replay.Map = class {
     const { view } = this;
     view.zoom(factor);
     if (this.data.route) view.follow(...this.walker());
-    const size = Math.max(1, Math.round(Math.max(6, view.cell * 0.94) * this.ratio));
+    const size = Math.ceil(Math.max(Replay.Map.LEAST_ICON, view.cell * 0.92) * this.ratio);
     this.sprites = this.data.looks.map(({ icon }) => Replay.sprite(icon, size));
     this.stack.classList.toggle("replay-zoomed", !view.isWhole);
     this.repaint();
@@ -114,7 +115,7 @@ Replay.Map = class {
     this.position = position;
     if (!this.sprites) return;
     if (this.view.follow(...this.walker())) this.repaint();
-    else this.paintMoves();
+    else this.paintChanges();
   }
 
   place(cell) {
@@ -147,10 +148,25 @@ Replay.Map = class {
   }
 
   repaint() {
+    const move = Math.floor(this.position);
     this.wipe(this.ground, () => this.paintAxes());
     this.paintGround();
-    this.shown = -1;
-    this.paintMoves();
+    this.wipe(this.things);
+    for (let at = 0; at < this.data.marks.length; at++) this.paintMark(at, move);
+    this.restartTrail();
+    this.paintTrail(0, move);
+    this.paintFront(move);
+    this.shown = move;
+  }
+
+  paintChanges() {
+    const [before, move] = [this.shown, Math.floor(this.position)];
+    const ends = [before, move].map((at) => Replay.rank(this.spentMoves, at)).sort((a, b) => a - b);
+    for (const at of this.spentMarks.slice(...ends)) this.repaintMark(at, move);
+    if (move < before) this.restartTrail();
+    this.paintTrail(move < before ? 0 : before, move);
+    this.paintFront(move);
+    this.shown = move;
   }
 
   paintAxes() {
@@ -176,100 +192,94 @@ Replay.Map = class {
     const { walls, style } = this.data;
     pen.fillStyle = style.floor;
     pen.fillRect(...view.box);
-    const width = view.cell * style.wallWidth;
-    Object.assign(pen, { fillStyle: style.wall, strokeStyle: style.wall, lineWidth: width });
+    this.paintBars(pen, walls, style.wall, view.cell * style.wallWidth);
+  }
+
+  /** Level and upright lines. `ends` has four numbers for each: x, y, and then x and y again. */
+  paintBars(pen, ends, colour, width) {
+    const { view } = this;
+    const [left, top] = view.point(0, 0);
+    Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: width });
     pen.beginPath();
-    for (let at = 0; at < walls.length; at += 4) {
-      if (!view.shows(walls[at], walls[at + 1], walls[at + 2], walls[at + 3])) continue;
-      const [x, y] = view.point(walls[at], walls[at + 1]);
-      const [toX, toY] = view.point(walls[at + 2], walls[at + 3]);
-      // Round ends are slow to paint, and cannot be seen on thin walls.
-      if (width < 4) {
-        pen.fillRect(x - width / 2, y - width / 2, toX - x + width, toY - y + width);
+    for (let at = 0; at < ends.length; at += 4) {
+      const [x, toX] = [Math.min(ends[at], ends[at + 2]), Math.max(ends[at], ends[at + 2])];
+      const [y, toY] = [Math.min(ends[at + 1], ends[at + 3]), Math.max(ends[at + 1], ends[at + 3])];
+      if (!view.shows(x, y, toX, toY)) continue;
+      const [fromLeft, fromTop] = [left + x * view.cell, top + y * view.cell];
+      const [across, down] = [(toX - x) * view.cell, (toY - y) * view.cell];
+      // Round ends are slow to paint, and cannot be seen on thin lines.
+      if (width < 6) {
+        pen.fillRect(fromLeft - width / 2, fromTop - width / 2, across + width, down + width);
       } else {
-        pen.moveTo(x, y);
-        pen.lineTo(toX + 0.01, toY); // a line of no length would not be painted
+        pen.moveTo(fromLeft, fromTop);
+        pen.lineTo(fromLeft + across + 0.01, fromTop + down); // a line of no length is not painted
       }
     }
     pen.stroke();
   }
 
-  stroke(pen, points) {
-    pen.beginPath();
-    for (const point of points) pen.lineTo(...point);
-    pen.stroke();
-  }
-
-  paintMoves() {
-    const move = Math.floor(this.position);
-    if (this.shown < 0 || move < this.shown) {
-      this.wipe(this.trail);
-      this.paintGuide();
-      this.shown = 0;
-      this.paintThings(move);
-    } else {
-      const [from, to] = [this.shown, move].map((at) => Replay.rank(this.spentMoves, at));
-      // Icons overlap their neighbours on a fine map, where one cannot be rubbed out alone.
-      if (from < to && this.view.cell >= 6.5) this.spentMarks.slice(from, to).forEach(this.fade, this);
-      else if (from < to) this.paintThings(move);
-    }
-    if (this.data.route) this.paintTrail(this.shown, move);
-    this.shown = move;
-    this.paintFront(move);
-  }
-
-  paintGuide() {
+  restartTrail() {
     const { guide, style } = this.data;
-    Object.assign(this.trail, { strokeStyle: style.guide, lineWidth: Math.max(1, this.view.cell / 12) });
-    this.stroke(this.trail, guide.map(this.point, this));
+    this.wipe(this.trail);
+    const ends = guide.slice(1).flatMap((to, at) => [...this.place(guide[at]), ...this.place(to)]);
+    this.paintBars(this.trail, ends, style.guide, Math.max(1, this.view.cell / 12));
   }
 
   paintTrail(after, move) {
     const { style, route } = this.data;
-    const since = (legs) => legs.slice(Replay.rank(legs, after), Replay.rank(legs, move));
+    if (!route) return;
+    const between = (legs, from, to) =>
+      legs.slice(Replay.rank(legs, Math.max(after, from)), Replay.rank(legs, Math.min(move, to)));
+    const band = route.moves.length / style.route.length;
     // The trail goes under what is there, so that the guide and a mistake's stretch stay on top.
     this.trail.globalCompositeOperation = "destination-over";
-    for (const leg of since(this.legs)) {
-      this.paintLeg(leg, style.route[Math.floor(((leg - 1) * style.route.length) / route.moves.length)]);
-    }
+    style.route.forEach((colour, at) => {
+      const [from, to] = [Math.round(at * band), Math.round((at + 1) * band)];
+      this.paintLegs(between(this.legs, from, to), colour);
+    });
     this.trail.globalCompositeOperation = "source-over";
-    for (const leg of since(this.stretchLegs)) this.paintLeg(leg, style.stretch);
+    this.paintLegs(between(this.stretchLegs, after, move), style.stretch);
   }
 
-  paintLeg(move, colour) {
-    const { trail: pen, view } = this;
+  /** A blocked move is a tick on the side of its cell. */
+  paintLegs(legs, colour) {
     const { cells, moves } = this.data.route;
-    const [x, y] = this.place(cells[move]);
-    if (!view.shows(x, y)) return;
-    if (cells[move] !== cells[move - 1]) {
-      Object.assign(pen, { strokeStyle: colour, lineWidth: Math.max(1, view.cell * 0.3) });
-      return this.stroke(pen, [this.point(cells[move - 1]), view.point(x, y)]);
+    const [lines, ticks] = [[], []];
+    let lastInLine = -1;
+    for (const move of legs) {
+      const [x, y] = this.place(cells[move]);
+      if (cells[move] === cells[move - 1]) {
+        const [right, down] = Replay.OFFSETS[moves[move - 1]];
+        const [midX, midY] = [x + 0.58 * right, y + 0.58 * down];
+        ticks.push(midX - 0.17 * down, midY - 0.17 * right, midX + 0.17 * down, midY + 0.17 * right);
+        continue;
+      }
+      if (lastInLine === move - 1 && moves[move - 1] === moves[move - 2]) lines.length -= 2;
+      else lines.push(...this.place(cells[move - 1]));
+      lines.push(x, y);
+      lastInLine = move;
     }
-    const [right, down] = Replay.OFFSETS[moves[move - 1]];
-    Object.assign(pen, { strokeStyle: this.data.style.fault, lineWidth: view.cell / 12 });
-    const end = (side) => view.point(x + 0.58 * right + side * down, y + 0.58 * down + side * right);
-    this.stroke(pen, [end(-0.17), end(0.17)]);
-  }
-
-  paintThings(move) {
-    const { marks, route } = this.data;
-    this.wipe(this.things);
-    marks.forEach((_, at) => this.paintMark(at, route?.spent[at] <= move));
+    const { cell } = this.view;
+    this.paintBars(this.trail, lines, colour, Math.max(1, cell * 0.3));
+    if (cell >= 8) this.paintBars(this.trail, ticks, this.data.style.fault, cell / 12);
   }
 
   /** What is used up stays faintly, but for dots, which would clutter the trail. */
-  paintMark(at, isSpent) {
-    const [cell, look] = this.data.marks[at];
-    if (isSpent && this.data.looks[look].shape === "dot") return;
+  paintMark(at, move) {
+    const { marks, looks, route } = this.data;
+    const [cell, look] = marks[at];
+    if (!this.view.shows(cell % this.cols, Math.floor(cell / this.cols))) return;
+    const isSpent = route?.spent[at] <= move;
+    if (looks[look].shape === "dot" && (isSpent || this.view.cell < 4)) return;
     this.things.globalAlpha = isSpent ? 0.3 : 1;
-    if (this.view.shows(...this.place(cell))) this.paintIcon(this.things, look, this.point(cell));
+    this.paintIcon(this.things, look, this.point(cell));
   }
 
-  fade(at) {
-    const { cell } = this.view;
+  repaintMark(at, move) {
+    const size = Math.max(Replay.Map.LEAST_ICON + 1, this.view.cell);
     const [x, y] = this.point(this.data.marks[at][0]);
-    this.things.clearRect(x - cell / 2, y - cell / 2, cell, cell);
-    this.paintMark(at, true);
+    this.things.clearRect(x - size / 2, y - size / 2, size, size);
+    this.paintMark(at, move);
   }
 
   paintIcon(pen, look, [x, y]) {
@@ -285,7 +295,9 @@ Replay.Map = class {
       const tail = route.cells.slice(Math.max(0, move - Replay.Map.TAIL), move + 1);
       const here = view.point(...this.walker());
       Object.assign(pen, { strokeStyle: style.walker, lineWidth: Math.max(1, view.cell / 9) });
-      this.stroke(pen, [...tail.map(this.point, this), here]);
+      pen.beginPath();
+      for (const point of [...tail.map(this.point, this), here]) pen.lineTo(...point);
+      pen.stroke();
       this.paintWalker(here);
     }
     for (const [cell, look] of crosses) this.paintIcon(pen, look, this.point(cell));
