@@ -8,23 +8,12 @@ from typing import Any
 
 from maze_test.maze._cell import parse_cell
 from maze_test.maze._events import events_of
+from maze_test.maze._options import CATALOGUES
 from maze_test.maze._reading import Reading
 from maze_test.maze._trial import Trial
 from maze_test.task import Diagnosis
 
-_CAUSES = {
-    "walls-ignored": "walls did not block",
-    "doors-ignored": "doors did not block or take a key",
-    "keys-not-spent": "keys were not spent",
-    "materials-ignored": "any key fitted any lock",
-    "objects-act-again": "objects acted again at each entry",
-    "poison-starts-early": "poison started a move early",
-    "speed-starts-early": "haste and slow started a move early",
-    "blocked-moves-cost-nothing": "blocked moves cost nothing",
-    "moves-after-death": "the explorer moved on after death",
-    "health-above-maximum": "health could rise above the maximum",
-    "row-column-swapped": "row and column were swapped",
-}
+_CAUSES = CATALOGUES["en"]["scene"]["causes"]
 _MOST_EVENTS = 1000
 _MOST_TOLD = 20
 

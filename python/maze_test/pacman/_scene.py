@@ -36,7 +36,7 @@ def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
     board, best, _, _ = solve_board(item.metadata.get("board"))
     given = "" if reply is None else read_route(reply, item.prompt, strict)[1].moves
     game = play(board, given or best)
-    language = item.options["language"]
+    language = _language_of(item)
     words, scene = _CATALOGUES[language]["scene"], _board_scene(board.split("\n"), language)
 
     (start,) = (mark for mark in scene.marks if mark.look.shape == "pacman")
@@ -59,8 +59,13 @@ def build_scene(item: Item, reply: str | None, strict: bool) -> Scene | None:
     width = max(map(len, rows))
     if not width or max(width, len(rows)) > PACMAN_MAX_SIDE:
         return None
-    scene = _board_scene([row.ljust(width) for row in rows], item.options["language"])
+    scene = _board_scene([row.ljust(width) for row in rows], _language_of(item))
     return scene._replace(is_answer=reply is None)
+
+
+def _language_of(item: Item) -> str:
+    language = item.options.get("language")
+    return language if language in _CATALOGUES.languages else "en"
 
 
 def _board_scene(rows: Sequence[str], language: str) -> Scene:

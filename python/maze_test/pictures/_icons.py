@@ -19,7 +19,7 @@ ROUTE = ("#9fdcd6", "#82cdd9", "#6cbbe0", "#62a5e6", "#638de6", "#6b73df")
 # A fill, and the nearest of a terminal's 256 colours that can be read on the floor.
 COLOURS = {
     "blue": ("#1f7ae0", 26),
-    "brown": ("#94693f", 94),
+    "brown": ("#b48d5c", 94),
     "copper": ("#d2743a", 166),
     "gold": ("#f2c12e", 136),
     "green": ("#1fa35c", 28),

@@ -207,8 +207,8 @@ Replay.Map = class {
       if (!view.shows(x, y, toX, toY)) continue;
       const [fromLeft, fromTop] = [left + x * view.cell, top + y * view.cell];
       const [across, down] = [(toX - x) * view.cell, (toY - y) * view.cell];
-      // Round ends are slow to paint, and cannot be seen on thin lines.
-      if (width < 6) {
+      // Round ends are slow to paint, and hardly show on a fine map.
+      if (view.cell < 19) {
         pen.fillRect(fromLeft - width / 2, fromTop - width / 2, across + width, down + width);
       } else {
         pen.moveTo(fromLeft, fromTop);
