@@ -14,6 +14,7 @@ from maze_test._files import open_text
 from maze_test._options import describe
 from maze_test.errors import InputError
 from maze_test.evaluation._run import Failure, Response, Result, Run
+from maze_test.evaluation._settings import MOST_SAMPLES
 from maze_test.task import Item, Status
 
 FORMAT_VERSION = 1
@@ -151,7 +152,9 @@ class _Reader:
             else Failure(_get(error, "cause", str), _get(error, "message", str)),
         )
         score = _checked_score(_get(record, "score", dict)) if error is None else None
-        return Result(index, _get(record, "sample", int), item, response, score)
+        if (sample := _get(record, "sample", int)) not in range(MOST_SAMPLES):
+            raise InputError(f"sample cannot be {sample}")
+        return Result(index, sample, item, response, score)
 
 
 def _checked_score(score: dict[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from typing import Any
 
 from maze_test._options import SEED, Integer, Kind, Number, Option, OptionSet
 
+MOST_SAMPLES = 10_000
+
 
 class _Text(Kind):
     metavar = "TEXT"
@@ -52,7 +54,7 @@ def _as_typed(argument: str) -> str:
 
 MODEL = Option("model", _Text(), None, "the model's name, as the endpoint knows it")
 COUNT = Option("n", Integer(1, 10**7), 100, "the number of items", flags=("-n",))
-SAMPLES = Option("samples", Integer(1, 10_000), 1, "replies to ask for on each item")
+SAMPLES = Option("samples", Integer(1, MOST_SAMPLES), 1, "replies to ask for on each item")
 SET_SEED = Option("seed", SEED.kind, 0, "the same seed gives the same items")
 CONCURRENCY = Option("concurrency", Integer(1, 1000), 8, "the most requests in flight")
 
