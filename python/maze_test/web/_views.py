@@ -13,6 +13,7 @@ from maze_test.pictures import replay_of, scene_of
 from maze_test.task import Item, Reader, Score
 from maze_test.web._settings import Settings, read_settings
 
+_LONGEST_PROMPT = 1_000_000
 _MOST_REPLAY_MOVES = 50_000
 _MOST_REPLAY_CELLS = 301 * 301
 
@@ -80,7 +81,13 @@ def answer(asked: Asked) -> dict[str, Any]:
 
 def _item(asked: Asked) -> tuple[Settings, Item]:
     settings = read_settings(asked.settings)
-    return settings, settings.task.item(settings.seed)
+    item = settings.task.item(settings.seed)
+    if len(item.prompt) > _LONGEST_PROMPT:
+        raise OptionError(
+            f"the playground shows a prompt of up to {_LONGEST_PROMPT:,} characters, and this has "
+            f"{len(item.prompt):,}; the command prints it: {settings.command()}"
+        )
+    return settings, item
 
 
 def _entry(scene: Scene | None) -> str:

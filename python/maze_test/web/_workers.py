@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any
@@ -41,7 +43,7 @@ class Workers:
             worker.close()
 
     async def _run_on(self, worker: Processes, function: Callable[..., Any], args: Any) -> Any:
-        work = asyncio.wrap_future(worker.submit(function, *args))
+        work = asyncio.wrap_future(worker.submit(_with_fuse, 2 * self.seconds + 1, function, args))
         try:
             return await asyncio.wait_for(work, self.seconds)
         except (asyncio.TimeoutError, asyncio.CancelledError, BrokenExecutor):
@@ -57,3 +59,13 @@ class Workers:
         worker = Processes(1)
         self._all.add(worker)
         self._idle.put_nowait(worker)
+
+
+def _with_fuse(seconds: float, function: Callable[..., Any], args: Any) -> Any:
+    """A server that is killed cannot stop its workers, so overlong work also ends by itself."""
+    fuse = threading.Timer(seconds, os._exit, [1])
+    fuse.start()
+    try:
+        return function(*args)
+    finally:
+        fuse.cancel()

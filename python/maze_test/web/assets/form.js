@@ -47,12 +47,20 @@ const Controls = {
       boxes.push(h("input", { type: "checkbox", value: bit, onchange }));
       return h("label", {}, boxes.at(-1), h("span", {}, h("code", {}, name), h("small", {}, description)));
     });
+    function tick(text) {
+      for (const box of boxes) box.checked = Boolean(text & box.value);
+    }
+    level.elements[0].addEventListener("input", () => tick(level.read()));
     return {
-      ...level,
+      read: level.read,
       elements: [...level.elements, h("div", { class: "bits", role: "group", "aria-label": words.bits }, rows)],
+      write(text) {
+        level.write(text);
+        tick(text);
+      },
       suggest(text) {
         level.suggest(text);
-        for (const box of boxes) box.checked = Boolean(text & box.value);
+        tick(text);
       },
     };
   },

@@ -1,0 +1,236 @@
+"""The playground in Chromium, against the real server."""
+
+import json
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from maze_test import generate_question, load_task
+from maze_test._registry import TASK_NAMES, task_class
+from maze_test.pangram._features import Feature
+from tests.browser import DESKTOP, PHONE, scrolls_sideways
+from tests.web.support import ENDLESS, HOSTILE, MARKUP, serving
+
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
+ARROWS = {"U": "ArrowUp", "D": "ArrowDown", "L": "ArrowLeft", "R": "ArrowRight"}
+
+
+@pytest.fixture
+def visit(open_page, server):
+    return lambda query="", **options: settled(open_page(server.url + query, **options))
+
+
+def settled(page):
+    page.wait_for_selector("#work[aria-busy=false]")
+    return page
+
+
+def prompt_of(page):
+    return settled(page).text_content("#prompt")
+
+
+def address_of(page):
+    return dict(parse_qsl(urlsplit(settled(page).url).query))
+
+
+def enter(page, name, text):
+    page.fill(f"#option-{name}", text)
+    page.press(f"#option-{name}", "Enter")
+
+
+def tab_to(page, selector):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+            return
+    pytest.fail(f"Tab does not reach {selector}")
+
+
+def test_a_pasted_reply_is_scored_and_then_explained(visit):
+    page = visit(permissions=CLIPBOARD)
+    assert prompt_of(page) == generate_question()
+    asked = []
+    page.on("request", lambda request: asked.append(request.url.rpartition("/")[2]))
+
+    # Leaving the field for the button must copy the new prompt, not the one still shown.
+    page.fill("#option-moves", "20")
+    page.get_by_role("button", name="Copy prompt").click()
+    expect(page.locator("[data-copy=prompt]")).to_have_text("Copied")
+    item = load_task("maze", moves=20).item(1)
+    assert page.evaluate("navigator.clipboard.readText()") == item.prompt
+    assert address_of(page) == {"task": "maze", "seed": "1", "moves": "20"}
+    assert page.text_content("#command") == "maze-test question --task maze --seed 1 --moves 20"
+    assert 'load_task("maze", moves=20)' in page.text_content("#python")
+
+    page.click("#score")
+    expect(page.locator("#reply-problem")).to_have_text("There is nothing to score yet.")
+    answers = item.metadata["answers"]
+    page.fill("#reply", f"<answer>{json.dumps(answers | {'finalPosition': 'A1'})}</answer>")
+    page.press("#reply", "Control+Enter")
+    expect(page.locator("#verdict")).to_have_text("Not correct")
+    assert page.text_content("#reward") == f"{1 - 1 / len(answers):.3f}"
+    assert page.locator("#marks .wrong").all_text_contents() == ["✗Final positionA1"]
+    assert "answer" not in asked
+
+    page.click("#explain")
+    expect(page.locator("#marks .expected")).to_have_text(answers["finalPosition"])
+    expect(page.locator("#explanation")).to_contain_text("finalPosition: expected")
+    expect(page.locator("#replay .replay-counter")).to_have_text("Move 20 of 20")
+
+    page.click("#new-seed")
+    assert prompt_of(page) == load_task(moves=20).item(int(address_of(page)["seed"])).prompt
+    expect(page.locator("#result")).to_be_hidden()
+    page.click("#score")
+    expect(page.locator("#explain")).to_be_visible()
+    page.go_back()
+    expect(page.locator("#option-seed")).to_have_value("1")
+    assert prompt_of(page) == item.prompt
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_every_task_has_its_form_and_fits_the_page(visit, viewport):
+    page = visit(viewport=viewport)
+    for name in TASK_NAMES:
+        page.check(f"#tasks [value={name}]")
+        task = task_class(name)._for_one_trial({})
+        assert prompt_of(page) == task.item(1).prompt
+        fields = page.locator("#fields [name]").evaluate_all("all => all.map(f => f.name)")
+        declared = [option.name for option in task._declared if not option.kind.reads_files]
+        assert sorted(fields) == sorted(["seed", *declared])
+        page.fill("#reply", f'<answer>{{"finalPosition": "A1", "x": "{"W" * 300}"}}</answer>')
+        page.click("#reveal")
+        expect(page.locator("#answer")).to_have_text(task._answer_text(1))
+        assert not scrolls_sideways(page)
+
+
+def test_a_route_can_be_played_with_the_keyboard_alone(visit):
+    page = visit()
+    tab_to(page, "#tasks :checked")
+    page.keyboard.press("ArrowRight")
+    tab_to(page, "#option-seed")
+    page.keyboard.type("5")
+    page.keyboard.press("Enter")
+    item = load_task("pacman-path").item(5)
+    assert prompt_of(page) == item.prompt
+    tab_to(page, "[name=mode]")
+    page.keyboard.press("ArrowRight")
+    tab_to(page, "#own input")
+    moves = item.answer[8:-9]
+    for key in [*map(ARROWS.get, moves), "ArrowUp", "Backspace", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator("#verdict")).to_have_text("Correct")
+    expect(page.locator("#result")).to_be_focused()
+    tab_to(page, "#replay .replay")
+    page.keyboard.press("End")
+    expect(page.locator(".replay-counter")).to_have_text(f"Move {len(moves)} of {len(moves)}")
+
+
+def test_the_other_tasks_can_be_answered_by_hand(visit):
+    page = visit("?moves=10&checkpoints=5", viewport=PHONE)
+    page.get_by_label("Answer it yourself").check()
+    key = load_task(moves=10, checkpoints=5).item(1).metadata
+    values = [*key["answers"].values(), *key["checkpoints"].values()]
+    for blank, value in zip(page.locator("#own [id^=blank]").all(), values, strict=True):
+        if isinstance(value, bool) or value in ("normal", "fast", "slow"):
+            blank.select_option(json.dumps(value))
+        else:
+            blank.fill(str(value).lower())
+    page.click("#score")
+    expect(page.locator("#verdict")).to_have_text("Correct")
+    expect(page.locator(".verdict")).to_contain_text("Checkpoints1.000")
+    assert not scrolls_sideways(page)
+
+    for name in ("pacman-build", "pangram"):
+        page.check(f"#tasks [value={name}]")
+        settled(page).fill(
+            "#own :is(input, textarea)", load_task(name).item(1).answer[8:-9].strip()
+        )
+        page.click("#score")
+        expect(page.locator("#verdict")).to_have_text("Correct")
+
+
+def test_tick_boxes_the_level_and_the_address_agree(visit):
+    page = visit("?task=pangram&level=CHAOS_WORDS,HARD_SCHEMA")
+    assert page.locator(".bits code").all_text_contents() == [bit.name for bit in Feature]
+    ticked = page.locator(".bits label:has(:checked) code")
+    expect(ticked).to_have_text(["CHAOS_WORDS", "HARD_SCHEMA"])
+    page.get_by_label("MULTIZE_TOKENS").check()
+    page.get_by_label("HARD_SCHEMA").press("Space")
+    assert address_of(page)["level"] == page.input_value("#option-level") == "3"
+    assert prompt_of(page) == load_task("pangram", level=3).item(1).prompt
+    enter(page, "level", "４")
+    expect(ticked).to_have_text(["EXCLUDE_MAPPING_INFO"])
+    page.reload()
+    assert prompt_of(page) == load_task("pangram", level=4).item(1).prompt
+
+
+def test_refused_bits_stay_ticked_so_that_they_can_be_cleared(visit):
+    page = visit("?task=pangram&level=257&language=zh")
+    expect(page.locator("#problem")).to_contain_text("OUTPUT_SHIFT")
+    page.locator(".bits [value='256']").uncheck()
+    assert address_of(page)["level"] == "1"
+    expect(page.locator("#problem")).to_be_hidden()
+
+
+def test_the_page_speaks_chinese(visit):
+    page = visit(locale="zh-CN")
+    assert page.get_attribute("html", "lang") == "zh"
+    assert prompt_of(page) == generate_question(language="zh")
+    page.get_by_label("行数").fill("8")
+    page.keyboard.press("Enter")
+    expect(page.locator("#option-rows-help")).to_contain_text("须为 7 到 201 的奇数")
+    enter(page, "rows", "11")
+    settled(page).fill("#reply", "<answer>null</answer>")
+    page.get_by_role("button", name="评分").click()
+    expect(page.locator(".verdict")).to_contain_text("放弃作答")
+
+    page.get_by_role("button", name="English").click()
+    assert prompt_of(page) == generate_question(rows=11)
+    expect(page.get_by_label("Rows", exact=True)).to_have_value("11")
+    assert page.input_value("#reply") == "<answer>null</answer>"
+    # Whatever the browser's language, a link gives one prompt.
+    page.reload()
+    assert prompt_of(page) == generate_question(rows=11)
+
+
+def test_replies_and_addresses_show_as_text(visit, server):
+    page = visit("?task=pangram")
+    reply = "<answer>x</textarea><script>alert(1)</script>\x1b[31m\u202ey</answer>" + HOSTILE
+    page.fill("#reply", reply)
+    page.click("#reveal")
+    shown = load_task("pangram").score(load_task("pangram").item(1), reply).fields["token"].given
+    assert "<script>" in shown
+    for part in ("#marks", "#explanation"):
+        expect(page.locator(part)).to_contain_text("</textarea><script>alert(1)</script>")
+        assert not {"\x1b", "\u202e"} & set(page.text_content(part))
+
+    page.goto(f"{server.url}?rows={HOSTILE}&ui=constructor&__proto__=1")
+    expect(page.locator("#problem")).to_contain_text("</textarea>")
+    assert page.input_value("#option-rows").startswith(MARKUP)
+    assert not page.locator("main img, main script").count()
+
+
+def test_problems_are_told_and_can_be_mended(visit):
+    page = visit("?doors=many")
+    expect(page.locator("#problem")).to_contain_text("doors must be an integer")
+    expect(page.locator("#option-doors[aria-invalid=true]")).to_be_visible()
+    expect(page.locator("#item")).to_be_hidden()
+    page.click("#reset-settings")
+    assert prompt_of(page) == generate_question()
+
+    page.locator("#reply").evaluate("box => { box.hidden = true; box.value = '迷'.repeat(7e5) }")
+    page.click("#score")
+    expect(page.locator("#reply-problem")).to_contain_text("The reply is too long")
+
+    for name, text in ENDLESS.items():
+        enter(page, name, text)
+    page.click("#reset-settings")
+    assert prompt_of(page) == generate_question()
+
+
+def test_a_stopped_server_is_told(open_page):
+    with serving("--timeout", "600") as server:
+        page = settled(open_page(server.url))
+    page.click("#new-seed")
+    expect(page.locator("#problem")).to_contain_text("Is maze-test serve still running?")
