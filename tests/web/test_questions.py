@@ -84,6 +84,12 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     assert bool(told["replay"]) == (name != "pangram")
 
 
+def test_a_pangrams_answer_comes_with_its_steps(server):
+    key = load_task("pangram").item(1).metadata
+    steps = server.ask("answer", {"task": "pangram", "language": "zh"})["solution"]
+    assert f"原词：{key['word']}\n代号：{key['token']}" in steps
+
+
 def test_the_reader_can_be_strict(server):
     settings, item = {"task": "pacman-path"}, load_task("pacman-path").item(1)
     unclosed = item.answer.removesuffix("</answer>")
@@ -121,7 +127,7 @@ def test_no_request_can_name_a_file(server, tmp_path, name, option):
         ({"seed": "-1"}, "seed", "an integer from 0"),
         ({"braid": "nan"}, "braid", "a number from 0 to 1"),
         ({"task": "mase"}, "task", "did you mean maze"),
-        ({"profile": "extreme", "traps": "900"}, None, "up to 1,000,000 characters"),
+        ({"profile": "extreme", "chests": "400"}, None, "up to 1,000,000 characters"),
         ({"movs": "20"}, None, "did you mean moves"),
         ({"revision": "9"}, None, "no revision 9"),
         ({"doors": "1", "doorCount": "2"}, None, "given twice"),

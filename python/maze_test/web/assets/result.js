@@ -10,7 +10,7 @@ class ResultCard {
     showIn($("result"));
   }
 
-  show({ score, answer, replay, noReplay }, { blanks }) {
+  show({ score, answer, solution, replay, noReplay }, { blanks }) {
     const isRevealed = answer !== undefined;
     const section = (title, ...parts) => h("div", {}, h("h3", {}, title), ...parts);
     const key = isRevealed && h("pre", { id: "answer", tabindex: 0 }, printable(answer));
@@ -20,6 +20,7 @@ class ResultCard {
       !isRevealed && score.notes.length > 0 && h("ul", { class: "notes" }, score.notes.map((note) => english("li", note))),
       !isRevealed && h("div", {}, h("button", { type: "button", id: "explain", onclick: this.onReveal }, words.explain)),
       replay && section(replay.route ? words.replay : words.board, this.stage.element),
+      solution && section(words.solution, h("pre", { id: "solution" }, solution)),
       noReplay && h("p", { class: "faint" }, words.noReplay, " ", english("span", noReplay)),
       isRevealed && h("div", { class: "pair" },
         score && section(words.explanation, english("pre", score.explanation, { id: "explanation", tabindex: 0 })),
