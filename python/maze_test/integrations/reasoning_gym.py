@@ -6,6 +6,7 @@ import json
 from array import array
 from collections.abc import Mapping
 from dataclasses import field, make_dataclass, replace
+from operator import attrgetter
 from threading import Lock
 from typing import Any, ClassVar
 
@@ -104,11 +105,12 @@ class _Dataset(ProceduralDataset):
 
 def _score_reply_or_block(item: Item, text: str | None, reader: Reader) -> Score:
     """reasoning-gym's own runners pass only what stood inside the reply's `<answer>` block."""
-    if isinstance(text, str) and "<answer" not in text.lower():
+    readings = [score(item, text, reader=reader)]
+    if text and "<answer" not in text.lower():
         block = f"<answer>\n{text}\n</answer>"
         if score(item, block, reader="strict").reward:
-            text = block
-    return score(item, text, reader=reader)
+            readings.append(score(item, block, reader=reader))
+    return max(readings, key=attrgetter("reward"))
 
 
 class _Curriculum(BaseCurriculum):
