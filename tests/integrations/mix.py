@@ -51,6 +51,10 @@ def mixed_replies(items):
     }
 
 
+def right_replies(items):
+    return {item.prompt: item.answer for item in items}
+
+
 def block_of(answer):
     return answer.partition("<answer>")[2].partition("</answer>")[0]
 

@@ -6,10 +6,10 @@ from functools import partial
 
 import pytest
 
-from maze_test import InputError, OptionError
+from maze_test import InputError, OptionError, load_task
+from maze_test.datasets import write_dataset
 from maze_test.datasets._layouts import Layout
 from maze_test.integrations import trl, verl
-from tests.command import output_of
 from tests.integrations import mix
 
 pq = pytest.importorskip("pyarrow.parquet")
@@ -17,8 +17,7 @@ pq = pytest.importorskip("pyarrow.parquet")
 
 def written_rows(folder, task, layout):
     file = folder / "rows.parquet"
-    flags = [f"--{k.replace('_', '-')}={mix.as_flag_text(v)}" for k, v in mix.OPTIONS[task].items()]
-    output_of("dataset", "--task", task, *flags, "-n", mix.COUNT, "--layout", layout, "-o", file)
+    write_dataset(load_task(task, **mix.OPTIONS[task]), file, mix.COUNT, layout=layout, workers=1)
     return pq.read_table(file).to_pylist()
 
 

@@ -1,12 +1,18 @@
 """Keeps the frameworks on this machine. Each file here runs in its framework's environment."""
 
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from tests.manual import FENCE
 
+from tests.integrations import mix
+from tests.model_server import MODEL
+
+PAGE = Path(__file__).parents[3] / "docs/frameworks.md"
 SWITCHES = {
     "DO_NOT_TRACK": "1",
     "HF_DATASETS_OFFLINE": "1",
@@ -19,21 +25,49 @@ SWITCHES = {
 os.environ.update(SWITCHES)
 
 
+@pytest.fixture(autouse=True)
+def _empty_home(monkeypatch, tmp_path):
+    """No framework finds a login, or leaves its files behind."""
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture
 def command(tmp_path):
-    """Runs one of the environment's programs, with a home that holds no login and no cache."""
+    """Runs one of the environment's programs, with none of the user's keys."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    alone = {"HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "PATH": path, "COLUMNS": "200"}
 
-    def run(program, *args, env=None, status=0):
-        alone = {"HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "PATH": os.environ["PATH"]}
+    def run(*args, env=None):
         result = subprocess.run(
-            [Path(sys.executable).with_name(program), *map(str, args)],
+            list(map(str, args)),
             cwd=tmp_path,
-            env=SWITCHES | alone | {"COLUMNS": "200"} | (env or {}),
+            env=SWITCHES | alone | (env or {}),
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
-            timeout=300,
+            timeout=900,
         )
-        assert result.returncode == status, result.stdout[-3000:] + result.stderr[-3000:]
-        return result
+        assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def example(command):
+    """Runs the blocks under a heading of the manual, and returns what they print."""
+
+    def run(heading, replies=None, *, model=MODEL, preamble=""):
+        section = PAGE.read_text(encoding="utf-8").split(f"# {heading}\n")[1].split("\n##")[0]
+        printed = ""
+        with mix.serving(replies or {}) as server:
+            env = {"BASE_URL": server.base_url, "MODEL": str(model)}
+            for _, language, code in FENCE.findall(section):
+                if language == "console":
+                    printed += command("bash", "-euc", re.sub(r"(?m)^\$ ", "", code), env=env)
+                else:
+                    printed += command("python", "-c", preamble + code, env=env)
+        return printed
 
     return run

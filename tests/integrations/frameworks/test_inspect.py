@@ -34,6 +34,12 @@ def build(name, **settings):
     return inspect_ai.util.registry_create("task", f"maze_test/{name}", **settings)
 
 
+def test_the_manuals_example(example, tmp_path):
+    example("Inspect", mix.right_replies(mix.items_of("maze", 4, moves=100)))
+    (file,) = tmp_path.glob("logs/*.eval")
+    assert means(read_eval_log(file)) == dict.fromkeys(mix.FIGURES, 1)
+
+
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
 def test_the_figures_and_explanations_are_ours(evaluate, task, options):
     items = mix.items_of(task, **options)
@@ -67,13 +73,19 @@ def test_a_log_can_be_scored_again_with_the_strict_reader(evaluate, command):
     assert strict["correct"] < means(log)["correct"]
 
 
-def test_a_prompt_past_the_context_is_not_a_wrong_answer(evaluate):
+def test_a_prompt_past_the_context_is_not_a_wrong_answer():
     first, _ = mix.items_of("maze", 2)
     refusal = failure(400, "too long", code="context_length_exceeded")
     server = ModelServer(
         lambda request: first.answer if request.prompt == first.prompt else refusal
     )
-    log = evaluate("maze", server, num_samples=2)
+    with server:
+        (log,) = inspect_ai.eval(
+            build("maze", num_samples=2),
+            model=f"openai-api/local/{MODEL}",
+            model_base_url=server.base_url,
+            display="none",
+        )
     assert means(log) == {"correct": 1, "reward": 1, "completion": 1}
     assert log.results.scores[0].unscored_samples == 1
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from maze_test import OptionError
-from maze_test._registry import TASK_NAMES, task_class
+from maze_test._registry import task_class
 from tests.command import output_of
 from tests.integrations import mix
 from tests.model_server import MODEL
@@ -25,6 +25,12 @@ def docs(folder, task, **metadata):
     return manager.load(name_of(task))["tasks"][name_of(task)].eval_docs
 
 
+def test_the_manuals_example(example, tmp_path):
+    example("lm-evaluation-harness", mix.right_replies(mix.items_of("maze", 4, moves=100)))
+    (file,) = tmp_path.glob("results/*/results_*.json")
+    assert json.loads(file.read_text())["results"]["maze_test_maze"]["correct,none"] == 1
+
+
 def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
     sets = {task: mix.items_of(task, **options) for task, options in mix.OPTIONS.items()}
     replies = {}
@@ -35,7 +41,7 @@ def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
         # A model's seed must not choose the items.
         model = f"model={MODEL},base_url={server.base_url}/chat/completions,seed=5"
         command(
-            *("lm-eval", "run", "--include_path", folder, "--tasks", *map(name_of, TASK_NAMES)),
+            *("lm-eval", "run", "--include_path", folder, "--tasks", "maze_test"),
             *("--model", "local-chat-completions", "--model_args", model, "--apply_chat_template"),
             *("--metadata", json.dumps(metadata | {"maze_test": {"num_samples": mix.COUNT}})),
             *("--output_path", "out"),

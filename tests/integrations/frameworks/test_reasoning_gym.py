@@ -9,6 +9,7 @@ import pytest
 import maze_test
 from maze_test._registry import TASK_NAMES
 from tests.integrations import mix
+from tests.model_server import Reply
 
 rg = pytest.importorskip("reasoning_gym")
 
@@ -23,6 +24,10 @@ from reasoning_gym.utils import extract_answer  # noqa: E402
 from maze_test.integrations.reasoning_gym import register  # noqa: E402
 
 NAMES = dict(zip(TASK_NAMES, register(), strict=True))
+
+
+def test_the_manuals_example(example):
+    assert json.loads(example("reasoning-gym")) == [1] * 10
 
 
 def test_registering_again_does_no_harm():
@@ -41,7 +46,9 @@ def test_a_score_is_ours_of_the_same_text(task, options, measure):
         ours = mix.earned(item, reply, sees_finish_reason=False)[measure]
         assert dataset.score_answer(reply.content, entry) == ours
         block = extract_answer(reply.content)
-        assert dataset.score_answer(block, entry) == (0 if block is None else ours)
+        tagged = Reply(None if block is None else f"<answer>{block}</answer>")
+        ours = mix.earned(item, tagged, sees_finish_reason=False)[measure]
+        assert dataset.score_answer(block, entry) == ours
 
 
 @pytest.mark.parametrize("task", TASK_NAMES)

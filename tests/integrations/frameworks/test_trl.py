@@ -1,4 +1,4 @@
-"""One real GRPO step on the CPU. MAZE_TEST_TRL_MODEL names another small causal model."""
+"""Real GRPO steps on the CPU. MAZE_TEST_TRL_MODEL names another small causal model."""
 
 import os
 from statistics import fmean
@@ -16,19 +16,48 @@ transformers = pytest.importorskip("transformers")
 
 MODEL = os.environ.get("MAZE_TEST_TRL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 PLAIN_CHAT = "{% for message in messages %}{{ message.content }}\n{% endfor %}"
+ONE_SMALL_STEP = {
+    "max_steps": 1,
+    "num_generations": 2,
+    "per_device_train_batch_size": 2,
+    "logging_steps": 1,
+    "use_cpu": True,
+    "bf16": False,
+    "report_to": "none",
+    "save_strategy": "no",
+}
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    """A folder with the model, and a chat template if it has none."""
+    folder = tmp_path_factory.mktemp("model")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    tokenizer.chat_template = tokenizer.chat_template or PLAIN_CHAT
+    tokenizer.save_pretrained(folder)
+    transformers.AutoModelForCausalLM.from_pretrained(MODEL).save_pretrained(folder)
+    return str(folder)
+
+
+def test_the_manuals_example(example, model):
+    small = ONE_SMALL_STEP | {"max_completion_length": 8}
+    preamble = (
+        "import trl\nwhole = trl.GRPOConfig\n"
+        f"trl.GRPOConfig = lambda *args, **given: whole(*args, **given | {small})\n"
+    )
+    assert "rewards/correct/mean" in example("TRL", model=model, preamble=preamble)
 
 
 @pytest.mark.parametrize("layout", ["chat", "default"])
-def test_one_grpo_step(tmp_path, layout):
+def test_one_grpo_step(tmp_path, model, layout):
     file = tmp_path / "train.parquet"
     output_of(
         *("dataset", "--task", "pacman-path", "-n", 1, "--split", "train"),
         *("--layout", layout, "-o", file),
     )
     (item,) = mix.items_of("pacman-path", 1, split="train")
-    tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    tokenizer.chat_template = tokenizer.chat_template or PLAIN_CHAT
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
     right = [*tokenizer.encode(item.answer), tokenizer.eos_token_id]
     texts = []
 
@@ -42,22 +71,11 @@ def test_one_grpo_step(tmp_path, layout):
             return completions, *rest
 
     trainer = Trainer(
-        model=MODEL,
+        model=model,
         processing_class=tokenizer,
         reward_funcs=[reward, correct],
         train_dataset=datasets.Dataset.from_parquet(str(file), cache_dir=tmp_path),
-        args=trl.GRPOConfig(
-            output_dir=tmp_path / "out",
-            max_steps=1,
-            num_generations=2,
-            per_device_train_batch_size=2,
-            max_completion_length=len(right),
-            logging_steps=1,
-            use_cpu=True,
-            bf16=False,
-            report_to="none",
-            save_strategy="no",
-        ),
+        args=trl.GRPOConfig("out", max_completion_length=len(right), **ONE_SMALL_STEP),
     )
     before = next(trainer.model.parameters()).detach().clone()
     trainer.train()

@@ -7,26 +7,35 @@ from tests.integrations import mix
 from tests.model_server import MODEL, ModelServer, failure
 
 vf = pytest.importorskip("verifiers.v1")
+vf_eval = pytest.importorskip("verifiers.v1.cli.eval.main")
 
 
 @pytest.fixture
-def evaluate(command, tmp_path):
-    def run(env_id, server, **settings):
+def evaluate(monkeypatch, tmp_path):
+    """Calls `vf-eval`'s entry point in this process, since importing verifiers takes seconds."""
+    monkeypatch.setattr(vf_eval, "install_interrupt", lambda: None)
+    monkeypatch.setattr("sys.argv", ["vf-eval"])
+
+    def run(env_id, server, *more_flags, **settings):
         flags = [
             word
             for name, value in settings.items()
             for word in (f"--env.taskset.{name.replace('_', '-')}", mix.as_flag_text(value))
         ]
+        client = ["--client.base-url", server.base_url, "--client.api-key-var", "LOCAL_API_KEY"]
         with server:
-            command(
-                *("vf-eval", env_id, *flags, "-m", MODEL, "--client.base-url", server.base_url),
-                *("--client.api-key-var", "LOCAL_API_KEY", "--no-push", "--no-rich"),
+            vf_eval.main(
+                [env_id, *flags, *more_flags, "-m", MODEL, *client, "--no-push", "--no-rich"]
             )
-        (file,) = tmp_path.glob("outputs/*/traces.jsonl")
-        episodes = map(json.loads, file.read_text().splitlines())
-        return {t["task"]["data"]["id"]: t for episode in episodes for t in episode["traces"]}
+        return saved_traces(tmp_path)
 
     return run
+
+
+def saved_traces(folder):
+    (file,) = folder.glob("outputs/*/traces.jsonl")
+    episodes = map(json.loads, file.read_text().splitlines())
+    return {t["task"]["data"]["id"]: t for episode in episodes for t in episode["traces"]}
 
 
 def load(env_id, **settings):
@@ -45,6 +54,11 @@ def assert_scores_are_ours(traces, items, replies, weights, reader="lenient"):
         assert trace["metrics"] == {name: ours[name] for name in ("correct", "completion")}
         total = sum(part["score"] * part["weight"] for part in trace["rewards"].values())
         assert total == pytest.approx(ours["correct" if "correct" in weights else "reward"])
+
+
+def test_the_manuals_example(example, tmp_path):
+    example("verifiers 0.4", mix.right_replies(mix.items_of("pacman-path", 4, seed=42)))
+    assert [trace["metrics"]["correct"] for trace in saved_traces(tmp_path).values()] == [1] * 4
 
 
 @pytest.mark.parametrize(
@@ -75,7 +89,10 @@ def test_training_settings(evaluate):
     items = mix.items_of("maze", **settings)
     replies = mix.mixed_replies(items)
     settings |= {"num_samples": len(items), "reader": "strict", "measure": "correct"}
-    traces = evaluate("maze-test-env", mix.serving(replies), **settings)
+    # verifiers calls a rollout that runs into this limit truncated. One reply must not.
+    traces = evaluate(
+        "maze-test-env", mix.serving(replies), "--env.agent.max-turns", "1", **settings
+    )
     assert_scores_are_ours(traces, items, replies, {"correct": 1}, "strict")
 
 
@@ -93,6 +110,15 @@ def test_the_model_gets_no_shell_and_no_sandbox_is_rented(env_id, agent):
     config = vf.resolve_env_config({"taskset": {"id": env_id}, "agent": agent})
     assert config.agent.runtime.type == "subprocess"
     assert not vf.load_harness(config.agent_harnesses()["agent"]).EXECUTES_CODE
+
+
+def test_vf_validate_passes_on_this_machine(command, tmp_path):
+    command(
+        *("vf-validate", "maze-test-env", "--taskset.num-samples", 3),
+        *("--runtime.type", "subprocess", "--no-rich"),
+    )
+    (file,) = tmp_path.glob("outputs/*/results.jsonl")
+    assert [json.loads(line)["valid"] for line in file.read_text().splitlines()] == [True] * 3
 
 
 def test_the_default_is_the_first_hundred_mazes_and_their_keys_validate():

@@ -1,9 +1,11 @@
 import json
+from statistics import fmean
 
 import pytest
 
+import maze_test
 from tests.integrations import mix
-from tests.model_server import MODEL
+from tests.model_server import MODEL, ModelServer, failure
 
 pytest.importorskip("verifiers.legacy")
 vf = pytest.importorskip("verifiers")
@@ -24,6 +26,13 @@ def assert_scores_are_ours(outputs, items, replies, measure="reward", reader="le
         assert output["metrics"]["completed"] == ours["completion"]
         for name in ("correct", *mix.WEIGHTS.get(item.task, ())):
             assert output["metrics"][name] == ours[name]
+
+
+def test_the_manuals_example(example):
+    items = mix.items_of("pacman-path", 20, seed=42)
+    printed = example("verifiers 0.3", mix.right_replies(items))
+    best = fmean(maze_test.score(item, item.answer).reward for item in items)
+    assert float(printed.split()[-1]) == pytest.approx(best)
 
 
 @pytest.mark.parametrize(
@@ -75,6 +84,14 @@ def test_training_sees_no_test_item_unless_told(settings, splits):
     env = vf.load_environment("maze-test-env", num_samples=3, **settings)
     for dataset, split in zip((env.dataset, env.eval_dataset), splits, strict=True):
         assert list(dataset["answer"]) == [i.answer for i in mix.items_of("maze", 3, split=split)]
+
+
+def test_a_failed_request_is_marked_and_earns_nothing():
+    env = vf.load_environment("alala/pacman-maze", num_samples=1)
+    with ModelServer(lambda request: failure(400, "no such model")) as server:
+        client = vf.ClientConfig(api_base_url=server.base_url, api_key_var="LOCAL_API_KEY")
+        summary = env.evaluate_sync(client, MODEL)["metadata"]
+    assert (summary["avg_error"], summary["avg_reward"]) == (1, 0)
 
 
 def test_a_bad_option_is_named():
