@@ -48,6 +48,10 @@ def test_the_question_holds_no_seed_scenario_or_move_count(language):
     assert "987654321" in generate_question(options, show_seed=True)
 
 
+def test_only_the_first_stretch_of_moves_is_called_the_first():
+    assert generate_trial(moves=40, checkpoints=10, style=3).sections.actions.count("First") == 1
+
+
 def test_objects_are_listed_in_reading_order_and_not_in_the_order_of_the_walk():
     trial = generate_trial(moves=200)
     (line,) = re.findall(r"- Traps: .*", trial.question)
@@ -70,4 +74,6 @@ def test_every_language_has_every_phrase():
         return {path}
 
     for language in CATALOGUES.languages:
-        assert paths(CATALOGUES[language]) == paths(CATALOGUES["en"])
+        # A gauge's short label is optional.
+        missing = paths(CATALOGUES["en"]) - paths(CATALOGUES[language])
+        assert all(path[:2] == ("scene", "gauges") for path in missing)

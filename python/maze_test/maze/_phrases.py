@@ -33,7 +33,8 @@ def _choose(key: str, entry: Any, style: int) -> Any:
         return {name: _choose(key + name, inner, style) for name, inner in entry.items()}
     if isinstance(entry, list):
         # Entries fall out of step each time round their list, so styles mix them differently.
-        rounds = style // len(entry)
+        # The four headings stay in step, as they must match.
+        rounds = 0 if key.endswith("heading") else style // len(entry)
         return entry[(style + rounds * sum(key.encode())) % len(entry)]
     return entry
 

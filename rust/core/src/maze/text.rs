@@ -90,8 +90,9 @@ impl MovePhrases {
     /// With `interval` above 0, the moves come in numbered stretches of that length.
     pub fn describe(&self, moves: &[Direction], interval: usize) -> String {
         let mut text = String::with_capacity(moves.len() * 6 + 64);
+        let mut openers = [&self.first_opener].into_iter().chain(self.openers.iter().cycle());
         if interval == 0 {
-            self.push_sentences(moves, &mut text);
+            self.push_sentences(moves, &mut openers, &mut text);
         } else {
             for (stretch, first) in moves.chunks(interval).zip((1..).step_by(interval)) {
                 let ([before, between, after], [open, close]) = (&self.stretch, &self.single);
@@ -99,15 +100,19 @@ impl MovePhrases {
                     1 => write!(text, "{open}{first}{close}"),
                     n => write!(text, "{before}{first}{between}{}{after}", first + n - 1),
                 };
-                self.push_sentences(stretch, &mut text);
+                self.push_sentences(stretch, &mut openers, &mut text);
             }
         }
         text.pop();
         text
     }
 
-    fn push_sentences(&self, moves: &[Direction], text: &mut String) {
-        let mut openers = [&self.first_opener].into_iter().chain(self.openers.iter().cycle());
+    fn push_sentences<'a>(
+        &self,
+        moves: &[Direction],
+        openers: &mut impl Iterator<Item = &'a String>,
+        text: &mut String,
+    ) {
         let mut runs = moves.chunk_by(|earlier, later| earlier == later).peekable();
         while let Some(run) = runs.next() {
             text.push_str(openers.next().map_or("", String::as_str));
