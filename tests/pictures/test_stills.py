@@ -125,6 +125,11 @@ def test_a_route_too_long_to_draw_is_refused_and_its_map_is_not():
     assert svg_of(scene, False) == svg_of(trial_scene(TOUR), False)
 
 
+def test_a_reply_stuck_in_a_loop_makes_no_larger_picture():
+    few, many = (svg_of(scene_of(on_board(), block("RL" * n)), True) for n in (12, 12_000))
+    assert few == many
+
+
 def displayed(thing):
     return DisplayFormatter().format(thing)[0]
 

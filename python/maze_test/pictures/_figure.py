@@ -87,8 +87,7 @@ def figure_of(scene: Scene, with_route: bool) -> Figure:
         parts += _route(cells, grid)
         swatches.append((words["route"], _route_swatch))
         for fault in filter(lambda fault: fault.stretch, scene.faults):
-            corners = _corners(cells[fault.first - 1 : fault.last + 1])
-            parts.append(Lines([list(map(grid.centre, corners))], STRETCH, max(1, cell * 0.3)))
+            parts.append(_trail(cells[fault.first - 1 : fault.last + 1], STRETCH, grid))
             swatches.append((words["stretch"], _line_swatch(STRETCH, 6)))
         if ticks := _ticks(cells, scene.route.moves, grid):
             parts.append(Lines(ticks, COLOURS["red"][0], cell / 12))
@@ -151,8 +150,20 @@ def _route(cells: Sequence[Cell], grid: _Grid) -> Iterator[Lines]:
     moves = len(cells) - 1
     bounds = [moves * band // len(ROUTE) for band in range(len(ROUTE) + 1)]
     for colour, (first, last) in zip(ROUTE, pairwise(bounds), strict=True):
-        if len(corners := _corners(cells[first : last + 1])) > 1:
-            yield Lines([list(map(grid.centre, corners))], colour, max(1, grid.cell * 0.3))
+        if (trail := _trail(cells[first : last + 1], colour, grid)).lines:
+            yield trail
+
+
+def _trail(cells: Sequence[Cell], colour: str, grid: _Grid) -> Lines:
+    """Each straight once, since a reply that is stuck in a loop may repeat it without end."""
+    lines: list[list[Point]] = []
+    reached = None
+    for start, end in dict.fromkeys(pairwise(_corners(cells))):
+        if start != reached:
+            lines.append([grid.centre(start)])
+        lines[-1].append(grid.centre(end))
+        reached = end
+    return Lines(lines, colour, max(1, grid.cell * 0.3))
 
 
 def _corners(cells: Sequence[Cell]) -> list[Cell]:
