@@ -3,6 +3,7 @@
 import json
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from timing import print_table, rate
 
@@ -12,7 +13,15 @@ TASK = load_task("maze")
 ITEMS = [TASK.item(seed) for seed in range(200)]
 SENTENCE = "Move {0}: the explorer goes right to C{0}, where there is no wall, so health is kept.\n"
 CHINESE_SENTENCE = "第 {0} 步：探险者向右走到 C{0}，那里没有墙，所以健康值不变。\n"
-FLOODS = ["{", '{"a":', "<answer>", "<think></think>", "\\boxed{", "9", "\ud800", "Health: 8\n"]
+FLOODS = [
+    *(("…", piece) for piece in ("{", '{"a":', "<answer>", "<think></think>", "\\boxed{")),
+    *(("…", piece) for piece in ("\ud800", "\n", "Health: 8\n", "1. D6\n", "```")),
+    ("Health: …", "9"),
+    ("<answer>…</answer>", "["),
+    ("<answer>{…}</answer>", '"health": 8, '),
+    ("\\boxed{…}", "\\text{"),
+]
+"""Each is a frame, and the piece that is repeated in it."""
 
 
 def fields(item: Item) -> dict[str, object]:
@@ -72,12 +81,14 @@ def main() -> None:
     )
 
     rows = []
-    for piece in FLOODS:
-        reply = piece * (5_000_000 // len(piece))
-        start = time.process_time()
-        TASK.score(ITEMS[0], reply)
-        rows.append([f"`{ascii(piece)[1:-1]}`", f"{(time.process_time() - start) * 1000:.0f}"])
-    print_table(["5 million characters of", "ms"], rows)
+    with ThreadPoolExecutor(1) as thread:
+        for frame, piece in FLOODS:
+            reply = frame.replace("…", piece * (5_000_000 // len(piece)))
+            start = time.process_time()
+            status = thread.submit(TASK.score, ITEMS[0], reply).result().status
+            spent = time.process_time() - start
+            rows.append([f"`` {json.dumps(piece)} ``", f"`{frame}`", status, f"{spent * 1000:.0f}"])
+    print_table(["5 million characters of", "In", "Status", "ms in a thread (target: 1,000)"], rows)
 
 
 if __name__ == "__main__":

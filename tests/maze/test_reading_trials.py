@@ -1,8 +1,10 @@
 """The reader on real questions and keys, through the public ways of scoring."""
 
+import dataclasses
 import json
 import re
 import textwrap
+from pathlib import Path
 
 import pytest
 
@@ -127,3 +129,17 @@ def test_published_scores(vectors):
                 assert (score.status == "abstained") == prediction["abstained"]
             scored += 1
     assert scored == 23
+
+
+def test_the_manuals_table_of_values():
+    page = (Path(__file__).parents[2] / "docs" / "scoring.md").read_text(encoding="utf-8")
+    rows = page.partition("| The key says |")[2].partition("\n\n")[0].splitlines()[2:]
+    names = ["health", "elapsedTime", "keys", "alive", "finalPosition", "finalSpeed"]
+    item = load_task().item(1)
+    for name, row in zip(names, rows, strict=True):
+        value, right, wrong = row.strip("| ").split(" | ")
+        key = {name: value if name.startswith("final") else json.loads(value)}
+        item = dataclasses.replace(item, metadata={"answers": key})
+        for texts, is_right in ((right, True), (wrong, False)):
+            for text in texts.split("`")[1::2]:
+                assert maze_test.score(item, f"{name}: {text}").correct == is_right, text

@@ -12,8 +12,11 @@ from maze_test.replies._wording import any_of, pattern, words
 
 LONGEST_BARE_LIST = 4000
 """Characters of an answer that has no plain line for each value. It must end its text."""
-_MOST_LINES = 48
+_MOST_LINES = 32
 _LONGEST_PAIR = 60
+_FIRST_ITEM = re.compile(r"[^\w\n]{0,4}1[.)、）]")
+_SHARED = re.compile(r"([^:：/,，、]{1,40}[/,，、][^:：]{1,80})[:：](.*)")
+_MARK = re.compile("[,;:=，；：]")
 
 
 class Questions(NamedTuple):
@@ -72,13 +75,13 @@ def _without_start_column(lines: list[str]) -> list[str]:
 
 
 def _one_value_a_line(line: str, questions: Questions) -> str:
-    if "\n" in line or not (marks := re.findall(r"[,;:=/，；：、]|2[.)）]", line))[1:]:
+    if "\n" in line:
         return line
-    if re.match(r"[^\w\n]{0,4}1[.)、）]", line) and len(items := _numbered_items(line)) > 2:
+    if _FIRST_ITEM.match(line) and len(items := _numbered_items(line)) > 2:
         return "\n".join(items)
-    if shared := _shared_line(line, questions):
+    if (sides := _SHARED.match(line)) and (shared := _shared_line(sides, questions)):
         return shared
-    if len(marks) < max(len(questions.asked) // 2, 3):
+    if len(_MARK.findall(line)) < max(len(questions.asked) // 2, 3):
         return line
     return _run_on_pairs(line, questions) or re.sub(
         r"(?<=[:=：])( ?[^\s:=：,;，；|]+) +([^\d:=：,;，；|]{1,30})(?=[:=：])",
@@ -95,10 +98,8 @@ def _numbered_items(line: str) -> list[str]:
     return items
 
 
-def _shared_line(line: str, questions: Questions) -> str | None:
+def _shared_line(sides: re.Match[str], questions: Questions) -> str | None:
     """`coins / gems: 5 / 4`"""
-    if not (sides := re.match(r"([^:：/,，、]{1,40}[/,，、][^:：]{1,80})[:：](.*)", line)):
-        return None
     labels, values = (re.split("[/,，、]", side) for side in sides.groups())
     names = set(map(questions.name_of, labels))
     if None in names or not len(names) == len(labels) == len(values):

@@ -32,14 +32,20 @@ fn repaired<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
 }
 
 #[pyfunction]
-fn final_answer(
-    reply: &Bound<'_, PyString>,
-    prompt: &Bound<'_, PyString>,
+fn final_answer<'py>(
+    reply: &Bound<'py, PyString>,
+    prompt: &Bound<'py, PyString>,
     strict: bool,
-) -> PyResult<(&'static str, String)> {
-    let (py, reply, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
-    let found = scan(py, reply.len(), || replies::final_answer(&reply, &prompt, strict));
-    Ok(found.map_or(("none", String::new()), |(form, text)| (form.name(), text)))
+) -> PyResult<(&'static str, Bound<'py, PyString>)> {
+    let (py, said, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
+    Ok(match scan(py, said.len(), || replies::final_answer(&said, &prompt, strict)) {
+        None => ("none", PyString::new(py, "")),
+        // Handing back the reply itself saves decoding it, and encoding it for the next scan.
+        Some((form, text)) if matches!(said, Cow::Borrowed(all) if all == text) => {
+            (form.name(), reply.clone())
+        }
+        Some((form, text)) => (form.name(), PyString::new(py, &text)),
+    })
 }
 
 #[pyfunction]

@@ -21,6 +21,7 @@ GROUPS = {
 NULLS = ("null", "None", "undefined")
 _TOTALS = {"keys": "keysByMaterial", "treasures": "treasuresByType"}
 _AN_OBJECT = "{…}"
+_MOVE = re.compile(r"\D*0*([1-9][0-9]{0,11})\D*")
 
 
 def object_statements(members: _Members, asked: Sequence[str]) -> Iterator[Statement]:
@@ -88,8 +89,7 @@ def breakdown(name: str, text: str) -> Iterator[Statement]:
 
 def _checkpoints(members: _Members) -> Iterator[Statement]:
     for key, cell in members:
-        move = re.fullmatch(r"\D*0*([1-9][0-9]{0,11})\D*", key[:40])
-        if move and cell not in NULLS:
+        if (move := _MOVE.fullmatch(key[:40])) and cell not in NULLS:
             yield move[1], cell if isinstance(cell, str) else _AN_OBJECT
 
 
