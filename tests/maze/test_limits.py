@@ -29,6 +29,7 @@ def under_1_gb(code):
         "generate_trial(rows=2501, cols=2501, chests=100000)",
         "generate_trial(rows=1501, cols=1501, profile='extreme', potions=800)",
         "generate_trial(trap_damages=range(1, 10**12))",
+        "generate_trial(moves=100_000).to_dict(trace=True)",
         "carve(10001, 10001)",
         "build_maze(iter(lambda: '#' * 9999, None), 'B2', 'B4')",
         "build_maze(['...'], 'A1', 'C1', objects=itertools.repeat(Trap('B1')))",

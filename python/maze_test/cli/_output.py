@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+from itertools import islice
 from typing import Any
 
 from maze_test._printable import printable as printable
@@ -19,4 +20,8 @@ def tell(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    print(printable(json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False)))
+    """In batches, since a long trace joined whole takes many times its own memory."""
+    parts = json.JSONEncoder(indent=2, ensure_ascii=False, allow_nan=False).iterencode(value)
+    while batch := "".join(islice(parts, 10_000)):
+        sys.stdout.write(printable(batch))
+    print()

@@ -7,6 +7,7 @@ from copy import copy
 from typing import TYPE_CHECKING, Any
 
 from maze_test._options import camel_case
+from maze_test.errors import OptionError
 from maze_test.maze._maze import MECHANISMS, Maze
 from maze_test.maze._options import OPTIONS, movement_time
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 _SCHEMA = "maze-test-trial@2"
 _BEFORE_MECHANISMS = ("rows", "cols", "braid", "doors", "chests", "traps", "potions")
 _AFTER_MECHANISMS = ("scenario", "language", "style", "min_distance", "max_attempts")
+# Each step lists the id of every piece used so far, and weighs as much as 200 ids without them.
+_STEP_COST = 200
+_TRACE_BUDGET = 20_000_000
 
 
 def question_json(trial: Trial) -> dict[str, Any]:
@@ -122,4 +126,12 @@ def _checkpoints(trial: Trial) -> dict[str, Any]:
 
 
 def _trace(trial: Trial, wanted: bool) -> dict[str, Any]:
-    return {"trace": [step.to_dict() for step in trial.trace]} if wanted else {}
+    if not wanted:
+        return {}
+    most = _TRACE_BUDGET // (_STEP_COST + len(trial._walk.uses()))
+    if len(trial.trace) > most:
+        raise OptionError(
+            f"a trace of {len(trial.trace):,} moves is too large for JSON, where the limit with "
+            f"this many objects is {most:,}; in Python, trial.trace gives any step of it"
+        )
+    return {"trace": [step.to_dict() for step in trial.trace]}
