@@ -8,11 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from tests.manual import FENCE
 
 from maze_test import load_task
 from tests.command import error_of, json_of, output_of
 from tests.integrations import mix
+from tests.manual import FENCE
 from tests.model_server import MODEL
 
 SOURCE = Path(__file__).parents[2] / "skills/maze-test"

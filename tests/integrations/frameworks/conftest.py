@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from tests.manual import FENCE
 
 from tests.integrations import mix
+from tests.manual import FENCE
 from tests.model_server import MODEL
 
 PAGE = Path(__file__).parents[3] / "docs/frameworks.md"

@@ -8,14 +8,19 @@ from tests.model_server import MODEL, ModelServer, failure
 
 vf = pytest.importorskip("verifiers.v1")
 vf_eval = pytest.importorskip("verifiers.v1.cli.eval.main")
+vf_validate = pytest.importorskip("verifiers.v1.cli.validate")
+
+
+@pytest.fixture(autouse=True)
+def _commands_in_this_process(monkeypatch):
+    """Importing verifiers takes seconds, so only the manual's example starts a program."""
+    monkeypatch.setattr("sys.argv", ["verifiers"])
+    for program in (vf_eval, vf_validate):
+        monkeypatch.setattr(program, "install_interrupt", lambda: None)
 
 
 @pytest.fixture
-def evaluate(monkeypatch, tmp_path):
-    """Calls `vf-eval`'s entry point in this process, since importing verifiers takes seconds."""
-    monkeypatch.setattr(vf_eval, "install_interrupt", lambda: None)
-    monkeypatch.setattr("sys.argv", ["vf-eval"])
-
+def evaluate(tmp_path):
     def run(env_id, server, *more_flags, **settings):
         flags = [
             word
@@ -33,7 +38,7 @@ def evaluate(monkeypatch, tmp_path):
 
 
 def saved_traces(folder):
-    (file,) = folder.glob("outputs/*/traces.jsonl")
+    (file,) = folder.glob("outputs/**/traces.jsonl")
     episodes = map(json.loads, file.read_text().splitlines())
     return {t["task"]["data"]["id"]: t for episode in episodes for t in episode["traces"]}
 
@@ -112,11 +117,9 @@ def test_the_model_gets_no_shell_and_no_sandbox_is_rented(env_id, agent):
     assert not vf.load_harness(config.agent_harnesses()["agent"]).EXECUTES_CODE
 
 
-def test_vf_validate_passes_on_this_machine(command, tmp_path):
-    command(
-        *("vf-validate", "maze-test-env", "--taskset.num-samples", 3),
-        *("--runtime.type", "subprocess", "--no-rich"),
-    )
+def test_vf_validate_passes_on_this_machine(tmp_path):
+    local = ["--runtime.type", "subprocess", "--no-rich"]
+    vf_validate.main(["maze-test-env", "--taskset.num-samples", "3", *local])
     (file,) = tmp_path.glob("outputs/*/results.jsonl")
     assert [json.loads(line)["valid"] for line in file.read_text().splitlines()] == [True] * 3
 
