@@ -80,6 +80,13 @@ FORMS = {
     "a box a line": listed("{label}: $\\boxed{{{value}}}$"),
     "lines": LINES,
     "crlf": LINES.replace("\n", "\r\n"),
+    "html breaks": LINES.replace("\n", "<br>"),
+    "coloured": listed("\x1b[1;32m{label}\x1b[0m: {value}\x1b[?25h"),
+    "no colons": listed("{n}. **{label}** {value}"),
+    "unlisted sentences": listed("The {label} is {value}."),
+    "bare values": "[" + ", ".join(VALUES) + "]",
+    "values with reasons": json.dumps({it: {"why": "9", "value": KEY[it]} for it in KEY}),
+    "a cell in parts": json.dumps(KEY | {"finalPosition": {"row": 6, "col": "D"}}),
     "keys as labels": listed("{label} = {value}", labels=ASKED),
     "bold": listed("- **{label}:** {value}"),
     "bold, numbered": listed("**{n}. {label}**: **{value}**", "\n\n"),
@@ -211,6 +218,8 @@ def test_a_hedge_spoils_its_own_field(reply):
         f"{LINES}\n<answer>see above</answer>",
         f"<think>{JSON}",
         "D6 2 3 8 yes no 1 0",
+        "The walls were hit at: 1, 2, 3, 8, 9, 12, 14, 20",
+        "Move 9: position D6, keys 2, treasures 3, health 8, alive yes",
         "1. B2\n2. B3\n3. B4\n4. C4",
         "1. Go right.\n2. Go down: 3\n3. Stop.",
         "Start: health: 8\nMove 3: health: 8\nInitial health: 8",
@@ -236,6 +245,8 @@ def test_abstaining(reply):
         JSON[:-1] + ', "checkpoints": [{"move": 5, "cell": "C4"}, {"move": 10, "cell": "D6"}]}',
         f'{LINES}\nCheckpoints: {{"5": "C4", "10": "D6"}}',
         f"{LINES}\nCheckpoints: 5: C4, 10: D6",
+        f"{LINES}\nCheckpoints: 5=C4 10=D6",
+        f"{LINES}\nCheckpoints:\n- C4\n- D6\n\nThat is all.",
         f"{NUMBERED}\n\nCheckpoints:\n5: C4\n10: D6",
         f"Checkpoints:\n- After move 5: **C4**\n- After move 10: **D6**\n\n{LINES}",
         f"{LINES}\n\nCheckpoint 5 → C4\nCheckpoint 10 → D6",
@@ -253,6 +264,15 @@ def test_a_hedged_checkpoint_is_no_cell(cells, strict):
     reading = read(f'<answer>{JSON[:-1]}, "checkpoints": {{{cells}}}}}</answer>', strict)
     assert reading.given == KEY
     assert reading.checkpoints["5"] not in ("C4", "C5")
+
+
+@pytest.mark.parametrize("cells", ["C4", "C4, D6, D8", "C4 or D6", "C4, D6 or D8"])
+def test_bare_checkpoints_need_one_cell_each(cells):
+    assert read(f"{LINES}\nCheckpoints: {cells}") == ("complete", KEY, {})
+
+
+def test_spelt_out_line_breaks():
+    assert read(LINES.replace("\n", "\\n")) == ("complete", KEY, {})
 
 
 def test_strict_reads_the_asked_form():

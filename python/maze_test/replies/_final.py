@@ -1,5 +1,6 @@
 """The part of a reply that counts."""
 
+import re
 from typing import Literal, NamedTuple
 
 from maze_test import _core
@@ -26,6 +27,8 @@ def final_answer(reply: str, prompt: str, strict: bool) -> FinalAnswer:
 
     Under `strict` the form is `block`, `abstained` or `none`.
     """
+    if not strict and "\x1b" in reply:  # a terminal's colour and cursor codes
+        reply = re.sub(r"\x1b\[[\d;?]{0,24}[A-Za-z]", "", reply)
     form, text = _core.final_answer(reply, prompt, strict)
     content = text.strip().lstrip("\ufeff")
     if not content:

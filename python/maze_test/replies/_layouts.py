@@ -8,7 +8,7 @@ from typing import NamedTuple
 from maze_test import _core
 from maze_test.replies._dressing import undress, without_latex
 from maze_test.replies._numbers import whole_number
-from maze_test.replies._wording import any_of, pattern, words
+from maze_test.replies._wording import pattern
 
 LONGEST_BARE_LIST = 4000
 """Characters of an answer that has no plain line for each value. It must end its text."""
@@ -40,6 +40,10 @@ def in_plain_lines(text: str, questions: Questions) -> str:
     if len(tail) < len(text):
         tail = tail.partition("\n")[2]
     plain = without_latex(tail) if "\\begin{" in tail else tail
+    if "\n" not in plain.strip():  # a line break may be spelt out
+        plain = re.sub(r"\\n(?![a-z]{1,6}\b(?!:))|\u2028", "\n", plain)
+    if "<br" in plain:
+        plain = re.sub(r"(?m)(^\|.*)|<br ?/?>", lambda table_row: table_row[1] or "\n", plain)
     if "</" in plain:
         plain = re.sub(r"<([^<>\n]{1,40})>\s*([^<>\n]*)\s*</\1>", partial(_tag, questions), plain)
     if "【" in plain:
@@ -49,6 +53,7 @@ def in_plain_lines(text: str, questions: Questions) -> str:
     lines = plain.rsplit("\n", _MOST_LINES)
     if "|" in plain:
         lines = _without_start_column(lines)
+    lines = _with_colons(lines, questions)
     plain = "\n".join([_one_value_a_line(line, questions) for line in lines])
     return text if plain == tail else text[: len(text) - len(tail)] + plain
 
@@ -72,6 +77,25 @@ def _without_start_column(lines: list[str]) -> list[str]:
             has_start = pattern("beginnings").fullmatch(undress(cells[1]).lower()) is not None
         kept.append("|".join(["", cells[0], *cells[2:], ""]) if has_start else line)
     return kept
+
+
+def _with_colons(lines: list[str], questions: Questions) -> list[str]:
+    """Lines such as `**health** 8` and `The health is 8.`, if they answer most questions."""
+    short = [
+        it for it in lines if 0 < len(it) <= _LONGEST_PAIR and ":" not in it and "：" not in it
+    ]
+    if not _is_most(len(short), questions):
+        return lines
+    pairs = {}
+    for line in short:
+        *number, rest = re.split(r"^(\W{0,4}\d\d?[.)、])", line)
+        if pair := _pair(rest.strip(), questions):
+            pairs[line] = f"{''.join(number)} {pair}"
+    return [pairs.get(it, it) for it in lines] if _is_most(len(pairs), questions) else lines
+
+
+def _is_most(count: int, questions: Questions) -> bool:
+    return count * 2 > max(len(questions.asked), 4)
 
 
 def _one_value_a_line(line: str, questions: Questions) -> str:
@@ -118,14 +142,14 @@ def _run_on_pairs(line: str, questions: Questions) -> str | None:
             pairs += 1
         else:
             plain[-1] += f", {piece}"
-    is_answer = pairs * 2 > max(len(questions.asked), 4) and not re.search(r"\d", plain[0])
+    is_answer = _is_most(pairs, questions) and not re.search(r"\d", plain[0])
     return "\n".join(plain) if is_answer else None
 
 
 def _pair(piece: str, questions: Questions) -> str | None:
     if len(piece) > _LONGEST_PAIR or re.search("[:：=]", piece):
         return None
-    for gap in re.finditer(rf" |{any_of(words('copulas'))}|(?<=[^ -~])(?=[ -~])", piece):
+    for gap in re.finditer(rf" |{pattern('copulas').pattern}|(?<=[^ -~])(?=[ -~])", piece):
         label, value = piece[: gap.start()], piece[gap.end() :]
         name = questions.name_of(label)
         if name and name in questions.asked and questions.is_readable(name, value):

@@ -71,6 +71,10 @@ class Kind:
             return True
         if pattern("hedges").search(remark):
             return False
+        update = pattern("updates").search(remark)
+        later = update and self.candidate.search(remark, update.end())
+        if later and self.meaning(later[0]) != value:
+            return False
         # Other values are in order only where the remark explains this one.
         others = pattern("links").sub("", pattern("units").sub("", self.candidate.sub("", remark)))
         if self.any_unit:

@@ -25,7 +25,7 @@ def _move_first() -> re.Pattern[str]:
         (?:[^\W\da-zA-Z]|[\ "'*`)]){{0,8}}            # 第5步后
         (?:{link}[\s"'*`]{{0,8}}){{1,5}}
         ({_CELL}                                      # the cell, and all up to the next move
-         (?:(?![,，;；|]\ ?\D{{0,16}}(?<![A-Za-z])\d)[^\n}}\]]){{0,80}})
+         (?:(?![,，;；|]\ ?\D{{0,16}}(?<![A-Za-z])\d|\ \d+[:=])[^\n}}\]]){{0,80}})
         """,
         re.VERBOSE,
     )
@@ -38,7 +38,6 @@ def checkpoints_in(text: str, moves: Collection[str]) -> list[Statement]:
         return [(move, cell) for cell, move in re.findall(_CELL_FIRST, text)]
     if found := _move_first().findall(text):
         return [(move, cell.rstrip(",，;；| ")) for move, cell in found]
-    inside = text.lstrip(" \n*[")
-    cells = re.split("[,，、;；]", inside.partition("]" if "]" in inside else "\n")[0].rstrip("| "))
-    is_list = len(cells) == len(moves) and re.search(_CELL, cells[0])
-    return list(zip(moves, cells, strict=True)) if is_list else []
+    bare = re.match(rf"(?:\W{{0,32}}{_CELL}\b)+(?= ?[^\w ]|\s*$)", text)
+    cells = re.findall(_CELL, bare[0]) if bare else []
+    return list(zip(moves, cells, strict=True)) if len(cells) == len(moves) else []

@@ -66,7 +66,7 @@ def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Ask
         reply, prompt = without_programs(_core.own_words(reply, prompt)), ""
         answer = final_answer(reply, prompt, strict=False)
     if answer.form not in ("boxed", "json"):
-        return _read_lines(answer.text, asked, marked=False)
+        return _read_unmarked(answer.text, asked)
     reading = _read_marked(answer.text, asked, whole=answer.form == "boxed")
     if reading.status in ("complete", "abstained"):
         return reading
@@ -80,6 +80,17 @@ def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Ask
     above, _, after = said.rpartition(answer.text)
     lines = _read_lines(after, asked, marked=False)
     return lines if lines.status == "complete" or is_beginning(above) or goes_on(after) else reading
+
+
+def _read_unmarked(text: str, asked: Asked) -> Reading:
+    """Labelled lines, unless they lack fields and the text ends like `Answer: D6, 2, 3, …`."""
+    reading = _read_lines(text, asked, marked=False)
+    if reading.status != "complete":
+        for line in reversed(text[-LONGEST_BARE_LIST:].rstrip().rsplit("\n", 3)[-3:]):
+            values = _bare_values(re.split("[:：]", line)[-1], asked)
+            if values and all(is_readable(*it) for it in values):
+                return read_statements(values, asked)
+    return reading
 
 
 def _is_fragment(reading: Reading) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from maze_test.maze._reading._fields import CHECKPOINTS, Statement
+from maze_test.maze._reading._fields import CELL, CHECKPOINTS, Statement
 from maze_test.maze._reading._statements import are_answers, unquoted
 from maze_test.maze._reading._vocabulary import is_wrapper, name_of
 from maze_test.replies._wording import pattern
@@ -38,11 +38,21 @@ def object_statements(members: _Members, asked: Sequence[str]) -> Iterator[State
         elif name in GROUPS or name in _TOTALS:
             yield from group_statements(name, value)
         elif name:
-            yield name, _AN_OBJECT
+            yield from ((name, text) for text in _values_in(name, value))
         elif is_wrapper(key):
             yield from object_statements(value, asked)
     if not names and len(members) <= 2 * len(asked):
         yield from _by_number(members, asked)
+
+
+def _values_in(name: str, members: _Members) -> list[str]:
+    """A field's value may be `{"value": 8, "why": "…"}`, and a cell `{"row": 6, "column": "D"}`."""
+    texts = [(key, value) for key, value in members if isinstance(value, str)]
+    if values := [value for key, value in texts if is_wrapper(key)]:
+        return values
+    if name == CELL and len(texts) == 2:
+        return [", ".join(f"{key} {value}" for key, value in texts).replace('"', "")]
+    return [_AN_OBJECT]
 
 
 def _names(keys: set[str]) -> dict[str, str]:
