@@ -311,7 +311,7 @@ def test_the_base_url_can_come_from_the_environment(cli, monkeypatch):
 
 
 def test_concurrency_is_reached_and_never_passed(cli):
-    together, waiting, most = threading.Barrier(5, timeout=20), set(), []
+    together, waiting, most = threading.Barrier(20, timeout=60), set(), []
 
     def respond(request):
         waiting.add(request.prompt)
@@ -321,8 +321,8 @@ def test_concurrency_is_reached_and_never_passed(cli):
         return ANSWERS[request.prompt]
 
     with ModelServer(respond) as server:
-        assert cli(*eval_args(server, "--concurrency", 5, n=20)).returncode == 0
-    assert max(most) == 5
+        assert cli(*eval_args(server, "--concurrency", 20, n=40)).returncode == 0
+    assert max(most) == 20
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,8 @@ _PASSING = ("rate-limit", "server", "connection", "unreachable", "timeout", "bad
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.5, 60.0
 _LONGEST_RETRY_AFTER = 900
 _CONNECT_SECONDS = 10.0
+_REQUESTS_A_CLIENT = 8
+"""A client's cost for each request grows with its connections, so the load is spread."""
 _LONGEST_MESSAGE = 500
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # Shorter keys are placeholders such as EMPTY, and ordinary words would be hidden with them.
@@ -65,7 +67,8 @@ class Endpoint:
         self._retries: int = connection["retries"]
         self._system = sent.get("system")
         self._body = _body(model, sent)
-        self._client: AsyncOpenAI = self._connect()
+        self._clients = [self._connect()]
+        self._free_places = self._clients * _REQUESTS_A_CLIENT
         self._heard = self._replied = False
         self._paused_until = 0.0
         self._posts: set[asyncio.Task[bytes]] = set()
@@ -85,7 +88,8 @@ class Endpoint:
             for post in self._posts:
                 post.cancel()
             await asyncio.wait(self._posts, timeout=0.05)
-        await self._client.close()
+        for client in self._clients:
+            await client.close()
 
     def _connect(self) -> AsyncOpenAI:
         import openai
@@ -126,8 +130,12 @@ class Endpoint:
     async def _try(self, body: dict[str, Any]) -> Response:
         import openai
 
+        if not self._free_places:
+            self._clients.append(self._connect())
+            self._free_places = self._clients[-1:] * _REQUESTS_A_CLIENT
+        client = self._free_places.pop()
         # The typed call would raise on, or drop, the odd shapes that must be told apart.
-        post = asyncio.create_task(self._client.post("/chat/completions", body=body, cast_to=bytes))
+        post = asyncio.create_task(client.post("/chat/completions", body=body, cast_to=bytes))
         self._posts.add(post)
         post.add_done_callback(self._forget)
         try:
@@ -147,6 +155,7 @@ class Endpoint:
             raise Fault("unreachable" if unreachable else "connection", detail) from None
         finally:
             post.cancel()
+            self._free_places.append(client)
 
     def _forget(self, post: asyncio.Task[bytes]) -> None:
         self._posts.discard(post)
