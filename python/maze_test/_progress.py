@@ -1,4 +1,4 @@
-"""A progress bar on standard error, shown only at a terminal."""
+"""A progress bar on standard error, shown only at a terminal or in a notebook."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -10,7 +10,8 @@ def progress_bar(
     total: int | None, unit: str, *, done: int = 0, show: bool = True
 ) -> Iterator[Callable[[int], object]]:
     """Gives a function that adds to the count. `done` is what an earlier run finished."""
-    if not (show and sys.stderr is not None and sys.stderr.isatty()):
+    watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    if not (show and watched):
         yield lambda _: None
         return
     from tqdm import tqdm

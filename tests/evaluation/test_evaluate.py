@@ -53,7 +53,16 @@ def test_every_task_can_be_evaluated(name):
     replies = iter([*(item.answer for item in load_task(name).items(2)), "9" * 10_000, None])
     run = evaluate(lambda _: next(replies), name, n=4, output="run.jsonl")
     assert [result.correct for result in run.results] == [True, True, False, False]
+    assert all(r.score == maze_test.score(r.item, r.reply).to_dict() for r in run.results)
     assert read_run("run.jsonl") == run == pickle.loads(pickle.dumps(run))
+
+
+def test_a_notebook_gets_a_progress_bar_and_a_pipe_none(monkeypatch, capsys):
+    evaluate(ANSWERS.get, TASK, n=2)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setitem(sys.modules, "ipykernel", object())
+    evaluate(ANSWERS.get, TASK, n=2)
+    assert "0/2" in capsys.readouterr().err
 
 
 def test_a_plain_function_stays_in_the_callers_thread_unless_told():

@@ -109,7 +109,11 @@ def score_response(item: Item, response: Response, reader: Reader) -> dict[str, 
     if response.error is not None:
         return None
     if (response.finish_reason or "").lower() not in _CUT_OFF:
-        return score(item, response.reply, reader=reader).to_dict()
+        earned = score(item, response.reply, reader=reader)
+        if earned.correct and all(value == 1 for value in earned.metrics.values()):
+            # A diagnosis would make the item again, to find nothing.
+            return earned.to_dict(diagnose=False) | {"firstError": None, "likelyCauses": []}
+        return earned.to_dict()
     # The empty reply's score has the task's fields and metrics, each without credit.
     note = "The reply was cut off at the token limit, so it earns nothing."
     return replace(score(item, ""), status="truncated", notes=(note,)).to_dict()
