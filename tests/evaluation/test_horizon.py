@@ -172,6 +172,13 @@ def test_a_cut_search_resumes_and_a_larger_budget_extends_it(cli, items):
     assert "option language was not set" in refusal(changed)
 
 
+def test_a_maze_with_few_layouts_does_not_run_out_of_items(cli, items):
+    with ModelServer(solving(Solver(0.999), items)) as server:
+        result = cli(*horizon_args(server, "--rows", 7, "--cols", 7, "--max-moves", 11, n=24))
+    assert "never wholly right" in result.stdout
+    assert len({request.prompt for request in server.requests}) == 24
+
+
 def test_errors_are_not_failures_and_are_retried_on_resume(cli, items):
     solve = solving(Solver(1e-12), items)
     with ModelServer(

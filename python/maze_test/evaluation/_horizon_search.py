@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle
 from typing import Any
 
 from maze_test._registry import load_task
-from maze_test.errors import OptionError
+from maze_test.errors import GenerationError, OptionError
 from maze_test.evaluation._horizon import points_of
 from maze_test.evaluation._horizon_design import lengths_between, next_lengths, rounds
 from maze_test.evaluation._models import Model
@@ -20,6 +21,7 @@ from maze_test.task import Item, Task
 
 _SEEDS_APART = 1_000_003
 """More than the longest walk, so that each seed and length draws a set of its own."""
+_SETS_APART = 2**40
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,13 @@ class Search:
         return load_task("maze", revision=self.revision, **options)
 
     def items(self, moves: int) -> Iterator[Item]:
-        seed = (self.seed * _SEEDS_APART + moves) % 2**53
-        return self.task(moves).items(self.budget, seed=seed, split=self.split)
+        """A small maze has few layouts of walls, so once they run out they get new walks."""
+        task = self.task(moves)
+        for seed in count(self.seed * _SEEDS_APART + moves, _SETS_APART):
+            items = task.items(self.budget, seed=seed % 2**53, split=self.split)
+            yield next(items)  # options that allow no item at all are an error
+            with suppress(GenerationError):
+                yield from items
 
 
 def measure_horizon(
