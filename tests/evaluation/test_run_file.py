@@ -82,6 +82,8 @@ def test_a_run_opens_as_editors_save_it_and_with_lines_of_a_later_release(encodi
         (2, '"kind": "plan"', '"kind": "run"', "line 2: a second run"),
         (3, '"index": 0', '"index": 9', "line 4: no earlier line holds the item"),
         (4, '"kind"', "kind", "line 4: not JSON"),
+        (4, '"usage"', "\n", "line 4: not JSON"),
+        (14, '"score": null}', '"score": null,}\n', "line 14: not JSON"),
         (4, '"correct": true', '"correct": "false"', "line 4: correct cannot be"),
         (4, '"reward": 1.0', '"reward": NaN', "line 4: reward cannot be"),
         (4, '"sample": 0', '"sample": -1', "line 4: sample cannot be"),

@@ -72,7 +72,7 @@ def parse_run(lines: Iterable[str], name: str) -> tuple[Run | None, bool]:
         if not (text := line.strip()):
             continue
         if cut_off:
-            raise InputError(f"{name}, line {cut_off}: not JSON; mend or delete that line")
+            raise _not_json(name, cut_off)
         try:
             record = json.loads(text)
         except (ValueError, RecursionError):
@@ -80,6 +80,8 @@ def parse_run(lines: Iterable[str], name: str) -> tuple[Run | None, bool]:
         if reader.settings is None and not _opens_a_run(text, record):
             raise InputError(f"{name} is not a run file, as eval and horizon write them")
         if record is None:
+            if text.endswith("}") and line.endswith("\n"):  # it is whole, so it was edited
+                raise _not_json(name, number)
             cut_off = number
             continue
         try:
@@ -90,6 +92,10 @@ def parse_run(lines: Iterable[str], name: str) -> tuple[Run | None, bool]:
         return None, bool(cut_off)
     results = tuple(reader.results[key] for key in sorted(reader.results))
     return Run(reader.settings, reader.plan, results, name), bool(cut_off)
+
+
+def _not_json(name: str, number: int) -> InputError:
+    return InputError(f"{name}, line {number}: not JSON; mend or delete that line")
 
 
 def _opens_a_run(text: str, record: object) -> bool:
