@@ -63,6 +63,12 @@ def test_a_pasted_reply_is_scored_and_then_explained(visit):
     assert page.text_content("#command") == "maze-test question --task maze --seed 1 --moves 20"
     assert 'load_task("maze", moves=20)' in page.text_content("#python")
 
+    # As over plain HTTP from another machine, where the clipboard API is absent.
+    page.evaluate("navigator.clipboard.writeText = undefined")
+    page.get_by_role("button", name="Copy the command").click()
+    expect(page.locator("[data-copy=command]")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == page.text_content("#command")
+
     page.click("#score")
     expect(page.locator("#reply-problem")).to_have_text("There is nothing to score yet.")
     answers = item.metadata["answers"]

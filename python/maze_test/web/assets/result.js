@@ -49,7 +49,7 @@ class ResultCard {
         h("span", { role: "img", "aria-label": right ? words.correct : words.wrong }, right ? "✓" : "✗"),
         h("span", {}, label(name)),
         h("span", {},
-          h("code", {}, given === null ? "–" : printable(given)),
+          given === null ? words.notGiven : h("code", {}, printable(given)),
           !right && expected !== undefined && [
             h("span", { role: "img", "aria-label": words.shouldBe, title: words.shouldBe }, " → "),
             h("code", { class: "expected" }, expected),
