@@ -70,7 +70,7 @@ def place_of(page, selector, nth=0):
 @pytest.fixture(scope="module")
 def compared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compared")
-    files = [folder / "a.jsonl", folder / "b.jsonl"]
+    files = [folder / "a.jsonl", folder / "a-much-longer-name.jsonl"]
     run_of(MAZES, lambda at, item: item.answer if at % 4 else astray(item), output=files[0])
     run_of(MAZES, lambda at, item: "no idea" if at % 2 else astray(item), output=files[1])
     return html_of(folder, *files), report([read_run(file) for file in files])
@@ -88,6 +88,12 @@ def test_the_plots_draw_the_reports_figures(open_page, compared, viewport):
         assert drawn == pytest.approx({key: run[measure][key] for key in drawn}, abs=0.005)
         floor = place_of(page, ".intervals .floor", nth)[0]
         assert floor == pytest.approx(run["guessFloor"][measure], abs=0.005)
+    assert page.locator(".bars .figure").all_inner_texts() == [
+        "a.jsonl",
+        "a-much-longer-name.jsonl",
+    ]
+    first, second = (page.locator(".bar").nth(nth).bounding_box()["width"] for nth in (0, 1))
+    assert first == pytest.approx(second, abs=1)
     field = ".bars tr:has-text('finalPosition')"
     assert page.locator(f"{field} td").all_text_contents() == ["75.0%", "0.0%"]
     assert place_of(page, f"{field} .filled")[2] == pytest.approx(0.75, abs=0.01)

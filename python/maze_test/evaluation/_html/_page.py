@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -34,13 +35,16 @@ _PLOT_KEY = (
 
 
 def report_page(runs: Sequence[Run], report: Summary) -> str:
-    summaries = report["runs"]
+    summaries = _without_common_folder(report["runs"])
+    report = {**report, "runs": summaries}
     comparison, *others = report_tables(report)
     others.sort(key=_is_wide, reverse=True)  # the narrow ones can then share rows
     notes = "".join(f"<li>{text(note)}</li>" for note in report_notes(report))
     models = ", ".join(dict.fromkeys(run.model for run in runs))
+    tasks = ", ".join(dict.fromkeys(result.item.task for run in runs for result in run.results))
+    about = f"{models} on {tasks}" if tasks else models
     body = [
-        f"<header><h1>maze-test report</h1><p>{text(models)}</p>{_TO_FAILURES}</header>",
+        f"<header><h1>maze-test report</h1><p>{text(about)}</p>{_TO_FAILURES}</header>",
         f'<ul class="notes" aria-label="Notes">{notes}</ul>' if notes else "",
         _card(comparison.title, _table(comparison), _accuracy_plots(report)),
         *(_horizon(at, run) for at, run in enumerate(summaries) if "horizon" in run),
@@ -50,7 +54,14 @@ def report_page(runs: Sequence[Run], report: Summary) -> str:
         f"<footer>Made by maze-test {text(VERSION)}.</footer>",
     ]
     data = {"runs": failures_of(runs, [run_name(run) for run in summaries])}
-    return page(f"maze-test report: {models}", "en", f"<main>{''.join(body)}</main>", data, _ASSETS)
+    return page(f"maze-test report: {about}", "en", f"<main>{''.join(body)}</main>", data, _ASSETS)
+
+
+def _without_common_folder(runs: Sequence[Summary]) -> list[Summary]:
+    """It would fill every label, and tell the page's readers where the files were."""
+    shared = os.path.commonprefix([run["file"] or "" for run in runs])
+    cut = max(shared.rfind("/"), shared.rfind(os.sep)) + 1
+    return [{**run, "file": run["file"] and run["file"][cut:]} for run in runs]
 
 
 def _card(title: str, *parts: str, wide: bool = False) -> str:
