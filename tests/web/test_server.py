@@ -103,12 +103,13 @@ def test_work_is_stopped_at_the_timeout():
         assert not workers_of(server)
 
 
-def test_a_worker_that_dies_is_replaced(server):
-    server.ask("question", {})
-    for worker in workers_of(server):
+def test_a_worker_that_dies_is_replaced():
+    with serving("--timeout", "600") as server:
+        server.ask("question", {})
+        (worker,) = workers_of(server)
         worker.kill()
-    statuses = [server.request("POST", "/api/question", "{}")[0] for _ in range(3)]
-    assert (statuses[0], statuses[-1]) == (500, 200)
+        assert "a worker process ended" in server.ask("question", {}, 500)["error"]
+        assert server.ask("question", {})["prompt"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="no signals")

@@ -59,7 +59,7 @@ def report_page(runs: Sequence[Run], report: Summary) -> str:
 
 def _without_common_folder(runs: Sequence[Summary]) -> list[Summary]:
     """It would fill every label, and tell the page's readers where the files were."""
-    shared = os.path.commonprefix([run["file"] or "" for run in runs])
+    shared = os.path.commonprefix([run["file"] or "" for run in runs])  # noqa: RUF071
     cut = max(shared.rfind("/"), shared.rfind(os.sep)) + 1
     return [{**run, "file": run["file"] and run["file"][cut:]} for run in runs]
 
