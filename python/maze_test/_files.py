@@ -42,6 +42,8 @@ def open_text(path: str | os.PathLike[str]) -> Iterator[TextIO]:
     with ExitStack() as stack:
         try:
             if path == STDIN:
+                if sys.stdin is None:
+                    raise InputError("cannot read standard input: it is closed")
                 raw = cast("io.BufferedReader", sys.stdin.buffer)
             else:
                 raw = stack.enter_context(open(path, "rb"))

@@ -225,6 +225,7 @@ def test_a_hedge_spoils_its_own_field(reply):
         "Start: health: 8\nMove 3: health: 8\nInitial health: 8",
         "| Position | Health |\n|---|---|\n| C2 | 10 |\n| D6 | 8 |",
         '{"initialState": {"health": 8}}',
+        json.dumps({"initialState": {"health": 8}}, indent=2),
         "Health:\nKeys: ...",
     ],
 )

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import re
 import textwrap
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 
 import maze_test
 from maze_test import generate_trial, load_task
-from tests.command import json_of, output_of
+from tests.command import error_of, json_of, output_of
 
 ALL_TYPES = ["treasure", "coin", "gem", "relic"]
 TRIALS = [
@@ -104,6 +105,11 @@ def test_a_reply_file_as_windows_saves_it(tmp_path, encoding):
     reply = generate_trial(language="zh").answer.partition("\n")[2]
     path.write_text(reply, encoding=encoding, newline="\r\n")
     assert json_of("score", "--lang", "zh", "--reply", path)["reward"] == 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="closes a descriptor in the child")
+def test_closed_standard_input():
+    assert "it is closed" in error_of("score", "--reply", "-", preexec_fn=lambda: os.close(0))
 
 
 def test_a_long_list_of_checkpoints():

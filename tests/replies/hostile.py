@@ -47,7 +47,8 @@ def check_any_reply(reply, prompt):
         found = read_reply(f"<think>{reply}</think>{ANSWER}", "", ASKED, mode)
         assert found in (("complete", KEY, {}), ("no-answer", {}, {}))
         if not any(
-            word in reply.lower() for word in ("think", "though", "reason", "scratch", "|>")
+            word in reply.lower()
+            for word in ("think", "though", "reason", "scratch", "analysis", "|>")
         ):
             assert found.given == KEY
             assert read_reply(f"{reply}\n{ANSWER}", "", ASKED, mode).given == KEY

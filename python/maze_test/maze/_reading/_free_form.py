@@ -73,6 +73,14 @@ def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Ask
     said = _core.own_words(reply, prompt)
     if _is_fragment(reading):
         lines = _read_lines(said, asked, marked=False)
+        if (
+            answer.form == "json"
+            and lines.status == "partial"
+            and not reading.given
+            and "\n" in answer.text
+        ):
+            # The lines of an object about something else hold no answer.
+            lines = _read_lines(said.replace(answer.text, ""), asked, marked=False)
         return lines if lines.given else reading
     if answer.form == "boxed":
         return reading
