@@ -127,6 +127,11 @@ class Task(ABC):
         """What the pictures draw, with the reply's mistakes. None where there is no map."""
         return None
 
+    @classmethod
+    def _solution(cls, item: Item) -> str | None:
+        """The steps to the answer in words, for a task that has no replay to show them."""
+        return None
+
     # How commands on one trial see a task.
 
     @classmethod

@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 
-from maze_test.cli._output import print_json, printable
+from maze_test._printable import printable
+from maze_test.cli._output import print_json
 from maze_test.evaluation._csv import report_csv
 from maze_test.evaluation._tables import Summary, Table, report_notes, report_tables
 

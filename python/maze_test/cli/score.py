@@ -4,7 +4,8 @@ import argparse
 
 from maze_test._files import read_text
 from maze_test._options import READER
-from maze_test.cli._output import print_json, printable
+from maze_test._printable import printable
+from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 
 _EXAMPLES = (

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from maze_test._files import read_text
 from maze_test._options import READER, Choice, Option, describe
+from maze_test._printable import printable
 from maze_test._scene import Scene
-from maze_test.cli._output import print_json, printable, tell
+from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 from maze_test.errors import InputError, OptionError
 from maze_test.pictures._items import check_size, scene_of

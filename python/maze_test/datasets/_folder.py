@@ -17,9 +17,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from maze_test._disk import sole_writer, whole_file
 from maze_test._sampling import Selection
 from maze_test.datasets._card import card, is_card
-from maze_test.datasets._disk import sole_writer, whole_file
 from maze_test.datasets._formats import Encoded, write_rows
 from maze_test.datasets._recipe import Recipe
 from maze_test.datasets._shards import shard_name, shards_in

@@ -10,7 +10,7 @@ from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramG
 from maze_test._options import Choice, Integer, Number, Option, OptionSet
 from maze_test.errors import OptionError
 from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Level, feature_names
-from maze_test.pangram._key import metadata_of
+from maze_test.pangram._key import metadata_of, worked_solution
 from maze_test.pangram._lists import ListFile, Pinned, as_lines, clean_pangrams, clean_words
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
@@ -119,6 +119,10 @@ class PangramTask(Task):
     @classmethod
     def _score(cls, item: Item, reply: str, strict: bool) -> Score:
         return score_reply(item, reply, strict)
+
+    @classmethod
+    def _solution(cls, item: Item) -> str:
+        return worked_solution(item)
 
     def _shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.pangram._shortcuts import shortcuts

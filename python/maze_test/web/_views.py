@@ -9,13 +9,10 @@ from typing import Any, NamedTuple
 from maze_test._options import READER
 from maze_test._scene import Scene
 from maze_test.errors import InputError, OptionError
-from maze_test.pangram._key import worked_solution
 from maze_test.pictures import replay_of, scene_of
 from maze_test.task import Item, Reader, Score
 from maze_test.web._settings import Settings, read_settings
 
-_SOLUTIONS = {"pangram": worked_solution}
-"""The steps to the answer, for tasks that have no replay to show them."""
 _LONGEST_PROMPT = 1_000_000
 _MOST_REPLAY_MOVES = 50_000
 _MOST_REPLAY_CELLS = 301 * 301
@@ -70,8 +67,8 @@ def score(asked: Asked) -> dict[str, Any]:
 def answer(asked: Asked) -> dict[str, Any]:
     settings, item = _item(asked)
     shown: dict[str, Any] = {"answer": settings.task._answer_text(item.seed)}
-    if item.task in _SOLUTIONS:
-        shown["solution"] = _SOLUTIONS[item.task](item)
+    if solution := settings.task._solution(item):
+        shown["solution"] = solution
     if asked.reply is not None:
         earned = settings.task.score(item, asked.reply, reader=asked.reader)
         shown["score"] = _marks(earned) | {"explanation": earned.explain()}
