@@ -3,6 +3,39 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal, TypeAlias, final
 
+__all__ = [
+    "MAX_CELLS",
+    "MAX_MAZE_MOVES",
+    "MAX_MAZE_PIECES",
+    "MAX_SIDE",
+    "PACMAN_MAX_SIDE",
+    "PANGRAM_MAX_CANDIDATES",
+    "PANGRAM_MAX_LETTERS",
+    "PANGRAM_MAX_NUMBER",
+    "VERSION",
+    "Labels",
+    "MazeLayout",
+    "MazeRecipe",
+    "MazeWalk",
+    "MovePhrases",
+    "PangramFacts",
+    "PangramGenerator",
+    "RowPhrases",
+    "cell_name",
+    "final_answer",
+    "object_members",
+    "own_words",
+    "pacman_check",
+    "pacman_design",
+    "pacman_generate",
+    "pacman_replay",
+    "pacman_solve",
+    "pacman_validate",
+    "pangram_check",
+    "pangram_words",
+    "parse_cell_name",
+]
+
 VERSION: str
 MAX_SIDE: int
 MAX_CELLS: int
