@@ -68,6 +68,19 @@ def test_odd_words_are_named_and_left_out(file, caplog):
     check(task.item(1))
 
 
+def test_giving_up_is_never_the_right_answer(caplog):
+    task = load_task("pangram", candidates=2, wordlist_file=["aloe", "NULL"])
+    assert "'NULL' (entry 2)" in caplog.text
+    for item in map(task.item, range(200)):
+        assert score(item, "<answer>null</answer>").status == "abstained"
+    with pytest.raises(OptionError, match=r"entry 1: .* the word null"):
+        load_task("pangram", pangram_file=["the five null boxing wizards jump quickly"])
+
+
+def test_no_word_of_our_own_is_the_word_for_giving_up():
+    assert "null" not in random_words(5000, 1)
+
+
 def test_a_pangram_loses_its_punctuation_and_accents(file):
     file.write_text("“Mr. Jock’s TV-quiz PhD,” bags few lynx at the café!\n", encoding="utf-8")
     item = load_task("pangram", pangram_file=file).item(1)

@@ -151,9 +151,7 @@ def test_no_answer(reply, status):
     assert (result.status, result.reward, result.metrics) == (status, 0, {"novel": 0})
 
 
-@pytest.mark.parametrize(
-    "word", ["null", "answer", "token", "a", "the", "or", "one", "yes", "text"]
-)
+@pytest.mark.parametrize("word", ["answer", "token", "a", "the", "or", "one", "yes", "text"])
 def test_a_token_that_means_something_else_is_still_right(word):
     item = replace(ITEM, metadata=ITEM.metadata | {"token": word, "accepted": [word]})
     assert score(item, f"<answer>{word}</answer>", reader="strict").correct

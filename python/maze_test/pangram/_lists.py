@@ -21,6 +21,8 @@ from maze_test.errors import InputError, OptionError
 _MOST_FILE_CHARACTERS = 32 * 2**20
 _MOST_STORED_CHARACTERS = 32_000
 _MOST_WORDS_NAMED = 5
+# Any word of a table can be the right token, and a reply gives up with this one.
+_GIVING_UP = "null"
 _PIN = re.compile(r"(.+)#sha256=([0-9a-f]{64})", re.DOTALL)
 
 Cleaner = Callable[[Iterable[str], str], list[str]]
@@ -116,7 +118,8 @@ def clean_words(entries: Iterable[str], place: str) -> list[str]:
         word = entry.strip().lower()
         if not word.isascii():
             word = _visible(word).strip()
-        if word.isascii() and word.isalpha() and len(word) <= PANGRAM_MAX_LETTERS:
+        is_word = word.isascii() and word.isalpha() and len(word) <= PANGRAM_MAX_LETTERS
+        if is_word and word != _GIVING_UP:
             words[word] = None
         elif word:
             left_out.setdefault(entry.strip(), number)
@@ -139,7 +142,7 @@ def _warn_of(left_out: dict[str, int], place: str) -> None:
     more = len(left_out) - len(first)
     logging.getLogger("maze_test").warning(
         f"Left out of {source}, since a word is 1 to {PANGRAM_MAX_LETTERS} of the letters "
-        f"a to z: {named}{f' and {more:,} more' if more else ''}."
+        f"a to z, and not {_GIVING_UP}: {named}{f' and {more:,} more' if more else ''}."
     )
 
 
@@ -154,6 +157,8 @@ def clean_pangrams(entries: Iterable[str], place: str) -> list[str]:
             continue
         try:
             pangram_check(sentence)
+            if _GIVING_UP in sentence.split():
+                raise OptionError(f"it has the word {_GIVING_UP}, with which a reply gives up")
         except OptionError as fault:
             message = f"{place} {number}: {describe(entry.strip())} is no usable pangram: {fault}"
             raise _BadList(message) from None

@@ -7,7 +7,7 @@ import re
 from maze_test.pangram._ciphers import encode
 from maze_test.pangram._key import Key, read_key
 from maze_test.pangram._reading import lenient_value, strict_value
-from maze_test.replies import FinalAnswer, final_answer, undress
+from maze_test.replies import final_answer, undress
 from maze_test.task import FieldScore, Item, Score, Status
 
 _MOST_CHARACTERS_KEPT = 200
@@ -18,8 +18,6 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     # A prompt that asks for no form cannot insist on the block.
     has_form = "HARD_SCHEMA" not in key.features
     found = final_answer(reply, item.prompt, strict and has_form)
-    if found.form == "abstained" and "null" in key.accepted:
-        found = FinalAnswer("block", "null")
     if found.form in ("abstained", "none"):
         return _unanswered(key, "abstained" if found.form == "abstained" else "no-answer")
     if strict and found.form not in ("block", "text"):
