@@ -23,6 +23,16 @@ def test_a_dataset_holds_what_items_gives(tmp_path, name, n):
     assert len(files) == (3 if os.path.isdir(path) and n == 25 else 1)
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "shards"])
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    write_dataset(toy(), f"~/{name}", 3, workers=1)
+    assert os.listdir() == ["home"]
+    assert list(read_items(f"~/{name}")) == list(toy().items(3))
+
+
 def test_the_bytes_do_not_depend_on_who_works(tmp_path, monkeypatch):
     monkeypatch.setattr(_formats, "_ROW_GROUP_BYTES", 100_000)
 

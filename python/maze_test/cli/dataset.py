@@ -1,6 +1,7 @@
 """`maze-test dataset`: writes many distinct items to a file or a folder."""
 
 import argparse
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -139,7 +140,7 @@ def _termination_as_interrupt() -> Iterator[None]:
 
 def _report(args: argparse.Namespace, tasks: list[Task], files: list[Path]) -> None:
     sizes = [file.stat().st_size for file in files]
-    is_folder = files != [Path(args.output)]
+    is_folder = files != [Path(os.path.expanduser(args.output))]
     most_rows = min(args.n, args.shard_size) if is_folder else args.n
     if args.layout == "openai-batch" and (
         most_rows > _OPENAI_BATCH_REQUESTS or max(sizes) > _OPENAI_BATCH_BYTES

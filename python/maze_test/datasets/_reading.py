@@ -16,6 +16,7 @@ from maze_test.task import Item
 
 def read_items(path: str | os.PathLike[str]) -> Iterator[Item]:
     """The items in a JSON Lines, Parquet or CSV file, or in a folder of shards, lazily."""
+    path = os.path.expanduser(path)
     for file in files_to_read(Path(path)) if os.path.isdir(path) else [path]:
         for place, fields in read_records(file, [["id"], ["prompt"]]):
             try:

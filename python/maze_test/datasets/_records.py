@@ -36,6 +36,7 @@ def read_records(
     path: str | os.PathLike[str], columns: Sequence[Sequence[str]]
 ) -> Iterator[Record]:
     """A file's records. A table's header is the line with one name out of each of `columns`."""
+    path = os.path.expanduser(path)
     name = "standard input" if path == STDIN else os.fspath(path)
     head = _first_bytes(path)
     if head == b"PAR1" or name.lower().endswith(".parquet"):

@@ -69,7 +69,7 @@ def write_dataset(
     are the same.
     """
     rows = Layout(LAYOUT.check(layout), answers, model)
-    name = os.fspath(path)
+    name = os.path.expanduser(path)
     is_folder, file_format = _destination(name, rows, shard_format)
     recipe = Recipe(
         _tasks(task), COUNT.check(n), SEED.check(seed), SPLIT.check(split), rows, file_format
