@@ -238,7 +238,10 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     by_lower_case = {name.lower(): name for name in known}
-    close = get_close_matches(word[:100].lower(), by_lower_case, n=1)
+    word = word[:100].lower()
+    # A shortened name comes first: by its letters alone, "val" is nearest to "all".
+    longer = [name for name in by_lower_case if len(word.strip("-")) > 2 and name.startswith(word)]
+    close = sorted(longer, key=len) or get_close_matches(word, by_lower_case, n=1)
     return f"; did you mean {by_lower_case[close[0]]}?" if close else ""
 
 

@@ -127,6 +127,7 @@ def test_a_users_own_trial(pieces, moves, start, wanted, language):
         (lambda: simulate(corridor(), ["north"]), "north"),
         (lambda: simulate(corridor(), "R", {"health": 5, "healthMax": 4}), "above healthMax"),
         (lambda: simulate(corridor(), "R", {"helth": 5}), "did you mean health"),
+        (lambda: simulate(corridor(), "R", {"keysByMaterials": {}}), "mean keysByMaterial"),
         (lambda: simulate(ROWS, "R"), "expected a Maze"),
         (lambda: shortest_path(carve(), "A1"), "A1"),
         (lambda: furnish(carve(), rows=9), "unknown option 'rows'"),

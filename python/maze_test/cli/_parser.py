@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from maze_test import __version__
 from maze_test._options import SEED, Choice, Integer, Option, Switch, describe, suggestion
-from maze_test._registry import TASK, task_class
+from maze_test._registry import TASK, TASK_NAMES, task_class
 from maze_test._task import Task
 from maze_test.cli._output import tell
 from maze_test.errors import OptionError
@@ -87,6 +87,8 @@ class Parser(argparse.ArgumentParser):
         word = unknown[0].partition("=")[0]
         if not word.startswith("-"):
             self.error(f"unexpected argument {describe(unknown[0])}")
+        if "--task" in self._option_string_actions and (owners := _tasks_with_flag(word)):
+            self.error(f"{word} is an option of --task {' or '.join(owners)}, not of {args.task}")
         hint = suggestion(word, self._option_string_actions) or f"; see {self.prog} --help"
         raise OptionError(f"unknown option {describe(word)}{hint}")
 
@@ -101,6 +103,14 @@ def _add_flag(container: Any, option: Option, **settings: Any) -> None:
     text = f"{option.help} ({'; '.join(details)})" if details else option.help
     settings = {"metavar": kind.metavar, "help": text.replace("%", "%%")} | settings
     container.add_argument(*option.flags, action=_Store, option=option, **settings)
+
+
+def _tasks_with_flag(flag: str) -> list[str]:
+    return [
+        name
+        for name in TASK_NAMES
+        if any(flag in option.flags for option in task_class(name)._declared)
+    ]
 
 
 def _task_named(argv: Sequence[str]) -> str:

@@ -19,6 +19,7 @@ _START = OptionSet(
     Option("health_max", _HEALTH, None, "", flags=("--max-health", "--maxHealth")),
     Option("keys", _AMOUNT, 0, ""),
     Option("treasures", _AMOUNT, 0, ""),
+    beside=("keysByMaterial",),
 )
 _KEYS = OptionSet(*(Option(material, _AMOUNT, 0, "") for material in MATERIALS))
 
