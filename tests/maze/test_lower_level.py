@@ -162,3 +162,10 @@ def test_the_trace_is_a_sequence():
     assert [step.step for step in trace[63:66]] == [64, 65, 66]
     with pytest.raises(IndexError):
         trace[150]
+
+
+@pytest.mark.parametrize("style", range(8))
+def test_one_row_or_column_is_singular(style):
+    across, down = build_maze(["..."], "A1", "C1"), build_maze([".", ".", "."], "A1", "A3")
+    assert "1 row " in build_trial(across, "R", style=style).sections.map
+    assert "1 columns" not in build_trial(down, "D", style=style).sections.map

@@ -95,9 +95,11 @@ class Writer:
         else:
             legend = words["rows"]["intro"] + space + words["spans"]
             terrain = self._rows.describe(layout)
+        counts = self._phrases["counts"]
+        height, width = counted(counts["row"], rows), counted(counts["column"], cols)
         lines = [
             words["heading"],
-            words["intro"].format(rows=rows, cols=cols) + space + names,
+            words["intro"].format(rows=height, cols=width) + space + names,
             legend,
             terrain,
             words["ends"].format(entry=entry, goal=goal),

@@ -115,8 +115,8 @@ def _which(table: dict[str, str], text: str) -> str | None:
 
 def _read_floor(lines: list[str]) -> set[Cell]:
     text = "\n".join(lines)
-    rows = int(find(r"(\d+)(?: rows|行)", text))
-    cols = int(find(r"(\d+)(?: columns|列)", text))
+    rows = int(find(r"(\d+)(?: row|行)", text))
+    cols = int(find(r"(\d+)(?: column|列)", text))
     corners = [read_cell(name) for name in re.findall(CELL, text)[:2]]
     expect(corners == [(1, 1), (cols, rows)], "the corners do not match the size")
     by_row = _read_drawing(text, cols) if "```" in text else _read_rows(lines, cols)
