@@ -11,6 +11,8 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import replace
+from importlib import import_module
+from ssl import SSLContext
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -67,6 +69,7 @@ class Endpoint:
         self._retries: int = connection["retries"]
         self._system = sent.get("system")
         self._body = _body(model, sent)
+        self._tls = _default_tls()
         self._clients = [self._connect()]
         self._free_places = self._clients * _REQUESTS_A_CLIENT
         self._heard = self._replied = False
@@ -100,6 +103,7 @@ class Endpoint:
             api_key=self._key or "none",  # the client insists on one; a local server ignores it
             max_retries=0,
             timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAsyncHttpxClient(verify=self._tls),
         )
 
     async def _ask(self, prompt: str) -> Response:
@@ -210,6 +214,15 @@ class Endpoint:
         words = message[: 10 * _LONGEST_MESSAGE].split()
         line = " ".join("[key]" if "****" in word else word for word in words)
         return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}..."
+
+
+def _default_tls() -> SSLContext:
+    """What each client would make for itself, at 40 ms a time, in its major's HTTP library."""
+    import openai
+
+    library = openai.DefaultAsyncHttpxClient.__bases__[0].__module__.partition(".")[0]
+    context: SSLContext = import_module(library).create_ssl_context()
+    return context
 
 
 def _key(variable: str | None) -> str:
