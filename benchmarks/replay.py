@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from benchmarks.timing import print_table
 from tests.browser import _OFFLINE, DESKTOP
 from tests.command import output_of
 
@@ -50,7 +51,7 @@ def measure(browser, file, whole_map, scrub):
 
 
 def main():
-    print("moves  view     action  CPU ms/frame  of a 60 Hz frame  median frames/s")
+    rows = []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), args=_OFFLINE)
         for moves, whole_map in ((100, True), (10_000, False), (10_000, True)):
@@ -59,10 +60,10 @@ def main():
             for action in ("play", "scrub"):
                 cost, intervals = measure(browser, file, whole_map, action == "scrub")
                 view, rate = "whole" if whole_map else "zoomed", 1000 / statistics.median(intervals)
-                print(
-                    f"{moves:<7}{view:<9}{action:<8}{cost:>12.1f}"
-                    f"{cost / BUDGET_MS:>18.2f}{rate:>17.0f}"
-                )
+                figures = f"{cost:.1f}", f"{cost / BUDGET_MS:.0%}", f"{rate:.0f}"
+                rows.append([f"{moves:,}", view, action, *figures])
+    header = ["Moves", "View", "Action", "CPU ms a frame", "Of a 60 Hz frame", "Frames a second"]
+    print_table(header, rows)
 
 
 if __name__ == "__main__":
