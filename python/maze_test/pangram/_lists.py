@@ -60,7 +60,7 @@ class ListFile(Kind):
         try:
             text = read_text(path, _MOST_FILE_CHARACTERS)
         except InputError as fault:
-            raise _BadList(str(fault)) from None
+            raise UnusableListError(str(fault)) from None
         if text.lstrip().startswith(("[", "{")):
             entries = self._cleaned(_json_texts(text, path), path, "entry")
         else:
@@ -68,7 +68,9 @@ class ListFile(Kind):
         text = "\n".join(entries)
         digest = sha256(text.encode()).hexdigest()
         if pin and pin[2] != digest:
-            raise _BadList(f"{path} no longer has the {self._entries} that these options name")
+            raise UnusableListError(
+                f"{path} no longer has the {self._entries} that these options name"
+            )
         can_be_read_again = path != STDIN and os.path.isfile(path)
         if len(text) <= _MOST_STORED_CHARACTERS or not can_be_read_again:
             return entries
@@ -79,10 +81,10 @@ class ListFile(Kind):
     def _cleaned(self, entries: Iterable[str], source: str, unit: str) -> list[str]:
         if clean := self._clean(entries, f"{source}, {unit}"):
             return clean
-        raise _BadList(f"{source} has no usable {self._entries}")
+        raise UnusableListError(f"{source} has no usable {self._entries}")
 
 
-class _BadList(InputError, OptionError):
+class UnusableListError(InputError, OptionError):
     """A list that cannot be read is also an option's bad value."""
 
 
@@ -95,9 +97,11 @@ def _json_texts(text: str, path: str) -> list[str]:
     try:
         value = json.loads(text)
     except (ValueError, RecursionError) as fault:
-        raise _BadList(f"{path} starts like JSON, but cannot be read as JSON: {fault}") from None
+        raise UnusableListError(
+            f"{path} starts like JSON, but cannot be read as JSON: {fault}"
+        ) from None
     if not isinstance(value, list):
-        raise _BadList(f"{path} holds a JSON object, not an array")
+        raise UnusableListError(f"{path} holds a JSON object, not an array")
     return _texts(value, path)
 
 
@@ -105,7 +109,7 @@ def _texts(values: Iterable[object], source: str) -> list[str]:
     texts = []
     for number, value in enumerate(values, 1):
         if not isinstance(value, str):
-            raise _BadList(f"{source}, entry {number}: {describe(value)} is not text")
+            raise UnusableListError(f"{source}, entry {number}: {describe(value)} is not text")
         texts.append(value)
     return texts
 
@@ -161,6 +165,6 @@ def clean_pangrams(entries: Iterable[str], place: str) -> list[str]:
                 raise OptionError(f"it has the word {_GIVING_UP}, with which a reply gives up")
         except OptionError as fault:
             message = f"{place} {number}: {describe(entry.strip())} is no usable pangram: {fault}"
-            raise _BadList(message) from None
+            raise UnusableListError(message) from None
         pangrams[sentence] = None
     return list(pangrams)
