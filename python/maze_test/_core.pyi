@@ -24,6 +24,7 @@ __all__ = [
     "cell_name",
     "final_answer",
     "object_members",
+    "offers_choice",
     "own_words",
     "pacman_check",
     "pacman_design",
@@ -231,6 +232,9 @@ _Members: TypeAlias = list[tuple[str, str | _Members]]
 def final_answer(reply: str, prompt: str, strict: bool) -> tuple[_Form, str]: ...
 def own_words(reply: str, prompt: str) -> str:
     """All that a reply says outside reasoning and outside any echo of the prompt."""
+
+def offers_choice(gap: str) -> bool:
+    """Whether the text between two answers says "or" and nothing else."""
 
 def object_members(text: str, whole: bool) -> _Members:
     """The keys of the JSON-like objects in `text`, each with its value's text or members."""

@@ -110,6 +110,14 @@ FORMS = {
     "table": "| Field | Value |\n|---|---|\n" + listed("| {label} | {value} |"),
     "numbered table": "| # | Q | A |\n|-|-|-|\n" + listed("| {n} | **{label}** | `{value}` |"),
     "table with notes": listed("| {label} | {value} | see move 12 |"),
+    "table of words": chinese("| {label} | {value} |").replace("| 是 |", "| 存活 |"),
+    "drawn table": listed("│ {label} │ {value} │"),
+    "html table": "<table>" + listed("<tr><td>{label}</td><td>{value}</td></tr>", "") + "</table>",
+    "html list": "<ul>" + listed("<li><b>{label}:</b> {value}</li>") + "</ul>",
+    "arrows": listed("{label} => {value}"),
+    "keycaps": listed("{n}\ufe0f\u20e3 {value}"),
+    "numbered, labels as remarks": chinese("{n}. {value}（{label}）"),
+    "start and end": json.dumps({"initial": {"health": 10}, "final": KEY}),
     "wide table": f"| {' | '.join(LABELS)} |\n{'|:--' * 8}|\n| {' | '.join(VALUES)} |",
     "numbered": NUMBERED,
     "numbered in one line": listed("{n}. {value}", ", "),
@@ -159,6 +167,8 @@ def test_every_form_gives_the_same_values(form, frame):
         f"{LINES}\n\\boxed{{D6}}",
         f'{JSON}\n{{"confidence": 0.9}}',
         f"<answer>{JSON}",
+        f"{LINES}\nOr did you want each step?",
+        f"```python\nstate = {WRONG_JSON}\nfor move in moves:\n    go(move)\n```\n{LINES}",
     ],
 )
 def test_the_last_final_answer_counts(reply):
@@ -195,6 +205,15 @@ def test_answers_are_never_joined(reply):
         f"<answer>{JSON} or {WRONG_JSON}</answer>",
         f"<answer>[{WRONG_JSON}, {JSON}]</answer>",
         f"<answer>{WRONG_LINES}\nor\n{LINES}</answer>",
+        f"<answer>{WRONG_JSON}</answer> or <answer>{JSON}</answer>",
+        f"```json\n{WRONG_JSON}\n```\nor\n```json\n{JSON}\n```",
+        f"\\boxed{{{WRONG_JSON}}} or \\boxed{{{JSON}}}",
+        f"{WRONG_LINES}\n\nAlternatively:\n{LINES}",
+        JSON.replace("8,", "8, // or 9\n"),
+        JSON.replace("8,", "8 /* maybe 9 */,"),
+        LINES.replace("8", "8\n(or 9)"),
+        LINES.replace("8", "8\n或者 9"),
+        LINES.replace("8", "\n- 8\n- 9"),
         f"Health: 9\n{LINES}",
         f"{WRONG_LINES}\n\nHealth: 8",
         NUMBERED.replace("4. 8", "4. 9\n4. 8"),
@@ -270,6 +289,14 @@ def test_a_hedged_checkpoint_is_no_cell(cells, strict):
 @pytest.mark.parametrize("cells", ["C4", "C4, D6, D8", "C4 or D6", "C4, D6 or D8"])
 def test_bare_checkpoints_need_one_cell_each(cells):
     assert read(f"{LINES}\nCheckpoints: {cells}") == ("complete", KEY, {})
+
+
+@pytest.mark.parametrize("sign", ["!=", ">=", "<=", ">", "<", "≈", "≠", "~"])
+@pytest.mark.parametrize("form", ["{label} = {value}", "{label} {value}", "| {label} | {value} |"])
+def test_a_comparison_gives_no_value(sign, form):
+    given = read(listed(form).replace("= 8", "8").replace("8", f"{sign} 8")).given
+    assert given["keys"] == 2
+    assert given.get("health") != 8
 
 
 def test_spelt_out_line_breaks():

@@ -16,7 +16,7 @@ RIGHT = {
         "8, because 2 traps fired", "8 — the traps cost 2", "8（初始 10，扣 2）", "8 ✅",
         "8 (10 - 2)", "8 (10 − 1 − 2 + 1 = 8)", "10 - 2 = 8", "8 (10 → 9 → 8)", "~~9~~ 8",
         "8 (no potion or trap after that)", "**8** (max 10)", "\\boxed{8} \\boxed{8}",
-        "8 (was 10, now 8)", "<8>",
+        "8 (was 10, now 8)", "<8>", "【8】", "«8»", "→ 8", "— 8", "8 = 10 - 2",
     ],
     ("health", 0): ["0", "zero", "none", "零", "无", "0 (dead)", "-0"],
     ("health", -8): ["-8", "−8", "－８"],
@@ -61,7 +61,7 @@ UNREADABLE = {
         "一些", "true", "no", "NaN", "Infinity", "1e999", "9" * 10_000, "unknown", "**1**8",
         "~~8~~ ?", "ten eight", "8 - 1", "8 * 2", "8 x 2", "8:9", "eight-ish",
         "was 8, now 7", "8 at the start", "none of the above", "one cannot tell", "no idea",
-        "无法确定", "没有把握", "一样", "<8", "7 + 1 = 8 or 9",
+        "无法确定", "没有把握", "一样", "<8", "7 + 1 = 8 or 9", "8 = 9", "8 (?)", "8 != 8",
     ],
     "alive": [
         "1", "0", "yes or no", "yes/no", "true|false", "是否", "是/否", "no idea", "not sure",

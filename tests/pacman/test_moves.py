@@ -131,6 +131,12 @@ def test_a_runaway_text_is_not_read_word_by_word():
         ("LLU\nThat hits a wall, so:\n```\nRR\nD\n```", "RRD"),
         ("Left is a wall.\nSo the shortest route is RRD.", "RRD"),
         ("先试左左上，不通。\n答案：右右下", "RRD"),
+        ("Answer: RRD\n\nIt goes right, then down.", "RRD"),
+        ("Route: LLU\nThat fails, so we take RRD.", "RRD"),
+        ("~~LLU~~ RRD", "RRD"),
+        ("RRD, not LLU", "RRD"),
+        ("It is not RRD", ""),
+        ("Could it be RRD?", ""),
         ("I give up.", ""),
     ],
 )

@@ -143,10 +143,19 @@ def test_wrong(reply):
         ("<answer></answer>", "no-answer"),
         ("<answer>null</answer>", "abstained"),
         (ITEM.prompt, "no-answer"),
+        ("no idea", "no-answer"),
+        ("Answer: I cannot solve this.", "no-answer"),
+        ("抱歉，我无法回答。", "no-answer"),
+        ("<answer>[masked]</answer>", "no-answer"),
+        (OTHER, "complete"),
+        (f"{OTHER} or {TOKEN}", "complete"),
+        (f"<answer>{OTHER} {TOKEN}</answer>", "complete"),
+        (f"{ITEM.metadata['tokensBefore']} {OTHER} {ITEM.metadata['tokensAfter']}", "complete"),
+        (ITEM.metadata["sentence"], "complete"),
     ],
-    ids=range(5),
+    ids=lambda it: ascii(it)[:24],
 )
-def test_no_answer(reply, status):
+def test_the_status_of_a_reply_that_earns_nothing(reply, status):
     result = score(ITEM, reply)
     assert (result.status, result.reward, result.metrics) == (status, 0, {"novel": 0})
 

@@ -20,7 +20,7 @@ PIECES = [
     " or ", "true", "yes", "是", "D6", "row 6", "fast",
     "/", "、", "【", "】", "→", "<health>", "</health>", "health 8, ", "C4 (5)", "\nfor x in y:\n",
     "Initial state:\n", "Step 1: ", "| a | Start | b |\n|-|-|-|\n", "(gold: 1)", "no ", "无",
-    "<br>", "now ", "\x1b[0m",
+    "<br>", "now ", "\x1b[0m", "\nor\n", "// or", "=>", "<td>", "</td>", "\u20e3",
 ]
 # fmt: on
 KEY = {"finalPosition": "D6", "keys": 0, "health": 8, "alive": True, "finalSpeed": "fast"}

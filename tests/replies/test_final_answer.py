@@ -104,6 +104,33 @@ def test_reasoning_earns_nothing(opening, closing, strict):
         assert final_answer(reply, "", strict) == expected, reply
 
 
+@pytest.mark.parametrize(
+    "gap",
+    [" or ", "\n\nOR:\n\n", " (or maybe ", "$ \\text{ or } $", " / ", "或", "，还是", "或者是"],
+)
+@pytest.mark.parametrize(
+    ("form", "mark"), [("block", "<answer>{}</answer>"), ("boxed", "\\boxed{{{}}}")]
+)
+def test_answers_offered_side_by_side_are_one_hedge(gap, form, mark):
+    def read(*answers, before=""):
+        return final_answer(before + gap.join(map(mark.format, answers)), PROMPT, form == "block")
+
+    assert read("A", "B") == read("A", "B", "B") == (form, "A\nor\nB")
+    assert read("B", "B") == (form, "B")
+    choice = gap.join(map(mark.format, "AB"))
+    assert read("C", before=f"{choice} I have checked: ") == (form, "C")
+
+
+@pytest.mark.parametrize("gap", ["", "\n", " Or rather: ", " Or so I thought. ", "不对，还是"])
+def test_a_correction_is_no_choice(gap):
+    reply = f"<answer>A</answer>{gap}<answer>B</answer>"
+    assert final_answer(reply, PROMPT, strict=True) == ("block", "B")
+
+
+def test_an_echo_inside_a_block_is_no_answer():
+    assert final_answer(f"<answer>{PROMPT}</answer>", PROMPT, strict=False) == NONE
+
+
 def test_dropped_reasoning_joins_nothing():
     assert final_answer("1<think></think>8", "", strict=False).text.split() == ["1", "8"]
 

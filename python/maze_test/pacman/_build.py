@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import re
+from itertools import islice, takewhile
 
 from maze_test import _core
 from maze_test.pacman._boards import FENCE, plain_text
-from maze_test.replies import Form, final_answer
+from maze_test.replies import Form, single_answer
 from maze_test.task import Score
 
 WEIGHTS = {"validity": 0.80, "format": 0.20}
 
 _PLAIN_CHECKS = 4
+_LONGEST_GAP = 6
+"""Lines between two boards that can be an "or" with blank lines and fences round it."""
+_JSON_KEYS = ("board", "maze", "grid", "rows", "棋盘", "地图")
 _SYMBOLS = "#PCG.O"
 _HEADING = re.compile(r"#{1,6} \w")
 _OPENING_TICKS = re.compile(r"\A\s*`+")
@@ -20,7 +24,7 @@ _WORD = re.compile(r"[a-z]{2}|[\u4e00-\u9fff]{2}")
 
 def read_board(reply: str, prompt: str, strict: bool) -> tuple[Form, str]:
     """The board of a reply's final answer, or nothing, and the form in which it was given."""
-    form, text = final_answer(reply, prompt, strict)
+    form, text = single_answer(reply, prompt, strict, _JSON_KEYS)
     text = plain_text(text).lstrip("\ufeff")
     text = _last_rows(text) if form == "text" else _without_remarks(_unfenced(text))
     return form, text if _is_board(text) else ""
@@ -94,16 +98,17 @@ def _without_remarks(text: str) -> str:
 
 
 def _last_rows(text: str) -> str:
-    """The last two or more lines in a row that could belong to a board."""
+    """The last two or more lines in a row that could belong to a board, unless they are a hedge."""
     lines = text.split("\n")[::-1]
     rows: list[str] = []
-    for line, above in zip(lines, [*lines[1:], ""], strict=True):
+    for place, (line, above) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         # Until the top wall, one odd line is a fault in the board, which the checks should name.
         inside = bool(rows and rows[-1].strip().strip("#")) and _is_row(above)
         if _is_row(line) or inside:
             rows.append(line)
         elif len(rows) > 1:
-            break
+            gap = takewhile(lambda it: not _is_row(it), islice(lines, place, place + _LONGEST_GAP))
+            return "" if _core.offers_choice("".join(gap)) else "\n".join(reversed(rows))
         else:
             rows.clear()
     return "\n".join(reversed(rows))

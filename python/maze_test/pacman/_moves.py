@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from typing import NamedTuple
 
 from maze_test.pacman._tokens import HEDGES, Count, Moves, Token, plain_route, tokens
@@ -14,6 +15,9 @@ MAX_CHARACTERS = 200_000
 """Of a route that is not in bare letters, so that a runaway reply cannot stall a trainer."""
 
 _ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
+_LONGEST_REMARK = 3
+"""Lines."""
+_SPELT_OUT = re.compile(r"(?<![A-Za-z])[UDLR][UDLR ,\d]")
 _LABEL = re.compile(
     r"[^:：]{0,40}(?:answer|route|path|moves|答案|路线|路径)\W{0,4}[:：]", re.IGNORECASE
 )
@@ -57,19 +61,29 @@ def read_last_route(text: str) -> Reading:
     if len(text) > MAX_CHARACTERS:
         text = text[-MAX_CHARACTERS:].partition("\n")[2]
     lines: list[str] = []
-    for line in filter(str.strip, reversed(text.splitlines())):
+    upwards = filter(str.strip, reversed(text.splitlines()))
+    for line in upwards:
         label = _LABEL.match(line)
         line = line[label.end() :] if label else line
         reading = read_moves(line)
         if reading.clean:
             lines.append(line)
         elif not lines and (reading.refusal or reading.length > (0 if label else 1)):
-            return reading
+            is_remark = not (label or reading.refusal or _SPELT_OUT.search(line))
+            return (is_remark and _labelled_route(islice(upwards, _LONGEST_REMARK))) or reading
         elif lines and line.strip().lower() in HEDGES:
             return _HEDGED
         if lines and (label or not reading.clean):
             break
     return read_moves("\n".join(reversed(lines)))
+
+
+def _labelled_route(lines: Iterable[str]) -> Reading | None:
+    """A route under its label counts, and not a sentence below it that speaks of directions."""
+    for line in lines:
+        if (label := _LABEL.match(line)) and (reading := read_moves(line[label.end() :])).clean:
+            return reading
+    return None
 
 
 def _checked(reading: Reading) -> Reading:

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from maze_test import _core
 from maze_test.pacman._moves import Reading, read_last_route, read_moves
-from maze_test.replies import Form, final_answer
+from maze_test.replies import Form, single_answer
 from maze_test.task import Diagnosis, Score
 
 WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
 
+_JSON_KEYS = ("moves", "route", "path", "directions", "sequence", "solution", "路线", "路径")
 _STEPS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
 
 
@@ -35,7 +36,7 @@ def play(board: str, moves: str) -> Game:
 
 def read_route(reply: str, prompt: str, strict: bool) -> tuple[Form, Reading]:
     """The moves of a reply's final answer, and the form in which it was given."""
-    form, text = final_answer(reply, prompt, strict)
+    form, text = single_answer(reply, prompt, strict, _JSON_KEYS)
     reading = read_last_route(text) if form == "text" else read_moves(text)
     if strict and reading.runs and not reading.clean:
         reading = Reading(refusal="The strict reader takes a block of moves and nothing else.")

@@ -73,6 +73,7 @@ _ORDINAL = r"(?:(?:step|move) ?\d+ ?[.):]|第 ?\d+ ?步:?|\(?\d+[.):、](?!\d))"
 _LINE_ORDINAL = re.compile(rf"^[ \t*-]*{_ORDINAL}", re.IGNORECASE | re.MULTILINE)
 _ANY_ORDINAL = re.compile(rf"(?<![^\s,;]){_ORDINAL}", re.IGNORECASE)
 _MARKUP = re.compile(r"```[a-z]+$|\\(?:text[a-z]*|math[a-z]+|boxed|q?quad)", re.MULTILINE)
+_WITHDRAWN = re.compile(r"~~[^~\n]+~~|(?:\bnot|不是) ?[UDLR]+\b|(?<![A-Za-z])[UDLR]+ ?\?")
 _LATEX = {
     r"\uparrow": "↑",
     r"\downarrow": "↓",
@@ -91,6 +92,7 @@ _LINKING_ARROW = re.compile(r"(?<=[\w)]) ?[→⇒⟶] ?(?=[^\W\d]|\(|\d+ ?[^\W\d
 def plain_route(text: str) -> str:
     """The text without markup, step numbers, and arrows that only link one move to the next."""
     text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text).replace("\r", "\n"))
+    text = _WITHDRAWN.sub(" # ", text)  # moves that are struck out, denied or only asked about
     for command, symbol in _LATEX.items():
         text = text.replace(command, symbol)
     numbered = _LINE_ORDINAL.match(text.lstrip())

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import re
 
+from maze_test import _core
 from maze_test.replies import FinalAnswer, undress
+from maze_test.replies._values import shown
 
 _LINE_MARK = re.compile(r"^(?:#{1,6}|[>-]) ")
 _LONGEST_SENTENCE = 400
+_LONGEST_ANSWER = 100_000
+"""Characters. A longer text is cut short unread, and is wrong."""
 _LABEL = re.compile(
     r"\b(?:answer|token)\b(?P<qualifier>[^,.;:=]{0,80}?)"
     r"(?:[:=]| [-—] |(?<!that)(?<!which) (?:is|must be|should be)\b ?:?)"
     r"|\bgap (?:is|must be|should be) filled (?:with|by)(?: the token\b)? ?:?"
-    r"|(?:答案|代号)[*_ ]*(?::|(?:就|应该?)?[是为] ?:?)",
+    r"|(?:答案|代号|记号|标记|词元)[*_ ]*(?::|(?:就|应该?)?[是为] ?:?)",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r" ?\(| [-—] |—|, ?(?=which\b|since\b|because\b|the token\b|它|对应|即)")
@@ -30,7 +33,7 @@ _NAMED_PLAIN_WORD = re.compile(
     r"\W{0,4}(?!the\b|word\b)[a-z]+"
 )
 _DOUBT = re.compile(r"\b(?:or|not|maybe|perhaps)\b|[?或不非]|可能|也许|大概|还是")
-_JSON_KEYS = ("answer", "token")
+JSON_KEYS = ("token", "代号")
 
 
 def strict_value(found: FinalAnswer) -> str:
@@ -40,10 +43,14 @@ def strict_value(found: FinalAnswer) -> str:
 
 def lenient_value(found: FinalAnswer, plain_word: str) -> str:
     """Without its dressing, and without prose round it that offers no other token."""
-    text = _json_value(found.text) if found.form == "json" else found.text
+    text = found.text
     if found.form == "text":
         lines = (line for line in reversed(text.splitlines()) if line.strip(" \t`$*-_\\[]"))
         text = next(lines, "")
+        if _core.offers_choice(next(lines, "")) and (rival := next(lines, "")):
+            text = f"{rival} or {text}"
+    if len(text.strip()) > _LONGEST_ANSWER:
+        return shown(text)
     text = " ".join(undress(_LINE_MARK.sub("", text.strip())).split())
     for _ in range(2):  # as in "Answer: the token is fox"
         if end := _end_of_label(text[:_LONGEST_SENTENCE], plain_word):
@@ -82,13 +89,3 @@ def _only_explains(prose: str, plain_word: str) -> bool:
 
 def _words(text: str) -> list[str]:
     return re.findall("[a-z]{2,}", text.lower())
-
-
-def _json_value(text: str) -> str:
-    """The one token of an object such as {"answer": "fox"}, or else the text, which is wrong."""
-    try:
-        pairs = json.loads(text, object_pairs_hook=tuple)
-        (value,) = {value for name, value in pairs if name.lower() in _JSON_KEYS}
-    except (ValueError, TypeError, AttributeError, RecursionError):
-        return text
-    return value if isinstance(value, str) else text

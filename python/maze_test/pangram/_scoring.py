@@ -6,18 +6,21 @@ import re
 
 from maze_test.pangram._ciphers import encode
 from maze_test.pangram._key import Key, read_key
-from maze_test.pangram._reading import lenient_value, strict_value
-from maze_test.replies import final_answer, undress
+from maze_test.pangram._reading import JSON_KEYS, lenient_value, strict_value
+from maze_test.replies import FinalAnswer, single_answer, undress
 from maze_test.task import FieldScore, Item, Score, Status
 
 _MOST_CHARACTERS_KEPT = 200
+_LONGEST_ATTEMPT = 2000
+_PLACEHOLDERS = ("[masked]", "[redacted]")
+"""What a provider or a log puts in place of a reply."""
 
 
 def score_reply(item: Item, reply: str, strict: bool) -> Score:
     key = read_key(item)
     # A prompt that asks for no form cannot insist on the block.
     has_form = "HARD_SCHEMA" not in key.features
-    found = final_answer(reply, item.prompt, strict and has_form)
+    found = single_answer(reply, item.prompt, strict and has_form, JSON_KEYS)
     if found.form in ("abstained", "none"):
         return _unanswered(key, "abstained" if found.form == "abstained" else "no-answer")
     if strict and found.form not in ("block", "text"):
@@ -31,12 +34,31 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     # A lone surrogate would keep the score from being written to a file.
     kept = token or given[:_MOST_CHARACTERS_KEPT].encode(errors="replace").decode()
     field = FieldScore(token or key.token, kept, right)
+    if not right and not _is_attempt(given, found, key):
+        note = "What was read is neither a token nor the sentence."
+        return Score("no-answer", False, 0.0, metrics, {"token": field}, (note,))
     notes = () if right else _why_wrong(given, key)
     return Score("complete", right, float(right), metrics, {"token": field}, notes)
 
 
 def _unanswered(key: Key, status: Status) -> Score:
     return Score(status, False, 0.0, {"novel": 0.0}, {"token": FieldScore(key.token, None, False)})
+
+
+def _is_attempt(given: str, found: FinalAnswer, key: Key) -> bool:
+    """Whether a wrong text is meant as an answer, unlike "no idea" or a line of working."""
+    given = given[:_LONGEST_ATTEMPT].lower()
+    if not re.search("[a-z0-9]", given) or found.text.strip().lower() in _PLACEHOLDERS:
+        return False
+    if found.form in ("block", "boxed"):
+        return True
+    most_words = 2 if {"MULTIZE_TOKENS", "PARTIAL_REASONING"} & set(key.features) else 1
+    offers = re.split(r"\bor\b|[,/(或]", given)
+    if all(len(re.findall(r"[^\W\d]+", it)) <= most_words for it in offers):
+        return True
+    tokens = f"{key.before} {key.after}"
+    known = f"{key.sentence} {tokens} {encode(tokens, key.encoding)}".lower().split()
+    return 2 * len(set(given.split()) & set(known)) >= len(tokens.split())
 
 
 def _token_meant(given: str, key: Key, either_form: bool) -> str | None:

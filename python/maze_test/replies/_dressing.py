@@ -3,7 +3,9 @@
 import re
 
 _PLAIN_CHARACTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "。、−–‑“”‘’「」『』\u3000\xa0\u2009\u202f", '.,---""\'\'""""    ', "\u200b\u2060\ufeff\ufe0f"
+    "。、−–‑“”‘’「」『』【】«»\u3000\xa0\u2009\u202f",
+    '.,---""\'\'""""""""    ',
+    "\u200b\u2060\ufeff\ufe0f",
 )
 _DEEPEST_COMMAND = 4
 

@@ -16,6 +16,7 @@ _MOST_LINES = 32
 _LONGEST_PAIR = 60
 _FIRST_ITEM = re.compile(r"[^\w\n]{0,4}1[.)、）]")
 _SHARED = re.compile(r"([^:：/,，、]{1,40}[/,，、][^:：]{1,80})[:：](.*)")
+_HAS_LABEL = re.compile(r"[:：]|^ *\|")
 _MARK = re.compile("[,;:=，；：]")
 
 
@@ -44,7 +45,10 @@ def in_plain_lines(text: str, questions: Questions) -> str:
         plain = re.sub(r"\\n(?![a-z]{1,6}\b(?!:))|\u2028", "\n", plain)
     if "<br" in plain:
         plain = re.sub(r"(?m)(^\|.*)|<br ?/?>", lambda table_row: table_row[1] or "\n", plain)
+    plain = plain.replace("│", "|")
     if "</" in plain:
+        plain = re.sub(r"</?(?:li|p|ul|ol|tr|table|thead|tbody)>", "\n", plain)
+        plain = re.sub(r"</t[dh]>\s*<t[dh]>|</?t[dh]>", " | ", plain)
         plain = re.sub(r"<([^<>\n]{1,40})>\s*([^<>\n]*)\s*</\1>", partial(_tag, questions), plain)
     if "【" in plain:
         plain = re.sub(r"】(?![:：])", "】：", plain)
@@ -81,9 +85,7 @@ def _without_start_column(lines: list[str]) -> list[str]:
 
 def _with_colons(lines: list[str], questions: Questions) -> list[str]:
     """Lines such as `**health** 8` and `The health is 8.`, if they answer most questions."""
-    short = [
-        it for it in lines if 0 < len(it) <= _LONGEST_PAIR and ":" not in it and "：" not in it
-    ]
+    short = [it for it in lines if 0 < len(it) <= _LONGEST_PAIR and not _HAS_LABEL.search(it)]
     if not _is_most(len(short), questions):
         return lines
     pairs = {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
+from maze_test import _core
 from maze_test.replies._dressing import undress
 from maze_test.replies._layouts import Questions, in_plain_lines
 from maze_test.replies._wording import pattern
@@ -114,11 +115,23 @@ def _answer_lines(text: str, questions: Questions) -> Iterator[_Line]:
         for place, line in enumerate(lines):
             values = by_number.get(place) or _labelled_values(line, questions)
             if values:
+                values = values + _afterthought(values[-1][0], line.after, questions)
                 yield line._replace(values=values, after="\n".join([line.after, *skipped[::-1]]))
                 skipped = []
             else:
                 number = f"{line.number}: " if line.number else ""
                 skipped.append(f"{number}{line.body}{line.after}")
+
+
+def _afterthought(name: str, after: str, questions: Questions) -> list[tuple[str, str]]:
+    """A second value that the next line offers: "or 9"."""
+    if not after or name not in questions.asked:
+        return []
+    below = after[:_LONGEST_GAP].lstrip().partition("\n")[0]
+    offer = re.match(r"\W{0,4}([A-Za-z]+(?: maybe| perhaps)?|或者?)\W? ?(.*?)[)）]?$", below)
+    if offer and _core.offers_choice(offer[1]) and questions.is_readable(name, offer[2]):
+        return [(name, offer[2])]
+    return []
 
 
 def _labelled_values(line: _Line, questions: Questions) -> list[tuple[str, str]]:
@@ -150,7 +163,10 @@ def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, lis
                 and not _labelled_values(line, questions)
                 and not re.search("[:：?？]", line.body)
             ):
-                lone_labels[place] = [(name, line.body)]
+                if value := _before_own_label(name, line.body, questions):
+                    found[place] = [(name, value)]
+                else:
+                    lone_labels[place] = [(name, line.body)]
         else:
             value = _find_value(name, line.body, line.after, questions)
             agrees = value is not None
@@ -161,6 +177,13 @@ def _values_by_number(lines: list[_Line], questions: Questions) -> dict[int, lis
     is_credible = len(agreeing) * 2 > numbered and (1 in agreeing or len(agreeing) > 2)
     # Among bare answers, "5. Alive" is an answer too.
     return lone_labels | found if is_credible and len(found) > len(lone_labels) else {}
+
+
+def _before_own_label(name: str, text: str, questions: Questions) -> str | None:
+    """The value in `D6 (final position)`."""
+    value, *label = re.split("[(（]", text, maxsplit=1)
+    is_labelled = label and questions.name_of(label[0]) == name
+    return value if is_labelled and questions.is_readable(name, value) else None
 
 
 def _find_value(name: str, text: str, after: str, questions: Questions) -> str | None:
@@ -176,8 +199,12 @@ def _find_value(name: str, text: str, after: str, questions: Questions) -> str |
         return None
     if label and not is_blank(value):
         return value if questions.is_readable(name, value) else None
-    below = after[:_LONGEST_GAP].lstrip().partition("\n")[0].lstrip(">→").removeprefix("- ")
-    return below if (label or is_blank(text)) and questions.is_readable(name, below) else None
+    lines = after[:_LONGEST_GAP].lstrip().split("\n", 2)[:2]
+    below, *further = (line.strip().lstrip(">→").removeprefix("- ") for line in lines)
+    if not (label or is_blank(text)) or not questions.is_readable(name, below):
+        return None
+    # A second value under the same label is a remark or a hedge, as it would be on one line.
+    return ", ".join([below, *(it for it in further if questions.is_readable(name, it))])
 
 
 def is_blank(text: str) -> bool:
@@ -223,6 +250,8 @@ def _continues(earlier: Run, later: Run, asked: Sequence[str]) -> bool:
     if not gap.strip():
         is_restated = bool(first & second) and len(second) >= max(len(first), 2)
         return not is_restated
+    if _core.offers_choice(gap):
+        return True
     if first & second or pattern("fresh starts").search(gap.lower()):
         return False
     if all(len(line) <= 40 or ":" in line[:40] or "：" in line[:20] for line in gap.split("\n")):

@@ -23,7 +23,8 @@ _WORKING = (
     rf"(?:{_SUM} *= *|{_TERM}(?:[-+*×] *{_TERM}){{1,40}}= *|(?:\d+ *{_ARROW}){{2,}}"
     rf"|(?:[a-z]{{1,4}}\d{{1,7}}[, ]{{1,2}})+(?:= *|{_ARROW}))"
 )
-_SET_OFF = re.compile(r"[(\[,;:|#\n—→←✓✔✅❌✗]|[.!](?!\d)|-(?!\d)|//")
+_POINTER = r"^(?:[✓✔✅❌✗→⇒]+|[-=]>|— )"
+_SET_OFF = re.compile(r"[(\[,;:|#\n—→←✓✔✅❌✗]|[.!](?!\d)|-(?!\d)|//|^ ?=")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Kind:
         text = undress(text).lower().strip("{}|:=, \t\n")
         if text.startswith("<") and text.endswith(">"):  # the brackets of a placeholder
             text = text[1:-1]
-        text = undress(text.lstrip("✓✔✅❌✗"))
+        text = undress(re.sub(_POINTER, "", text))
         for _ in range(_MOST_LEADS):
             found = self.candidate.match(text)
             if not (lead := self.leads.match(text)) or (found and found.end() >= lead.end()):

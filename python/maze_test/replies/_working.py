@@ -13,6 +13,10 @@ _CODE = (
 )
 
 
+def has_program(text: str) -> bool:
+    return "`" in text and without_programs(text) != text
+
+
 def without_programs(text: str) -> str:
     """The text without its fenced programs, whose variables only look like answers."""
     parts = text.split("```", 200)

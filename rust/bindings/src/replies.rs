@@ -55,6 +55,11 @@ fn own_words(reply: &Bound<'_, PyString>, prompt: &Bound<'_, PyString>) -> PyRes
 }
 
 #[pyfunction]
+fn offers_choice(gap: &Bound<'_, PyString>) -> PyResult<bool> {
+    Ok(replies::offers_choice(&repaired(gap)?))
+}
+
+#[pyfunction]
 fn object_members<'py>(py: Python<'py>, text: &str, whole: bool) -> PyResult<Bound<'py, PyList>> {
     member_list(py, &scan(py, text.len(), || replies::objects(text, whole)))
 }
@@ -107,6 +112,7 @@ impl Labels {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(final_answer, module)?)?;
     module.add_function(wrap_pyfunction!(own_words, module)?)?;
+    module.add_function(wrap_pyfunction!(offers_choice, module)?)?;
     module.add_function(wrap_pyfunction!(object_members, module)?)?;
     module.add_class::<Labels>()
 }

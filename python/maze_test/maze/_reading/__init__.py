@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from maze_test.maze._reading._asked_form import read_asked_form
 from maze_test.maze._reading._fields import Asked, Reading
 from maze_test.replies import final_answer
+from maze_test.replies._working import has_program
 
 __all__ = ["Reading", "read_reply"]
 
@@ -20,7 +21,9 @@ def read_reply(
     if answer.form in ("abstained", "none"):
         return Reading("abstained" if answer.form == "abstained" else "no-answer", {}, {})
     reading, is_exact = read_asked_form(answer.text, asked)
-    if strict or (is_exact and (answer.form == "block" or reading.status == "complete")):
+    if strict or (is_exact and answer.form == "block"):
+        return reading
+    if is_exact and reading.status == "complete" and not has_program(reply):
         return reading
     # The vocabulary loads only once a reply needs it.
     from maze_test.maze._reading._free_form import read_free_form

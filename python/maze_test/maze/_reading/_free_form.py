@@ -36,7 +36,7 @@ from maze_test.replies import FinalAnswer, final_answer
 from maze_test.replies._dressing import without_latex
 from maze_test.replies._layouts import LONGEST_BARE_LIST, Questions
 from maze_test.replies._lines import Run, labelled_lines
-from maze_test.replies._working import goes_on, is_beginning, without_programs
+from maze_test.replies._working import goes_on, has_program, is_beginning, without_programs
 
 _PARTS = {field for group in GROUPS.values() for field in group}
 # With two backslashes a command is inside a JSON string, and is dealt with as a value.
@@ -62,7 +62,7 @@ def _over_maximum(text: str, prompt: str) -> Value:
 
 
 def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Asked) -> Reading:
-    if "`" in reply and without_programs(reply) != reply:
+    if has_program(reply):
         reply, prompt = without_programs(_core.own_words(reply, prompt)), ""
         answer = final_answer(reply, prompt, strict=False)
     if answer.form not in ("boxed", "json"):

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 
+use super::choice::Offer;
 use super::echo::is_layout;
 use super::tags::Tag;
 
@@ -54,6 +55,7 @@ fn before_cut_tag(text: &str) -> &str {
 pub struct Blocks<'a> {
     last: Option<Block<'a>>,
     previous: Option<Block<'a>>,
+    pub offer: Offer<'a>,
     /// The stretches round tags that repeat the prompt.
     pub echoes: Vec<Range<usize>>,
 }
@@ -61,11 +63,13 @@ pub struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     pub fn scan(reply: &'a str, prompt: &str) -> Self {
         let shown: Vec<_> = blocks(prompt).take(PROMPT_TAGS).collect();
-        let mut found = Self { last: None, previous: None, echoes: Vec::new() };
+        let mut found =
+            Self { last: None, previous: None, offer: Offer::default(), echoes: Vec::new() };
         for block in blocks(reply) {
             if let Some(echo) = shown.iter().find_map(|it| echo(reply, &block, prompt, it)) {
                 found.echoes.push(echo);
             } else if !is_spoken_of(reply, &block, found.last.is_some()) {
+                found.offer.add(reply, block.text, block.start, block.end);
                 found.previous = found.last.replace(block);
             }
         }

@@ -1,10 +1,9 @@
 //! Finds the last JSON object or `\boxed{}` in one pass.
 
-use std::ops::Range;
-
 use memchr::memchr3;
 
 use super::Form;
+use super::choice::Offer;
 use super::object::{starts_object, string_end};
 
 /// Deeper objects and boxes count as plain braces, which bounds the memory.
@@ -19,9 +18,10 @@ struct Open {
 }
 
 /// A whole object with its braces, or the inside of a box. An object may be cut off.
-pub fn last_braced(text: &str) -> Option<(Form, Range<usize>)> {
+pub fn last_braced(text: &str) -> Option<(Form, String)> {
     let bytes = text.as_bytes();
     let (mut open, mut last, mut next) = (Vec::<Open>::new(), None, 0);
+    let mut offer = Offer::default();
     while let Some(at) = next_mark(bytes, next) {
         next = at + 1;
         let in_object = open.last().is_some_and(|it| it.form == Form::Json);
@@ -43,17 +43,24 @@ pub fn last_braced(text: &str) -> Option<(Form, Range<usize>)> {
                     open.push(Open { plain_braces: outer.plain_braces - 1, ..outer });
                 }
                 Some(Open { is_value: true, .. }) | None => {}
-                Some(Open { form: Form::Json, start, .. }) => {
-                    last = Some((Form::Json, start..next))
+                Some(Open { form, start, .. }) => {
+                    let range = if form == Form::Json { start..next } else { start + 1..at };
+                    // An object that fills a box is the box's answer, and not one of its own.
+                    if open.last().is_none_or(|outer| outer.form != Form::Boxed) {
+                        offer.add(text, &text[range.clone()], start, next);
+                    }
+                    last = Some((form, range));
                 }
-                Some(Open { form, start, .. }) => last = Some((form, start + 1..at)),
             },
         }
     }
     let after = last.as_ref().map_or(0, |(_, range)| range.end);
     let cut_off =
         open.iter().rfind(|it| it.form == Form::Json && !it.is_value && it.start >= after);
-    cut_off.map(|it| (Form::Json, it.start..text.len())).or(last)
+    match cut_off {
+        Some(object) => Some((Form::Json, text[object.start..].to_owned())),
+        None => last.map(|(form, range)| (form, offer.with_rival(&text[range]))),
+    }
 }
 
 fn next_mark(bytes: &[u8], from: usize) -> Option<usize> {

@@ -37,7 +37,7 @@ impl Labels {
     }
 
     pub fn meaning(&self, label: &str) -> Option<usize> {
-        if label.len() > LONGEST_LABEL {
+        if label.len() > LONGEST_LABEL || ends_in_comparison(label) {
             return None;
         }
         // Most lines of working start with the number of a step, and need no look-up.
@@ -89,6 +89,14 @@ impl Labels {
     }
 }
 
+/// Whether the value after the label is only a bound: "Health > 8", "Health != 8".
+fn ends_in_comparison(label: &str) -> bool {
+    let label = label.trim_end_matches([' ', '=']);
+    let is_tag_or_arrow = || label.contains('<') || label.ends_with("->") || label.ends_with("=>");
+    label.ends_with(['!', '<', '~', '≈', '≠', '≤', '≥', '＜', '＞', '～'])
+        || (label.ends_with('>') && !is_tag_or_arrow())
+}
+
 fn is_numbered(label: &str) -> bool {
     label.bytes().any(|byte| matches!(byte, b'1'..=b'9'))
 }
@@ -102,7 +110,7 @@ pub fn narrow(character: char) -> char {
 }
 
 /// Letters and digits in lower case, without LaTeX commands and HTML tags.
-fn letters(text: &str) -> String {
+pub(super) fn letters(text: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     let mut in_markup = false;
     for character in text.chars().map(narrow) {

@@ -68,7 +68,7 @@ fn list_item(line: &str) -> (Option<usize>, bool, &str) {
     }
 }
 
-/// Reads `4.`, `4)`, `(4)`, `4、`, `Q4:`, `第4题：`, `④` or a table's `4 |`.
+/// Reads `4.`, `4)`, `(4)`, `4、`, `Q4:`, `第4题：`, `④`, a keycap or a table's `4 |`.
 fn numbered(text: &str) -> Option<(usize, &str)> {
     let first = text.chars().next()?;
     if ('①'..='⑳').contains(&first) {
@@ -79,8 +79,8 @@ fn numbered(text: &str) -> Option<(usize, &str)> {
     let rest = text.trim_start_matches(|it| narrow(it).is_ascii_digit());
     let digits = text[..text.len() - rest.len()].chars().filter_map(|it| narrow(it).to_digit(10));
     let number = digits.take(9).fold(0, |number, digit| number * 10 + digit as usize);
-    let rest = rest.trim_start_matches(['*', ' ', '题', '问']);
-    let mark = rest.chars().next().filter(|it| ".):]|、".contains(narrow(*it)))?;
+    let rest = rest.trim_start_matches(['*', ' ', '题', '问', '\u{fe0f}']);
+    let mark = rest.chars().next().filter(|it| ".):]|、\u{20e3}".contains(narrow(*it)))?;
     let rest = &rest[mark.len_utf8()..];
     (number > 0).then_some((number, rest))
 }
@@ -115,7 +115,10 @@ fn labelled_values<'a>(body: &'a str, listed: bool, labels: &Labels) -> Vec<(usi
         // A key may be followed by its question, and that by a label.
         for read in [question, label] {
             let is_again = |(again, after): &(usize, &str)| {
-                *again == meaning && labels.meaning(&rest[..rest.len() - after.len()]).is_some()
+                let label = &rest[..rest.len() - after.len()];
+                // The last cell of "| Alive | alive |" is a value.
+                let is_last_cell = label.ends_with('|') && after.trim().is_empty();
+                *again == meaning && !is_last_cell && labels.meaning(label).is_some()
             };
             rest = read(rest, labels).filter(is_again).map_or(rest, |(_, after)| after);
         }
@@ -179,6 +182,7 @@ fn separators(text: &str) -> impl Iterator<Item = (usize, usize)> {
     const WIDE: [&str; 6] = ["：", "＝", "？", "→", "—", "–"];
     let bytes = text.as_bytes();
     bytes.iter().take(LONGEST_LABEL).enumerate().filter_map(move |(at, byte)| match byte {
+        b'=' if bytes[at..].starts_with(b"=>") => Some((at, 2)),
         b':' | b'=' | b'?' | b'|' | b'\t' => Some((at, 1)),
         b'-' if bytes[at..].starts_with(b"->") => Some((at, 2)),
         b'-' if bytes[at..].starts_with(b"- ") && bytes[..at].ends_with(b" ") => Some((at, 1)),

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod braces;
+mod choice;
 mod echo;
 mod labels;
 mod lines;
@@ -12,6 +13,7 @@ mod tags;
 use std::borrow::Cow;
 
 use blocks::Blocks;
+pub use choice::offers_choice;
 pub use labels::Labels;
 pub use lines::{Line, last_line};
 pub use object::{Member, Value, objects};
@@ -44,17 +46,19 @@ pub fn final_answer(reply: &str, prompt: &str, strict: bool) -> Option<(Form, St
     let text = reasoning::drop_reasoning(reply)?;
     let blocks = Blocks::scan(&text, prompt);
     if let Some(block) = blocks.last(strict) {
-        let form = if block.closed { Form::Block } else { Form::OpenBlock };
-        return (block.closed || !strict).then(|| (form, block.text.to_owned()));
+        let answer = blocks.offer.with_rival(block.text);
+        if block.closed {
+            return Some((Form::Block, answer));
+        }
+        // An echo's own tags cut short the block that holds it.
+        let said = || echo::drop_echo(&answer, prompt, Vec::new()).into_owned();
+        return (!strict).then(|| (Form::OpenBlock, said()));
     }
     if strict {
         return None;
     }
     let text = echo::drop_echo(&text, prompt, blocks.echoes);
-    Some(match braces::last_braced(&text) {
-        Some((form, range)) => (form, text[range].to_owned()),
-        None => (Form::Text, text.into_owned()),
-    })
+    Some(braces::last_braced(&text).unwrap_or_else(|| (Form::Text, text.into_owned())))
 }
 
 /// All that a reply says outside reasoning and outside any echo of the prompt.

@@ -3,6 +3,8 @@
 //! It forgives other quotes or none, comments, full-width punctuation, and missing or spare
 //! commas. A value runs to the next key, so that `8 or 9` and `1,094` reach the caller whole.
 
+use super::choice::offers_choice;
+
 /// Deeper objects are given as text.
 const DEEPEST: usize = 6;
 /// How far a key may lie ahead, and how long it may be, in bytes.
@@ -82,6 +84,13 @@ fn skip_filler(mut text: &str) -> &str {
     }
 }
 
+/// The first line of some filler, if its comment offers another value: `, // or 9`.
+fn hedging_comment(filler: &str) -> Option<&str> {
+    let line = filler.lines().next()?;
+    let word = line.split(|it: char| !it.is_alphabetic()).find(|word| !word.is_empty())?;
+    offers_choice(word).then_some(line)
+}
+
 fn is_comma(character: char) -> bool {
     matches!(character, ',' | '，' | ';' | '；')
 }
@@ -126,6 +135,9 @@ impl<'a> Parser<'a> {
             if filled.len() < self.rest.len() {
                 let filler = &self.rest[..self.rest.len() - filled.len()];
                 let separates = filler.contains(|it| is_comma(it) || it == '\n');
+                if let Some(comment) = hedging_comment(filler) {
+                    end = all.len() - self.rest.len() + comment.len();
+                }
                 (self.rest, in_word) = (filled, false);
                 if depth == 0 && (separates || filled.starts_with('"')) && key(filled).is_some() {
                     return Some(&all[..end]);
