@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
@@ -46,24 +47,27 @@ class Runner:
             self._abandon()
 
     def _ask(self, requests: Iterator[Request]) -> None:
-        failure = None
-        while True:
-            try:
-                request = next(requests)
-            except StopIteration:
-                break
-            except Exception as error:  # the replies under way are paid for, so they come first
-                failure = error
-                break
-            future = self._model.ask(request.item.prompt)
-            self._in_flight[future] = request
-            future.add_done_callback(self._arrived.put)
-            while len(self._in_flight) >= self._model.concurrency or not self._arrived.empty():
+        """Makes items while it waits, so that a place is filled as soon as it is free."""
+        ready: deque[Request] = deque()
+        end: Exception | None = None
+        places = self._model.concurrency
+        while end is None or ready or self._in_flight:
+            if ready and len(self._in_flight) < places:
+                self._start(ready.popleft())
+            elif end is None and len(ready) < places and self._arrived.empty():
+                try:
+                    ready.append(next(requests))
+                except Exception as error:  # replies under way are paid for, so they come first
+                    end = error
+            else:
                 self._record_next()
-        while self._in_flight:
-            self._record_next()
-        if failure is not None:
-            raise failure
+        if not isinstance(end, StopIteration):
+            raise end
+
+    def _start(self, request: Request) -> None:
+        future = self._model.ask(request.item.prompt)
+        self._in_flight[future] = request
+        future.add_done_callback(self._arrived.put)
 
     def _record_next(self) -> None:
         with suppress(Empty):
