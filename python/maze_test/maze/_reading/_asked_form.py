@@ -25,9 +25,15 @@ _is_cell = re.compile(r"[A-Za-z]{1,4}[1-9][0-9]{0,6}").fullmatch
 _is_move = re.compile(r"[1-9][0-9]{0,11}").fullmatch
 
 
-def _number(text: str) -> int | str:
-    number = from_digits(text)
-    return text if number is None else number
+class _Numbers(dict[str, int | str]):
+    """Small numbers are looked up, which saves a call of Python for nearly every field."""
+
+    def __missing__(self, text: str) -> int | str:
+        number = from_digits(text)
+        return text if number is None else number
+
+
+_number = _Numbers({str(number): number for number in range(1000)}).__getitem__
 
 
 def _refuse(constant: str) -> NoReturn:
@@ -47,7 +53,9 @@ def read_asked_form(text: str, asked: Sequence[str]) -> tuple[Reading, bool]:
     checkpoints: dict[str, Value] = {}
     is_exact = bool(members)
     for key, value in members:
-        if key in asked:
+        if type(value) is int and key in asked and key not in _TYPES and key not in given:
+            given[key] = value  # the usual case of `_record`, without the call
+        elif key in asked:
             is_exact &= _record(given, key, value, key)
         elif key == CHECKPOINTS and type(value) is tuple:
             for move, cell in value:
