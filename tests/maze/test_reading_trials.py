@@ -121,7 +121,7 @@ def test_a_long_list_of_checkpoints():
 
 def test_published_scores(vectors):
     scored = 0
-    for record in json.loads((vectors / "published.json").read_text())["trials"]:
+    for record in json.loads((vectors / "published.json").read_bytes())["trials"]:
         trial = generate_trial(record["options"])
         for prediction in record["predictions"]:
             fields = prediction["fields"]

@@ -18,7 +18,16 @@ def answer_of(task):
 @pytest.mark.parametrize("task", ITEMS)
 @pytest.mark.parametrize("reader", ["lenient", "strict"])
 @pytest.mark.parametrize(
-    "reply", ["[masked]", "<answer>[masked]</answer>", "<answer>...</answer>", "no idea", "{" * 99]
+    "reply",
+    [
+        "None",
+        "N/A",
+        "[masked]",
+        "<answer>[masked]</answer>",
+        "<answer>...</answer>",
+        "no idea",
+        "{" * 99,
+    ],
 )
 def test_no_answer(task, reader, reply):
     result = score(ITEMS[task], reply, reader=reader)

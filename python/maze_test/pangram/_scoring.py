@@ -12,7 +12,7 @@ from maze_test.task import FieldScore, Item, Score, Status
 
 _MOST_CHARACTERS_KEPT = 200
 _LONGEST_ATTEMPT = 2000
-_PLACEHOLDERS = ("[masked]", "[redacted]")
+_PLACEHOLDERS = ("none", "n/a", "[masked]", "[redacted]")
 """What a provider or a log puts in place of a reply."""
 
 
