@@ -51,7 +51,8 @@ def check_any_reply(reply, prompt):
             for word in ("think", "though", "reason", "scratch", "analysis", "|>")
         ):
             assert found.given == KEY
-            assert read_reply(f"{reply}\n{ANSWER}", "", ASKED, mode).given == KEY
+            # Without the words between, a reply that ends in a block and "or" would hedge.
+            assert read_reply(f"{reply}\nTherefore:\n{ANSWER}", "", ASKED, mode).given == KEY
             assert read_reply(f"<think>{reply}{ANSWER}", "", ASKED, mode).status == "no-answer"
 
 

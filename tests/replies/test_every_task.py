@@ -67,3 +67,8 @@ def test_an_answer_in_json(task, write, frame):
 @pytest.mark.parametrize("working", ['{"row": 2, "col": 11}', "{'U': (-1, 0), 'D': (1, 0)}"])
 def test_an_object_in_the_working_hides_no_answer(task, working):
     assert score(ITEMS[task], f"I note {working}.\n\nAnswer:\n{answer_of(task)}").correct
+
+
+@pytest.mark.parametrize("task", ITEMS)
+def test_an_empty_block_is_no_rival(task):
+    assert score(ITEMS[task], f"<answer></answer> or {ITEMS[task].answer}").correct

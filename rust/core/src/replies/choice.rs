@@ -45,7 +45,7 @@ impl<'a> Offer<'a> {
     pub fn add(&mut self, reply: &str, answer: &'a str, start: usize, end: usize) {
         if !self.end.and_then(|from| reply.get(from..start)).is_some_and(offers_choice) {
             self.rival = None;
-        } else if self.last.trim() != answer.trim() {
+        } else if !["", answer.trim()].contains(&self.last.trim()) {
             self.rival = Some(self.last);
         }
         (self.last, self.end) = (answer, Some(end));
