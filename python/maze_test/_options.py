@@ -246,6 +246,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 SEED = Option("seed", Integer(0, 2**53 - 1), 1, "the same seed and options give the same item")
+REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
 READER = Option(
     "reader",
     Choice("lenient", "strict"),

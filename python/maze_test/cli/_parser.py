@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from maze_test import __version__
-from maze_test._options import SEED, Choice, Integer, Option, Switch, describe, suggestion
+from maze_test._options import REVISION, SEED, Choice, Option, Switch, describe, suggestion
 from maze_test._registry import TASK, TASK_NAMES, task_class
 from maze_test._task import Task
 from maze_test.cli._output import tell
 from maze_test.errors import OptionError
 
-_REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
 
 
@@ -71,7 +70,7 @@ class Parser(argparse.ArgumentParser):
         else:
             self.add_option(TASK)
             name = _task_named(argv)
-        self.add_option(_REVISION)
+        self.add_option(REVISION)
         group = self.add_argument_group(f"options of the task {name}")
         for option in task_class(name)._declared:
             _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)

@@ -54,8 +54,7 @@ def _cells(table: Table, clean: Callable[[str], str]) -> list[list[str]]:
 
 
 def _one_line(text: str) -> str:
-    encodable = text.encode(errors="backslashreplace").decode()
-    return printable(encodable).replace("\n", "\\n").replace("\t", "\\t")
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def _escaped(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from maze_test._registry import score
+from maze_test._truncation import truncated_score
 from maze_test.task import Item, Reader, Status
 
 Cause = Literal[
@@ -114,9 +115,7 @@ def score_response(item: Item, response: Response, reader: Reader) -> dict[str, 
             # A diagnosis would make the item again, to find nothing.
             return earned.to_dict(diagnose=False) | {"firstError": None, "likelyCauses": []}
         return earned.to_dict()
-    # The empty reply's score has the task's fields and metrics, each without credit.
-    note = "The reply was cut off at the token limit, so it earns nothing."
-    return replace(score(item, ""), status="truncated", notes=(note,)).to_dict()
+    return truncated_score(item).to_dict()
 
 
 def rescore(run: Run, reader: Reader) -> Run:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._options import READER, SEED, Choice, Integer, Option, OptionSet
+from maze_test._options import READER, REVISION, SEED, Choice, Integer, Option, OptionSet
 from maze_test._registry import task_class
 from maze_test._sampling import SPLIT
 from maze_test.task import Item, Reader, Task
@@ -18,7 +18,7 @@ SETTINGS = OptionSet(
     Option("num_samples", Integer(1, 10**10), 100, "the number of items"),
     Option("seed", SEED.kind, 0, "the same seed and options give the same items"),
     SPLIT,
-    Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)"),
+    REVISION,
     READER,
     MEASURE,
 )

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from maze_test._registry import score
+from maze_test._truncation import truncated_score
 from maze_test.task import Item, Reader, Score, Task
 
 
 def score_reply(item: Item, reply: str | None, reader: Reader, *, truncated: bool) -> Score:
-    """As in `maze-test eval`, a reply that reached the token limit earns nothing."""
-    if not truncated:
-        return score(item, reply, reader=reader)
-    note = "The reply was cut off at the token limit, so it earns nothing."
-    return replace(score(item, None), status="truncated", notes=(note,))
+    return truncated_score(item) if truncated else score(item, reply, reader=reader)
 
 
 def figures(earned: Score) -> dict[str, float]:

@@ -10,12 +10,11 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._options import SEED, Integer, Option, describe
+from maze_test._options import REVISION, SEED, Integer, Option, describe
 from maze_test._registry import TASK, task_class
 from maze_test.errors import OptionError
 from maze_test.task import Task
 
-_REVISION = Option("revision", Integer(1, 1000), None, "the task's revision")
 _HIGHEST = {"rows": 201, "cols": 201, "moves": 10_000, "number": 5_000}
 """These options set the size of a prompt and its replay, which a page has to hold."""
 _LONGEST_VALUE = 1000
@@ -89,7 +88,7 @@ def read_settings(texts: Mapping[str, str]) -> Settings:
     texts = {name: text.strip() for name, text in texts.items() if text.strip()}
     task = task_class(_parse(TASK, texts.pop("task", TASK.default)))
     seed = _parse(SEED, texts.pop("seed", str(SEED.default)))
-    revision = _parse(_REVISION, texts.pop("revision")) if "revision" in texts else None
+    revision = _parse(REVISION, texts.pop("revision")) if "revision" in texts else None
     offered = {option.name: option for option in offered_options(task)}
     given: dict[str, Any] = {}
     for spelling, text in texts.items():
