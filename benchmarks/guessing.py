@@ -8,8 +8,7 @@ import sys
 
 from timing import print_table
 
-from maze_test import generate_trial, load_task
-from maze_test._audit import audit
+from maze_test import audit, generate_trial, load_task
 from maze_test.maze import simulate
 
 

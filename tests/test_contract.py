@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 
 from maze_test import InputError, Item, OptionError, load_task, score
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from maze_test.cli._parser import task_flags
 from tests.command import json_of, output_of
 
 
 @pytest.fixture(
-    params=[(name, language) for name in TASK_NAMES for language in ("en", "zh")], ids="-".join
+    params=[(name, language) for name in list_tasks() for language in ("en", "zh")], ids="-".join
 )
 def task(request):
     name, language = request.param
@@ -74,7 +74,7 @@ def test_generating_and_scoring_load_no_other_package():
 import sys
 before = set(sys.modules)
 import maze_test
-for name in {TASK_NAMES}:
+for name in {list_tasks()}:
     maze_test.score(maze_test.load_task(name).item(1), "no idea").explain()
 print(*{{name.partition(".")[0] for name in set(sys.modules) - before}} - sys.stdlib_module_names)
 """

@@ -1,21 +1,22 @@
 """Reasoning tasks for language models, generated fast and scored exactly."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from maze_test._core import VERSION
-from maze_test._registry import load_task, score
-from maze_test._task import Task
+from maze_test._moved import serve_moved_modules
+from maze_test._registry import audit, list_tasks, load_task, register_task, score
+from maze_test._util.lazy import lazy_exports
 from maze_test.errors import GenerationError, InputError, MazeTestError, OptionError
-from maze_test.maze._generate import generate_answer, generate_question, generate_trial
-from maze_test.maze._trial import Trial
+from maze_test.task import Task
 
 if TYPE_CHECKING:
     from maze_test.evaluation import evaluate
-    from maze_test.task import Item, Score
+    from maze_test.maze import Trial, generate_answer, generate_question, generate_trial
+    from maze_test.task import Episode, Item, Score
 
 __version__ = VERSION
 __all__ = [
+    "Episode",
     "GenerationError",
     "InputError",
     "Item",
@@ -24,23 +25,23 @@ __all__ = [
     "Score",
     "Task",
     "Trial",
+    "__version__",
+    "audit",
     "evaluate",
     "generate_answer",
     "generate_question",
     "generate_trial",
+    "list_tasks",
     "load_task",
+    "register_task",
     "score",
 ]
-_LOADED_ON_USE = {"Item": "task", "Score": "task", "evaluate": "evaluation"}
-"""They bring `dataclasses` and `asyncio`, which printing a question does not need."""
-
-
-def __getattr__(name: str) -> object:
-    if name not in _LOADED_ON_USE:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name)
-    return globals()[name]
-
-
-def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+__getattr__, __dir__ = lazy_exports(
+    globals(),
+    {
+        "evaluation": ("evaluate",),
+        "maze": ("Trial", "generate_answer", "generate_question", "generate_trial"),
+        "task": ("Episode", "Item", "Score"),
+    },
+)
+serve_moved_modules()

@@ -6,11 +6,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from maze_test import Item, load_task
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from maze_test.datasets import read_items, write_dataset
 from maze_test.datasets._layouts import item_of_row
 
-TASKS = [load_task(name) for name in TASK_NAMES] + [load_task("maze", lang="zh")]
+TASKS = [load_task(name) for name in list_tasks()] + [load_task("maze", lang="zh")]
 N = 2 * len(TASKS)
 FORMATS = ("jsonl", "parquet")
 
@@ -94,7 +94,7 @@ def test_duckdb(folder, items, pattern):
 
 
 @pytest.mark.parametrize("n", [0, 1])
-@pytest.mark.parametrize("task", TASK_NAMES)
+@pytest.mark.parametrize("task", list_tasks())
 def test_every_task_has_the_one_schema(tmp_path, task, n):
     write_dataset(load_task(task), tmp_path / "a.parquet", n)
     schema = pq.read_schema(tmp_path / "a.parquet")

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_test import GenerationError, OptionError
-from maze_test._sampling import Fingerprints
+from maze_test.task.sampling import Fingerprints
 from tests.datasets.toy import Toy, contents_of, toy
 
 SPLITS = ("train", "validation", "test")
@@ -66,8 +66,8 @@ def test_seeds_that_fail_are_passed_over(fault):
 
 @pytest.mark.parametrize(("fault", "cause"), [("no_content", "no walls"), ("no_item", "no doors")])
 def test_options_that_never_work_are_given_up_early(fault, cause, monkeypatch):
-    calls, content = Counter(), Toy._content
-    monkeypatch.setattr(Toy, "_content", lambda *args: calls.update("c") or content(*args))
+    calls, content = Counter(), Toy.content
+    monkeypatch.setattr(Toy, "content", lambda *args: calls.update("c") or content(*args))
     with pytest.raises(GenerationError, match=cause):
         next(toy(**{fault: 100}).items(10))
     assert calls["c"] < 500

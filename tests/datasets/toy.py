@@ -4,14 +4,14 @@ import os
 import time
 
 from maze_test import GenerationError, Task
-from maze_test._options import Integer, Option, OptionSet
+from maze_test.task.options import Integer, Option, OptionSet
 
 _PERCENT = Integer(0, 100)
 
 
 class Toy(Task):
     name = "toy"
-    _declared = OptionSet(
+    declared_options = OptionSet(
         Option("contents", Integer(0, 10**12), 10**12, "how many there are; 0 is a fixed list"),
         Option("label", Integer(0, 100), 0, "changes the prompt alone"),
         Option("no_content", _PERCENT, 0, "seeds whose content fails"),
@@ -20,27 +20,27 @@ class Toy(Task):
         Option("sleep", Integer(0, 1000), 0, "seconds that an item takes"),
     )
 
-    def _content(self, seed):
-        if seed // 7 % 100 < self._options["no_content"]:
+    def content(self, seed):
+        if seed // 7 % 100 < self.resolved["no_content"]:
             raise GenerationError("no walls fit")
-        contents = self._options["contents"]
+        contents = self.resolved["contents"]
         return b"%d" % (seed % contents) if contents else None
 
-    def _make(self, seed):
-        content = self._content(seed) or b""
-        if seed // 701 % 100 < self._options["no_item"]:
+    def generate(self, seed):
+        content = self.content(seed) or b""
+        if seed // 701 % 100 < self.resolved["no_item"]:
             raise GenerationError("no doors fit")
-        if seed % 100 < self._options["crash"]:
+        if seed % 100 < self.resolved["crash"]:
             os._exit(1)
-        if self._options["sleep"]:
-            time.sleep(self._options["sleep"])
-        return f"Say 好 {self._options['label']}", "好", {"content": content.decode()}
+        if self.resolved["sleep"]:
+            time.sleep(self.resolved["sleep"])
+        return f"Say 好 {self.resolved['label']}", "好", {"content": content.decode()}
 
     @classmethod
-    def _score(cls, item, reply, strict):
+    def grade(cls, item, reply, strict):
         raise NotImplementedError
 
-    def _shortcuts(self, examples):
+    def shortcuts(self, examples):
         return {}
 
 

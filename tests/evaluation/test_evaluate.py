@@ -12,7 +12,7 @@ import pytest
 
 import maze_test
 from maze_test import GenerationError, InputError, OptionError, evaluate, load_task
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from maze_test.evaluation import read_run
 from tests.evaluation.support import ANSWERS, ITEMS, TASK, eval_args, lines_of, refusal, right
 from tests.model_server import ModelServer
@@ -48,7 +48,7 @@ def test_an_endpoint_works_inside_a_running_loop():
     assert server.requests[0].body["temperature"] == 0.5
 
 
-@pytest.mark.parametrize("name", TASK_NAMES)
+@pytest.mark.parametrize("name", list_tasks())
 def test_every_task_can_be_evaluated(name):
     replies = iter([*(item.answer for item in load_task(name).items(2)), "9" * 10_000, None])
     run = evaluate(lambda _: next(replies), name, n=4, output="run.jsonl")

@@ -11,8 +11,8 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from maze_test import evaluate, load_task
-from maze_test._audit import guess_floor
 from maze_test.evaluation import read_run, report
+from maze_test.task.audit import guess_floor
 from tests.evaluation.support import ITEMS, TASK, WRONG, eval_args, lines_of, refusal
 from tests.model_server import ModelServer, Reply, failure
 

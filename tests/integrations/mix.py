@@ -4,12 +4,12 @@ from itertools import cycle
 from statistics import fmean
 
 import maze_test
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from tests.model_server import ModelServer, Reply
 
 COUNT = 8
 # Options that change the items, so that an adapter which drops them is caught.
-OPTIONS = {name: {} for name in TASK_NAMES} | {
+OPTIONS = {name: {} for name in list_tasks()} | {
     "maze": {"moves": 100, "trap_damages": [5, 7]},
     "pacman-path": {"ghosts": 2, "braid": 0.5},
     "pacman-build": {"strict": True},

@@ -31,7 +31,7 @@ def digest(**options):
     parts = []
     for number in [*range(38), 2**32, 2**52]:
         task = load_task("maze", revision=1, style=number, **options)
-        parts += [task.item(number).to_dict(), task._answer_text(number)]
+        parts += [task.item(number).to_dict(), task.printout(number).answer]
     return sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 

@@ -1,7 +1,6 @@
 import pytest
 
-from maze_test import load_task
-from maze_test._audit import audit
+from maze_test import audit, load_task
 from tests.command import json_of
 
 
@@ -33,7 +32,7 @@ def test_an_empty_room_passes_the_plain_checks_and_a_fixed_board_only_at_its_siz
 @pytest.mark.parametrize("size", [{}, {"rows": 5, "cols": 5}, {"rows": 5, "cols": 40}], ids=str)
 def test_an_empty_room_is_never_correct_under_strict(size):
     task = load_task("pacman-build", strict=True, **size)
-    empty_room = task._shortcuts([task.item(0)])["empty room"]
+    empty_room = task.shortcuts([task.item(0)])["empty room"]
     for item in map(task.item, range(1000)):
         score = task.score(item, empty_room(item))
         assert (score.correct, score.reward) == (False, 0.2)

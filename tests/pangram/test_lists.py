@@ -131,7 +131,7 @@ def test_a_bad_file_gets_its_cause(file, name, content, message):
 def test_a_pangram_file_replaces_the_classic_list():
     task = load_task("pangram", pangram_file=PANGRAMS)
     assert {task.item(seed).metadata["sentence"] for seed in range(30)} == set(PANGRAMS)
-    assert task._content(1) is None
+    assert task.content(1) is None
     assert load_task("pangram", **task.options) == task
     with pytest.raises(OptionError, match="source generated cannot go with pangram_file"):
         load_task("pangram", source="generated", pangram_file=PANGRAMS)

@@ -9,8 +9,7 @@ from string import ascii_lowercase
 import numpy as np
 import pytest
 
-from maze_test import Item, OptionError, load_task
-from maze_test._audit import audit
+from maze_test import Item, OptionError, audit, load_task
 from maze_test.pangram import Feature, Puzzle, random_words
 from tests.pangram.solver import check, read_blocks, solve
 
@@ -36,23 +35,23 @@ def test_revision_1_keeps_its_items(options, digest):
 @pytest.mark.slow
 def test_over_99_percent_of_sentences_are_distinct():
     task = load_task("pangram")
-    assert len(set(map(task._content, range(100_000)))) > 99_900
+    assert len(set(map(task.content, range(100_000)))) > 99_900
 
 
 def test_sentences_are_pangrams_with_the_right_articles():
     task = load_task("pangram")
     for seed in range(3000):
-        sentence = task._content(seed).decode()
+        sentence = task.content(seed).decode()
         assert set(sentence) == set(ascii_lowercase + " ")
         assert not re.search(r"\ba [aeiou]|\ban [^aeiou]|\b(\w+) \1\b", sentence)
 
 
 def test_a_seed_keeps_its_sentence_at_any_level_and_in_any_language():
-    content = load_task("pangram")._content(5)
+    content = load_task("pangram").content(5)
     for options in ({}, {"level": 65535}, {"language": "zh", "number": 99}):
         task = load_task("pangram", **options)
-        assert task._content(5) == content == task.item(5).metadata["sentence"].encode()
-    assert load_task("pangram")._content(5 + 2**32) != content
+        assert task.content(5) == content == task.item(5).metadata["sentence"].encode()
+    assert load_task("pangram").content(5 + 2**32) != content
 
 
 def test_splits_share_no_sentence():
@@ -70,7 +69,7 @@ def test_classic_pangrams_are_a_fixed_list():
     sentences = {task.item(seed).metadata["sentence"] for seed in range(300)}
     assert len(sentences) >= 9
     assert "the quick brown fox jumps over the lazy dog" in sentences
-    assert task._content(1) is None
+    assert task.content(1) is None
 
 
 def test_the_look_of_the_table_varies_by_seed():

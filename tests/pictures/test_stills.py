@@ -12,13 +12,13 @@ from IPython.core.formatters import DisplayFormatter
 from PIL import Image, ImageColor
 
 from maze_test import OptionError, generate_trial, load_task
-from maze_test._scene import Look, Mark, Scene
 from maze_test.maze._scene import trial_scene
 from maze_test.pictures import _icons, _png, scene_of
 from maze_test.pictures._figure import figure_of
 from maze_test.pictures._png import png_of
 from maze_test.pictures._svg import svg_of
 from maze_test.pictures._terminal import text_of
+from maze_test.task.scene import Look, Mark, Scene
 from tests.pictures.cases import ESCAPES, HOSTILE, block, on_board, wander, wrong_reply
 
 SVG = "{http://www.w3.org/2000/svg}"

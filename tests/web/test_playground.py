@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from maze_test import generate_question, load_task
-from maze_test._registry import TASK_NAMES, task_class
+from maze_test._registry import list_tasks, task_class
 from maze_test.pangram._features import Feature
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
 from tests.web.support import ENDLESS, HOSTILE, MARKUP, serving
@@ -97,16 +97,16 @@ def test_a_pasted_reply_is_scored_and_then_explained(visit):
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
 def test_every_task_has_its_form_and_fits_the_page(visit, viewport):
     page = visit(viewport=viewport)
-    for name in TASK_NAMES:
+    for name in list_tasks():
         page.check(f"#tasks [value={name}]")
-        task = task_class(name)._for_one_trial({})
+        task = task_class(name).for_one_trial({})
         assert prompt_of(page) == task.item(1).prompt
         fields = page.locator("#fields [name]").evaluate_all("all => all.map(f => f.name)")
-        declared = [option.name for option in task._declared if not option.kind.reads_files]
+        declared = [option.name for option in task.declared_options if not option.kind.reads_files]
         assert sorted(fields) == sorted(["seed", *declared])
         page.fill("#reply", f'<answer>{{"finalPosition": "A1", "x": "{"W" * 300}"}}</answer>')
         page.click("#reveal")
-        expect(page.locator("#answer")).to_have_text(task._answer_text(1))
+        expect(page.locator("#answer")).to_have_text(task.printout(1).answer)
         assert not scrolls_sideways(page)
 
 

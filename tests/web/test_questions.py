@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from maze_test import load_task
-from maze_test._registry import TASK_NAMES, task_class
+from maze_test._registry import list_tasks, task_class
 from maze_test.cli import main
 from maze_test.web._page import CATALOGUES
 from maze_test.web._settings import offered_options
@@ -27,8 +27,8 @@ SETTINGS = [
 ]
 FILE_OPTIONS = [
     (name, option)
-    for name in TASK_NAMES
-    for option in task_class(name)._declared
+    for name in list_tasks()
+    for option in task_class(name).declared_options
     if option.kind.reads_files
 ]
 
@@ -55,7 +55,7 @@ def test_the_call_names_only_what_it_must(server):
     assert 'load_task("maze", moves=20)' in server.ask("question", {"moves": "20"})["python"]
 
 
-@pytest.mark.parametrize("name", TASK_NAMES)
+@pytest.mark.parametrize("name", list_tasks())
 def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     more = {"moves": 20, "checkpoints": 5} if name == "maze" else {}
     settings = {"task": name, "seed": "3"} | {key: str(value) for key, value in more.items()}
@@ -97,7 +97,7 @@ def test_the_reader_can_be_strict(server):
     assert not server.ask("score", settings, reply=unclosed, reader="strict")["score"]["correct"]
 
 
-@pytest.mark.parametrize("name", TASK_NAMES)
+@pytest.mark.parametrize("name", list_tasks())
 def test_any_reply_gets_a_score(server, name):
     odd = "<answer>\ud800\x00 1e999\n##\n#\ud800</answer>"
     huge = '<answer>{"health": 1e999, "keys": NaN, "finalPosition": "\\ud800"}</answer>'
@@ -150,7 +150,7 @@ def test_the_catalogues_cover_the_same_words_and_every_option():
     def keys(table):
         return {key: keys(value) if type(value) is dict else None for key, value in table.items()}
 
-    names = {option.name for name in TASK_NAMES for option in offered_options(task_class(name))}
+    names = {option.name for name in list_tasks() for option in offered_options(task_class(name))}
     apart = {"options": None, "choices": None}
     for language in CATALOGUES.languages:
         words = CATALOGUES[language]

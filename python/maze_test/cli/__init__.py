@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from maze_test import __version__
-from maze_test._options import describe, suggestion
 from maze_test.cli._output import tell, use_utf8
 from maze_test.errors import MazeTestError, OptionError
+from maze_test.task.options import describe, suggestion
 
 _COMMANDS = {
     "question": "print a question (the default; alias q)",

@@ -6,7 +6,7 @@ import sys
 from itertools import islice
 from typing import Any
 
-from maze_test._printable import printable
+from maze_test._util.terminal import printable
 
 
 def use_utf8() -> None:

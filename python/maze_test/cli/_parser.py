@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from maze_test import __version__
-from maze_test._options import REVISION, SEED, Choice, Option, Switch, describe, suggestion
-from maze_test._registry import TASK, TASK_NAMES, task_class
-from maze_test._task import Task
+from maze_test._registry import TASK, list_tasks, task_class
 from maze_test.cli._output import tell
 from maze_test.errors import OptionError
+from maze_test.task import Task
+from maze_test.task.options import REVISION, SEED, Choice, Option, Switch, describe, suggestion
 
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
 
@@ -72,7 +72,7 @@ class Parser(argparse.ArgumentParser):
             name = _task_named(argv)
         self.add_option(REVISION)
         group = self.add_argument_group(f"options of the task {name}")
-        for option in task_class(name)._declared:
+        for option in task_class(name).declared_options:
             _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)
 
     def add_one_trial(self, argv: Sequence[str]) -> None:
@@ -107,8 +107,8 @@ def _add_flag(container: Any, option: Option, **settings: Any) -> None:
 def _tasks_with_flag(flag: str) -> list[str]:
     return [
         name
-        for name in TASK_NAMES
-        if any(flag in option.flags for option in task_class(name)._declared)
+        for name in list_tasks()
+        if any(flag in option.flags for option in task_class(name).declared_options)
     ]
 
 
@@ -123,7 +123,7 @@ def _task_named(argv: Sequence[str]) -> str:
 
 def reply_flags(argv: Sequence[str]) -> tuple[str, ...]:
     """`--reply`, and what else the named task calls it."""
-    return "--reply", *task_class(_task_named(argv))._reply_flags
+    return "--reply", *task_class(_task_named(argv)).reply_flags
 
 
 def task_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -133,7 +133,7 @@ def task_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def one_trial_task(args: argparse.Namespace) -> Task:
     """The task of a command on one trial, with the defaults of `generate_trial`."""
-    return task_class(args.task)._for_one_trial(task_options(args), args.revision)
+    return task_class(args.task).for_one_trial(task_options(args), args.revision)
 
 
 def many_items_task(args: argparse.Namespace) -> Task:
@@ -147,7 +147,7 @@ def task_flags(task: Task, options: Mapping[str, Any] | None = None) -> list[str
     """The flags that give a task's options, or only the `options` named."""
     flags = [f"--task={task.name}", f"--revision={task.revision}"]
     for name, value in (task.options if options is None else options).items():
-        option = task._declared[name]
+        option = task.declared_options[name]
         if value is not None and not option.kind.reads_files:
             flags.append(f"{option.flags[0]}={option.kind.format(value)}")
     return flags

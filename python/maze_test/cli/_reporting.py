@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 
-from maze_test._printable import printable
+from maze_test._util.terminal import display_width, printable
 from maze_test.cli._output import print_json
 from maze_test.evaluation._csv import report_csv
 from maze_test.evaluation._tables import Summary, Table, report_notes, report_tables
@@ -32,10 +31,10 @@ def print_tables(tables: Sequence[Table], notes: Sequence[str], *, markdown: boo
 
 def _aligned(table: Table) -> str:
     rows = _cells(table, _one_line)
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(column: int, cell: str) -> str:
-        space = " " * (widths[column] - _width(cell))
+        space = " " * (widths[column] - display_width(cell))
         return cell + space if column < table.labels else space + cell
 
     lines = ("  " + "  ".join(padded(*cell) for cell in enumerate(row)) for row in rows)
@@ -60,8 +59,3 @@ def _one_line(text: str) -> str:
 def _escaped(text: str) -> str:
     entities = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
     return _MARKUP.sub(lambda found: entities.get(found[0], f"\\{found[0]}"), _one_line(text))
-
-
-def _width(text: str) -> int:
-    letters = [letter for letter in text if not unicodedata.combining(letter)]
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)

@@ -3,8 +3,8 @@
 import argparse
 from textwrap import indent
 
-from maze_test._files import STDIN
-from maze_test._printable import printable
+from maze_test._util.files import STDIN
+from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import task_options
 from maze_test.datasets._scoring import Tally, score_files

@@ -19,7 +19,7 @@ def run(argv: list[str]) -> int:
         parser.error("--trace needs --json")
     task = one_trial_task(args)
     if args.format == "json":
-        print_json(task._answer_json(args.seed, args.trace))
+        print_json(task.printout(args.seed).answer_json(args.trace))
     else:
-        print(task._answer_text(args.seed))
+        print(task.printout(args.seed).answer)
     return 0

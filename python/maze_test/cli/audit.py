@@ -1,9 +1,9 @@
 """`maze-test audit`: measures what guessing earns on a task."""
 
-from maze_test._audit import COUNT, audit
-from maze_test._options import SEED
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, many_items_task
+from maze_test.task.audit import COUNT, audit_task
+from maze_test.task.options import SEED
 
 _EXAMPLES = (
     "maze-test audit -n 2000",
@@ -19,7 +19,7 @@ def run(argv: list[str]) -> int:
     parser.add_json()
     parser.add_task(argv)
     args = parser.parse(argv)
-    result = audit(many_items_task(args), args.n, args.seed)
+    result = audit_task(many_items_task(args), args.n, args.seed)
     if args.format == "json":
         print_json(result)
         return 0

@@ -11,9 +11,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from maze_test._options import SEED, ListOf, describe
 from maze_test._registry import task_class
-from maze_test._sampling import COUNT, SPLIT
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, many_items_task, task_flags, task_options
 from maze_test.datasets._layouts import LAYOUT
@@ -27,6 +25,8 @@ from maze_test.datasets._writing import (
 )
 from maze_test.errors import OptionError
 from maze_test.task import Task
+from maze_test.task.options import SEED, ListOf, describe
+from maze_test.task.sampling import COUNT, SPLIT
 
 _EXAMPLES = (
     "maze-test dataset -n 1000 -o test.jsonl",
@@ -108,7 +108,7 @@ def _varied_tasks(args: argparse.Namespace) -> list[Task]:
         spelling = spelling.strip().removeprefix("--")
         if spelling in ("task", "seed", "split"):
             raise OptionError(f"--vary takes a task's option: write a set for each {spelling}")
-        option = kind._declared[spelling]
+        option = kind.declared_options[spelling]
         if option.name in fixed or option.name in values:
             raise OptionError(f"{option.name} is given twice: --vary must be its only mention")
         separator = ";" if isinstance(option.kind, ListOf) and ";" in listed else ","

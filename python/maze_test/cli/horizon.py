@@ -1,13 +1,13 @@
 """`maze-test horizon`: measures how many moves a model can follow."""
 
-from maze_test._options import Integer, Option
-from maze_test._sampling import SPLIT
 from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.cli._reporting import print_tables
 from maze_test.evaluation._report import run_notes
 from maze_test.evaluation._tables import horizon_tables
+from maze_test.task.options import Integer, Option
+from maze_test.task.sampling import SPLIT
 
 _MOVES = Integer(10, 1_000_000)
 _OPTIONS = (

@@ -9,7 +9,6 @@ import sys
 import tempfile
 from typing import Any
 
-from maze_test._options import READER, SEED, Option
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.errors import InputError, MazeTestError, OptionError
@@ -17,6 +16,7 @@ from maze_test.pangram._features import Level
 from maze_test.pangram._key import worked_solution
 from maze_test.pangram._task import OPTIONS, PangramTask
 from maze_test.task import Item, Score
+from maze_test.task.options import READER, SEED, Option
 
 _EXAMPLES = (
     "maze-test pangram",

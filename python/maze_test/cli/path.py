@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from maze_test import integrations
-from maze_test._options import Choice, Option
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser
+from maze_test.task.options import Choice, Option
 
 _FOLDERS = {"lm-eval": "lm_eval_tasks", "skill": "skills/maze-test"}
 _NAME = Option("name", Choice(*_FOLDERS), None, "the lm-eval tasks, or the agent skill")

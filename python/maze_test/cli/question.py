@@ -18,7 +18,7 @@ def run(argv: list[str]) -> int:
     args = parser.parse(argv)
     task = one_trial_task(args)
     if args.format == "json":
-        print_json(task._question_json(args.seed))
+        print_json(task.printout(args.seed).question_json())
     else:
-        print(task._question_text(args.seed))
+        print(task.printout(args.seed).question)
     return 0

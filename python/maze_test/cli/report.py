@@ -1,10 +1,10 @@
 """`maze-test report`: summarises and compares runs."""
 
-from maze_test._options import Choice, Option
 from maze_test.cli._output import tell
 from maze_test.cli._parser import Parser
 from maze_test.cli._reporting import print_report
 from maze_test.evaluation import read_run, report
+from maze_test.task.options import Choice, Option
 
 _FORMAT = Option("format", Choice("text", "json", "csv", "markdown"), "text", "how to print it")
 _EXAMPLES = (

@@ -2,11 +2,11 @@
 
 import argparse
 
-from maze_test._files import read_text
-from maze_test._options import READER
-from maze_test._printable import printable
+from maze_test._util.files import read_text
+from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
+from maze_test.task.options import READER
 
 _EXAMPLES = (
     "maze-test score --seed 42 --reply reply.txt --explain",

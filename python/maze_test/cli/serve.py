@@ -2,10 +2,10 @@
 
 from contextlib import suppress
 
-from maze_test._extras import require_extra
-from maze_test._options import Integer, Number, Option
+from maze_test._util.extras import require_extra
 from maze_test.cli._output import tell
 from maze_test.cli._parser import Parser
+from maze_test.task.options import Integer, Number, Option
 
 _PORT = Option("port", Integer(0, 65535), 8765, "the port; 0 takes a free one")
 _TIMEOUT = Option("timeout", Number(0.1, 3600), 15, "the most seconds of work for one request")

@@ -8,10 +8,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from maze_test._files import read_text
-from maze_test._options import READER, Choice, Option, describe
-from maze_test._printable import printable
-from maze_test._scene import Scene
+from maze_test._util.files import read_text
+from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 from maze_test.errors import InputError, OptionError
@@ -20,6 +18,8 @@ from maze_test.pictures._svg import svg_of
 from maze_test.pictures._terminal import text_of
 from maze_test.pictures._trial_page import trial_page
 from maze_test.task import Score
+from maze_test.task.options import READER, Choice, Option, describe
+from maze_test.task.scene import Scene
 
 _EXAMPLES = (
     "maze-test show --seed 42 --route",

@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 
 from maze_test._core import VERSION
-from maze_test._sampling import FIXED_LIST_NOTICE
 from maze_test.datasets._recipe import Recipe
 from maze_test.task import FORMAT_VERSION, Task
+from maze_test.task.sampling import FIXED_LIST_NOTICE
 
 _HEADING = "# A maze-test dataset"
 _ROWS = {
@@ -85,7 +85,7 @@ def _described(task: Task, is_open: bool) -> dict[str, object]:
     options = {
         name: value
         for name, value in task.options.items()
-        if is_open or not task._declared[name].kind.reads_files
+        if is_open or not task.declared_options[name].kind.reads_files
     }
     return {"task": task.name, "revision": task.revision, "options": options}
 

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from maze_test._core import VERSION
-from maze_test._extras import require_extra
+from maze_test._util.extras import require_extra
 from maze_test.datasets._parallel import Pool
 from maze_test.errors import MazeTestError, OptionError
 

@@ -17,14 +17,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from maze_test._disk import sole_writer, whole_file
-from maze_test._sampling import Selection
+from maze_test._util.disk import sole_writer, whole_file
 from maze_test.datasets._card import card, is_card
 from maze_test.datasets._formats import Encoded, write_rows
 from maze_test.datasets._recipe import Recipe
 from maze_test.datasets._shards import shard_name, shards_in
 from maze_test.errors import GenerationError, OptionError
 from maze_test.task import FORMAT_VERSION
+from maze_test.task.sampling import Selection
 
 Rows = Iterator[tuple[int, Encoded]]
 Producer = Callable[[Selection[Encoded]], AbstractContextManager[Rows]]
@@ -181,7 +181,7 @@ def _settings(recipe: Recipe, shard_size: int) -> dict[str, Any]:
         "model": recipe.layout.model,
         "shard_format": recipe.file_format,
         "shard_size": shard_size,
-    } | {name: _digest([task._options.get(name) for task in tasks]) for name in option_names}
+    } | {name: _digest([task.resolved.get(name) for task in tasks]) for name in option_names}
 
 
 def _digest(value: object) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._options import Choice, Option
 from maze_test.errors import InputError, OptionError
 from maze_test.task import FORMAT_VERSION, Item
+from maze_test.task.options import Choice, Option
 
 Row = dict[str, Any]
 

@@ -9,9 +9,9 @@ from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from maze_test._sampling import Candidate, Selection, Stream
 from maze_test.datasets._formats import Encoded
 from maze_test.errors import GenerationError, MazeTestError
+from maze_test.task.sampling import Candidate, Selection, Stream
 
 _BATCH_SECONDS = 0.25
 _BATCH_BYTES = 2 * 2**20

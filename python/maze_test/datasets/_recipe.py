@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import partial
 
-from maze_test._sampling import Stream
 from maze_test.datasets._formats import Encoded, FileFormat, encode
 from maze_test.datasets._layouts import Layout
 from maze_test.task import Task
+from maze_test.task.sampling import Stream
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Recipe:
     def streams(self) -> list[Stream[Encoded]]:
         return [
             Stream(
-                task._content,
+                task.content,
                 partial(_make, task, self.layout, self.file_format),
                 self.seed,
                 self.split,

@@ -11,10 +11,10 @@ from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TextIO
 
-from maze_test._extras import require_extra
-from maze_test._files import MAX_CHARACTERS, STDIN, open_text
-from maze_test._options import describe
+from maze_test._util.extras import require_extra
+from maze_test._util.files import MAX_CHARACTERS, STDIN, open_text
 from maze_test.errors import InputError
+from maze_test.task.options import describe
 
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 100

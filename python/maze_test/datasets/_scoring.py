@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, get_args
 
-from maze_test._progress import progress_bar
 from maze_test._registry import score
+from maze_test._util.progress import progress_bar
 from maze_test.datasets._reading import read_items
 from maze_test.datasets._replies import Reply, read_replies
 from maze_test.errors import InputError

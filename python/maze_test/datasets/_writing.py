@@ -13,12 +13,10 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from maze_test._disk import sole_writer, whole_file
-from maze_test._extras import require_extra
-from maze_test._options import SEED, Choice, Integer, Option, describe
-from maze_test._processes import Processes, available_cores
-from maze_test._progress import progress_bar
-from maze_test._sampling import COUNT, SPLIT, Selection
+from maze_test._util.disk import sole_writer, whole_file
+from maze_test._util.extras import require_extra
+from maze_test._util.processes import Processes, available_cores
+from maze_test._util.progress import progress_bar
 from maze_test.datasets._folder import Producer, Rows, write_folder
 from maze_test.datasets._formats import Encoded, FileFormat, write_rows
 from maze_test.datasets._layouts import LAYOUT, Layout
@@ -26,6 +24,8 @@ from maze_test.datasets._parallel import Pool, examined_ahead
 from maze_test.datasets._recipe import Recipe
 from maze_test.errors import OptionError
 from maze_test.task import Task
+from maze_test.task.options import SEED, Choice, Integer, Option, describe
+from maze_test.task.sampling import COUNT, SPLIT, Selection
 
 STDOUT = "-"
 MOST_TASKS = 1000

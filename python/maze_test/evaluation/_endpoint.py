@@ -16,13 +16,13 @@ from ssl import SSLContext
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
-from maze_test._extras import require_extra
-from maze_test._options import describe
+from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
 from maze_test.evaluation._completions import Fault, http_fault, read_completion
 from maze_test.evaluation._models import EndpointError, in_background
 from maze_test.evaluation._run import Failure, Response
 from maze_test.evaluation._settings import CONCURRENCY, CONNECTION, MODEL, SENT
+from maze_test.task.options import describe
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI

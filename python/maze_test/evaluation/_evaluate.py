@@ -8,9 +8,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from maze_test._options import READER, Option, describe
 from maze_test._registry import load_task, score
-from maze_test._sampling import SPLIT
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._endpoint import Endpoint
 from maze_test.evaluation._models import FunctionModel, Model, ReplyFunction
@@ -19,6 +17,8 @@ from maze_test.evaluation._run import Run
 from maze_test.evaluation._runner import Request, running
 from maze_test.evaluation._settings import CONCURRENCY, COUNT, MODEL, SAMPLES, SET_SEED
 from maze_test.task import Item, Reader, Task
+from maze_test.task.options import READER, Option, describe
+from maze_test.task.sampling import SPLIT
 
 Path = str | os.PathLike[str]
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import errno
 import io
 import json
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from maze_test._files import STDIN, open_text
+from maze_test._util.disk import try_lock
+from maze_test._util.files import STDIN, open_text
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._run import Result, Run
 from maze_test.evaluation._run_file import (
@@ -61,7 +60,8 @@ def recording(
     if name == STDIN or (os.path.exists(name) and not os.path.isfile(name)):
         raise OptionError(f"a run is kept in a regular file, which {name} is not")
     with io.FileIO(name, "a+") as file:
-        _lock(file, name)
+        if not try_lock(file.fileno()):
+            raise InputError(f"{name} is in use: another process is writing that run")
         earlier, cut_off = _read_earlier(name, settings)
         if earlier is None:
             file.truncate(0)
@@ -148,23 +148,3 @@ def _append(file: io.FileIO, *lines: dict[str, Any]) -> None:
             data = data[file.write(data) :]
     except OSError as error:
         raise OSError(error.errno, error.strerror, file.name) from None
-
-
-def _lock(file: io.FileIO, name: str) -> None:
-    """Locks the file itself, under any of its names, until it is closed or the process dies."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            file.seek(2**40)  # a locked byte cannot be read, so it lies far past the end
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        if error.errno in (errno.EAGAIN, errno.EACCES):
-            raise InputError(f"{name} is in use: another process is writing that run") from None
-        # Some cluster file systems have no locks, and a run must still be possible there.
-        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
-            raise

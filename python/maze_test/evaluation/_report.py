@@ -9,13 +9,13 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, get_args
 
-from maze_test._audit import guess_floor
-from maze_test._extras import require_extra
-from maze_test._options import describe, suggestion
 from maze_test._registry import load_task, task_class
+from maze_test._util.extras import require_extra
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._run import Result, Run
 from maze_test.task import Item, Status
+from maze_test.task.audit import guess_floor
+from maze_test.task.options import describe, suggestion
 
 _MEASURES = ("correct", "reward")
 _MOST_FLOORS = 8
@@ -196,7 +196,7 @@ def _option_of(item: Item, spelling: str) -> tuple[bool, Any]:
         return True, item.task
     if name not in item.options:
         try:
-            name = task_class(item.task)._declared[name].name
+            name = task_class(item.task).declared_options[name].name
         except OptionError:
             return False, None
     return name in item.options, item.options.get(name)

@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from maze_test._registry import score
-from maze_test._truncation import truncated_score
-from maze_test.task import Item, Reader, Status
+from maze_test._registry import score, task_class
+from maze_test.task import Item, Reader, Status, truncated_score
 
 Cause = Literal[
     "context",
@@ -115,7 +114,7 @@ def score_response(item: Item, response: Response, reader: Reader) -> dict[str, 
             # A diagnosis would make the item again, to find nothing.
             return earned.to_dict(diagnose=False) | {"firstError": None, "likelyCauses": []}
         return earned.to_dict()
-    return truncated_score(item).to_dict()
+    return truncated_score(task_class(item.task), item).to_dict()
 
 
 def rescore(run: Run, reader: Reader) -> Run:

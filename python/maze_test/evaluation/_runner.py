@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from maze_test._progress import progress_bar
+from maze_test._util.progress import progress_bar
 from maze_test.evaluation._models import EndpointError, Model
 from maze_test.evaluation._recorder import Recorder, recording
 from maze_test.evaluation._run import Failure, Response, Result, score_response

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from maze_test._options import SEED, Integer, Kind, Number, Option, OptionSet
+from maze_test.task.options import SEED, Integer, Kind, Number, Option, OptionSet
 
 MOST_SAMPLES = 10_000
 

@@ -9,8 +9,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState, generate
 
-from maze_test._options import Option
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from maze_test.integrations._item_set import (
     ItemSet,
     identifier,
@@ -20,6 +19,7 @@ from maze_test.integrations._item_set import (
 )
 from maze_test.integrations._scoring import figures, score_reply
 from maze_test.task import Reader
+from maze_test.task.options import Option
 
 
 @scorer(metrics={name: [mean(), stderr()] for name in ("correct", "reward", "completion")})
@@ -66,5 +66,5 @@ def _as_typed(option: Option, value: Any) -> object:
     return ",".join(value) if split and not option.kind.reads_files else value
 
 
-for _name in TASK_NAMES:
+for _name in list_tasks():
     _register(_name)

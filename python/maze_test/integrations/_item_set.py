@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._options import READER, REVISION, SEED, Choice, Integer, Option, OptionSet
 from maze_test._registry import task_class
-from maze_test._sampling import SPLIT
 from maze_test.task import Item, Reader, Task
+from maze_test.task.options import READER, REVISION, SEED, Choice, Integer, Option, OptionSet
+from maze_test.task.sampling import SPLIT
 
 MEASURE = Option(
     "measure", Choice("reward", "correct"), "reward", "correct makes the reward all or nothing"
@@ -52,7 +52,7 @@ class ItemSet:
 
 
 def options_of(task_name: str) -> OptionSet:
-    return OptionSet(*SETTINGS, *task_class(task_name)._declared)
+    return OptionSet(*SETTINGS, *task_class(task_name).declared_options)
 
 
 def identifier(task_name: str) -> str:

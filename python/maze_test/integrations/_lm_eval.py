@@ -8,15 +8,15 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict
 
-from maze_test._options import describe, suggestion
-from maze_test._registry import TASK_NAMES, score
+from maze_test._registry import list_tasks, score
 from maze_test.datasets._layouts import default_row
 from maze_test.errors import OptionError
 from maze_test.integrations._item_set import ItemSet, identifier, options_of
 from maze_test.integrations._scoring import figures
+from maze_test.task.options import describe, suggestion
 
 _ALL_TASKS = "maze_test"
-_KEYS = {name: f"{_ALL_TASKS}_{identifier(name)}" for name in TASK_NAMES}
+_KEYS = {name: f"{_ALL_TASKS}_{identifier(name)}" for name in list_tasks()}
 _ALSO_MODEL_ARGS = ("seed", "revision")
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from maze_test._registry import score
-from maze_test._truncation import truncated_score
-from maze_test.task import Item, Reader, Score, Task
+from maze_test._registry import score, task_class
+from maze_test.task import Item, Reader, Score, Task, truncated_score
 
 
 def score_reply(item: Item, reply: str | None, reader: Reader, *, truncated: bool) -> Score:
-    return truncated_score(item) if truncated else score(item, reply, reader=reader)
+    return (
+        truncated_score(task_class(item.task), item)
+        if truncated
+        else score(item, reply, reader=reader)
+    )
 
 
 def figures(earned: Score) -> dict[str, float]:
@@ -25,7 +28,7 @@ def figures(earned: Score) -> dict[str, float]:
 
 def reward_weights(task: type[Task], measure: str) -> Mapping[str, float]:
     """The `figures` or metrics, with their weights, that add up to what the user chose."""
-    return task._weights if measure == "reward" and task._weights else {measure: 1.0}
+    return task.reward_weights if measure == "reward" and task.reward_weights else {measure: 1.0}
 
 
 def final_text(completion: Any) -> str | None:

@@ -10,8 +10,8 @@ from operator import attrgetter
 from threading import Lock
 from typing import Any, ClassVar
 
-from maze_test._extras import require_extra
-from maze_test._registry import TASK_NAMES, score, task_class
+from maze_test._registry import list_tasks, score, task_class
+from maze_test._util.extras import require_extra
 from maze_test.integrations._item_set import (
     SETTINGS,
     ItemSet,
@@ -73,7 +73,7 @@ class _Dataset(ProceduralDataset):
         source = {
             "source_dataset": _dataset_name(item.task),
             "source_index": index,
-            "difficulty": {name: item.options[name] for name in self._set.task._curriculum},
+            "difficulty": {name: item.options[name] for name in self._set.task.curriculum_axes},
         }
         # One string, because trainers put the metadata of many datasets into one table.
         metadata = source | {"item": json.dumps(item_details(item))}
@@ -119,13 +119,13 @@ class _Curriculum(BaseCurriculum):
     def __init__(self) -> None:
         super().__init__(type(self).__name__, self.config)
         task = task_class(self.config.task_name)
-        for name, levels in task._curriculum.items():
+        for name, levels in task.curriculum_axes.items():
             self._define_attributes(
                 ScalarAttributeDefinition(
                     name=name,
                     field_name=name,
                     levels=list(levels),
-                    description=task._declared[name].help,
+                    description=task.declared_options[name].help,
                 )
             )
 
@@ -150,4 +150,4 @@ def _classes(task_name: str) -> tuple[type[_Config], type[_Curriculum]]:
     return config, curriculum
 
 
-_CLASSES = {_dataset_name(name): _classes(name) for name in TASK_NAMES}
+_CLASSES = {_dataset_name(name): _classes(name) for name in list_tasks()}

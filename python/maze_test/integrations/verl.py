@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from maze_test._options import describe
 from maze_test._registry import score
 from maze_test.datasets._layouts import item_of_row
 from maze_test.errors import InputError
 from maze_test.integrations._item_set import MEASURE
 from maze_test.integrations._scoring import figures
 from maze_test.task import Reader
+from maze_test.task.options import describe
 
 __all__ = ["compute_score"]
 

@@ -1,13 +1,16 @@
 """Maze trials, and the level below them: carve, furnish, build, measure and walk a maze."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from maze_test.maze._cell import Cell, cell_name, parse_cell
+    from maze_test.maze._generate import generate_answer, generate_question, generate_trial
     from maze_test.maze._maze import Maze, Metrics, build_maze
     from maze_test.maze._pieces import Chest, Door, Key, Medicine, Potion, Trap
     from maze_test.maze._state import Answers, InitialState, State
+    from maze_test.maze._task import MazeTask
     from maze_test.maze._tools import (
         build_trial,
         carve,
@@ -28,6 +31,7 @@ __all__ = [
     "InitialState",
     "Key",
     "Maze",
+    "MazeTask",
     "Medicine",
     "Metrics",
     "Potion",
@@ -42,24 +46,35 @@ __all__ = [
     "cell_name",
     "draw",
     "furnish",
+    "generate_answer",
+    "generate_question",
+    "generate_trial",
     "measure",
     "parse_cell",
     "shortest_path",
     "simulate",
     "validate",
 ]
-_MODULES = ("_cell", "_pieces", "_maze", "_state", "_walk", "_tools")
-
-
-def __getattr__(name: str) -> Any:
-    """Loads the lower level on first use, since printing a question needs none of it."""
-    if name in __all__:
-        for module in _MODULES:
-            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-                globals()[name] = found
-                return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return __all__
+# Printing a question needs none of the lower level.
+__getattr__, __dir__ = lazy_exports(
+    globals(),
+    {
+        "_cell": ("Cell", "cell_name", "parse_cell"),
+        "_generate": ("generate_answer", "generate_question", "generate_trial"),
+        "_maze": ("Maze", "Metrics", "build_maze"),
+        "_pieces": ("Chest", "Door", "Key", "Medicine", "Potion", "Trap"),
+        "_state": ("Answers", "InitialState", "State"),
+        "_task": ("MazeTask",),
+        "_tools": (
+            "build_trial",
+            "carve",
+            "draw",
+            "furnish",
+            "measure",
+            "shortest_path",
+            "validate",
+        ),
+        "_trial": ("Trial",),
+        "_walk": ("Step", "Walk", "simulate"),
+    },
+)

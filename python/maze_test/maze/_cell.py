@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from maze_test import _core
-from maze_test._options import Integer, Option, describe
 from maze_test.errors import OptionError
+from maze_test.task.options import Integer, Option, describe
 
 _ROW = Option("row", Integer(1, _core.MAX_SIDE), None, "")
 _COL = Option("col", _ROW.kind, None, "")

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from maze_test._options import SEED, describe
 from maze_test.errors import OptionError
 from maze_test.maze._options import movement_time
 from maze_test.maze._task import MazeTask
 from maze_test.maze._trial import Trial
+from maze_test.task.options import SEED, describe
 
 _CACHEABLE = frozenset({int, float, str, bool, type(None)})
 
@@ -39,7 +39,7 @@ def generate_answer(options: Mapping[str, Any] | None = None, /, **keywords: Any
 
 
 def _task(revision: int | None = None, **options: Any) -> MazeTask:
-    return MazeTask._for_one_trial(options, revision)
+    return MazeTask.for_one_trial(options, revision)
 
 
 _cached_task = lru_cache(maxsize=64, typed=True)(_task)

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
-from maze_test._options import camel_case
 from maze_test.errors import OptionError
 from maze_test.maze._maze import MECHANISMS, Maze
 from maze_test.maze._options import OPTIONS, movement_time
+from maze_test.task.options import camel_case
 
 if TYPE_CHECKING:
     from maze_test.maze._trial import Trial

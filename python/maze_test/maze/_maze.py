@@ -11,11 +11,11 @@ from itertools import islice
 from typing import Any
 
 from maze_test import _core
-from maze_test._options import camel_case, describe
 from maze_test.errors import OptionError
 from maze_test.maze._cell import Cell, CellLike, core_text, parse_cell
 from maze_test.maze._options import MATERIALS, OPTIONS, POTION_KINDS, TREASURE_TYPES, move_time
 from maze_test.maze._pieces import Door, Piece, as_piece, piece_of
+from maze_test.task.options import camel_case, describe
 
 MECHANISMS = (
     "complexity",

@@ -6,9 +6,18 @@ from math import isqrt
 from typing import Any
 
 from maze_test import _core
-from maze_test._catalogue import Catalogues
-from maze_test._options import Choice, Integer, ListOf, Number, Option, OptionSet, Switch
+from maze_test._util.catalogue import Catalogues
 from maze_test.errors import OptionError
+from maze_test.task.options import (
+    Choice,
+    Integer,
+    ListOf,
+    Number,
+    Option,
+    OptionSet,
+    Switch,
+    language_option,
+)
 
 CATALOGUES = Catalogues(__file__)
 MATERIALS = ("copper", "silver", "gold")
@@ -43,16 +52,24 @@ _COUNT = Integer(0, 100_000)
 _SCENARIOS = ("wander", "success", "treasure-and-leave", "death-and-stop", "mechanism-tour")
 
 TEXT_OPTIONS = (
+    language_option(CATALOGUES.languages),
     Option(
-        "language",
-        Choice(*CATALOGUES.languages),
-        "en",
-        "the language of the text",
-        flags=("--lang", "--language"),
+        "style", Integer(0, 2**53 - 1), 0, "varies the wording, and nothing else", presentation=True
     ),
-    Option("style", Integer(0, 2**53 - 1), 0, "varies the wording, and nothing else"),
-    Option("map_format", Choice("rows", "grid"), "rows", "the map in words, or drawn"),
-    Option("move_format", Choice("prose", "compact"), "prose", "moves in sentences, or as R4 D2"),
+    Option(
+        "map_format",
+        Choice("rows", "grid"),
+        "rows",
+        "the map in words, or drawn",
+        presentation=True,
+    ),
+    Option(
+        "move_format",
+        Choice("prose", "compact"),
+        "prose",
+        "moves in sentences, or as R4 D2",
+        presentation=True,
+    ),
     Option(
         "checkpoints",
         Integer(0, _core.MAX_MAZE_MOVES),
@@ -66,7 +83,9 @@ CONTENT_OPTIONS = (
     Option("chests", _COUNT, None, "the number of chests", json_key="chestCount"),
     Option("traps", _COUNT, None, "the number of traps", json_key="trapCount"),
     Option("potions", _COUNT, None, "the number of potions", json_key="potionCount"),
-    Option("medicines", _COUNT, None, "stands in for potions", json_key="medicineCount"),
+    Option(
+        "medicines", _COUNT, None, "stands in for potions", json_key="medicineCount", shorthand=True
+    ),
     Option(
         "trap_damages",
         ListOf(STRENGTH),
@@ -83,7 +102,13 @@ CONTENT_OPTIONS = (
 )
 OPTIONS = OptionSet(
     Option("scenario", Choice(*_SCENARIOS), None, "the kind of walk; only wander resists guessing"),
-    Option("profile", Choice(*_PROFILES), None, "a classic size, complexity and scenario in one"),
+    Option(
+        "profile",
+        Choice(*_PROFILES),
+        None,
+        "a classic size, complexity and scenario in one",
+        shorthand=True,
+    ),
     Option("moves", Integer(10, 1_000_000), None, "the length of a wander walk: 200"),
     Option("rows", _SIDE, None, "the height, odd: 15, or for wander 21 and more"),
     Option("cols", _SIDE, None, "the width, odd: 15, or for wander 21 and more"),
@@ -92,7 +117,13 @@ OPTIONS = OptionSet(
     Option("min_distance", Integer(0, 2**31), 0, "the least distance from entry to goal"),
     Option("max_attempts", Integer(1, 1_000_000), 500, "the most mazes to try"),
     *TEXT_OPTIONS,
-    Option("show_seed", Switch(), False, "put the seed in the question, which can leak the key"),
+    Option(
+        "show_seed",
+        Switch(),
+        False,
+        "put the seed in the question, which can leak the key",
+        presentation=True,
+    ),
     beside=("seed", "revision"),
 )
 
@@ -115,7 +146,6 @@ def resolve(given: dict[str, Any]) -> dict[str, Any]:
     preset |= {name: list(preset[name]) for name in _LISTS}
     preset |= _wander_defaults(given) if wandering else _CLASSIC
     options = OPTIONS.defaults() | preset | given | {"complexity": complexity}
-    del options["profile"], options["medicines"]
     _check_mechanisms(options)
     _check_scenario(options)
     return options

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from maze_test._options import Choice, Kind, Option, describe, suggestion
 from maze_test.errors import OptionError
 from maze_test.maze._cell import Cell, CellLike, parse_cell
 from maze_test.maze._options import MATERIALS, POTION_KINDS, STRENGTH, TREASURE_TYPES
+from maze_test.task.options import Choice, Kind, Option, describe, suggestion
 
 if TYPE_CHECKING:
     from maze_test._core import _Traits as Traits

@@ -8,7 +8,6 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from maze_test import _core
-from maze_test._scene import Blank, Cell, Event, Fault, Look, Mark, Route, Scene, Step
 from maze_test.errors import InputError, OptionError
 from maze_test.maze._cell import parse_cell
 from maze_test.maze._fields import FIELD_TYPES
@@ -16,6 +15,7 @@ from maze_test.maze._options import CATALOGUES
 from maze_test.maze._scoring import score_trial
 from maze_test.maze._trial import Trial
 from maze_test.task import Item, Score
+from maze_test.task.scene import Blank, Cell, Event, Fault, Look, Mark, Route, Scene, Step
 
 if TYPE_CHECKING:
     from maze_test._core import _Happenings, _Traits

@@ -7,11 +7,11 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from maze_test._options import Integer, Option, OptionSet, camel_case, describe
 from maze_test.errors import OptionError
 from maze_test.maze._cell import Cell
 from maze_test.maze._fields import TREASURE_FIELDS
 from maze_test.maze._options import MATERIALS
+from maze_test.task.options import Integer, Option, OptionSet, camel_case, describe
 
 _HEALTH, _AMOUNT = Integer(1, 10**15), Integer(0, 10**12)
 _START = OptionSet(

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from maze_test import _core
-from maze_test._options import SEED, OptionSet
 from maze_test.maze._cell import Cell, CellLike, parse_cell
 from maze_test.maze._maze import Maze, Metrics, mechanisms_of
 from maze_test.maze._options import CONTENT_OPTIONS, OPTIONS, TEXT_OPTIONS, recipe_of, resolve
@@ -14,6 +13,7 @@ from maze_test.maze._state import InitialState
 from maze_test.maze._text import Setting
 from maze_test.maze._trial import Trial, trial_of
 from maze_test.maze._walk import checked_maze, simulate
+from maze_test.task.options import SEED, OptionSet
 
 _CONTENT, _TEXT = OptionSet(*CONTENT_OPTIONS), OptionSet(*TEXT_OPTIONS)
 _SYMBOLS = {"door": "D", "key": "K", "chest": "C", "trap": "T", "medicine": "M", "potion": "P"}

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from maze_test import _core
-from maze_test._options import READER
-from maze_test._task import Reader, reply_text
 from maze_test.maze._options import TEXT_OPTIONS
 from maze_test.maze._text import Sections, Setting, Writer, writer_for
+from maze_test.task import Reader, reply_text
+from maze_test.task.options import READER
 
 if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
     from maze_test.maze._maze import Maze
@@ -103,7 +103,7 @@ class Trial:
 
     def _write(self) -> Sections:
         source = self._source
-        shown = isinstance(source, Origin) and source.task._options["show_seed"]
+        shown = isinstance(source, Origin) and source.task.resolved["show_seed"]
         return self._writer.sections(self._walk, self.options["seed"] if shown else None)
 
     def _expected(self) -> dict[str, Any]:

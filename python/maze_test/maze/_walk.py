@@ -11,13 +11,13 @@ from itertools import islice
 from typing import Any, overload
 
 from maze_test import _core
-from maze_test._options import describe
 from maze_test.errors import OptionError
 from maze_test.maze._cell import core_text, parse_cell
 from maze_test.maze._events import events_of
 from maze_test.maze._maze import Maze
 from maze_test.maze._options import MATERIALS
 from maze_test.maze._state import Answers, InitialState, State, checked_start, record_values
+from maze_test.task.options import describe
 
 DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
 _LETTERS = {word: letter for letter, name in DIRECTIONS.items() for word in (name, letter.lower())}

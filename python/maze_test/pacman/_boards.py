@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from maze_test import _core
-from maze_test._files import STDIN, read_text
-from maze_test._options import describe
+from maze_test._util.files import STDIN, read_text
 from maze_test.errors import InputError, OptionError
+from maze_test.task.options import describe
 
 BoardSource = str | Sequence[str] | os.PathLike[str]
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from maze_test._core import PACMAN_MAX_SIDE
-from maze_test._options import Choice, Integer, Kind, Number, Option, OptionSet, Switch
 from maze_test.pacman._boards import solve_board, solve_file
 from maze_test.pacman._prompts import LANGUAGES
+from maze_test.task.options import Integer, Kind, Number, Option, OptionSet, Switch, language_option
 
 
 class _Board(Kind):
@@ -24,9 +24,7 @@ class _Board(Kind):
 _ODD_SIDE = Integer(5, PACMAN_MAX_SIDE, odd=True)
 _SIDE = Integer(5, PACMAN_MAX_SIDE)
 _PIECES = Integer(0, PACMAN_MAX_SIDE**2)
-_LANGUAGE = Option(
-    "language", Choice(*LANGUAGES), "en", "the prompt's language", flags=("--lang", "--language")
-)
+_LANGUAGE = language_option(LANGUAGES)
 
 GENERATION_OPTIONS = (
     Option("rows", _ODD_SIDE, 11, "the board's height, an odd number"),

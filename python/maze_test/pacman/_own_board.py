@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from maze_test._core import PACMAN_MAX_SIDE
-from maze_test._options import READER, Integer, Option
 from maze_test.pacman._boards import BoardSource, board_text, solve_board
 from maze_test.pacman._build import score_drawing
 from maze_test.pacman._path import score_moves
 from maze_test.pacman._prompts import LANGUAGES, path_prompt
 from maze_test.task import Reader, Score, reply_text
+from maze_test.task.options import READER, Integer, Option
 
 _SIDE = Option("side", Integer(1, PACMAN_MAX_SIDE), None, "a side of the board to check")
 

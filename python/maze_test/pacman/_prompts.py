@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 
-from maze_test._catalogue import Catalogues
+from maze_test._util.catalogue import Catalogues
 
 _CATALOGUES = Catalogues(__file__)
 LANGUAGES = _CATALOGUES.languages

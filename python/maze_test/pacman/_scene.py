@@ -9,13 +9,13 @@ from itertools import accumulate
 from textwrap import dedent
 from typing import Any
 
-from maze_test._catalogue import Catalogues
 from maze_test._core import PACMAN_MAX_SIDE
-from maze_test._scene import OFFSETS, WALL, Cell, Event, Fault, Look, Mark, Route, Scene, Step
+from maze_test._util.catalogue import Catalogues
 from maze_test.pacman._boards import solve_board
 from maze_test.pacman._build import read_board
 from maze_test.pacman._path import Game, play, read_route
 from maze_test.task import Item
+from maze_test.task.scene import OFFSETS, WALL, Cell, Event, Fault, Look, Mark, Route, Scene, Step
 
 _CATALOGUES = Catalogues(__file__)
 _LOOKS = {

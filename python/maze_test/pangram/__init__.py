@@ -2,5 +2,6 @@
 
 from maze_test.pangram._features import Feature
 from maze_test.pangram._puzzle import Puzzle, random_words
+from maze_test.pangram._task import PangramTask
 
-__all__ = ["Feature", "Puzzle", "random_words"]
+__all__ = ["Feature", "PangramTask", "Puzzle", "random_words"]

@@ -7,8 +7,8 @@ from enum import IntFlag
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from maze_test._catalogue import Catalogues
-from maze_test._options import Integer, Kind, suggestion
+from maze_test._util.catalogue import Catalogues
+from maze_test.task.options import Integer, Kind, suggestion
 
 CATALOGUES = Catalogues(__file__)
 

@@ -14,9 +14,9 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any
 
 from maze_test._core import PANGRAM_MAX_LETTERS, pangram_check
-from maze_test._files import STDIN, read_text
-from maze_test._options import Kind, describe
+from maze_test._util.files import STDIN, read_text
 from maze_test.errors import InputError, OptionError
+from maze_test.task.options import Kind, describe
 
 _MOST_FILE_CHARACTERS = 32 * 2**20
 _MOST_STORED_CHARACTERS = 32_000

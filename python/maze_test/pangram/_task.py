@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
-from maze_test._options import Choice, Integer, Number, Option, OptionSet
 from maze_test.errors import OptionError
 from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Level, feature_names
 from maze_test.pangram._key import metadata_of, worked_solution
 from maze_test.pangram._lists import ListFile, Pinned, as_lines, clean_pangrams, clean_words
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
-from maze_test.task import Item, Score, Shortcut, Task
+from maze_test.task import Item, Score, Shortcut, Task, Worked
+from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, language_option
 
 OPTIONS = OptionSet(
     Option("level", Level(), 0, "the features: 0 to 65535, or their names joined by commas"),
@@ -46,13 +46,7 @@ OPTIONS = OptionSet(
         None,
         "where the further words come from: one a line, or a JSON array",
     ),
-    Option(
-        "language",
-        Choice(*CATALOGUES.languages),
-        "en",
-        "the instructions' language",
-        flags=("--lang", "--language"),
-    ),
+    language_option(CATALOGUES.languages),
 )
 
 
@@ -60,15 +54,15 @@ class PangramTask(Task):
     """Decode a sentence of tokens, and find the token that makes it a pangram."""
 
     name = "pangram"
-    _declared = OPTIONS
-    _curriculum: ClassVar[Mapping[str, Sequence[Any]]] = {
+    declared_options = OPTIONS
+    curriculum_axes: ClassVar[Mapping[str, Sequence[Any]]] = {
         "number": (0, 50, 200, 600),
         "level": (0, 2, 10, 14, 1039, 1183),
     }
 
     @classmethod
-    def _resolve(cls, given: dict[str, Any]) -> dict[str, Any]:
-        options = super()._resolve(given)
+    def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        options = super().resolve_options(given)
         if "pangram_file" in given:
             if given.get("source") == "generated":
                 raise OptionError("source generated cannot go with pangram_file; leave one out")
@@ -85,7 +79,7 @@ class PangramTask(Task):
 
     @property
     def options(self) -> dict[str, Any]:
-        options = self._options.copy()
+        options = self.declared_options.stored(self.resolved)
         for name in ("pangram_file", "wordlist_file"):
             if value := options[name]:
                 # An item keeps only the name of a long file: the words stay with the task.
@@ -94,7 +88,7 @@ class PangramTask(Task):
 
     @cached_property
     def _generator(self) -> PangramGenerator:
-        options = self._options
+        options = self.resolved
         return PangramGenerator(
             classic=options["source"] == "classic",
             pangrams=as_lines(options["pangram_file"]),
@@ -105,26 +99,26 @@ class PangramTask(Task):
             words=as_lines(options["wordlist_file"]),
         )
 
-    def _make(self, seed: int) -> tuple[str, str, dict[str, Any]]:
+    def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         facts = self._generator.facts(seed)
         metadata = metadata_of(facts)
-        prompt = write_prompt(facts, self._options["language"])
+        prompt = write_prompt(facts, self.resolved["language"])
         return prompt, f"<answer>{metadata['token']}</answer>", metadata
 
-    def _content(self, seed: int) -> bytes | None:
-        if self._options["source"] == "classic":
+    def content(self, seed: int) -> bytes | None:
+        if self.resolved["source"] == "classic":
             return None
         return self._generator.sentence(seed).encode()
 
     @classmethod
-    def _score(cls, item: Item, reply: str, strict: bool) -> Score:
+    def grade(cls, item: Item, reply: str, strict: bool) -> Score:
         return score_reply(item, reply, strict)
 
     @classmethod
-    def _solution(cls, item: Item) -> str:
-        return worked_solution(item)
+    def work_out(cls, item: Item) -> Worked:
+        return Worked(worked_solution(item), item.answer)
 
-    def _shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+    def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.pangram._shortcuts import shortcuts
 
         return shortcuts(self._generator.facts, examples)

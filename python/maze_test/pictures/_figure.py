@@ -7,12 +7,11 @@ from itertools import pairwise
 from math import ceil
 from typing import Literal, NamedTuple
 
-from maze_test._scene import OFFSETS, Cell, Look, Mark, Scene
+from maze_test._util.terminal import display_width
 from maze_test.pictures._icons import COLOURS, FAINT, GUIDE, INK, ROUTE, STRETCH, WALL
 from maze_test.pictures._plan import (
     WALL_WIDTH,
     Point,
-    display_width,
     legend_of,
     mark_title,
     route_cells,
@@ -20,6 +19,7 @@ from maze_test.pictures._plan import (
     wall_lines,
     words_in,
 )
+from maze_test.task.scene import OFFSETS, Cell, Look, Mark, Scene
 
 _MARGIN, _AXIS_TEXT, _LEGEND_TEXT, _LEGEND_ICON, _LEGEND_ROW = 16, 11, 13, 20, 26
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from functools import cache
 from typing import NamedTuple
 
-from maze_test._scene import Look
+from maze_test.task.scene import Look
 
 SIDE = 24
 PAPER, FLOOR, WALL, INK, FAINT = "#ffffff", "#f7f5ef", "#39445a", "#222a38", "#667085"

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from maze_test._scene import Scene
 from maze_test.errors import MazeTestError
 from maze_test.pictures._items import scene_of
 from maze_test.pictures._svg import svg_of
 from maze_test.task import Item
+from maze_test.task.scene import Scene
 
 # A larger picture would bloat the notebook's file, and be too small to read.
 _MOST_CELLS = 201 * 201

@@ -10,7 +10,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from maze_test._printable import printable
+from maze_test._util.terminal import printable
 
 ASSETS = Path(__file__).with_name("assets")
 _SHARED = ("page.css", "replay.css", "dom.js", "view.js", "map.js", "panels.js", "replay.js")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from maze_test._catalogue import Catalogues
-from maze_test._scene import WALL, Cell, Look, Mark, Route, Scene
+from maze_test._util.catalogue import Catalogues
 from maze_test.errors import OptionError
+from maze_test.task.scene import WALL, Cell, Look, Mark, Route, Scene
 
 MOST_CELLS = 1001 * 1001
 MOST_MOVES_DRAWN = 1_000_000
@@ -27,11 +26,6 @@ _LONE = re.compile(f"(?<!{WALL}){WALL}(?!{WALL})")
 def words_in(language: str) -> dict[str, Any]:
     """A task may speak a language that the pictures do not."""
     return _CATALOGUES[language if language in _CATALOGUES.languages else "en"]
-
-
-def display_width(text: str) -> int:
-    """In Latin letters: a Chinese character takes the room of two."""
-    return len(text) + sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
 
 
 def wall_lines(terrain: Sequence[str]) -> Iterator[tuple[Point, Point]]:

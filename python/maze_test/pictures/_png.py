@@ -11,11 +11,11 @@ from itertools import pairwise
 
 from PIL import Image, ImageDraw, ImageFont
 
-from maze_test._scene import Look, Scene
 from maze_test.errors import OptionError
 from maze_test.pictures._figure import Icon, Labels, Lines, figure_of
 from maze_test.pictures._icons import FLOOR, PAPER, SIDE, icon_of
 from maze_test.pictures._plan import Point
+from maze_test.task.scene import Look, Scene
 
 # Pillow's own font has only Latin letters. It finds these by name among the system's.
 _CHINESE_FONTS = (

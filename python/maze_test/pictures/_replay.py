@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-from maze_test._scene import Event, Route, Scene
 from maze_test.errors import OptionError
 from maze_test.pictures import _icons
 from maze_test.pictures._plan import (
@@ -15,6 +14,7 @@ from maze_test.pictures._plan import (
     wall_lines,
     words_in,
 )
+from maze_test.task.scene import Event, Route, Scene
 
 MOST_MOVES = 250_000
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from html import escape
 
-from maze_test._printable import printable
-from maze_test._scene import Look, Scene
+from maze_test._util.terminal import printable
 from maze_test.pictures._figure import Icon, Labels, Lines, Part, figure_of
 from maze_test.pictures._icons import FLOOR, PAPER, SIDE, Layer, icon_of
 from maze_test.pictures._plan import Point
+from maze_test.task.scene import Look, Scene
 
 _FONTS = "system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif"
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
 
-from maze_test._printable import printable
-from maze_test._scene import OFFSETS, WALL, Cell, Look, Scene
+from maze_test._util.terminal import display_width, printable
 from maze_test.pictures._icons import COLOURS
-from maze_test.pictures._plan import display_width, legend_of, route_cells, still_marks, words_in
+from maze_test.pictures._plan import legend_of, route_cells, still_marks, words_in
+from maze_test.task.scene import OFFSETS, WALL, Cell, Look, Scene
 
 Tile = tuple[str, str]
 """Two characters, and the parameters of their colours' escape."""

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 
-from maze_test._scene import Scene
 from maze_test.pictures._page import ASSETS, page, text
 from maze_test.pictures._plan import words_in
 from maze_test.pictures._replay import replay_of
 from maze_test.task import Item, Score
+from maze_test.task.scene import Scene
 
 _MOST_CHARACTERS = 200_000
 """Of a prompt or a reply. A browser takes seconds to lay out much more."""

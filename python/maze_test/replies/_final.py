@@ -39,3 +39,8 @@ def final_answer(reply: str, prompt: str, strict: bool) -> FinalAnswer:
     ):
         return FinalAnswer("abstained", "")
     return FinalAnswer(form, text)
+
+
+def with_open_thought(reply: str) -> str:
+    """The reply as it reads after a chat template that opened the thought."""
+    return f"<think>{reply}"

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from maze_test._catalogue import Catalogues
+from maze_test._util.catalogue import Catalogues
 
 
 @cache

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from maze_test._catalogue import Catalogues
-from maze_test._options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
-from maze_test._registry import TASK_NAMES, task_class
+from maze_test._registry import list_tasks, task_class
+from maze_test._util.catalogue import Catalogues
 from maze_test.pictures import page
+from maze_test.task.options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
 from maze_test.web._settings import offered_options
 
 CATALOGUES = Catalogues(__file__)
@@ -21,7 +21,7 @@ def playground_page(most_bytes: int) -> str:
         "words": {language: CATALOGUES[language] for language in CATALOGUES.languages},
         "tasks": {
             name: [_field(option) for option in (SEED, *offered_options(task_class(name)))]
-            for name in TASK_NAMES
+            for name in list_tasks()
         },
         "reader": _field(READER),
         "mostBytes": most_bytes,

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import uvicorn
 
-from maze_test._options import describe
 from maze_test.errors import OptionError
+from maze_test.task.options import describe
 from maze_test.web._app import create_app
 from maze_test.web._hosts import host_name
 

@@ -10,10 +10,10 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._options import REVISION, SEED, Integer, Option, describe
 from maze_test._registry import TASK, task_class
 from maze_test.errors import OptionError
 from maze_test.task import Task
+from maze_test.task.options import REVISION, SEED, Integer, Option, describe
 
 _HIGHEST = {"rows": 201, "cols": 201, "moves": 10_000, "number": 5_000}
 """These options set the size of a prompt and its replay, which a page has to hold."""
@@ -45,7 +45,7 @@ class Settings:
         return self._texts(self.task.options)
 
     def command(self) -> str:
-        flags = {option.name: option.flags[0] for option in self.task._declared}
+        flags = {option.name: option.flags[0] for option in self.task.declared_options}
         words = ["maze-test", "question"]
         for name, text in self.as_text().items():
             words += [flags.get(name, f"--{name}"), text]
@@ -81,7 +81,7 @@ class Settings:
 
 def offered_options(task: type[Task]) -> list[Option]:
     """The options that a request may set, with the playground's limits."""
-    return [_limited(option) for option in task._declared if not option.kind.reads_files]
+    return [_limited(option) for option in task.declared_options if not option.kind.reads_files]
 
 
 def read_settings(texts: Mapping[str, str]) -> Settings:
@@ -92,14 +92,14 @@ def read_settings(texts: Mapping[str, str]) -> Settings:
     offered = {option.name: option for option in offered_options(task)}
     given: dict[str, Any] = {}
     for spelling, text in texts.items():
-        name = task._declared[spelling].name
+        name = task.declared_options[spelling].name
         if name not in offered:
             raise OptionError(f"{name} reads a file, so it is for the command and Python only")
         value = _parse(offered[name], text)
         if given.setdefault(name, value) != value:
             raise OptionError(f"{name} is given twice, with different values")
     given = {name: given[name] for name in offered if name in given}
-    return Settings(task._for_one_trial(given, revision), seed, revision, given)
+    return Settings(task.for_one_trial(given, revision), seed, revision, given)
 
 
 def _limited(option: Option) -> Option:

@@ -6,11 +6,11 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from maze_test._options import READER
-from maze_test._scene import Scene
 from maze_test.errors import InputError, OptionError
 from maze_test.pictures import replay_of, scene_of
 from maze_test.task import Item, Reader, Score
+from maze_test.task.options import READER
+from maze_test.task.scene import Scene
 from maze_test.web._settings import Settings, read_settings
 
 _LONGEST_PROMPT = 1_000_000
@@ -66,8 +66,8 @@ def score(asked: Asked) -> dict[str, Any]:
 
 def answer(asked: Asked) -> dict[str, Any]:
     settings, item = _item(asked)
-    shown: dict[str, Any] = {"answer": settings.task._answer_text(item.seed)}
-    if solution := settings.task._solution(item):
+    shown: dict[str, Any] = {"answer": settings.task.printout(item.seed).answer}
+    if solution := settings.task.work_out(item).steps:
         shown["solution"] = solution
     if asked.reply is not None:
         earned = settings.task.score(item, asked.reply, reader=asked.reader)

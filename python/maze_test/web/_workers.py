@@ -9,7 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any
 
-from maze_test._processes import Processes
+from maze_test._util.processes import Processes
 
 _WORKERS = 2
 _MOST_REQUESTS = 32

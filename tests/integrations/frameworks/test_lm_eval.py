@@ -51,7 +51,7 @@ def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
     for task, items in sets.items():
         reported = {name: report["results"][name_of(task)][f"{name},none"] for name in mix.FIGURES}
         assert reported == pytest.approx(mix.mean_figures(items, replies, sees_finish_reason=False))
-        assert report["versions"][name_of(task)] == task_class(task)._latest_revision
+        assert report["versions"][name_of(task)] == task_class(task).latest_revision
     assert sorted(request.prompt for request in server.requests) == sorted(replies)
     for request in server.requests:
         assert (request.body["stop"], request.body["max_tokens"]) == ([], 16384)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import maze_test
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from tests.integrations import mix
 from tests.model_server import Reply
 
@@ -23,7 +23,7 @@ from reasoning_gym.utils import extract_answer  # noqa: E402
 
 from maze_test.integrations.reasoning_gym import register  # noqa: E402
 
-NAMES = dict(zip(TASK_NAMES, register(), strict=True))
+NAMES = dict(zip(list_tasks(), register(), strict=True))
 
 
 def test_the_manuals_example(example):
@@ -31,7 +31,7 @@ def test_the_manuals_example(example):
 
 
 def test_registering_again_does_no_harm():
-    assert register() == [f"maze_test_{task.replace('-', '_')}" for task in TASK_NAMES]
+    assert register() == [f"maze_test_{task.replace('-', '_')}" for task in list_tasks()]
 
 
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
@@ -53,7 +53,7 @@ def test_a_score_is_ours_of_the_same_text(task, options, measure):
         assert dataset.score_answer(block, entry) == ours
 
 
-@pytest.mark.parametrize("task", TASK_NAMES)
+@pytest.mark.parametrize("task", list_tasks())
 def test_a_stored_entry_is_enough_to_score(task):
     entry = json.loads(json.dumps(rg.create_dataset(NAMES[task], seed=4, split="train")[2]))
     item = mix.items_of(task, 3, seed=4, split="train")[2]
@@ -61,7 +61,7 @@ def test_a_stored_entry_is_enough_to_score(task):
     assert rg.get_score_answer_fn(NAMES[task])(item.answer, entry) == best
 
 
-@pytest.mark.parametrize("task", TASK_NAMES)
+@pytest.mark.parametrize("task", list_tasks())
 def test_the_strict_reader_takes_a_block_but_not_scratch_work(task):
     dataset = rg.create_dataset(NAMES[task], reader="strict", measure="correct")
     entry = dataset[0]
@@ -81,7 +81,7 @@ def test_they_mix_with_its_own_datasets():
         assert mixed.score_answer("I cannot say.", entry) == 0
 
 
-@pytest.mark.parametrize("task", TASK_NAMES)
+@pytest.mark.parametrize("task", list_tasks())
 def test_every_level_of_a_curriculum_gives_new_items(task):
     curriculum = rg.factory.create_curriculum(NAMES[task])
     questions = []

@@ -6,13 +6,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from maze_test._disk import whole_file
-from maze_test._files import open_text
-from maze_test._options import describe
+from maze_test._util.disk import whole_file
+from maze_test._util.files import open_text
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._html._page import report_page
 from maze_test.evaluation._run import Run
 from maze_test.evaluation._tables import Summary
+from maze_test.task.options import describe
 
 
 def write_html(name: str, runs: Sequence[Run], report: Summary) -> None:

@@ -42,7 +42,7 @@ def _dataset(items: ItemSet) -> Dataset:
 def _rubric(items: ItemSet) -> vf.Rubric:
     task = type(items.task)
     # A figure of weight 0 is only reported.
-    weights = dict.fromkeys([*task._weights, "correct", "completion"], 0.0)
+    weights = dict.fromkeys([*task.reward_weights, "correct", "completion"], 0.0)
     weights |= reward_weights(task, items.measure)
     return vf.Rubric(
         funcs=[_figure(name, items.reader) for name in weights], weights=list(weights.values())

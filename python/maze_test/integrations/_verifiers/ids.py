@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from maze_test._options import Choice, Option
-from maze_test._registry import TASK_NAMES
+from maze_test._registry import list_tasks
 from maze_test.integrations._item_set import ItemSet
+from maze_test.task.options import Choice, Option
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class EnvironmentId:
         return ItemSet.of(self.tasks[task_type], {**self.defaults, **given})
 
 
-EVERY_TASK = EnvironmentId({name: name for name in TASK_NAMES}, {})
+EVERY_TASK = EnvironmentId({name: name for name in list_tasks()}, {})
 PACMAN = EnvironmentId(
     {"pathfinding": "pacman-path", "generation": "pacman-build"}, {"num_samples": 20, "seed": 42}
 )

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from maze_test import _core
-from maze_test._catalogue import Catalogues
+from maze_test._util.catalogue import Catalogues
 from maze_test.maze._reading._fields import CELL, CHECKPOINTS, FLAGS, SPEED, SPEEDS, Value
 from maze_test.replies._values import Kind, integer, leading, one_of
 from maze_test.replies._wording import any_of, words

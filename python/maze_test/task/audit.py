@@ -9,8 +9,8 @@ from itertools import chain, islice
 from statistics import median
 from typing import Any
 
-from maze_test._options import SEED, Integer, Option
 from maze_test.task import Item, Task
+from maze_test.task.options import SEED, Integer, Option
 
 COUNT = Option("n", Integer(1, 10**7), 500, "the number of items", flags=("-n",))
 
@@ -21,19 +21,19 @@ _FLOOR_ITEMS = range(10, 501)
 _FLOOR_CHARACTERS = 5_000_000
 
 
-def audit(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
+def audit_task(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
     """Each shortcut's score over `n` items, with the share of duplicates and the prompt's size."""
     n, seed = COUNT.check(n), SEED.check(seed)
     # Neighbouring seeds are what users loop over, so repeats among them are what is counted.
     tried = range(seed, seed + n)
-    shortcuts = task._shortcuts(_examples(task, tried))
+    shortcuts = task.shortcuts(_examples(task, tried))
     rewards = dict.fromkeys(shortcuts, 0.0)
     wholly_right = dict.fromkeys(shortcuts, 0)
     contents, sizes = set(), []
     for number in tried:
         item = task.item(number % 2**53)
         prompt = item.prompt.encode()
-        contents.add(blake2b(task._content(item.seed) or prompt, digest_size=12).digest())
+        contents.add(blake2b(task.content(item.seed) or prompt, digest_size=12).digest())
         sizes.append(len(prompt))
         for name, shortcut in shortcuts.items():
             score = task.score(item, shortcut(item))
@@ -63,7 +63,7 @@ def audit(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
 def guess_floor(task: Task) -> dict[str, float]:
     """The best shortcut's `reward` and `correct`, on as many items as a second or two allows."""
     n = _within(_FLOOR_ITEMS, _FLOOR_CHARACTERS // len(task.item(0).prompt))
-    floor: dict[str, float] = audit(task, n)["guessFloor"]
+    floor: dict[str, float] = audit_task(task, n)["guessFloor"]
     return floor
 
 

@@ -18,8 +18,8 @@ from hashlib import blake2b
 from itertools import count
 from typing import Generic, TypeVar
 
-from maze_test._options import SEED, Choice, Integer, Option
 from maze_test.errors import GenerationError
+from maze_test.task.options import SEED, Choice, Integer, Option
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 import reprlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set, Sized
 from typing import Any
 
 from maze_test.errors import OptionError
@@ -100,9 +100,12 @@ class Switch(Kind):
     allowed = "true or false"
 
     def check(self, value: object) -> bool:
-        if not isinstance(value, bool):
+        # NumPy's bool is no subclass of Python's.
+        if not isinstance(value, bool) and not (
+            getattr(value, "shape", None) == () and getattr(value, "dtype", None) == "bool"
+        ):
             raise ValueError
-        return value
+        return bool(value)
 
     def parse(self, text: str) -> object:
         words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -139,7 +142,12 @@ class ListOf(Kind):
 
 
 class Option:
-    """One option. A `default` of None means that it is unset or follows from other options."""
+    """One option. A `default` of None means that it is unset or follows from other options.
+
+    `later` marks one added after its task's release: at its default it stays out of `options` and
+    of ids, so earlier items keep theirs. A `shorthand` stands for other options and is never
+    stored. A `presentation` option changes how an item is worded, and not what it asks.
+    """
 
     def __init__(
         self,
@@ -150,7 +158,11 @@ class Option:
         *,
         flags: tuple[str, ...] = (),
         json_key: str = "",
+        later: bool = False,
+        shorthand: bool = False,
+        presentation: bool = False,
     ) -> None:
+        self.later, self.shorthand, self.presentation = later, shorthand, presentation
         self.name, self.kind, self.default, self.help = name, kind, default, help
         self.flags = flags or ("--" + name.replace("_", "-"),)
         self.json_key = json_key or camel_case(name)
@@ -203,7 +215,26 @@ class OptionSet:
         return option
 
     def defaults(self) -> dict[str, Any]:
-        return {option.name: option.default for option in self._options}
+        return {option.name: option.default for option in self._options if not option.shorthand}
+
+    def with_option(self, added: Option) -> OptionSet:
+        """These options and `added`, which replaces any of its name."""
+        kept = (option for option in self._options if option.name != added.name)
+        return OptionSet(*kept, added, beside=self._beside)
+
+    def stored(self, resolved: Mapping[str, Any]) -> dict[str, Any]:
+        """What an item keeps of its resolved options: all but the later ones that are unset."""
+        unset = {
+            option.name
+            for option in self._options
+            if option.later and resolved.get(option.name) == option.default
+        }
+        return {name: value for name, value in resolved.items() if name not in unset}
+
+    def substance(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """The options that decide what is asked, whatever the wording."""
+        wording = {option.name for option in self._options if option.presentation}
+        return {name: value for name, value in stored.items() if name not in wording}
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
         """The given values, checked, under their keywords. None counts as not given."""
@@ -216,6 +247,23 @@ class OptionSet:
             if checked.setdefault(option.name, value) != value:
                 raise OptionError(f"{option.name} is given twice, with different values")
         return checked
+
+
+def language_option(languages: Iterable[str]) -> Option:
+    return Option(
+        "language",
+        Choice(*languages),
+        "en",
+        "the language of the prompt",
+        flags=("--lang", "--language"),
+        presentation=True,
+    )
+
+
+def difficulty_option(ladder: Sized) -> Option:
+    top = len(ladder) - 1
+    text = f"a preset from 0 (easiest) to {top}; options that you give override it"
+    return Option("difficulty", Integer(0, top), None, text, shorthand=True)
 
 
 def camel_case(name: str) -> str:
@@ -252,4 +300,16 @@ READER = Option(
     Choice("lenient", "strict"),
     "lenient",
     "strict counts only a closed, final <answer> block in the asked form",
+)
+THINKING = Option(
+    "thinking",
+    Switch(),
+    False,
+    "the chat template opens the model's thought, so a reply that never closes it has no answer",
+)
+HISTORY = Option(
+    "history",
+    Integer(1, 10**9),
+    None,
+    "show the model only the opening message and the last N turns (default: all)",
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -53,17 +54,30 @@ def sole_writer(path: Path, lock: Path) -> Iterator[None]:
 
 
 def _acquire(descriptor: int, lock: Path) -> bool:
+    """Also refuses a lock file that its last holder removed meanwhile."""
+    try:
+        return try_lock(descriptor) and os.path.samestat(os.fstat(descriptor), os.stat(lock))
+    except FileNotFoundError:
+        return False
+
+
+def try_lock(descriptor: int) -> bool:
+    """Lock an open file until it is closed or the process dies. False if another holds it."""
     try:
         if sys.platform == "win32":
             import msvcrt
 
+            # A locked byte cannot be read, so it lies far past the end.
+            os.lseek(descriptor, 2**40, os.SEEK_SET)
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
         else:
             import fcntl
 
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return os.path.samestat(os.fstat(descriptor), os.stat(lock))
-    except (BlockingIOError, PermissionError, FileNotFoundError):
+    except (BlockingIOError, PermissionError):
         return False
-    except OSError:  # some clusters' file systems have no locks
-        return True
+    except OSError as error:
+        # Some cluster file systems have no locks, and work must still be possible there.
+        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL):
+            raise
+    return True

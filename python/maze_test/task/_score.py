@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from maze_test.task._item import Item
+    from maze_test.task._task import Task
 
 Status = Literal["complete", "partial", "abstained", "no-answer", "truncated", "error"]
 
@@ -39,6 +43,11 @@ class Score:
     notes: tuple[str, ...] = ()
     _diagnose: Callable[[], Diagnosis] = field(default=Diagnosis, compare=False, repr=False)
     """Runs on first use, since it may simulate the trial many times. It must pickle."""
+
+    def __post_init__(self) -> None:
+        # Where a task cannot say how far a reply got, it got all the way or nowhere.
+        if "progress" not in self.metrics:
+            object.__setattr__(self, "metrics", {**self.metrics, "progress": float(self.correct)})
 
     @cached_property
     def _diagnosis(self) -> Diagnosis:
@@ -77,3 +86,10 @@ class Score:
         if diagnose:
             result |= {"firstError": self.first_error, "likelyCauses": self.likely_causes}
         return result
+
+
+def truncated_score(task: type[Task], item: Item) -> Score:
+    """What a reply that reached the token limit earns, wherever it is scored."""
+    # The empty reply's score has the task's fields and metrics, each without credit.
+    note = "The reply was cut off at the token limit, so it earns nothing."
+    return replace(task.score(item, ""), status="truncated", notes=(note,))

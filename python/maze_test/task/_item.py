@@ -7,14 +7,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from maze_test._options import SEED, describe
 from maze_test.errors import InputError
+from maze_test.task.options import SEED, describe
 
 FORMAT_VERSION = 1
 """The version of a stored item. A reader opens this one and every earlier one."""
 
-Shortcut = Callable[["Item"], str]
-"""Replies to an item without doing its work, from what its prompt shows."""
+Shortcut = Callable[["Item"], str | list[str]]
+"""Replies to an item without doing its work, from what is shown. A list has a reply a turn."""
 
 
 @dataclass(frozen=True)

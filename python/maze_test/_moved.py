@@ -1,0 +1,34 @@
+"""Lets a pickle from an earlier release find the private modules that it names."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+
+_MOVED: dict[str, tuple[str, ...]] = {
+    "maze_test._item": ("maze_test.task._item",),
+    "maze_test._score": ("maze_test.task._score",),
+    "maze_test._task": ("maze_test.task._task",),
+}
+"""Each module that is gone, with those that now hold its names."""
+
+
+class _MovedModules:
+    """An import hook. It comes last, so it sees only the modules that do not exist."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self, is_package=True) if name in _MOVED else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        for home in _MOVED[module.__name__]:
+            names = vars(import_module(home))
+            vars(module).update({name: names[name] for name in names if not name.startswith("__")})
+
+
+def serve_moved_modules() -> None:
+    sys.meta_path.append(_MovedModules())

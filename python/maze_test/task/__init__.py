@@ -1,0 +1,48 @@
+"""The contract: a `Task` makes `Item`s, plays one as an `Episode`, and gives a `Score`.
+
+The modules `options` and `scene` hold what a task declares and draws with. `sampling` and `audit`
+serve the tools.
+"""
+
+from typing import TYPE_CHECKING
+
+from maze_test._util.lazy import lazy_exports
+from maze_test.task._printout import Printout
+from maze_test.task._task import Reader, Task, as_item, reply_text
+
+if TYPE_CHECKING:
+    from maze_test.task._episode import Episode, Game, Turn, require_single_turn
+    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut
+    from maze_test.task._score import Diagnosis, FieldScore, Score, Status, truncated_score
+    from maze_test.task._worked import Worked
+
+__all__ = [
+    "FORMAT_VERSION",
+    "Diagnosis",
+    "Episode",
+    "FieldScore",
+    "Game",
+    "Item",
+    "Printout",
+    "Reader",
+    "Score",
+    "Shortcut",
+    "Status",
+    "Task",
+    "Turn",
+    "Worked",
+    "as_item",
+    "reply_text",
+    "require_single_turn",
+    "truncated_score",
+]
+# These bring `dataclasses`, which printing a maze question does not need.
+__getattr__, __dir__ = lazy_exports(
+    globals(),
+    {
+        "_episode": ("Episode", "Game", "Turn", "require_single_turn"),
+        "_item": ("FORMAT_VERSION", "Item", "Shortcut"),
+        "_score": ("Diagnosis", "FieldScore", "Score", "Status", "truncated_score"),
+        "_worked": ("Worked",),
+    },
+)

@@ -1,0 +1,180 @@
+"""Plays an item turn by turn. A single question is an episode of one turn."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from maze_test.errors import OptionError
+from maze_test.replies import chat_messages
+from maze_test.task._item import Item
+from maze_test.task._score import Score, truncated_score
+from maze_test.task._task import Reader, Task, reply_text
+from maze_test.task.options import HISTORY, READER, THINKING
+
+if TYPE_CHECKING:
+    from maze_test.task.scene import Scene
+
+MOST_UNREADABLE_IN_A_ROW = 3
+
+
+class Turn(NamedTuple):
+    """What a reply led to. `reward` is 0 until the last turn, which carries all of it."""
+
+    observation: str
+    reward: float
+    done: bool
+
+
+class Game(ABC):
+    """The state of one item in play. It follows from the item and the replies alone."""
+
+    @property
+    @abstractmethod
+    def done(self) -> bool:
+        """Whether the task's own rules have ended it."""
+
+    @abstractmethod
+    def play(self, reply: str) -> str | None:
+        """Act on any text, and give the observation. None where it has no readable action."""
+
+    @abstractmethod
+    def reminder(self) -> str:
+        """The observation after a reply with no readable action: what was expected."""
+
+    @abstractmethod
+    def score(self) -> Score:
+        """What the replies so far have earned, were the game to end now."""
+
+    def scene(self) -> Scene | None:
+        """What the pictures draw of the play so far."""
+        return None
+
+
+class _Question(Game):
+    """The game of a task that asks once. Any reply ends it."""
+
+    def __init__(self, task: type[Task], item: Item, strict: bool) -> None:
+        self._task, self._item, self._strict = task, item, strict
+        self._reply: str | None = None
+        self._score: Score | None = None
+
+    @property
+    def done(self) -> bool:
+        return self._reply is not None
+
+    def play(self, reply: str) -> str:
+        self._reply, self._score = reply, None
+        return ""
+
+    def reminder(self) -> str:
+        return ""
+
+    def score(self) -> Score:
+        if self._score is None:
+            self._score = self._task.grade(self._item, self._reply or "", self._strict)
+        return self._score
+
+    def scene(self) -> Scene | None:
+        return self._task.scene(self._item, self._reply, self._strict)
+
+
+class Episode:
+    """One play of an item. Get one from `task.episode(item)`."""
+
+    def __init__(
+        self, task: type[Task], item: Item, history: int | None, reader: Reader, thinking: bool
+    ) -> None:
+        self.item = item
+        self._task = task
+        self._history: int | None = None if history is None else HISTORY.check(history)
+        self._reader: Reader = READER.check(reader)
+        self._thinking: bool = THINKING.check(thinking)
+        strict, many = self._reader == "strict", task.is_multi_turn(item.options)
+        self._game = task.new_game(item, strict) if many else _Question(task, item, strict)
+        self._turns: list[tuple[str, str]] = []
+        self._unreadable = 0
+        self._truncated = self._done = False
+
+    @property
+    def done(self) -> bool:
+        return self._done
+
+    @property
+    def replies(self) -> list[str]:
+        return [reply for reply, _ in self._turns]
+
+    @property
+    def observations(self) -> list[str]:
+        """What followed each reply."""
+        return [observation for _, observation in self._turns]
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """What to send the model: the opening, then each kept reply and its observation."""
+        kept = self._turns if self._history is None else self._turns[-self._history :]
+        return chat_messages(self.item.prompt, kept)
+
+    def step(self, reply: str | None, *, truncated: bool = False) -> Turn:
+        """Play a reply. One that was cut off at the token limit ends the episode with nothing."""
+        if self._done:
+            raise OptionError(
+                f"the episode ended with reply {len(self._turns)}, so it takes no more"
+            )
+        reply = reply_text(reply)
+        observation = "" if truncated else self._play(reply)
+        self._turns.append((reply, observation))
+        self._truncated = bool(truncated)
+        if truncated or self._game.done or self._unreadable == MOST_UNREADABLE_IN_A_ROW:
+            self._done = True
+            return Turn(observation, self.score().reward, True)
+        return Turn(observation, 0.0, False)
+
+    def _play(self, reply: str) -> str:
+        observation = self._game.play(reply_text(reply, True) if self._thinking else reply)
+        self._unreadable = self._unreadable + 1 if observation is None else 0
+        return self._game.reminder() if observation is None else observation
+
+    def score(self) -> Score:
+        """The score of the replies so far."""
+        return truncated_score(self._task, self.item) if self._truncated else self._game.score()
+
+    def scene(self) -> Scene | None:
+        """What the pictures draw. It shows what is hidden from the model."""
+        return self._game.scene()
+
+    def _record(self) -> tuple[Any, ...]:
+        settings = self._history, self._reader, self._thinking
+        return self._task, self.item, settings, self.replies, self._truncated
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, self._record()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Episode) and self._record() == other._record()
+
+    def __repr__(self) -> str:
+        return f"Episode(item={self.item.id!r}, turns={len(self._turns)}, done={self._done})"
+
+
+def _replayed(
+    task: type[Task],
+    item: Item,
+    settings: tuple[int | None, Reader, bool],
+    replies: list[str],
+    truncated: bool,
+) -> Episode:
+    episode = Episode(task, item, *settings)
+    for number, reply in enumerate(replies, 1):
+        episode.step(reply, truncated=truncated and number == len(replies))
+    return episode
+
+
+def require_single_turn(task: Task, consumer: str) -> None:
+    """Refuse a task of many turns on behalf of a `consumer` that can ask only once."""
+    if task.multi_turn:
+        raise OptionError(
+            f"{consumer} asks only once, and {task.name} with these options takes many turns: "
+            "use maze-test eval, or the adapter for Gymnasium, verifiers, Inspect, OpenEnv or "
+            "TRL's environment_factory"
+        )

@@ -1,0 +1,282 @@
+"""The base of every task."""
+
+from __future__ import annotations
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
+
+from maze_test.errors import InputError, OptionError
+from maze_test.task._printout import Printout
+from maze_test.task.options import READER, SEED, THINKING, OptionSet, describe, difficulty_option
+
+if TYPE_CHECKING:
+    from maze_test.task._episode import Episode, Game
+    from maze_test.task._item import Item, Shortcut
+    from maze_test.task._score import Score
+    from maze_test.task._worked import Worked
+    from maze_test.task.scene import Scene
+
+Reader = Literal["lenient", "strict"]
+
+
+class Task(ABC):
+    """A task with its options fixed. Get one from `load_task`.
+
+    A new task sets `name` and `declared_options`, and writes `generate` and `grade`. The other
+    hooks are optional.
+    """
+
+    name: ClassVar[str]
+    declared_options: ClassVar[OptionSet] = OptionSet()
+    latest_revision: ClassVar[int] = 1
+    """Raised only to correct wrong items. The hooks keep old ones by reading `revision`."""
+    ladder: ClassVar[Sequence[Mapping[str, Any]]] = ()
+    """The options that each `difficulty` stands for, from easy to hard."""
+    length_option: ClassVar[str | None] = None
+    """The integer option that `horizon` varies."""
+    reward_weights: ClassVar[Mapping[str, float]] = {}
+    """The metrics whose weighted sum is the reward, where it is such a sum."""
+    curriculum_axes: ClassVar[Mapping[str, Sequence[Any]]] = {}
+    """For reasoning-gym: options that make the task harder, each with values from easy to hard."""
+    reply_flags: ClassVar[tuple[str, ...]] = ()
+    """Other names that `maze-test score` takes for `--reply`."""
+
+    def __init_subclass__(cls, **settings: Any) -> None:
+        super().__init_subclass__(**settings)
+        if cls.ladder:
+            cls.declared_options = cls.declared_options.with_option(difficulty_option(cls.ladder))
+
+    def __init__(
+        self, options: Mapping[str, object] | None = None, revision: int | None = None
+    ) -> None:
+        if options and "seed" in options:
+            raise OptionError("a task has no seed: pass it to task.item() or task.items()")
+        if revision is None:
+            revision = self.latest_revision
+        if isinstance(revision, bool) or revision not in range(1, self.latest_revision + 1):
+            raise OptionError(
+                f"{self.name} has no revision {describe(revision)}: "
+                f"the latest in this maze-test is {self.latest_revision}"
+            )
+        self.revision = int(revision)
+        self.resolved: dict[str, Any] = self.resolve_options(self.check_options(options or {}))
+        """What the hooks read: every option, also a later one that is unset."""
+        self._stored = self.declared_options.stored(self.resolved)
+        self._identity = json.dumps([self.name, self.revision, self._stored], sort_keys=True)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options by keyword, fully resolved. One added later is left out while unset."""
+        return {
+            name: list(value) if type(value) is list else value
+            for name, value in self._stored.items()
+        }
+
+    @property
+    def multi_turn(self) -> bool:
+        """Whether an episode can take more than one reply."""
+        return self.is_multi_turn(self._stored)
+
+    @cached_property
+    def difficulty(self) -> int | None:
+        """The rung of the ladder that these options are, in whichever language and format."""
+        mine = self.declared_options.substance(self._stored)
+        rungs = _rungs(type(self), self.revision)
+        return rungs.index(mine) if mine in rungs else None
+
+    def item(self, seed: int) -> Item:
+        """The item of this seed."""
+        seed = SEED.check(seed)
+        head = self.item_id(seed), self.name, self.revision, seed, self.options
+        return _item_class()(*head, *self.generate(seed))
+
+    def item_id(self, seed: int) -> str:
+        """A hash of the task's name, revision and options, and the seed."""
+        from hashlib import blake2b  # loads OpenSSL, which the default command never needs
+
+        return blake2b(f"{self._identity}{seed}".encode(), digest_size=16).hexdigest()
+
+    def items(self, n: int, *, seed: int = 0, split: str = "test") -> Iterator[Item]:
+        """`n` distinct items of a split (`train`, `validation`, `test` or `all`), lazily."""
+        from maze_test.task.sampling import distinct_items
+
+        return distinct_items(self.content, self.item, n, seed, split)
+
+    @classmethod
+    def score(
+        cls,
+        item: Item | Mapping[str, Any],
+        reply: str | Sequence[str | None] | None,
+        *,
+        reader: Reader = "lenient",
+        thinking: bool = False,
+    ) -> Score:
+        """Score a reply, or an episode's replies, by the item alone.
+
+        `thinking` says that the prompt opened a thought, which a reply must close to count.
+        """
+        if isinstance(reply, (list, tuple)):
+            episode = cls.episode(item, reader=reader, thinking=thinking)
+            for text in reply:
+                episode.step(text)
+            return episode.score()
+        text = reply_text(reply, THINKING.check(thinking))
+        return cls.grade(cls._own(item), text, READER.check(reader) == "strict")
+
+    @classmethod
+    def episode(
+        cls,
+        item: Item | Mapping[str, Any],
+        *,
+        history: int | None = None,
+        reader: Reader = "lenient",
+        thinking: bool = False,
+    ) -> Episode:
+        """Start to play an item. `history` keeps only that many turns after the opening."""
+        from maze_test.task._episode import Episode
+
+        return Episode(cls, cls._own(item), history, reader, thinking)
+
+    @classmethod
+    def solution(cls, item: Item | Mapping[str, Any]) -> str:
+        """A whole reply that works the item out step by step and ends in the answer block."""
+        return cls.work_out(cls._own(item)).reply()
+
+    @classmethod
+    def _own(cls, item: Item | Mapping[str, Any]) -> Item:
+        item = as_item(item)
+        if item.task != cls.name:
+            raise OptionError(f"the item belongs to the task {describe(item.task)}, not {cls.name}")
+        if item.revision > cls.latest_revision:
+            raise InputError(f"{cls.name} revision {item.revision} needs a newer maze-test")
+        return item
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Task) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._stored, self.revision)
+
+    def __repr__(self) -> str:
+        options = "".join(f", {name}={describe(value)}" for name, value in self._stored.items())
+        return f"load_task({self.name!r}, revision={self.revision}{options})"
+
+    # The hooks that every task writes.
+
+    @abstractmethod
+    def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
+        """The prompt, a right reply, and the JSON-ready metadata that `grade` needs."""
+
+    @classmethod
+    @abstractmethod
+    def grade(cls, item: Item, reply: str, strict: bool) -> Score:
+        """Never raises on a reply. Every score has the same metric names."""
+
+    # Optional hooks.
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
+        """The given options, checked, over those that `difficulty` stands for."""
+        given = cls.declared_options.check(options)
+        if not cls.ladder or "difficulty" not in given:
+            return given
+        return cls.declared_options.check(cls.ladder[given.pop("difficulty")]) | given
+
+    @classmethod
+    def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Fill in checked options and refuse bad combinations. Resolving again changes nothing."""
+        return cls.declared_options.defaults() | given
+
+    def content(self, seed: int) -> bytes | None:
+        """What no two items or splits may share, best made cheaply and in no language.
+
+        None, for every seed, where the content is a short fixed list.
+        """
+        return self.generate(seed)[0].encode()
+
+    def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        """The guessers that set the guess floor, fitted on `examples`. Each skips the work."""
+        from statistics import mode
+
+        commonest = mode(example.answer for example in examples)
+        return {"constant": lambda item: commonest}
+
+    def leaks(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        """Solvers that skip a part of the prompt, but work harder than the honest way."""
+        return {}
+
+    @classmethod
+    def work_out(cls, item: Item) -> Worked:
+        """The steps from the prompt to a right answer, as one reply."""
+        from maze_test.task._worked import Worked
+
+        return Worked("", item.answer)
+
+    @classmethod
+    def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene | None:
+        """What the pictures draw, with the reply's mistakes. None where there is no map."""
+        return None
+
+    # Hooks of a task of many turns.
+
+    @classmethod
+    def is_multi_turn(cls, options: Mapping[str, Any]) -> bool:
+        """Whether items with these `options` are played through `new_game`."""
+        return False
+
+    @classmethod
+    def new_game(cls, item: Item, strict: bool) -> Game:
+        """The item's state before the first reply."""
+        raise OptionError(f"{cls.name} is played in one turn")
+
+    @classmethod
+    def work_out_turns(cls, item: Item) -> Sequence[Worked]:
+        """A right reply for each turn, reasoned from what has been shown by then."""
+        return [cls.work_out(item)]
+
+    # Hooks for the commands on one seed, where they must differ from `load_task` and the item.
+
+    @classmethod
+    def for_one_trial(cls, options: Mapping[str, object], revision: int | None = None) -> Task:
+        return cls(options, revision)
+
+    def printout(self, seed: int) -> Printout:
+        return Printout(self, seed)
+
+
+def reply_text(reply: object, thinking: bool = False) -> str:
+    """A reply as text. Endpoints give None for a reply with no content."""
+    if reply is None:
+        return ""
+    if not isinstance(reply, str):
+        raise OptionError(f"a reply is text, not {type(reply).__name__}")
+    if thinking:
+        from maze_test.replies import with_open_thought
+
+        return with_open_thought(reply)
+    return reply
+
+
+def as_item(item: Item | Mapping[str, Any]) -> Item:
+    """An item, or the item of a stored row."""
+    if isinstance(item, _item_class()):
+        return item
+    return _item_class().from_dict(cast("Mapping[str, Any]", item))
+
+
+@cache
+def _item_class() -> type[Item]:
+    from maze_test.task._item import Item
+
+    return Item
+
+
+@cache
+def _rungs(task: type[Task], revision: int) -> list[dict[str, Any]]:
+    return [task.declared_options.substance(task(rung, revision)._stored) for rung in task.ladder]
