@@ -63,19 +63,19 @@ def test_a_run_stopped_at_any_step_resumes_to_the_same_bytes(tmp_path, whole, re
 
 def test_resuming_leaves_finished_shards_alone(tmp_path, whole):
     folder = tmp_path / "a"
-    assert interrupt(folder, Toy, "_make", 30)
+    assert interrupt(folder, Toy, "generate", 30)
     before = {path: path.stat().st_ino for path in folder.glob("*.jsonl")}
     assert len(before) == 4
     with pytest.raises(InputError, match="only 4 of its 7 shards"):
         next(read_items(folder))
-    assert not interrupt(folder, Toy, "_make", 45 - 28)
+    assert not interrupt(folder, Toy, "generate", 45 - 28)
     assert {path: path.stat().st_ino for path in before} == before
     assert files_in(folder) == whole
 
 
 def test_a_whole_folder_is_left_alone_and_a_damaged_one_mended(tmp_path, whole):
     folder = tmp_path / "whole"
-    assert not interrupt(folder, Toy, "_make", 0)
+    assert not interrupt(folder, Toy, "generate", 0)
     (folder / "all-00002-of-00007.jsonl").unlink()
     write(folder)
     assert files_in(folder) == whole
@@ -85,7 +85,7 @@ def test_a_whole_folder_is_left_alone_and_a_damaged_one_mended(tmp_path, whole):
 
 
 def test_a_shard_damaged_before_resuming_is_written_again(tmp_path, whole):
-    assert interrupt(tmp_path / "a", Toy, "_make", 30)
+    assert interrupt(tmp_path / "a", Toy, "generate", 30)
     (tmp_path / "a/all-00001-of-00007.jsonl").write_text("{")
     write(tmp_path / "a")
     assert files_in(tmp_path / "a") == whole
@@ -97,7 +97,7 @@ def test_a_shard_damaged_before_resuming_is_written_again(tmp_path, whole):
     [({"seed": 1}, "seed"), ({"n": 46}, "n"), ({"task": MIX[::-1]}, "label")],
 )
 def test_other_settings_are_refused_by_name(tmp_path, stop_after, change, named):
-    interrupt(tmp_path, Toy, "_make", stop_after)
+    interrupt(tmp_path, Toy, "generate", stop_after)
     before = files_in(tmp_path)
     with pytest.raises(OptionError, match=rf"other settings \({named}\)"):
         write(tmp_path, **change)

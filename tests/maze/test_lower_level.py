@@ -151,7 +151,7 @@ def test_every_object_pickles_compares_and_shows_itself():
         assert pickle.loads(pickle.dumps(first)) == second
         assert hash(first) == hash(second)
         assert " at 0x" not in repr(first)
-    classes = {name for name in maze.__all__ if name[0].isupper()}
+    classes = {name for name in maze.__all__ if name[0].isupper()} - {"MazeTask"}
     assert classes <= {type(value).__name__ for value in objects()}
     assert generate_trial(seed=1, moves=50) != generate_trial(seed=2, moves=50)
 

@@ -96,7 +96,10 @@ def test_the_commands_keys_score_one(language):
     options += ["--checkpoints", 50]
     for key in (output_of("answer", *options), output_of("answer", *options, "--json")):
         score = json_of("score", *options, "--reply", "-", stdin=key)
-        assert (score["correct"], score["metrics"]) == (True, {"fields": 1, "checkpoints": 1})
+        assert (score["correct"], score["metrics"]) == (
+            True,
+            {"fields": 1, "checkpoints": 1, "progress": 1},
+        )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])

@@ -62,7 +62,7 @@ def test_dressing_is_forgiven(reply, reader):
 )  # fmt: skip
 def test_a_board_outside_a_block_loses_the_format_and_under_strict_everything(reply):
     score = check_board(reply, 5, 7)
-    assert (score.correct, score.metrics) == (True, {"validity": 1, "format": 0})
+    assert (score.correct, score.metrics) == (True, {"validity": 1, "format": 0, "progress": 1})
     assert check_board(reply, 5, 7, reader="strict").reward == 0
 
 
@@ -139,7 +139,10 @@ def test_rows_and_columns_are_not_swapped():
 )  # fmt: skip
 def test_nothing_earns_nothing(reply):
     score = check_board(reply, 5, 7)
-    assert (score.status, score.metrics) == ("no-answer", {"validity": 0, "format": 0})
+    assert (score.status, score.metrics) == (
+        "no-answer",
+        {"validity": 0, "format": 0, "progress": 0},
+    )
     assert score.reward == 0
 
 
@@ -186,7 +189,7 @@ def strict_item(**changes):
 def test_under_strict_any_failed_check_takes_all_validity(changes, board, checks):
     score = maze_test.score(strict_item(**changes), block(board))
     assert (failed(score), score.correct) == (checks, not checks)
-    assert score.metrics == {"validity": 0 if checks else 1, "format": 1}
+    assert score.metrics == {"validity": 0 if checks else 1, "format": 1, "progress": not checks}
 
 
 def test_a_damaged_item_is_named():

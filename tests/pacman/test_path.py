@@ -37,6 +37,7 @@ def block(text):
 def test_metrics_and_their_weights(moves, validity, dots, efficiency, correct):
     score = score_route(BOARD, block(moves))
     assert score.metrics == {
+        "progress": correct,
         "validity": validity,
         "dots": dots,
         "efficiency": efficiency,
@@ -100,7 +101,7 @@ def test_another_form_loses_the_format_and_under_strict_everything(reply):
 def test_nothing_earns_nothing(reply):
     score = score_route(BOARD, reply)
     assert (score.status, score.correct, score.reward) == ("no-answer", False, 0)
-    assert score.metrics == {"validity": 0, "dots": 0, "efficiency": 0, "format": 0}
+    assert score.metrics == {"validity": 0, "dots": 0, "efficiency": 0, "format": 0, "progress": 0}
 
 
 def test_only_the_last_block_counts():

@@ -34,7 +34,7 @@ def first_item(encoding, **options):
 def test_right_for_both_readers(reply, reader):
     result = score(ITEM, filled(reply), reader=reader)
     assert (result.status, result.correct, result.reward) == ("complete", True, 1)
-    assert result.metrics == {"novel": 0}
+    assert result.metrics == {"novel": 0, "progress": 1}
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,11 @@ def test_dressing_is_forgiven_unless_strict(reply):
 )
 def test_wrong(reply):
     result = score(ITEM, filled(reply))
-    assert (result.correct, result.reward, result.metrics) == (False, 0, {"novel": 0})
+    assert (result.correct, result.reward, result.metrics) == (
+        False,
+        0,
+        {"novel": 0, "progress": 0},
+    )
 
 
 @pytest.mark.parametrize(
@@ -157,7 +161,11 @@ def test_wrong(reply):
 )
 def test_the_status_of_a_reply_that_earns_nothing(reply, status):
     result = score(ITEM, reply)
-    assert (result.status, result.reward, result.metrics) == (status, 0, {"novel": 0})
+    assert (result.status, result.reward, result.metrics) == (
+        status,
+        0,
+        {"novel": 0, "progress": 0},
+    )
 
 
 @pytest.mark.parametrize("word", ["answer", "token", "a", "the", "or", "one", "yes", "text"])

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
-from maze_test import _extras
+from maze_test._util import extras
 from maze_test.cli import main
 from maze_test.web._app import MOST_BYTES
 from tests.command import error_of
@@ -140,6 +140,6 @@ def test_bad_flags_and_a_missing_extra_are_named(capsys, monkeypatch):
     assert "--allow-host takes one name" in capsys.readouterr().err
     assert main(["serve", "--host", "a..b"]) == 1
     assert "--host must name this machine" in capsys.readouterr().err
-    monkeypatch.setattr(_extras, "find_spec", lambda _: None)
+    monkeypatch.setattr(extras, "find_spec", lambda _: None)
     assert main(["serve"]) == 1
     assert "[web]" in capsys.readouterr().err
