@@ -11,6 +11,10 @@ _MOVED: dict[str, tuple[str, ...]] = {
     "maze_test._item": ("maze_test.task._item",),
     "maze_test._score": ("maze_test.task._score",),
     "maze_test._task": ("maze_test.task._task",),
+    "maze_test.evaluation._run": (
+        "maze_test.evaluation._models._response",
+        "maze_test.evaluation._runs._records",
+    ),
 }
 """Each module that is gone, with those that now hold its names."""
 

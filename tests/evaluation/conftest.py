@@ -4,7 +4,7 @@ from subprocess import CompletedProcess
 import pytest
 
 from maze_test.cli import main
-from maze_test.evaluation import _endpoint
+from maze_test.evaluation._models import _endpoint
 
 
 @pytest.fixture(autouse=True)

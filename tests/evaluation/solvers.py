@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import cycle
 
-from maze_test.evaluation._horizon import Point
-from maze_test.evaluation._horizon_design import lengths_between, next_lengths, rounds
+from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
+from maze_test.evaluation._horizon._summary import Point
 
 
 @dataclass

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from maze_test.evaluation import _endpoint, read_run
+from maze_test.evaluation import read_run
+from maze_test.evaluation._models import _endpoint
 from tests.evaluation.support import ANSWERS, ITEMS, eval_args, in_turn, lines_of, refusal, right
 from tests.model_server import DROP, ModelServer, Raw, Reply, failure, unused_base_url
 

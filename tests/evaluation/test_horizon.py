@@ -11,10 +11,10 @@ from statsmodels.genmod.families import Binomial, links
 from statsmodels.genmod.generalized_linear_model import GLM
 
 from maze_test.evaluation import read_run
-from maze_test.evaluation._horizon import LEVELS, Point, horizons, points_of
-from maze_test.evaluation._horizon_design import lengths_between, next_lengths
-from maze_test.evaluation._horizon_fit import Tally, fit_horizon
-from maze_test.evaluation._horizon_search import Search
+from maze_test.evaluation._horizon._design import lengths_between, next_lengths
+from maze_test.evaluation._horizon._fit import Tally, fit_horizon
+from maze_test.evaluation._horizon._search import Search
+from maze_test.evaluation._horizon._summary import LEVELS, Point, horizons, points_of
 from tests.evaluation.solvers import Solver, search
 from tests.evaluation.support import lines_of, refusal
 from tests.model_server import ModelServer, Reply, failure

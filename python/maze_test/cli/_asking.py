@@ -6,10 +6,16 @@ import argparse
 
 from maze_test._util.extras import require_extra
 from maze_test.cli._parser import Parser
-from maze_test.evaluation._endpoint import Endpoint
-from maze_test.evaluation._models import EndpointError
-from maze_test.evaluation._run import Run
-from maze_test.evaluation._settings import CONCURRENCY, CONNECTION, MODEL, SENT, SET_SEED
+from maze_test.evaluation import (
+    CONCURRENCY,
+    CONNECTION,
+    MODEL,
+    SENT,
+    SET_SEED,
+    Endpoint,
+    EndpointError,
+    Run,
+)
 from maze_test.task.options import READER
 from maze_test.task.sampling import SPLIT
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Sequence
 
 from maze_test._util.terminal import display_width, printable
 from maze_test.cli._output import print_json
-from maze_test.evaluation._csv import report_csv
-from maze_test.evaluation._tables import Summary, Table, report_notes, report_tables
+from maze_test.evaluation import Summary, Table, report_csv, report_notes, report_tables
 
 # What Markdown would read as markup, a link or HTML. An underscore inside a word is none.
 _MARKUP = re.compile(r"[\\`*|<>&~$@]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|:(?=//)|(?<=www)\.")

@@ -6,9 +6,7 @@ from maze_test.cli._output import tell
 from maze_test.cli._parser import task_options
 from maze_test.cli._reporting import print_report
 from maze_test.errors import OptionError
-from maze_test.evaluation import read_run, report
-from maze_test.evaluation._recorder import save_run
-from maze_test.evaluation._run import rescore
+from maze_test.evaluation import read_run, report, rescore, save_run
 
 
 def score_run(args: argparse.Namespace) -> int:

@@ -6,10 +6,7 @@ from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, many_items_task, task_options
 from maze_test.cli._reporting import print_report
-from maze_test.evaluation import report
-from maze_test.evaluation._dry_run import dry_run
-from maze_test.evaluation._evaluate import Exam, make_exam, sit
-from maze_test.evaluation._settings import COUNT, SAMPLES
+from maze_test.evaluation import COUNT, SAMPLES, Exam, dry_run, make_exam, report, sit
 
 _EXAMPLES = (
     "maze-test eval -n 200 --model NAME --base-url http://localhost:8000/v1 -o a.jsonl",

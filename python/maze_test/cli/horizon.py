@@ -4,8 +4,7 @@ from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.cli._reporting import print_tables
-from maze_test.evaluation._report import run_notes
-from maze_test.evaluation._tables import horizon_tables
+from maze_test.evaluation import horizon_tables, run_notes
 from maze_test.task.options import Integer, Option
 from maze_test.task.sampling import SPLIT
 
@@ -32,8 +31,7 @@ def run(argv: list[str]) -> int:
     endpoint = endpoint_of(parser, args)
 
     # These need the extra, which `endpoint_of` has checked for.
-    from maze_test.evaluation._horizon import summarise_horizon
-    from maze_test.evaluation._horizon_search import Search, measure_horizon
+    from maze_test.evaluation import Search, measure_horizon, summarise_horizon
 
     search = Search(
         options=task_options(args),

@@ -33,7 +33,7 @@ def run(argv: list[str]) -> int:
     runs = [read_run(file) for file in files]
     summary = report(runs, args.by)
     if args.html is not None:
-        from maze_test.evaluation._html import write_html
+        from maze_test.evaluation import write_html
 
         write_html(args.html, runs, summary)
         tell(f"Wrote {args.html}")

@@ -3,46 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 from maze_test._registry import score, task_class
+from maze_test.evaluation._models import Response
 from maze_test.task import Item, Reader, Status, truncated_score
 
-Cause = Literal[
-    "context",
-    "rejected",
-    "content-filter",
-    "rate-limit",
-    "server",
-    "connection",
-    "timeout",
-    "bad-response",
-    "exception",
-]
 # OpenAI's word, then those of gateways that pass on Anthropic's, Google's and Mistral's.
 _CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
-
-
-@dataclass(frozen=True)
-class Failure:
-    """Why a request got no reply."""
-
-    cause: Cause
-    message: str
-
-
-@dataclass(frozen=True)
-class Response:
-    """What came of asking once, retries included: a reply, or an `error`."""
-
-    reply: str | None = field(default=None, repr=False)
-    reasoning: str | None = field(default=None, repr=False)
-    finish_reason: str | None = None
-    usage: dict[str, int] = field(default_factory=dict, hash=False)
-    served_model: str | None = None
-    seconds: float = 0.0
-    attempts: int = 1
-    error: Failure | None = None
 
 
 @dataclass(frozen=True)
@@ -94,7 +62,7 @@ class Run:
 
     def summary(self, by: str | None = None) -> dict[str, Any]:
         """This run's entry in `maze-test report --json`."""
-        from maze_test.evaluation._report import summarise
+        from maze_test.evaluation._reports import summarise
 
         return summarise(self, by)
 

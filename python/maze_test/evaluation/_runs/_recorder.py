@@ -12,14 +12,14 @@ from typing import Any
 from maze_test._util.disk import try_lock
 from maze_test._util.files import STDIN, open_text
 from maze_test.errors import InputError, OptionError
-from maze_test.evaluation._run import Result, Run
-from maze_test.evaluation._run_file import (
+from maze_test.evaluation._runs._file import (
     header_line,
     item_line,
     parse_run,
     plan_line,
     result_line,
 )
+from maze_test.evaluation._runs._records import Result, Run
 from maze_test.task import Item
 
 

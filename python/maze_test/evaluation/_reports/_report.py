@@ -12,7 +12,7 @@ from typing import Any, get_args
 from maze_test._registry import load_task, task_class
 from maze_test._util.extras import require_extra
 from maze_test.errors import MazeTestError, OptionError
-from maze_test.evaluation._run import Result, Run
+from maze_test.evaluation._runs import Result, Run
 from maze_test.task import Item, Status
 from maze_test.task.audit import guess_floor
 from maze_test.task.options import describe, suggestion

@@ -12,8 +12,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import special
 
-from maze_test.evaluation._horizon import LEVELS, Point
-from maze_test.evaluation._horizon_fit import log_likelihood
+from maze_test.evaluation._horizon._fit import log_likelihood
+from maze_test.evaluation._horizon._summary import LEVELS, Point
 from maze_test.evaluation._statistics import share
 
 _TARGETS = (0.85, 0.7, 0.45, 0.2)

@@ -10,11 +10,10 @@ from typing import Any
 
 from maze_test._registry import load_task, score
 from maze_test.errors import InputError, OptionError
-from maze_test.evaluation._endpoint import Endpoint
-from maze_test.evaluation._models import FunctionModel, Model, ReplyFunction
-from maze_test.evaluation._recorder import Recorder
-from maze_test.evaluation._run import Run
-from maze_test.evaluation._runner import Request, running
+from maze_test.evaluation._models import Endpoint, FunctionModel, Model, ReplyFunction
+from maze_test.evaluation._runs._recorder import Recorder
+from maze_test.evaluation._runs._records import Run
+from maze_test.evaluation._runs._runner import Request, running
 from maze_test.evaluation._settings import CONCURRENCY, COUNT, MODEL, SAMPLES, SET_SEED
 from maze_test.task import Item, Reader, Task
 from maze_test.task.options import READER, Option, describe

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from statistics import median
 from typing import Any
 
-from maze_test.evaluation._endpoint import sent_options, sent_settings
-from maze_test.evaluation._evaluate import Exam
-from maze_test.evaluation._recorder import Recorder, resumable_run
-from maze_test.evaluation._run import Run
+from maze_test.evaluation._models import sent_options, sent_settings
+from maze_test.evaluation._runs._evaluate import Exam
+from maze_test.evaluation._runs._recorder import Recorder, resumable_run
+from maze_test.evaluation._runs._records import Run
 
 
 def dry_run(

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 from typing import Any, Literal
 
-from maze_test.evaluation._run import Cause, Response
+from maze_test.evaluation._models._response import Cause, Response
 
 Trouble = Cause | Literal["unreachable", "key", "quota", "not-found"]
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from maze_test._util.disk import whole_file
 from maze_test._util.files import open_text
 from maze_test.errors import InputError, OptionError
-from maze_test.evaluation._html._page import report_page
-from maze_test.evaluation._run import Run
-from maze_test.evaluation._tables import Summary
+from maze_test.evaluation._reports._html._page import report_page
+from maze_test.evaluation._reports._tables import Summary
+from maze_test.evaluation._runs import Run
 from maze_test.task.options import describe
 
 

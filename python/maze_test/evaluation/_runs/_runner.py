@@ -12,9 +12,9 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from maze_test._util.progress import progress_bar
-from maze_test.evaluation._models import EndpointError, Model
-from maze_test.evaluation._recorder import Recorder, recording
-from maze_test.evaluation._run import Failure, Response, Result, score_response
+from maze_test.evaluation._models import EndpointError, Failure, Model, Response
+from maze_test.evaluation._runs._recorder import Recorder, recording
+from maze_test.evaluation._runs._records import Result, score_response
 from maze_test.task import Item
 
 _log = logging.getLogger("maze_test")

@@ -11,12 +11,10 @@ from typing import Any
 
 from maze_test._registry import load_task
 from maze_test.errors import GenerationError, OptionError
-from maze_test.evaluation._horizon import points_of
-from maze_test.evaluation._horizon_design import lengths_between, next_lengths, rounds
+from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
+from maze_test.evaluation._horizon._summary import points_of
 from maze_test.evaluation._models import Model
-from maze_test.evaluation._recorder import Recorder
-from maze_test.evaluation._run import Run
-from maze_test.evaluation._runner import Request, running
+from maze_test.evaluation._runs import Recorder, Request, Run, running
 from maze_test.task import Item, Task
 
 _SEEDS_APART = 1_000_003

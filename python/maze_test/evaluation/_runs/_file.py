@@ -12,7 +12,8 @@ from typing import Any, get_args
 from maze_test._core import VERSION
 from maze_test._util.files import open_text
 from maze_test.errors import InputError
-from maze_test.evaluation._run import Failure, Response, Result, Run
+from maze_test.evaluation._models import Failure, Response
+from maze_test.evaluation._runs._records import Result, Run
 from maze_test.evaluation._settings import MOST_SAMPLES
 from maze_test.task import Item, Status
 from maze_test.task.options import describe

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from maze_test.errors import MazeTestError
-from maze_test.evaluation._run import Result, Run
+from maze_test.evaluation._runs import Result, Run
 from maze_test.pictures import replay_of, scene_of
 
 _MOST_OF_A_RUN = 200

@@ -9,10 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from maze_test._core import VERSION
-from maze_test.evaluation._html._failures import failures_of
-from maze_test.evaluation._html._plots import Row, bar, horizon_plot, interval_plot
-from maze_test.evaluation._run import Run
-from maze_test.evaluation._tables import (
+from maze_test.evaluation._reports._html._failures import failures_of
+from maze_test.evaluation._reports._html._plots import Row, bar, horizon_plot, interval_plot
+from maze_test.evaluation._reports._tables import (
     Summary,
     Table,
     horizon_tables,
@@ -21,6 +20,7 @@ from maze_test.evaluation._tables import (
     run_name,
     with_groups,
 )
+from maze_test.evaluation._runs import Run
 from maze_test.pictures import page, text
 
 _ASSETS = [Path(__file__).with_name("assets") / name for name in ("report.css", "report.js")]

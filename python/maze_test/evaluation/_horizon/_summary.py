@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from maze_test.evaluation._horizon_fit import Fit, Tally, fit_horizon
-from maze_test.evaluation._run import Result, Run
+from maze_test.evaluation._horizon._fit import Fit, Tally, fit_horizon
+from maze_test.evaluation._runs import Result, Run
 from maze_test.evaluation._statistics import share
 
 LEVELS = {"horizon50": 0.5, "horizon80": 0.8}

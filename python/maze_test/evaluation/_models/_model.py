@@ -13,7 +13,7 @@ from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from maze_test.errors import MazeTestError, OptionError
-from maze_test.evaluation._run import Failure, Response
+from maze_test.evaluation._models._response import Failure, Response
 
 T = TypeVar("T")
 ReplyFunction = Callable[[str], str | None] | Callable[[str], Awaitable[str | None]]

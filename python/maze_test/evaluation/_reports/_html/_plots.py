@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from maze_test.evaluation._tables import Summary
+from maze_test.evaluation._reports._tables import Summary
 from maze_test.pictures import text
 
 _COLOURS = 6

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from maze_test.evaluation._tables import Summary, with_groups
+from maze_test.evaluation._reports._tables import Summary, with_groups
 
 _NOT_FIGURES = ("file", "model", "models", "a", "b", "settings", "groups", "value", "notes")
 # What a spreadsheet would run as a formula, or turn into a number or a date.

@@ -18,9 +18,9 @@ from urllib.parse import parse_qsl, urlsplit
 
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
-from maze_test.evaluation._completions import Fault, http_fault, read_completion
-from maze_test.evaluation._models import EndpointError, in_background
-from maze_test.evaluation._run import Failure, Response
+from maze_test.evaluation._models._completions import Fault, http_fault, read_completion
+from maze_test.evaluation._models._model import EndpointError, in_background
+from maze_test.evaluation._models._response import Failure, Response
 from maze_test.evaluation._settings import CONCURRENCY, CONNECTION, MODEL, SENT
 from maze_test.task.options import describe
 

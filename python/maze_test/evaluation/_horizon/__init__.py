@@ -1,0 +1,18 @@
+"""Searches for the length of item at which a model starts to fail."""
+
+from typing import TYPE_CHECKING
+
+from maze_test._util.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from maze_test.evaluation._horizon._search import Search, measure_horizon
+    from maze_test.evaluation._horizon._summary import summarise_horizon
+
+__all__ = ["Search", "measure_horizon", "summarise_horizon"]
+__getattr__, __dir__ = lazy_exports(
+    globals(),
+    {
+        "_search": ("Search", "measure_horizon"),
+        "_summary": ("summarise_horizon",),
+    },
+)
