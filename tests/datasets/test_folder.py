@@ -118,9 +118,10 @@ def test_overwriting_replaces_only_the_dataset_and_only_on_success(tmp_path, who
 
 
 def test_a_strangers_folder_is_kept(tmp_path):
-    (tmp_path / "README.md").write_bytes(b"# My project")
+    (tmp_path / "notes").write_bytes(b"# My project")
     with pytest.raises(OptionError, match="not empty"):
         write(tmp_path)
+    (tmp_path / "notes").rename(tmp_path / "README.md")
     with pytest.raises(OptionError, match="not a dataset's card"):
         write(tmp_path, overwrite=True)
     assert files_in(tmp_path) == {"README.md": b"# My project"}
@@ -135,3 +136,32 @@ def test_a_copy_without_hidden_files_still_reads(tmp_path, whole):
 def test_a_folder_without_answers_hides_its_seed(tmp_path, settings):
     write(tmp_path, seed=918273645, **settings)
     assert not any(b"918273645" in data for data in files_in(tmp_path).values())
+
+
+@pytest.mark.parametrize("n", [45, 61])
+@pytest.mark.parametrize("earlier", [None, 20, 1000])
+def test_a_strangers_shard_is_never_deleted(tmp_path, whole, earlier, n):
+    folder = tmp_path / "a"
+    folder.mkdir()
+    if earlier:
+        interrupt(folder, Toy, "generate", earlier, seed=9, n=30)
+    theirs = {"train-00000-of-00001.parquet": b"mine", "all-00000-of-00001.jsonl": b"mine"}
+    for name, data in theirs.items():
+        (folder / name).write_bytes(data)
+    if n == 45:
+        write(folder, overwrite=True)
+        assert files_in(folder) == whole | theirs
+    else:
+        with pytest.raises(GenerationError):
+            write(folder, n=n, overwrite=True)
+        assert theirs.items() <= files_in(folder).items()
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+@pytest.mark.parametrize("name", ["all-00003-of-00007.jsonl", ".unfinished/thesis.tex", ".lock"])
+def test_a_clash_of_names_is_refused(tmp_path, name, overwrite):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_bytes(b"mine")
+    with pytest.raises(OptionError, match="is in the way"):
+        write(tmp_path, overwrite=overwrite)
+    assert (tmp_path / name).read_bytes() == b"mine"

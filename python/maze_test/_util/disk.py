@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import os
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,19 +15,64 @@ from maze_test.errors import OptionError
 
 
 @contextmanager
-def whole_file(path: Path, draft: Path) -> Iterator[BinaryIO]:
-    """Write to `draft`, which takes the name `path` once it is all on the disk."""
+def whole_file(path: str | os.PathLike[str], draft: Path | None = None) -> Iterator[BinaryIO]:
+    """Write a file that appears whole or not at all. On any failure the old one is untouched.
+
+    A link is followed and the old file's permissions are kept. A pipe or a device is written
+    directly. A caller that holds a lock may name the `draft`, so that a killed run's is reused.
+    """
+    name = os.fspath(path)
+    target = Path(os.path.realpath(name))
+    # The name is shortened, since the draft's must fit the file system too.
+    draft = draft or target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.partial")
     try:
-        with open(draft, "wb", buffering=2**20) as file:
+        with open(name, "ab") if is_stream(name) else _replacing(target, draft) as file:
+            yield file
+    except OSError as error:
+        if error.errno and str(error.filename) in ("None", str(draft), str(target)):
+            error.filename = name
+            del error.filename2
+        raise
+
+
+def is_stream(path: str | os.PathLike[str]) -> bool:
+    """Whether the name is a pipe, a device, or an open descriptor such as `/dev/stdout`."""
+    try:
+        mode = os.stat(path).st_mode
+    except OSError:
+        return False
+    if not stat.S_ISREG(mode):
+        return not stat.S_ISDIR(mode)
+    # A shell may have opened it to append, so what a descriptor leads to must not be replaced.
+    link = Path(path)
+    while os.path.realpath(link.parent) != os.path.realpath("/dev/fd"):
+        if not link.is_symlink():
+            return False
+        link = link.parent / os.readlink(link)
+    return True
+
+
+@contextmanager
+def _replacing(target: Path, draft: Path) -> Iterator[BinaryIO]:
+    try:
+        # Renaming would pass over a file's write protection, which opening it reports.
+        with open(target, "r+b") as old:
+            mode = stat.S_IMODE(os.fstat(old.fileno()).st_mode)
+    except FileNotFoundError:
+        mode = None
+    draft.unlink(missing_ok=True)
+    try:
+        with open(draft, "xb", buffering=2**20) as file:
+            if mode is not None:
+                with suppress(OSError):  # some file systems have no permissions
+                    os.chmod(draft, mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, path)
-    except BaseException as error:
+        os.replace(draft, target)
+    except BaseException:
         with suppress(OSError):
             draft.unlink()
-        if isinstance(error, OSError) and error.errno and not error.filename:
-            error.filename = str(path)
         raise
 
 
@@ -38,6 +84,9 @@ def sole_writer(path: Path, lock: Path) -> Iterator[None]:
     except OSError as error:
         error.filename = str(path)
         raise
+    if os.fstat(descriptor).st_size:
+        os.close(descriptor)
+        raise OptionError(f"{lock} is in the way: maze-test needs that name for its lock")
     if not _acquire(descriptor, lock):
         os.close(descriptor)
         raise OptionError(f"another process is writing {path}")

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
+import errno
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from maze_test import __version__
-from maze_test.cli._output import tell, use_utf8
+from maze_test.cli._output import flush_or_discard, prepare_streams, tell
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.task.options import describe, suggestion
 
@@ -31,14 +31,12 @@ _INTERRUPTED = 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    use_utf8()
+    prepare_streams()
+    status = 0
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
         return status
-    except BrokenPipeError:
-        _discard_output()
-        return 0
     except KeyboardInterrupt:
         tell("maze-test: interrupted")
         return _INTERRUPTED
@@ -47,10 +45,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         tell("maze-test: out of memory; ask for something smaller")
     except OSError as error:
-        _discard_output()
-        place = f"{error.filename}: " if error.filename else ""
-        tell(f"maze-test: {place}{error.strerror or error}")
+        if isinstance(error, BrokenPipeError) and not error.filename:
+            return status  # the reader has all that it wants, as `head` does
+        tell(f"maze-test: {_cause(error)}")
+    finally:
+        flush_or_discard(sys.stdout)
+        flush_or_discard(sys.stderr)
     return 1
+
+
+def _cause(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror or error}"
+    if error.errno == errno.EBADF:
+        return "cannot write to standard output: it is closed"
+    return error.strerror or str(error)
 
 
 def _dispatch(argv: list[str]) -> int:
@@ -80,11 +89,3 @@ def _overview() -> str:
         "usage: maze-test [COMMAND] [--task NAME] [options]\n\n"
         f"commands (maze-test COMMAND --help tells more):\n{commands}"
     )
-
-
-def _discard_output() -> None:
-    """Keeps Python from failing again when it flushes a broken stdout at exit."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -7,7 +7,7 @@ from maze_test._util.files import STDIN
 from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import task_options
-from maze_test.datasets._scoring import Tally, score_files
+from maze_test.datasets import Tally, score_files
 from maze_test.errors import OptionError
 
 _MOST_IDS_SHOWN = 50

@@ -14,8 +14,8 @@ from typing import Any
 from maze_test._registry import task_class
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, many_items_task, task_flags, task_options
-from maze_test.datasets._layouts import LAYOUT
-from maze_test.datasets._writing import (
+from maze_test.datasets import (
+    LAYOUT,
     MOST_TASKS,
     SHARD_FORMAT,
     SHARD_SIZE,

@@ -8,6 +8,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from maze_test._util.disk import whole_file
 from maze_test._util.files import read_text
 from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
@@ -80,7 +81,8 @@ def _write(args: argparse.Namespace, kind: str, content: bytes) -> None:
     path = Path(args.output)
     if args.reply and path.exists() and Path(args.reply).exists() and path.samefile(args.reply):
         raise OptionError(f"{path} is the reply: give -o another name")
-    path.write_bytes(content)
+    with whole_file(path) as file:
+        file.write(content)
     if args.format == "json":
         print_json({"output": args.output, "format": kind, "bytes": len(content)})
     else:

@@ -1,6 +1,51 @@
-"""Sets of items in standard files."""
+"""Sets of items in standard files, and the scoring of replies to them."""
 
-from maze_test.datasets._reading import read_items
-from maze_test.datasets._writing import write_dataset
+from typing import TYPE_CHECKING
 
-__all__ = ["read_items", "write_dataset"]
+from maze_test._util.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from maze_test.datasets._layouts import LAYOUT, chat_row, default_row, item_of_row
+    from maze_test.datasets._reading import read_items
+    from maze_test.datasets._scoring import Tally, score_files
+    from maze_test.datasets._writing import (
+        MOST_TASKS,
+        SHARD_FORMAT,
+        SHARD_SIZE,
+        STDOUT,
+        WORKERS,
+        write_dataset,
+    )
+
+# For users: `read_items` and `write_dataset`. The rest serve the command and the adapters.
+__all__ = [
+    "LAYOUT",
+    "MOST_TASKS",
+    "SHARD_FORMAT",
+    "SHARD_SIZE",
+    "STDOUT",
+    "WORKERS",
+    "Tally",
+    "chat_row",
+    "default_row",
+    "item_of_row",
+    "read_items",
+    "score_files",
+    "write_dataset",
+]
+__getattr__, __dir__ = lazy_exports(
+    globals(),
+    {
+        "_layouts": ("LAYOUT", "chat_row", "default_row", "item_of_row"),
+        "_reading": ("read_items",),
+        "_scoring": ("Tally", "score_files"),
+        "_writing": (
+            "MOST_TASKS",
+            "SHARD_FORMAT",
+            "SHARD_SIZE",
+            "STDOUT",
+            "WORKERS",
+            "write_dataset",
+        ),
+    },
+)

@@ -21,7 +21,7 @@ from maze_test._util.disk import sole_writer, whole_file
 from maze_test.datasets._card import card, is_card
 from maze_test.datasets._formats import Encoded, write_rows
 from maze_test.datasets._recipe import Recipe
-from maze_test.datasets._shards import shard_name, shards_in
+from maze_test.datasets._shards import is_shard, listed_shards, shard_name, shards_in
 from maze_test.errors import GenerationError, OptionError
 from maze_test.task import FORMAT_VERSION
 from maze_test.task.sampling import Selection
@@ -59,24 +59,32 @@ class _Folder:
 
     def write(self, overwrite: bool, produce: Producer) -> list[Path]:
         plan, manifest = _load(self._plan), _load(self._manifest)
-        if plan.get("settings") != self._settings:
+        is_resumed = plan.get("settings") == self._settings
+        if not is_resumed:
             is_same = manifest.get("settings") == self._settings
             if is_same and not overwrite and self._is_whole(manifest):
                 return [self._folder / name for name in self._names]
-            self._check_free(plan or manifest, may_replace=overwrite or is_same)
-            plan = self._begin()
+            if not (overwrite or is_same):
+                self._check_empty(plan or manifest)
+        ours = self._own_shards(plan, manifest)
+        self._check_names_free(ours)
+        if not is_resumed:
+            plan = self._begin(ours)
         # Shards that replace others wait aside, so that a failure loses nothing.
         place = self._work if plan.get("aside") else self._folder
         try:
             self._write_shards(place, produce)
         except BaseException as error:
             # Keep only what is worth resuming: too few items would be too few again.
-            if isinstance(error, GenerationError) or not shards_in(place):
-                for shard in shards_in(place):
+            written = [place / name for name in self._names if (place / name).exists()]
+            if isinstance(error, GenerationError) or not written:
+                for shard in written:
                     shard.unlink()
                 shutil.rmtree(self._work)
             raise
-        self._finish(place)
+        if place != self._folder:
+            self._swap_in(plan, ours)
+        self._finish()
         return [self._folder / name for name in self._names]
 
     def _is_whole(self, manifest: dict[str, Any]) -> bool:
@@ -85,27 +93,44 @@ class _Folder:
     def _sizes(self) -> list[int | None]:
         return [_size(self._folder / name) for name in self._names]
 
-    def _check_free(self, earlier: dict[str, Any], may_replace: bool) -> None:
-        if may_replace:
-            if not earlier and self._card.exists() and not is_card(self._card):
-                raise OptionError(f"{self._card} is not a dataset's card: choose another folder")
-        elif isinstance(theirs := earlier.get("settings"), dict):
+    def _check_empty(self, earlier: dict[str, Any]) -> None:
+        if isinstance(theirs := earlier.get("settings"), dict):
             ours = self._settings
             changed = ", ".join(name for name in ours if theirs.get(name) != ours[name])
             raise OptionError(
                 f"{self._folder} holds a dataset with other settings ({changed}): "
                 "choose another folder, or replace it with --overwrite"
             )
-        elif any(not name.startswith(".") for name in os.listdir(self._folder)):
+        if any(not name.startswith(".") for name in os.listdir(self._folder)):
+            self._check_names_free(set())
             raise OptionError(
                 f"{self._folder} exists and is not empty: "
-                "choose another folder, or write into it with --overwrite"
+                "choose another folder, or write beside its files with --overwrite"
             )
 
-    def _begin(self) -> dict[str, Any]:
+    def _own_shards(self, plan: dict[str, Any], manifest: dict[str, Any]) -> set[str]:
+        """The shards here that the manifest or an unfinished run lists. No other may be touched."""
+        listed = {*listed_shards(manifest), *plan.get("replaces", ())}
+        if not plan.get("aside"):
+            listed.update(listed_shards(plan))
+        return listed & {shard.name for shard in shards_in(self._folder)}
+
+    def _check_names_free(self, ours: set[str]) -> None:
+        if self._card.exists() and not is_card(self._card):
+            raise OptionError(f"{self._card} is not a dataset's card: choose another folder")
+        theirs = [self._folder / name for name in self._names if name not in ours]
+        if self._work.is_dir() and not self._plan.exists():
+            theirs += [path for path in self._work.iterdir() if not _is_work_file(path.name)]
+        if clash := next(filter(os.path.lexists, theirs), None):
+            raise OptionError(
+                f"{clash} is in the way, and no manifest here lists it as part of a dataset: "
+                "move it, or choose another folder"
+            )
+
+    def _begin(self, ours: set[str]) -> dict[str, Any]:
         shutil.rmtree(self._work, ignore_errors=True)
         self._work.mkdir()
-        plan = {"settings": self._settings, "aside": bool(shards_in(self._folder))}
+        plan = {"settings": self._settings, "aside": bool(ours), "replaces": sorted(ours)}
         self._save(self._plan, json.dumps(plan).encode())
         return plan
 
@@ -138,14 +163,15 @@ class _Folder:
         selection.positions = note["positions"]
         return True
 
-    def _finish(self, place: Path) -> None:
-        kept = set(self._names) if place == self._folder else set()
-        for shard in shards_in(self._folder):
-            if shard.name not in kept:
-                shard.unlink()
-        if place != self._folder:
-            for name in self._names:
-                os.replace(place / name, self._folder / name)
+    def _swap_in(self, plan: dict[str, Any], old: set[str]) -> None:
+        replaces = sorted({*old, *self._names})  # a run that stops halfway owns some of both
+        self._save(self._plan, json.dumps(plan | {"replaces": replaces}).encode())
+        for name in old:
+            (self._folder / name).unlink(missing_ok=True)
+        for name in self._names:
+            os.replace(self._work / name, self._folder / name)
+
+    def _finish(self) -> None:
         manifest = {"settings": self._settings, "sizes": self._sizes()}
         self._save(self._card, card(self._recipe, len(self._names), _digest(manifest)).encode())
         self._save(self._manifest, json.dumps(manifest).encode())
@@ -154,6 +180,10 @@ class _Folder:
     def _save(self, path: Path, data: bytes) -> None:
         with whole_file(path, self._work / "draft") as file:
             file.write(data)
+
+
+def _is_work_file(name: str) -> bool:
+    return name == "draft" or is_shard(name.removesuffix(".note"))
 
 
 def _noting(rows: Rows, fingerprints: array[int]) -> Iterator[Encoded]:

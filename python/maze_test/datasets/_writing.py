@@ -22,6 +22,7 @@ from maze_test.datasets._formats import Encoded, FileFormat, write_rows
 from maze_test.datasets._layouts import LAYOUT, Layout
 from maze_test.datasets._parallel import Pool, examined_ahead
 from maze_test.datasets._recipe import Recipe
+from maze_test.datasets._shards import MOST_SHARDS
 from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import SEED, Choice, Integer, Option, describe
@@ -34,7 +35,6 @@ SHARD_SIZE = Option("shard_size", Integer(1, 10**7), 10_000, "items in each shar
 SHARD_FORMAT = Option(
     "shard_format", Choice("parquet", "jsonl"), None, "a folder's files, by default Parquet"
 )
-_MOST_SHARDS = 1_000_000
 _FORMAT_BY_SUFFIX: dict[str, FileFormat] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
@@ -75,8 +75,8 @@ def write_dataset(
         _tasks(task), COUNT.check(n), SEED.check(seed), SPLIT.check(split), rows, file_format
     )
     shard_size = SHARD_SIZE.check(shard_size)
-    if is_folder and recipe.n > shard_size * _MOST_SHARDS:
-        raise OptionError(f"that makes over {_MOST_SHARDS:,} shards: raise --shard-size")
+    if is_folder and recipe.n > shard_size * MOST_SHARDS:
+        raise OptionError(f"that makes over {MOST_SHARDS:,} shards: raise --shard-size")
     workers = None if workers is None else WORKERS.check(workers)
     if scheduler is not None and (workers or executor):
         raise OptionError("a scheduler brings its own workers: give one or the other")

@@ -9,7 +9,7 @@ from typing import Any
 from datasets import Dataset, DatasetDict
 
 from maze_test._registry import list_tasks, score
-from maze_test.datasets._layouts import default_row
+from maze_test.datasets import default_row
 from maze_test.errors import OptionError
 from maze_test.integrations._item_set import ItemSet, identifier, options_of
 from maze_test.integrations._scoring import figures

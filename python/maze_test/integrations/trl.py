@@ -7,7 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from maze_test._registry import score
-from maze_test.datasets._layouts import item_of_row
+from maze_test.datasets import item_of_row
 from maze_test.errors import InputError
 from maze_test.integrations._scoring import final_text
 from maze_test.task import Item, Reader, Score

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from maze_test._registry import score
-from maze_test.datasets._layouts import item_of_row
+from maze_test.datasets import item_of_row
 from maze_test.errors import InputError
 from maze_test.integrations._item_set import MEASURE
 from maze_test.integrations._scoring import figures

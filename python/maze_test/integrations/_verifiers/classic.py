@@ -9,7 +9,7 @@ from typing import Any
 import verifiers as vf
 from datasets import Dataset
 
-from maze_test.datasets._layouts import default_row
+from maze_test.datasets import default_row
 from maze_test.integrations._item_set import ItemSet
 from maze_test.integrations._scoring import figures, final_text, reward_weights, score_reply
 from maze_test.integrations._verifiers.ids import EnvironmentId
