@@ -15,12 +15,17 @@ __all__ = [
     "VERSION",
     "Labels",
     "MazeLayout",
+    "MazeOutline",
     "MazeRecipe",
+    "MazeStart",
+    "MazeStep",
     "MazeWalk",
     "MovePhrases",
     "PangramFacts",
     "PangramGenerator",
+    "PieceTraits",
     "RowPhrases",
+    "StepEvents",
     "cell_name",
     "final_answer",
     "object_members",
@@ -46,21 +51,84 @@ MAX_CELLS: int
 MAX_MAZE_MOVES: int
 MAX_MAZE_PIECES: int
 
-_Traits: TypeAlias = tuple[str, str, str, int, int]
-"""Kind, material, treasure type, amount and duration; "" or 0 for what a kind lacks."""
-_Start: TypeAlias = tuple[int, int, Sequence[int], int]
-"""Health, maximum health, keys (ordinary, copper, silver, gold) and treasures."""
-_Happenings: TypeAlias = tuple[str | None, int | None, int | None, bool, int, bool, bool]
-"""Why blocked, the piece used, the chest passed, goal, poison damage, speed expired, death."""
 _Fields: TypeAlias = dict[str, Any]
 
 def cell_name(row: int, col: int) -> str: ...
 def parse_cell_name(name: str) -> tuple[int, int]: ...
 
 @final
-class MazeRecipe:
+class PieceTraits:
+    """What a piece is. What its kind lacks is "" or 0."""
+
+    kind: Final[str]
+    material: Final[str]
+    treasure: Final[str]
+    amount: Final[int]
+    duration: Final[int]
     def __new__(
-        cls, options: Mapping[str, Any], medicine_rooms: bool, move_time: Sequence[int]
+        cls,
+        kind: str,
+        *,
+        material: str = "",
+        treasure: str = "",
+        amount: int = 0,
+        duration: int = 0,
+    ) -> PieceTraits: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class MazeStart:
+    health: Final[int]
+    max_health: Final[int]
+    keys: Final[list[int]]
+    """Ordinary, copper, silver and gold."""
+    treasures: Final[int]
+    def __new__(
+        cls, *, health: int, max_health: int, keys: Sequence[int], treasures: int
+    ) -> MazeStart: ...
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class StepEvents:
+    """What happened in one move. Pieces are places in `MazeLayout.pieces(False)`."""
+
+    blocked: Final[str | None]
+    used: Final[int | None]
+    passed_chest: Final[int | None]
+    reached_goal: Final[bool]
+    poison_damage: Final[int]
+    speed_expired: Final[bool]
+    died: Final[bool]
+    def __eq__(self, other: object, /) -> bool: ...
+    def __hash__(self) -> int: ...
+
+@final
+class MazeStep:
+    direction: Final[str]
+    before: Final[_Fields]
+    events: Final[StepEvents]
+    after: Final[_Fields]
+
+@final
+class MazeOutline:
+    rows: Final[int]
+    cols: Final[int]
+    last: Final[str]
+    """The bottom right cell."""
+    entry: Final[str]
+    goal: Final[str]
+
+@final
+class MazeRecipe:
+    revision: Final[int]
+    def __new__(
+        cls,
+        options: Mapping[str, Any],
+        revision: int,
+        medicine_rooms: bool,
+        move_time: Sequence[int],
     ) -> MazeRecipe: ...
     def key_count(self) -> int: ...
     def check(self) -> None:
@@ -77,34 +145,33 @@ class MazeLayout:
         rows: Sequence[str],
         entry: str,
         goal: str,
-        pieces: Sequence[tuple[str, _Traits]],
+        pieces: Sequence[tuple[str, PieceTraits]],
         move_time: Sequence[int],
     ) -> MazeLayout: ...
     @staticmethod
     def carve(rows: int, cols: int, braid: float, seed: int) -> MazeLayout: ...
-    def outline(self) -> tuple[int, int, str, str, str]:
-        """Rows, columns, the bottom right cell, the entry and the goal."""
-    def pieces(self, reading_order: bool) -> list[tuple[str, _Traits]]:
+    def outline(self) -> MazeOutline: ...
+    def pieces(self, reading_order: bool) -> list[tuple[str, PieceTraits]]:
         """Doors and then objects, unless in reading order."""
     def draw(self, labelled: bool) -> str: ...
-    def measure(self) -> tuple[int, int, int, int, int, int | None, int]:
-        """Floor, connected floor, adjacent pairs, dead ends, junctions, distance, gating doors."""
+    def measure(self) -> dict[str, Any]:
+        """Those attributes of `Metrics` that take a search or a count of cells."""
     def problems(self) -> list[str]: ...
     def route(self, start: str, end: str) -> list[tuple[int, int]] | None: ...
-    def walk(self, moves: str, start: _Start, entry: str | None = None) -> MazeWalk: ...
+    def walk(self, moves: str, start: MazeStart, entry: str | None = None) -> MazeWalk: ...
 
 @final
 class MazeWalk:
     def __len__(self) -> int: ...
     def layout(self) -> MazeLayout: ...
-    def start(self) -> _Start: ...
+    def start(self) -> MazeStart: ...
     def moves(self) -> str: ...
     def fields(self) -> _Fields:
         """The final state, under the names by which questions ask."""
     def checkpoints(self, interval: int) -> list[str]: ...
     def uses(self) -> list[tuple[int, int]]:
         """The move and the piece of each use, earliest first."""
-    def step(self, index: int) -> tuple[str, _Fields, _Happenings, _Fields]: ...
+    def step(self, index: int) -> MazeStep: ...
     def misreadings(self) -> list[tuple[str, _Fields]]:
         """The final state under each single misreading of the rules."""
 

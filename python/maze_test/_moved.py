@@ -15,6 +15,15 @@ _MOVED: dict[str, tuple[str, ...]] = {
         "maze_test.evaluation._models._response",
         "maze_test.evaluation._runs._records",
     ),
+    "maze_test.maze._cell": ("maze_test.maze._model.cell",),
+    "maze_test.maze._maze": ("maze_test.maze._model.maze",),
+    "maze_test.maze._pieces": ("maze_test.maze._model.pieces",),
+    "maze_test.maze._state": ("maze_test.maze._model.state",),
+    "maze_test.maze._walk": ("maze_test.maze._model.walk",),
+    "maze_test.maze._scoring": ("maze_test.maze._trials.task", "maze_test.maze._trials.trial"),
+    "maze_test.maze._task": ("maze_test.maze._trials.task",),
+    "maze_test.maze._text": ("maze_test.maze._prompt.writer",),
+    "maze_test.maze._trial": ("maze_test.maze._trials.trial",),
 }
 """Each module that is gone, with those that now hold its names."""
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_test import InputError, OptionError, generate_trial, load_task, score
-from maze_test.maze._scene import trial_scene
+from maze_test.maze._trials.scene import trial_scene
 from maze_test.pictures import replay_of, scene_of
 from tests.pacman.solver import STEPS, shortest
 from tests.pictures.cases import BOARD, block, on_board, wander, wrong_reply
@@ -34,7 +34,7 @@ def from_zero(cell):
 def test_a_maze_scene_follows_the_trace(options, language):
     for seed in range(3):
         trial = generate_trial(seed=seed, language=language, **options)
-        scene = trial_scene(trial)
+        scene = trial_scene(trial._problem)
         assert [re.sub("[^#]", ".", row) for row in scene.terrain] == list(trial.maze.terrain)
         pieces = trial.maze.doors + trial.maze.objects
         places = [*(piece.position for piece in pieces), trial.maze.entry, trial.maze.goal]
@@ -97,13 +97,13 @@ def test_a_misreading_is_placed_at_a_move_where_it_parts_from_the_truth():
     placed = set()
     for seed in range(8):
         trial = generate_trial(seed=seed, scenario="wander", complexity="advanced")
-        walk, asked = trial._walk, trial._expected()
+        walk, asked = trial._problem.walk, trial._problem.expected()
         for form, (cause, fields) in enumerate(walk.misreadings()):
             scored = trial.score(block({name: fields[name] for name in asked}))
             twins = [f for name, f in walk.misreadings() if name == cause and f == fields]
             if scored.likely_causes != [cause] or len(twins) > 1:
                 continue
-            move = trial_scene(trial, scored).faults[0].last
+            move = trial_scene(trial._problem, scored).faults[0].last
             misread, truth = fields_after(walk, move - 1, form)
             assert misread == truth
             misread, truth = fields_after(walk, move, form)

@@ -5,14 +5,11 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.maze._cell import Cell, cell_name, parse_cell
-    from maze_test.maze._generate import generate_answer, generate_question, generate_trial
-    from maze_test.maze._maze import Maze, Metrics, build_maze
-    from maze_test.maze._pieces import Chest, Door, Key, Medicine, Potion, Trap
-    from maze_test.maze._state import Answers, InitialState, State
-    from maze_test.maze._task import MazeTask
-    from maze_test.maze._tools import (
-        build_trial,
+    from maze_test.maze._model.cell import Cell, cell_name, parse_cell
+    from maze_test.maze._model.maze import Maze, Metrics, build_maze
+    from maze_test.maze._model.pieces import Chest, Door, Key, Medicine, Potion, Trap
+    from maze_test.maze._model.state import Answers, InitialState, State
+    from maze_test.maze._model.tools import (
         carve,
         draw,
         furnish,
@@ -20,8 +17,11 @@ if TYPE_CHECKING:
         shortest_path,
         validate,
     )
-    from maze_test.maze._trial import Trial
-    from maze_test.maze._walk import Step, Walk, simulate
+    from maze_test.maze._model.walk import Step, Walk, simulate
+    from maze_test.maze._trials.generate import generate_answer, generate_question, generate_trial
+    from maze_test.maze._trials.own_maze import build_trial
+    from maze_test.maze._trials.task import MazeTask
+    from maze_test.maze._trials.trial import Trial
 
 __all__ = [
     "Answers",
@@ -59,14 +59,14 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
-        "_cell": ("Cell", "cell_name", "parse_cell"),
-        "_generate": ("generate_answer", "generate_question", "generate_trial"),
-        "_maze": ("Maze", "Metrics", "build_maze"),
-        "_pieces": ("Chest", "Door", "Key", "Medicine", "Potion", "Trap"),
-        "_state": ("Answers", "InitialState", "State"),
-        "_task": ("MazeTask",),
-        "_tools": (
-            "build_trial",
+        "_model.cell": ("Cell", "cell_name", "parse_cell"),
+        "_trials.generate": ("generate_answer", "generate_question", "generate_trial"),
+        "_model.maze": ("Maze", "Metrics", "build_maze"),
+        "_model.pieces": ("Chest", "Door", "Key", "Medicine", "Potion", "Trap"),
+        "_model.state": ("Answers", "InitialState", "State"),
+        "_trials.own_maze": ("build_trial",),
+        "_trials.task": ("MazeTask",),
+        "_model.tools": (
             "carve",
             "draw",
             "furnish",
@@ -74,7 +74,7 @@ __getattr__, __dir__ = lazy_exports(
             "shortest_path",
             "validate",
         ),
-        "_trial": ("Trial",),
-        "_walk": ("Step", "Walk", "simulate"),
+        "_trials.trial": ("Trial",),
+        "_model.walk": ("Step", "Walk", "simulate"),
     },
 )

@@ -216,5 +216,6 @@ def has_medicine_rooms(options: dict[str, Any]) -> bool:
     return bool(options["complexity"] == "basic" and options["potion_kinds"] == ["healing"])
 
 
-def recipe_of(options: dict[str, Any]) -> _core.MazeRecipe:
-    return _core.MazeRecipe(options, has_medicine_rooms(options), move_time(options["complexity"]))
+def recipe_of(options: dict[str, Any], revision: int = 1) -> _core.MazeRecipe:
+    times = move_time(options["complexity"])
+    return _core.MazeRecipe(options, revision, has_medicine_rooms(options), times)

@@ -8,7 +8,7 @@ use maze_test_core::search::{cells_along, route};
 use pyo3::prelude::*;
 
 use super::walk::MazeWalk;
-use super::wire::{StartTuple, Traits, piece_of, start_of, traits_of};
+use super::wire::{MazeStart, PieceTraits};
 use crate::call::{call_core, to_python};
 
 #[pyfunction]
@@ -19,6 +19,27 @@ pub fn cell_name(row: usize, col: usize) -> String {
 #[pyfunction]
 pub fn parse_cell_name(name: &str) -> PyResult<(usize, usize)> {
     grid::parse_cell_name(name).map_err(to_python)
+}
+
+#[pyclass(frozen, get_all, module = "maze_test._core")]
+pub struct MazeOutline {
+    rows: usize,
+    cols: usize,
+    last: String,
+    entry: String,
+    goal: String,
+}
+
+/// Becomes a dict, under the names of Python's `Metrics`.
+#[derive(IntoPyObject)]
+struct Measures {
+    floor_cells: usize,
+    connected_floor_cells: usize,
+    floor_adjacency_edges: usize,
+    dead_ends: usize,
+    junctions: usize,
+    entry_goal_distance: Option<usize>,
+    gating_door_count: usize,
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
@@ -32,11 +53,10 @@ impl MazeLayout {
         rows: Vec<String>,
         entry: &str,
         goal: &str,
-        pieces: Vec<(String, Traits<String>)>,
+        pieces: Vec<(String, PieceTraits)>,
         move_time: [u32; 3],
     ) -> PyResult<Self> {
-        let pieces = pieces.into_iter().map(|(cell, traits)| Ok((cell, piece_of(traits)?)));
-        let pieces = pieces.collect::<PyResult<Vec<_>>>()?;
+        let pieces: Vec<_> = pieces.into_iter().map(|(cell, traits)| (cell, traits.0)).collect();
         call_core(py, |_| Maze::build(Grid::from_rows(&rows)?, [entry, goal], &pieces, move_time))
             .map(|maze| Self(Arc::new(maze)))
     }
@@ -46,35 +66,44 @@ impl MazeLayout {
         call_core(py, |_| maze::bare_maze(rows, cols, braid, seed)).map(|maze| Self(Arc::new(maze)))
     }
 
-    fn outline(&self) -> (usize, usize, String, String, String) {
+    fn outline(&self) -> MazeOutline {
         let Maze { grid, entry, goal, .. } = &*self.0;
         let last = grid.cell(grid.rows() - 1, grid.cols() - 1);
-        (grid.rows(), grid.cols(), grid.name(last), grid.name(*entry), grid.name(*goal))
+        MazeOutline {
+            rows: grid.rows(),
+            cols: grid.cols(),
+            last: grid.name(last),
+            entry: grid.name(*entry),
+            goal: grid.name(*goal),
+        }
     }
 
-    fn pieces(&self, reading_order: bool) -> Vec<(String, Traits<&'static str>)> {
+    fn pieces(&self, reading_order: bool) -> Vec<(String, PieceTraits)> {
         let mut pieces = self.0.pieces().to_vec();
         if reading_order {
             pieces.sort_unstable_by_key(|&(cell, _)| cell);
         }
-        pieces.into_iter().map(|(cell, piece)| (self.0.grid.name(cell), traits_of(piece))).collect()
+        pieces
+            .into_iter()
+            .map(|(cell, piece)| (self.0.grid.name(cell), PieceTraits(piece)))
+            .collect()
     }
 
     fn draw(&self, py: Python<'_>, labelled: bool) -> String {
         py.detach(|| if labelled { maze::labelled_grid(&self.0.grid) } else { self.0.grid.draw() })
     }
 
-    fn measure(&self, py: Python<'_>) -> (usize, usize, usize, usize, usize, Option<usize>, usize) {
+    fn measure(&self, py: Python<'_>) -> Measures {
         let metrics = py.detach(|| maze::measure(&self.0));
-        (
-            metrics.floor_cells,
-            metrics.connected_floor_cells,
-            metrics.floor_adjacency_edges,
-            metrics.dead_ends,
-            metrics.junctions,
-            metrics.entry_goal_distance,
-            metrics.gating_doors,
-        )
+        Measures {
+            floor_cells: metrics.floor_cells,
+            connected_floor_cells: metrics.connected_floor_cells,
+            floor_adjacency_edges: metrics.floor_adjacency_edges,
+            dead_ends: metrics.dead_ends,
+            junctions: metrics.junctions,
+            entry_goal_distance: metrics.entry_goal_distance,
+            gating_door_count: metrics.gating_doors,
+        }
     }
 
     fn problems(&self, py: Python<'_>) -> Vec<String> {
@@ -101,7 +130,7 @@ impl MazeLayout {
         &self,
         py: Python<'_>,
         moves: &str,
-        start: StartTuple,
+        start: MazeStart,
         entry: Option<&str>,
     ) -> PyResult<MazeWalk> {
         call_core(py, |_| {
@@ -109,7 +138,7 @@ impl MazeLayout {
             if let Some(name) = entry {
                 Arc::make_mut(&mut maze).entry = maze.grid.floor_named(name, "the entry")?;
             }
-            Walk::run(maze, start_of(start), parse_moves(moves)?)
+            Walk::run(maze, start.into(), parse_moves(moves)?)
         })
         .map(MazeWalk::new)
     }

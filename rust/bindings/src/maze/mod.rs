@@ -13,10 +13,15 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_MAZE_MOVES", maze::MAX_MOVES)?;
     module.add("MAX_MAZE_PIECES", maze::MAX_PIECES)?;
     module.add_class::<layout::MazeLayout>()?;
+    module.add_class::<layout::MazeOutline>()?;
     module.add_class::<recipe::MazeRecipe>()?;
     module.add_class::<text::MovePhrases>()?;
     module.add_class::<text::RowPhrases>()?;
+    module.add_class::<walk::MazeStep>()?;
     module.add_class::<walk::MazeWalk>()?;
+    module.add_class::<wire::MazeStart>()?;
+    module.add_class::<wire::PieceTraits>()?;
+    module.add_class::<wire::StepEvents>()?;
     module.add_function(wrap_pyfunction!(layout::cell_name, module)?)?;
     module.add_function(wrap_pyfunction!(layout::parse_cell_name, module)?)
 }

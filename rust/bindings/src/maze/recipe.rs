@@ -40,8 +40,14 @@ pub struct MazeRecipe(Recipe);
 #[pymethods]
 impl MazeRecipe {
     #[new]
-    fn new(options: Options, medicine_rooms: bool, move_time: [u32; 3]) -> PyResult<Self> {
+    fn new(
+        options: Options,
+        revision: u32,
+        medicine_rooms: bool,
+        move_time: [u32; 3],
+    ) -> PyResult<Self> {
         Ok(Self(Recipe {
+            revision,
             scenario: named(&options.scenario)?,
             rows: options.rows,
             cols: options.cols,
@@ -63,6 +69,11 @@ impl MazeRecipe {
             min_distance: options.min_distance,
             max_attempts: options.max_attempts,
         }))
+    }
+
+    #[getter]
+    fn revision(&self) -> u32 {
+        self.0.revision
     }
 
     fn key_count(&self) -> usize {

@@ -3,16 +3,21 @@
 use std::sync::{Arc, OnceLock};
 
 use maze_test_core::grid::letters;
-use maze_test_core::maze::{Misreading, Start, Step, Trace, Walk};
+use maze_test_core::maze::{Misreading, Trace, Walk};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
 use super::layout::MazeLayout;
-use super::wire::{Fields, StartTuple};
+use super::wire::{Fields, MazeStart, StepEvents};
 use crate::call::call_core;
 
-/// Why blocked, the piece used, the chest passed, goal, poison damage, speed expired, death.
-type Happenings = (Option<&'static str>, Option<usize>, Option<usize>, bool, u32, bool, bool);
+#[pyclass(frozen, get_all, module = "maze_test._core")]
+pub struct MazeStep {
+    direction: char,
+    before: Fields,
+    events: StepEvents,
+    after: Fields,
+}
 
 #[pyclass(frozen, module = "maze_test._core")]
 pub struct MazeWalk {
@@ -36,9 +41,8 @@ impl MazeWalk {
         MazeLayout(Arc::clone(&self.walk.maze))
     }
 
-    fn start(&self) -> StartTuple {
-        let Start { health, max_health, keys, treasures } = self.walk.start;
-        (health, max_health, keys, treasures)
+    fn start(&self) -> MazeStart {
+        self.walk.start.into()
     }
 
     fn moves(&self) -> String {
@@ -58,19 +62,19 @@ impl MazeWalk {
         self.walk.uses()
     }
 
-    fn step(&self, py: Python<'_>, index: usize) -> PyResult<(char, Fields, Happenings, Fields)> {
+    fn step(&self, py: Python<'_>, index: usize) -> PyResult<MazeStep> {
         let trace = self.trace.get().unwrap_or_else(|| {
             py.detach(|| self.trace.get_or_init(|| Trace::new(Arc::clone(&self.walk))))
         });
         let (direction, before, step, after) =
             trace.step(index).ok_or_else(|| PyIndexError::new_err("no such step"))?;
-        let Step { blocked, used, passed_chest, reached_goal, poison_damage, speed_expired, died } =
-            step;
-        let reason = blocked.map(Into::into);
-        let happenings =
-            (reason, used, passed_chest, reached_goal, poison_damage, speed_expired, died);
         let grid = &self.walk.maze.grid;
-        Ok((direction.letter(), Fields::of(&before, grid), happenings, Fields::of(&after, grid)))
+        Ok(MazeStep {
+            direction: direction.letter(),
+            before: Fields::of(&before, grid),
+            events: step.into(),
+            after: Fields::of(&after, grid),
+        })
     }
 
     fn misreadings(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, Fields)>> {

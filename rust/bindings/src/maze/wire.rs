@@ -1,18 +1,13 @@
-//! The plain tuples in which pieces and states cross to Python and back.
+//! The records in which pieces and states cross to Python and back.
 
 use std::str::FromStr;
 
 use maze_test_core::Error;
 use maze_test_core::grid::Grid;
-use maze_test_core::maze::{Material, Piece, Start, State, Treasure};
+use maze_test_core::maze::{Material, Piece, Start, State, Step, Treasure};
 use pyo3::prelude::*;
 
 use crate::call::to_python;
-
-/// Kind, material, treasure type, amount and duration. What a kind lacks is `""` or 0.
-pub type Traits<Text> = (Text, Text, Text, u32, u32);
-/// Health, maximum health, keys by material, and treasures.
-pub type StartTuple = (u64, u64, [u64; 4], u64);
 
 pub fn named<T: FromStr>(name: &str) -> PyResult<T> {
     name.parse().map_err(|_| to_python(Error::Invalid(format!("unknown name {name:?}"))))
@@ -22,46 +17,144 @@ pub fn all_named<T: FromStr>(names: &[String]) -> PyResult<Vec<T>> {
     names.iter().map(|name| named(name)).collect()
 }
 
-pub fn traits_of(piece: Piece) -> Traits<&'static str> {
-    let kind = piece.into();
-    match piece {
-        Piece::Door(material) | Piece::Key(material) => (kind, material.into(), "", 0, 0),
-        Piece::Chest { lock, treasure, count } => (kind, lock.into(), treasure.into(), count, 0),
-        Piece::Trap { damage } => (kind, "", "", damage, 0),
-        Piece::Medicine { recovery } | Piece::Healing { recovery } => (kind, "", "", recovery, 0),
-        Piece::Poison { damage, duration } => (kind, "", "", damage, duration),
-        Piece::Antidote => (kind, "", "", 0, 0),
-        Piece::Haste { duration } | Piece::Slow { duration } => (kind, "", "", 0, duration),
+/// What a piece is. What its kind lacks is `""` or 0.
+#[pyclass(frozen, eq, hash, from_py_object, module = "maze_test._core")]
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct PieceTraits(pub Piece);
+
+#[pymethods]
+impl PieceTraits {
+    #[new]
+    #[pyo3(signature = (kind, *, material="", treasure="", amount=0, duration=0))]
+    fn new(
+        kind: &str,
+        material: &str,
+        treasure: &str,
+        amount: u32,
+        duration: u32,
+    ) -> PyResult<Self> {
+        let material = || named::<Material>(material);
+        Ok(Self(match kind {
+            "door" => Piece::Door(material()?),
+            "key" => Piece::Key(material()?),
+            "chest" => Piece::Chest {
+                lock: material()?,
+                treasure: named::<Treasure>(treasure)?,
+                count: amount,
+            },
+            "trap" => Piece::Trap { damage: amount },
+            "medicine" => Piece::Medicine { recovery: amount },
+            "healing" => Piece::Healing { recovery: amount },
+            "poison" => Piece::Poison { damage: amount, duration },
+            "antidote" => Piece::Antidote,
+            "haste" => Piece::Haste { duration },
+            "slow" => Piece::Slow { duration },
+            _ => return Err(to_python(Error::Invalid(format!("unknown piece {kind:?}")))),
+        }))
+    }
+
+    #[getter]
+    fn kind(&self) -> &'static str {
+        self.0.into()
+    }
+
+    #[getter]
+    fn material(&self) -> &'static str {
+        match self.0 {
+            Piece::Key(material) => material.into(),
+            piece => piece.lock().map_or("", Into::into),
+        }
+    }
+
+    #[getter]
+    fn treasure(&self) -> &'static str {
+        match self.0 {
+            Piece::Chest { treasure, .. } => treasure.into(),
+            _ => "",
+        }
+    }
+
+    #[getter]
+    fn amount(&self) -> u32 {
+        match self.0 {
+            Piece::Chest { count, .. } => count,
+            Piece::Trap { damage } | Piece::Poison { damage, .. } => damage,
+            Piece::Medicine { recovery } | Piece::Healing { recovery } => recovery,
+            _ => 0,
+        }
+    }
+
+    #[getter]
+    fn duration(&self) -> u32 {
+        match self.0 {
+            Piece::Poison { duration, .. }
+            | Piece::Haste { duration }
+            | Piece::Slow { duration } => duration,
+            _ => 0,
+        }
     }
 }
 
-pub fn piece_of((kind, material, treasure, amount, duration): Traits<String>) -> PyResult<Piece> {
-    let material = || named::<Material>(&material);
-    Ok(match kind.as_str() {
-        "door" => Piece::Door(material()?),
-        "key" => Piece::Key(material()?),
-        "chest" => Piece::Chest {
-            lock: material()?,
-            treasure: named::<Treasure>(&treasure)?,
-            count: amount,
-        },
-        "trap" => Piece::Trap { damage: amount },
-        "medicine" => Piece::Medicine { recovery: amount },
-        "healing" => Piece::Healing { recovery: amount },
-        "poison" => Piece::Poison { damage: amount, duration },
-        "antidote" => Piece::Antidote,
-        "haste" => Piece::Haste { duration },
-        "slow" => Piece::Slow { duration },
-        _ => return Err(to_python(Error::Invalid(format!("unknown piece {kind:?}")))),
-    })
+/// What the explorer sets out with.
+#[pyclass(frozen, eq, hash, get_all, from_py_object, module = "maze_test._core")]
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct MazeStart {
+    health: u64,
+    max_health: u64,
+    keys: [u64; 4],
+    treasures: u64,
 }
 
-pub fn start_of((health, max_health, keys, treasures): StartTuple) -> Start {
-    Start { health, max_health, keys, treasures }
+#[pymethods]
+impl MazeStart {
+    #[new]
+    #[pyo3(signature = (*, health, max_health, keys, treasures))]
+    fn new(health: u64, max_health: u64, keys: [u64; 4], treasures: u64) -> Self {
+        Self { health, max_health, keys, treasures }
+    }
+}
+
+impl From<Start> for MazeStart {
+    fn from(Start { health, max_health, keys, treasures }: Start) -> Self {
+        Self { health, max_health, keys, treasures }
+    }
+}
+
+impl From<MazeStart> for Start {
+    fn from(MazeStart { health, max_health, keys, treasures }: MazeStart) -> Self {
+        Self { health, max_health, keys, treasures }
+    }
+}
+
+/// What happened in one move.
+#[pyclass(frozen, eq, hash, get_all, skip_from_py_object, module = "maze_test._core")]
+#[derive(Clone, PartialEq, Hash)]
+pub struct StepEvents {
+    blocked: Option<&'static str>,
+    used: Option<usize>,
+    passed_chest: Option<usize>,
+    reached_goal: bool,
+    poison_damage: u32,
+    speed_expired: bool,
+    died: bool,
+}
+
+impl From<Step> for StepEvents {
+    fn from(step: Step) -> Self {
+        Self {
+            blocked: step.blocked.map(Into::into),
+            used: step.used,
+            passed_chest: step.passed_chest,
+            reached_goal: step.reached_goal,
+            poison_damage: step.poison_damage,
+            speed_expired: step.speed_expired,
+            died: step.died,
+        }
+    }
 }
 
 /// Becomes a dict, under the names by which a question asks for the fields.
-#[derive(IntoPyObject)]
+#[derive(Clone, IntoPyObject)]
 #[pyo3(rename_all = "camelCase")]
 pub struct Fields {
     final_position: String,

@@ -28,6 +28,8 @@ pub enum Scenario {
 /// Lists wrap round. A strength or duration of `None` is drawn for each potion by `wander`.
 #[derive(Debug, Clone)]
 pub struct Recipe {
+    /// Code that corrects an item reads this, and keeps the old way for earlier revisions.
+    pub revision: u32,
     pub scenario: Scenario,
     pub rows: usize,
     pub cols: usize,

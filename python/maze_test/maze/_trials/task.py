@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from maze_test.maze._fields import answer_block
+from maze_test.errors import InputError
+from maze_test.maze._model.fields import answer_block
 from maze_test.maze._options import (
     OPTIONS,
     TEXT_OPTIONS,
@@ -15,12 +16,14 @@ from maze_test.maze._options import (
     resolve,
     with_scenario,
 )
-from maze_test.maze._text import Setting, Writer, writer_for
-from maze_test.maze._trial import Origin, Trial
+from maze_test.maze._prompt.writer import Setting, Writer, writer_for
+from maze_test.maze._trials.problem import Problem
+from maze_test.maze._trials.trial import Origin, Trial, _diagnose_trial
 from maze_test.task import Printout, Task
 
 if TYPE_CHECKING:
-    from maze_test.task import Item, Score, Shortcut
+    from maze_test.maze._reading import Reading
+    from maze_test.task import Diagnosis, Item, Score, Shortcut
     from maze_test.task.scene import Scene
 
 
@@ -34,7 +37,7 @@ class MazeTask(Task):
         self, options: Mapping[str, object] | None = None, revision: int | None = None
     ) -> None:
         super().__init__(options, revision)
-        self._recipe = recipe_of(self.resolved)
+        self._recipe = recipe_of(self.resolved, self.revision)
         self._recipe.check()
 
     @classmethod
@@ -60,17 +63,19 @@ class MazeTask(Task):
                 materials=tuple(options["key_materials"]),
                 treasure_types=tuple(options["treasure_types"]),
                 kinds=frozenset(kinds.union(potions[: options["potions"]])),
+                revision=self.revision,
             )
         )
 
     def _trial(self, seed: int) -> Trial:
         walk, effective_seed = self._recipe.generate(seed)
-        return Trial(walk, self._writer, Origin(self, seed, effective_seed))
+        problem = Problem(walk, self._writer, seed if self.resolved["show_seed"] else None)
+        return Trial(problem, Origin(self, seed, effective_seed))
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         trial = self._trial(seed)
-        expected, checkpoints = trial._expected(), trial._checkpoints()
-        metadata = {"answers": expected, "moveCount": len(trial._walk)}
+        expected, checkpoints = trial._problem.expected(), trial._problem.checkpoints()
+        metadata = {"answers": expected, "moveCount": len(trial._problem.walk)}
         if checkpoints:
             metadata["checkpoints"] = checkpoints
             return trial.question, answer_block(expected | {"checkpoints": checkpoints}), metadata
@@ -81,23 +86,46 @@ class MazeTask(Task):
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
-        from maze_test.maze._scoring import score_item
+        from maze_test.maze._trials.scoring import score_reply
 
-        return score_item(item, reply, strict, cls)
+        expected, checkpoints = item.metadata.get("answers"), item.metadata.get("checkpoints") or {}
+        if not expected or not isinstance(expected, dict) or not isinstance(checkpoints, dict):
+            raise InputError(f"the metadata of item {item.id} holds no answers to score against")
+        diagnose = partial(_diagnose_item, cls, item)
+        return score_reply(reply, strict, item.prompt, expected, checkpoints, diagnose)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        from maze_test.maze._shortcuts import fit_shortcuts
+        from maze_test.maze._trials.shortcuts import fit_shortcuts
 
-        return fit_shortcuts(examples, lambda seed: self._trial(seed)._walk)
+        return fit_shortcuts(examples, lambda seed: self._trial(seed)._problem.walk)
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
-        from maze_test.maze._scene import item_scene
+        from maze_test.maze._trials.scene import trial_scene
 
-        return item_scene(cls(item.options, item.revision)._trial(item.seed), item, reply, strict)
+        trial = cls(item.options, item.revision)._trial(item.seed)
+        if trial._problem.expected() != item.metadata.get("answers"):
+            raise InputError(
+                f"the key of item {item.id} is not that of its seed, so it has no picture"
+            )
+        score = (
+            None if reply is None else trial.score(reply, reader="strict" if strict else "lenient")
+        )
+        return trial_scene(trial._problem, score)
 
     def printout(self, seed: int) -> Printout:
         return _TrialPrintout(self, seed)
+
+
+def _diagnose_item(task: type[MazeTask], item: Item, reading: Reading) -> Diagnosis:
+    from maze_test.task import Diagnosis
+
+    if not reading.given and not reading.checkpoints:
+        return Diagnosis()
+    trial = task(item.options, item.revision)._trial(item.seed)
+    if trial._problem.expected() != item.metadata["answers"]:
+        return Diagnosis(notes=("The item's key is not that of its seed, so no cause is sought.",))
+    return _diagnose_trial(trial, reading)
 
 
 class _TrialPrintout(Printout):
@@ -116,11 +144,11 @@ class _TrialPrintout(Printout):
         return self._trial.answer
 
     def question_json(self) -> dict[str, Any]:
-        from maze_test.maze._json import question_json
+        from maze_test.maze._trials.to_json import question_json
 
-        return question_json(self._trial)
+        return question_json(*self._trial._json_parts())
 
     def answer_json(self, trace: bool) -> dict[str, Any]:
-        from maze_test.maze._json import answer_json
+        from maze_test.maze._trials.to_json import answer_json
 
-        return answer_json(self._trial, trace)
+        return answer_json(*self._trial._json_parts(), trace)

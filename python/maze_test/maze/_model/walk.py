@@ -12,11 +12,11 @@ from typing import Any, overload
 
 from maze_test import _core
 from maze_test.errors import OptionError
-from maze_test.maze._cell import core_text, parse_cell
-from maze_test.maze._events import events_of
-from maze_test.maze._maze import Maze
+from maze_test.maze._model.cell import core_text, parse_cell
+from maze_test.maze._model.events import events_of
+from maze_test.maze._model.maze import Maze
+from maze_test.maze._model.state import Answers, InitialState, State, checked_start, record_values
 from maze_test.maze._options import MATERIALS
-from maze_test.maze._state import Answers, InitialState, State, checked_start, record_values
 from maze_test.task.options import describe
 
 DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
@@ -64,9 +64,10 @@ class Walk:
 
     @cached_property
     def initial_state(self) -> InitialState:
-        health, maximum, (ordinary, *others), treasures = self._native.start()
+        start = self._native.start()
+        ordinary, *others = start.keys
         by_material = dict(zip(MATERIALS, others, strict=True))
-        return InitialState(health, maximum, ordinary, by_material, treasures)
+        return InitialState(start.health, start.max_health, ordinary, by_material, start.treasures)
 
     @cached_property
     def answers(self) -> Answers:
@@ -82,15 +83,15 @@ class Walk:
         return Trace(self)
 
     def _step(self, index: int) -> Step:
-        letter, before, happenings, after = self._native.step(index)
+        step = self._native.step(index)
         return Step(
             step=index + 1,
-            direction=DIRECTIONS[letter],
-            before=self._state(before, index),
-            moved=happenings[0] is None,
-            reason=happenings[0],
-            events=tuple(events_of(happenings, self.maze._pieces)),
-            after=self._state(after, index + 1),
+            direction=DIRECTIONS[step.direction],
+            before=self._state(step.before, index),
+            moved=step.events.blocked is None,
+            reason=step.events.blocked,
+            events=tuple(events_of(step.events, self.maze._pieces)),
+            after=self._state(step.after, index + 1),
         )
 
     @cached_property

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
+from maze_test._core import PieceTraits
 from maze_test.errors import OptionError
-from maze_test.maze._cell import Cell, CellLike, parse_cell
+from maze_test.maze._model.cell import Cell, CellLike, parse_cell
 from maze_test.maze._options import MATERIALS, POTION_KINDS, STRENGTH, TREASURE_TYPES
 from maze_test.task.options import Choice, Kind, Option, describe, suggestion
-
-if TYPE_CHECKING:
-    from maze_test._core import _Traits as Traits
 
 _MATERIAL = Choice("ordinary", *MATERIALS)
 _KINDS: dict[str, Kind] = {
@@ -67,7 +65,7 @@ class Piece:
     def _details(self) -> dict[str, Any]:
         return {declared.name: getattr(self, declared.name) for declared in fields(self)[2:]}
 
-    def _traits(self) -> Traits:
+    def _traits(self) -> PieceTraits:
         raise NotImplementedError
 
 
@@ -84,8 +82,8 @@ class Door(Piece):
         head = {"id": self.id, "position": super().to_dict()["position"], "state": "closed"}
         return head | _present(self._details())
 
-    def _traits(self) -> Traits:
-        return "door", self.material, "", 0, 0
+    def _traits(self) -> PieceTraits:
+        return PieceTraits("door", material=self.material)
 
 
 @dataclass(frozen=True)
@@ -93,8 +91,8 @@ class Key(Piece):
     type = "key"
     material: str = "ordinary"
 
-    def _traits(self) -> Traits:
-        return "key", self.material, "", 0, 0
+    def _traits(self) -> PieceTraits:
+        return PieceTraits("key", material=self.material)
 
 
 @dataclass(frozen=True)
@@ -112,8 +110,10 @@ class Chest(Piece):
             "lockMaterial": self.lock_material,
         }
 
-    def _traits(self) -> Traits:
-        return "chest", self.lock_material, self.treasure_type, self.treasures, 0
+    def _traits(self) -> PieceTraits:
+        return PieceTraits(
+            "chest", material=self.lock_material, treasure=self.treasure_type, amount=self.treasures
+        )
 
 
 @dataclass(frozen=True)
@@ -121,8 +121,8 @@ class Trap(Piece):
     type = "trap"
     damage: int = 1
 
-    def _traits(self) -> Traits:
-        return "trap", "", "", self.damage, 0
+    def _traits(self) -> PieceTraits:
+        return PieceTraits("trap", amount=self.damage)
 
 
 @dataclass(frozen=True)
@@ -132,8 +132,8 @@ class Medicine(Piece):
     type = "medicine"
     recovery: int = 1
 
-    def _traits(self) -> Traits:
-        return "medicine", "", "", self.recovery, 0
+    def _traits(self) -> PieceTraits:
+        return PieceTraits("medicine", amount=self.recovery)
 
 
 @dataclass(frozen=True)
@@ -154,24 +154,24 @@ class Potion(Piece):
             elif name not in defaults:
                 raise OptionError(f"the {self.kind} potion at {self.position} takes no {name}")
 
-    def _traits(self) -> Traits:
-        return self.kind, "", "", self.potency or 0, self.duration or 0
+    def _traits(self) -> PieceTraits:
+        return PieceTraits(self.kind, amount=self.potency or 0, duration=self.duration or 0)
 
 
 _CLASSES = {kind.type: kind for kind in (Door, Key, Chest, Trap, Medicine, Potion)}
 _TYPE = Option("an object's type", Choice(*_CLASSES), None, "")
 
 
-def piece_of(cell: str, traits: Traits) -> Piece:
+def piece_of(cell: str, traits: PieceTraits) -> Piece:
     """The piece that the core describes."""
-    kind, material, treasure, amount, duration = traits
+    kind, amount = traits.kind, traits.amount
     if kind in ("door", "key"):
-        return (Door if kind == "door" else Key)(cell, material)
+        return (Door if kind == "door" else Key)(cell, traits.material)
     if kind in ("trap", "medicine"):
         return (Trap if kind == "trap" else Medicine)(cell, amount)
     if kind == "chest":
-        return Chest(cell, amount, treasure, material)
-    return Potion(cell, kind, amount or None, duration or None)
+        return Chest(cell, amount, traits.treasure, traits.material)
+    return Potion(cell, kind, amount or None, traits.duration or None)
 
 
 def as_piece(given: object, default_type: str | None = None) -> Piece:

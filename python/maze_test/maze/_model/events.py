@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from maze_test.maze._pieces import Piece
-
-if TYPE_CHECKING:
-    from maze_test._core import _Happenings as Happenings
+from maze_test._core import StepEvents
+from maze_test.maze._model.pieces import Piece
 
 _ON_USE = {
     "door": "open-door",
@@ -20,43 +18,43 @@ _ON_USE = {
 }
 
 
-def events_of(happenings: Happenings, pieces: Sequence[Piece]) -> Iterator[dict[str, Any]]:
+def events_of(step: StepEvents, pieces: Sequence[Piece]) -> Iterator[dict[str, Any]]:
     """Amounts are as the piece states them; the states show what the limits of health left."""
-    _, used, passed_chest, reached_goal, poison_damage, speed_expired, died = happenings
-    if used is not None:
-        piece = pieces[used]
+    if step.used is not None:
+        piece = pieces[step.used]
         yield _about(_ON_USE[piece.type], piece) | _effect(piece)
-    if passed_chest is not None:
-        yield _about("pass-closed-chest", pieces[passed_chest])
-    if reached_goal:
+    if step.passed_chest is not None:
+        yield _about("pass-closed-chest", pieces[step.passed_chest])
+    if step.reached_goal:
         yield {"type": "reach-goal"}
-    if poison_damage:
-        yield {"type": "poison-tick", "damage": poison_damage}
-    if speed_expired:
+    if step.poison_damage:
+        yield {"type": "poison-tick", "damage": step.poison_damage}
+    if step.speed_expired:
         yield {"type": "speed-expired"}
-    if died:
+    if step.died:
         yield {"type": "die"}
 
 
 def _about(event: str, piece: Piece) -> dict[str, Any]:
-    material = piece._traits()[1]
+    material = piece._traits().material
     named = {} if material in ("", "ordinary") else {"material": material}
     return {"type": event, "id": piece.id} | named
 
 
 def _effect(piece: Piece) -> dict[str, Any]:
-    kind, _, treasure, amount, duration = piece._traits()
+    traits = piece._traits()
+    kind, amount = traits.kind, traits.amount
     if kind == "door":
         return {"keyCost": 1, "timeCost": 0}
     if kind == "chest":
         return {
             "keyCost": 1,
             "treasures": amount,
-            "contents": [{"type": treasure, "count": amount}],
+            "contents": [{"type": traits.treasure, "count": amount}],
         }
     effect = {
         "potionKind": piece.type == "potion" and kind,
         "damage" if kind in ("trap", "poison") else "recovery": amount,
-        "duration": duration,
+        "duration": traits.duration,
     }
     return {name: value for name, value in effect.items() if value}

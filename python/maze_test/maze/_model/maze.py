@@ -12,9 +12,16 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.errors import OptionError
-from maze_test.maze._cell import Cell, CellLike, core_text, parse_cell
-from maze_test.maze._options import MATERIALS, OPTIONS, POTION_KINDS, TREASURE_TYPES, move_time
-from maze_test.maze._pieces import Door, Piece, as_piece, piece_of
+from maze_test.maze._model.cell import Cell, CellLike, core_text, parse_cell
+from maze_test.maze._model.pieces import Door, Piece, as_piece, piece_of
+from maze_test.maze._options import (
+    MATERIALS,
+    OPTIONS,
+    POTION_KINDS,
+    TREASURE_TYPES,
+    move_time,
+    movement_time,
+)
 from maze_test.task.options import camel_case, describe
 
 MECHANISMS = (
@@ -77,33 +84,51 @@ class Maze:
 
     @cached_property
     def metrics(self) -> Metrics:
-        floor, connected, edges, dead_ends, junctions, distance, gates = self._layout.measure()
+        measured = self._layout.measure()
+        floor = measured["floor_cells"]
         return Metrics(
+            **measured,
             total_cells=self.rows * self.cols,
             wall_cells=self.rows * self.cols - floor,
-            floor_cells=floor,
-            connected_floor_cells=connected,
-            connected=connected == floor,
-            floor_adjacency_edges=edges,
-            independent_cycles=edges - floor + 1,
-            dead_ends=dead_ends,
-            junctions=junctions,
-            entry_goal_distance=distance,
+            connected=measured["connected_floor_cells"] == floor,
+            independent_cycles=measured["floor_adjacency_edges"] - floor + 1,
             door_count=len(self.doors),
-            gating_door_count=gates,
             object_counts=dict(Counter(piece.type for piece in self.objects)),
         )
 
     def to_dict(self) -> dict[str, Any]:
-        from maze_test.maze._json import maze_json
-
-        return maze_json(self)
+        return {
+            "schemaVersion": "solid-cell-maze-v4@1",
+            "id": self._id,
+            "seed": self.seed,
+            "requestedSeed": self.requested_seed,
+            "rows": self.rows,
+            "cols": self.cols,
+            "braid": self.braid,
+            "coordinateSystem": {
+                "origin": "top-left",
+                "columns": "letters-left-to-right",
+                "rows": "numbers-top-to-bottom",
+            },
+            "mechanisms": mechanisms_json(self.mechanisms),
+            "terrain": list(self.terrain),
+            "entry": self.entry._asdict(),
+            "goal": self.goal._asdict(),
+            "doors": [door.to_dict() for door in self.doors],
+            "objects": [piece.to_dict() for piece in self.objects],
+            "metrics": self.metrics.to_dict(),
+        }
 
     def _repr_svg_(self) -> str | None:
-        from maze_test.maze._scene import maze_scene
+        from maze_test.maze._model.scene import maze_scene
         from maze_test.pictures._notebook import scene_svg
 
         return scene_svg(maze_scene(self._layout))
+
+    @property
+    def _id(self) -> str:
+        origin = "custom" if self.requested_seed is None else self.requested_seed
+        return f"maze-test-{self.rows}x{self.cols}-{origin}"
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
@@ -124,11 +149,11 @@ class Maze:
         seed: int | None,
         requested_seed: int | None,
     ) -> Maze:
-        *_, entry, goal = layout.outline()
+        outline = layout.outline()
         return cls(
             tuple(layout.draw(False).split("\n")),
-            parse_cell(entry),
-            parse_cell(goal),
+            parse_cell(outline.entry),
+            parse_cell(outline.goal),
             *_numbered([piece_of(*described) for described in layout.pieces(False)]),
             {name: options[name] for name in MECHANISMS},
             options["braid"],
@@ -207,7 +232,7 @@ def _numbered(pieces: Iterable[Piece]) -> tuple[tuple[Door, ...], tuple[Piece, .
 def mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, Any]:
     """The options that describe pieces which no options chose."""
     traits = [piece._traits() for piece in pieces]
-    words = {word for trait in traits for word in trait[:3]}
+    words = {word for trait in traits for word in (trait.kind, trait.material, trait.treasure)}
     kinds = [kind for kind in POTION_KINDS if kind in words]
     timed = bool(words & {"haste", "slow"})
     least = "advanced" if timed else "intermediate" if kinds else "basic"
@@ -216,8 +241,13 @@ def mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, 
         raise OptionError(f"haste and slow potions need complexity advanced, not {complexity}")
     return dict.fromkeys(MECHANISMS) | {
         "complexity": complexity,
-        "trap_damages": [amount for kind, _, _, amount, _ in traits if kind == "trap"],
+        "trap_damages": [trait.amount for trait in traits if trait.kind == "trap"],
         "potion_kinds": kinds,
         "key_materials": [material for material in MATERIALS if material in words],
         "treasure_types": [treasure for treasure in TREASURE_TYPES if treasure in words],
     }
+
+
+def mechanisms_json(options: Mapping[str, Any]) -> dict[str, Any]:
+    mechanisms = {camel_case(name): copy(options[name]) for name in MECHANISMS}
+    return mechanisms | {"movementTime": movement_time(options["complexity"])}

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, islice
 from typing import Any
 
-from maze_test.maze._cell import parse_cell
-from maze_test.maze._events import events_of
+from maze_test.maze._model.cell import parse_cell
+from maze_test.maze._model.events import events_of
+from maze_test.maze._model.pieces import Piece
 from maze_test.maze._options import CATALOGUES
 from maze_test.maze._reading import Reading
-from maze_test.maze._trial import Trial
+from maze_test.maze._trials.problem import Problem
 from maze_test.task import Diagnosis
 
 _CAUSES = CATALOGUES["en"]["scene"]["causes"]
@@ -18,9 +19,9 @@ _MOST_EVENTS = 1000
 _MOST_TOLD = 20
 
 
-def diagnose(trial: Trial, reading: Reading) -> Diagnosis:
-    first_error = _first_error(trial, reading.checkpoints)
-    causes = tuple(dict.fromkeys(_likely_causes(trial, reading.given)))
+def diagnose(problem: Problem, pieces: Sequence[Piece], reading: Reading) -> Diagnosis:
+    first_error = _first_error(problem, pieces, reading.checkpoints)
+    causes = tuple(dict.fromkeys(_likely_causes(problem, reading.given)))
     notes = list(_first_error_in_words(first_error)) if first_error else []
     notes += [
         f"Likely cause ({cause}): the reply is right if {_CAUSES[cause]}." for cause in causes
@@ -28,24 +29,25 @@ def diagnose(trial: Trial, reading: Reading) -> Diagnosis:
     return Diagnosis(first_error, causes, tuple(notes))
 
 
-def _likely_causes(trial: Trial, given: Mapping[str, Any]) -> Iterator[str]:
+def _likely_causes(problem: Problem, given: Mapping[str, Any]) -> Iterator[str]:
     def gives(fields: Mapping[str, Any]) -> bool:
         return all(repr(fields[name]) == repr(value) for name, value in given.items())
 
-    truth = trial._walk.fields()
+    truth = problem.walk.fields()
     if gives(truth):
         return
-    yield from (cause for cause, fields in trial._walk.misreadings() if gives(fields))
+    yield from (cause for cause, fields in problem.walk.misreadings() if gives(fields))
     row, col = parse_cell(truth["finalPosition"])
     if gives(truth | {"finalPosition": parse_cell((col, row)).name}):
         yield "row-column-swapped"
 
 
-def _first_error(trial: Trial, given: Mapping[str, Any]) -> dict[str, Any] | None:
+def _first_error(
+    problem: Problem, pieces: Sequence[Piece], given: Mapping[str, Any]
+) -> dict[str, Any] | None:
     """A checkpoint that the reply leaves out is passed over: it shows neither right nor wrong."""
-    *_, entry, _ = trial._walk.layout().outline()
-    right_move, right_cell = 0, entry
-    for number, cell in trial._checkpoints().items():
+    right_move, right_cell = 0, problem.walk.layout().outline().entry
+    for number, cell in problem.checkpoints().items():
         move, answer = int(number), given.get(number)
         if answer == cell:
             right_move, right_cell = move, cell
@@ -53,19 +55,21 @@ def _first_error(trial: Trial, given: Mapping[str, Any]) -> dict[str, Any] | Non
             return {
                 "lastRight": {"move": right_move, "cell": right_cell},
                 "firstWrong": {"move": move, "expected": cell, "given": answer},
-                "moves": trial._walk.moves()[right_move:move],
-                "events": list(islice(_events(trial, right_move, move), _MOST_EVENTS)),
+                "moves": problem.walk.moves()[right_move:move],
+                "events": list(islice(_events(problem, pieces, right_move, move), _MOST_EVENTS)),
             }
     return None
 
 
-def _events(trial: Trial, start: int, stop: int) -> Iterator[dict[str, Any]]:
+def _events(
+    problem: Problem, pieces: Sequence[Piece], start: int, stop: int
+) -> Iterator[dict[str, Any]]:
     for index in range(start, stop):
-        _, _, happenings, after = trial._walk.step(index)
-        where = {"move": index + 1, "cell": after["finalPosition"]}
-        if happenings[0]:
-            yield where | {"type": "blocked", "reason": happenings[0]}
-        yield from (where | event for event in events_of(happenings, trial.maze._pieces))
+        step = problem.walk.step(index)
+        where = {"move": index + 1, "cell": step.after["finalPosition"]}
+        if step.events.blocked:
+            yield where | {"type": "blocked", "reason": step.events.blocked}
+        yield from (where | event for event in events_of(step.events, pieces))
 
 
 def _first_error_in_words(error: Mapping[str, Any]) -> Iterator[str]:

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._cell import Cell, CellLike, parse_cell
-from maze_test.maze._maze import Maze, Metrics, mechanisms_of
-from maze_test.maze._options import CONTENT_OPTIONS, OPTIONS, TEXT_OPTIONS, recipe_of, resolve
-from maze_test.maze._state import InitialState
-from maze_test.maze._text import Setting
-from maze_test.maze._trial import Trial, trial_of
-from maze_test.maze._walk import checked_maze, simulate
+from maze_test.maze._model.cell import Cell, CellLike, parse_cell
+from maze_test.maze._model.maze import Maze, Metrics, mechanisms_of
+from maze_test.maze._model.walk import checked_maze
+from maze_test.maze._options import CONTENT_OPTIONS, OPTIONS, recipe_of, resolve
 from maze_test.task.options import SEED, OptionSet
 
-_CONTENT, _TEXT = OptionSet(*CONTENT_OPTIONS), OptionSet(*TEXT_OPTIONS)
+_CONTENT = OptionSet(*CONTENT_OPTIONS)
 _SYMBOLS = {"door": "D", "key": "K", "chest": "C", "trap": "T", "medicine": "M", "potion": "P"}
 
 
@@ -67,27 +63,3 @@ def shortest_path(
     last = maze.goal if end is None else parse_cell(end)
     cells = maze._layout.route(first.name, last.name)
     return None if cells is None else [Cell(row + 1, col + 1) for row, col in cells]
-
-
-def build_trial(
-    maze: Maze,
-    moves: str | Iterable[str],
-    start: InitialState | Mapping[str, Any] | None = None,
-    **options: Any,
-) -> Trial:
-    """A question and its key for your own moves.
-
-    `options` are `language`, `style`, `map_format`, `move_format` and `checkpoints`.
-    """
-    text = _TEXT.defaults() | _TEXT.check(options)
-    walk = simulate(maze, moves, start)
-    held = [material for material, count in walk.initial_state.keys_by_material.items() if count]
-    plain = ["treasure"] if walk.initial_state.treasures else []
-    setting = Setting(
-        **text,
-        complexity=maze.mechanisms["complexity"],
-        materials=(*maze.mechanisms["key_materials"], *held),
-        treasure_types=(*maze.mechanisms["treasure_types"], *plain),
-        kinds=frozenset(piece._traits()[0] for piece in maze._pieces),
-    )
-    return trial_of(walk, setting)

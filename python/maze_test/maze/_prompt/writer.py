@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from maze_test import _core
-from maze_test.maze._fields import FIELD_TYPES, asked_fields
+from maze_test.maze._model.fields import FIELD_TYPES, asked_fields
 from maze_test.maze._options import MATERIALS, POTION_KINDS, move_time
-from maze_test.maze._phrases import counted, listed, move_phrases, phrases_of, row_phrases
+from maze_test.maze._prompt.phrases import counted, listed, move_phrases, phrases_of, row_phrases
 
 _SPEEDS = {"normal": None, "fast": "haste", "slow": "slow"}
 """Each speed, with the potion that brings it."""
@@ -37,6 +37,8 @@ class Setting(NamedTuple):
     treasure_types: tuple[str, ...]
     kinds: frozenset[str]
     """The kinds of door and object that the maze holds."""
+    revision: int = 1
+    """Text that is corrected reads this, and keeps the old words for earlier revisions."""
 
 
 class Writer:
@@ -87,8 +89,11 @@ class Writer:
 
     def _map(self, layout: _core.MazeLayout, seed: int | None) -> str:
         words, space = self._phrases["map"], self._marks["space"]
-        rows, cols, last, entry, goal = layout.outline()
-        names = words["names"].format(last=last) + (space + words["wide"] if cols > 26 else "")
+        outline = layout.outline()
+        rows, cols = outline.rows, outline.cols
+        names = words["names"].format(last=outline.last) + (
+            space + words["wide"] if cols > 26 else ""
+        )
         if self.setting.map_format == "grid":
             legend = words["grid"] + (space + words["stacked"] if cols > 26 else "")
             terrain = f"```\n{layout.draw(True)}\n```"
@@ -102,7 +107,7 @@ class Writer:
             words["intro"].format(rows=height, cols=width) + space + names,
             legend,
             terrain,
-            words["ends"].format(entry=entry, goal=goal),
+            words["ends"].format(entry=outline.entry, goal=outline.goal),
             words["contents" if self.setting.kinds else "empty"],
             *self._contents(layout),
         ]
@@ -115,21 +120,20 @@ class Writer:
         pieces, marks, detail = self._phrases["pieces"], self._marks, self._detail
         groups: dict[str, list[str]] = {kind: [] for kind in pieces}
         for cell, traits in layout.pieces(True):
-            groups[traits[0]].append(cell + detail(*traits))
+            groups[traits.kind].append(cell + detail(traits))
         return [
             f"- {pieces[kind]['title']}{marks['colon']}{marks['comma'].join(group)}{marks['stop']}"
             for kind, group in groups.items()
             if group
         ]
 
-    def _write_detail(
-        self, kind: str, material: str, treasure: str, amount: int, duration: int
-    ) -> str:
-        words, parts = self._phrases["pieces"][kind], []
+    def _write_detail(self, traits: _core.PieceTraits) -> str:
+        words, parts = self._phrases["pieces"][traits.kind], []
+        material, amount, duration = traits.material, traits.amount, traits.duration
         if material and self.setting.materials:
             parts.append(words["material"].format(material=self._phrases["materials"][material]))
         if "detail" in words:
-            holds = self._treasures(treasure, amount) if treasure else ""
+            holds = self._treasures(traits.treasure, amount) if traits.treasure else ""
             parts.append(words["detail"].format(amount=amount, duration=duration, treasure=holds))
         detail = self._marks["details"].join(parts)
         return str(detail and self._marks["detail"].format(detail=detail))
@@ -139,20 +143,20 @@ class Writer:
         return counted(self._phrases["counts"][name], count)
 
     def _start(self, walk: _core.MazeWalk) -> str:
-        health, maximum, keys, treasures = walk.start()
+        start = walk.start()
         counts, materials = self._phrases["counts"], self._phrases["materials"]
         held = [
             counted(counts["materialKey"], count, material=materials[material])
-            for material, count in zip(("ordinary", *MATERIALS), keys, strict=True)
+            for material, count in zip(("ordinary", *MATERIALS), start.keys, strict=True)
             if count and self.setting.materials
         ]
-        start: str = self._phrases["rules"]["start"].format(
-            health=health,
-            maximum=maximum,
-            keys=listed(self._phrases, held) if held else counted(counts["key"], keys[0]),
-            treasures=self._treasures("treasure", treasures),
+        text: str = self._phrases["rules"]["start"].format(
+            health=start.health,
+            maximum=start.max_health,
+            keys=listed(self._phrases, held) if held else counted(counts["key"], start.keys[0]),
+            treasures=self._treasures("treasure", start.treasures),
         )
-        return start
+        return text
 
     def _rules_that_can_act(self) -> Iterator[str]:
         rules, kinds = self._phrases["rules"], self.setting.kinds

@@ -7,9 +7,10 @@ from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from maze_test._core import MazeStart
 from maze_test.errors import OptionError
-from maze_test.maze._cell import Cell
-from maze_test.maze._fields import TREASURE_FIELDS
+from maze_test.maze._model.cell import Cell
+from maze_test.maze._model.fields import TREASURE_FIELDS
 from maze_test.maze._options import MATERIALS
 from maze_test.task.options import Integer, Option, OptionSet, camel_case, describe
 
@@ -113,7 +114,7 @@ def record_values(record: type[_Record], values: Mapping[str, Any]) -> dict[str,
 
 def checked_start(
     start: InitialState | Mapping[str, Any] | None,
-) -> tuple[int, int, list[int], int]:
+) -> MazeStart:
     """A user's starting state, as the core takes it."""
     if isinstance(start, InitialState):
         start = start.to_dict()
@@ -128,4 +129,5 @@ def checked_start(
     if health > maximum:
         raise OptionError(f"health ({health}) must not be above healthMax ({maximum})")
     keys = _KEYS.defaults() | _KEYS.check(by_material)
-    return health, maximum, [values["keys"], *keys.values()], values["treasures"]
+    held = [values["keys"], *keys.values()]
+    return MazeStart(health=health, max_health=maximum, keys=held, treasures=values["treasures"])

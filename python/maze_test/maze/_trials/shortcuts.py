@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._fields import answer_block
+from maze_test.maze._model.fields import answer_block
 from maze_test.maze._options import MATERIALS
 from maze_test.task import Item, Shortcut
 
@@ -110,7 +110,7 @@ def _looked_up(clue: str, examples: Sequence[_Example]) -> Guess:
 def _clues(walk: _core.MazeWalk) -> Clues:
     """Only what the prompt shows: the layout, the start and the moves."""
     layout, moves, start = walk.layout(), walk.moves(), walk.start()
-    *_, entry, goal = layout.outline()
+    entry, goal = layout.outline().entry, layout.outline().goal
     clues: dict[str, Any] = {"goal/finalPosition": goal, "skim:entry/finalPosition": entry}
     clues |= _skimmed(layout, len(moves), start)
     clues |= _summed(layout, moves)
@@ -122,18 +122,17 @@ def _clues(walk: _core.MazeWalk) -> Clues:
     return clues
 
 
-def _skimmed(
-    layout: _core.MazeLayout, move_count: int, start: tuple[int, int, Sequence[int], int]
-) -> Clues:
+def _skimmed(layout: _core.MazeLayout, move_count: int, start: _core.MazeStart) -> Clues:
     """The end state if every listed object were used, and the start as it stands."""
-    health, _, keys, _ = start
+    health, keys = start.health, start.keys
     count: Counter[str] = Counter()
     amount: Counter[str] = Counter()
     harm = 0
-    for _, (kind, material, treasure, strength, duration) in layout.pieces(False):
-        count.update([kind, f"{material} {kind}"])
-        amount[treasure or kind] += strength
-        harm += strength * max(1, duration) * (kind in ("trap", "poison"))
+    for _, piece in layout.pieces(False):
+        kind = piece.kind
+        count.update([kind, f"{piece.material} {kind}"])
+        amount[piece.treasure or kind] += piece.amount
+        harm += piece.amount * max(1, piece.duration) * (kind in ("trap", "poison"))
     held = dict(zip((f"{material}Keys" for material in MATERIALS), keys[1:], strict=True))
     guesses = {
         "start": held | {"keys": sum(keys), "health": health},
@@ -179,15 +178,15 @@ def _paired(moves: str) -> str:
 
 
 def _nearest_room(layout: _core.MazeLayout, cell: str) -> str:
-    rows, cols, *_ = layout.outline()
+    outline = layout.outline()
     row, col = _core.parse_cell_name(cell)
-    return _core.cell_name(min(row | 1, rows - 2), min(col | 1, cols - 2))
+    return _core.cell_name(min(row | 1, outline.rows - 2), min(col | 1, outline.cols - 2))
 
 
 def _dead_reckoning(layout: _core.MazeLayout, moves: str) -> str:
     """Where the moves would lead with no walls, held on the map."""
-    rows, cols, _, entry, _ = layout.outline()
-    row, col = _core.parse_cell_name(entry)
-    row = max(0, min(rows - 1, row + moves.count("D") - moves.count("U")))
-    col = max(0, min(cols - 1, col + moves.count("R") - moves.count("L")))
+    outline = layout.outline()
+    row, col = _core.parse_cell_name(outline.entry)
+    row = max(0, min(outline.rows - 1, row + moves.count("D") - moves.count("U")))
+    col = max(0, min(outline.cols - 1, col + moves.count("R") - moves.count("L")))
     return _core.cell_name(row, col)

@@ -8,8 +8,8 @@ from typing import Any
 
 from maze_test.errors import OptionError
 from maze_test.maze._options import movement_time
-from maze_test.maze._task import MazeTask
-from maze_test.maze._trial import Trial
+from maze_test.maze._trials.task import MazeTask
+from maze_test.maze._trials.trial import Trial
 from maze_test.task.options import SEED, describe
 
 _CACHEABLE = frozenset({int, float, str, bool, type(None)})
@@ -54,6 +54,7 @@ def _flattened(options: object) -> dict[str, Any]:
     flat = {str(key): value for key, value in options.items()}
     if isinstance(flat.get("mechanisms"), Mapping):
         flat = {str(key): value for key, value in flat.pop("mechanisms").items()} | flat
+        flat.setdefault("revision", 1)  # the JSON names none while there is only one
         times = movement_time(flat.get("complexity", ""))
         if flat.pop("movementTime", times) != times:
             raise OptionError(f"movementTime follows from complexity, and must be {times}")

@@ -1,0 +1,1 @@
+"""A maze, its pieces and a walk through it, as Python objects over the core."""

@@ -1,0 +1,1 @@
+"""The task `maze`: the classic scenarios, `wander`, and trials on a maze of your own."""

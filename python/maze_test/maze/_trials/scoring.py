@@ -1,0 +1,35 @@
+"""Compares what a reply gives with what a question asks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from maze_test.maze._reading import Reading, read_reply
+from maze_test.task import Diagnosis, FieldScore, Score
+
+
+def score_reply(
+    reply: str,
+    strict: bool,
+    prompt: str,
+    expected: Mapping[str, Any],
+    checkpoints: Mapping[str, str],
+    diagnose: Callable[[Reading], Diagnosis],
+) -> Score:
+    """`diagnose` runs only once a diagnosis is asked for, and must pickle."""
+    reading = read_reply(reply, prompt, tuple(expected), strict, checkpoints)
+    given, fields, right_count = reading.given, {}, 0
+    for name, value in expected.items():
+        answer = given.get(name)
+        right = answer == value and type(answer) is type(value)
+        right_count += right
+        fields[name] = FieldScore(value, answer, right)
+    reward = right_count / len(fields)
+    metrics = {"fields": reward}
+    if checkpoints:
+        hits = sum(reading.checkpoints.get(move) == cell for move, cell in checkpoints.items())
+        metrics["checkpoints"] = hits / len(checkpoints)
+    correct = right_count == len(fields)
+    return Score(reading.status, correct, reward, metrics, fields, (), partial(diagnose, reading))
