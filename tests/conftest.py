@@ -1,10 +1,16 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from maze_test import _registry
 from tests.browser import browser, open_page  # noqa: F401
+
+# A shell ignores SIGINT in what it starts in the background, and the commands that tests
+# interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
@@ -23,3 +29,9 @@ def vectors():
     if not folder:
         pytest.skip("MAZE_TEST_VECTORS does not name the folder of reference vectors")
     return Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def own_registry(monkeypatch):
+    """A task that one test registers is unknown to the next."""
+    monkeypatch.setattr(_registry, "_classes", _registry._classes.copy())

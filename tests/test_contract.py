@@ -11,6 +11,7 @@ import pytest
 from maze_test import InputError, Item, OptionError, load_task, score
 from maze_test._registry import list_tasks
 from maze_test.cli._parser import task_flags
+from maze_test.task import check_task
 from tests.command import json_of, output_of
 
 
@@ -20,6 +21,10 @@ from tests.command import json_of, output_of
 def task(request):
     name, language = request.param
     return load_task(name, language=language)
+
+
+def test_the_contract(task):
+    check_task(task, n=2)
 
 
 def test_an_item_comes_back_from_its_seed_its_json_and_a_pickle(task):

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from maze_test.evaluation import evaluate
     from maze_test.maze import Trial, generate_answer, generate_question, generate_trial
     from maze_test.task import Episode, Item, Score
+    from maze_test.training import Curriculum
 
 __version__ = VERSION
 __all__ = [
+    "Curriculum",
     "Episode",
     "GenerationError",
     "InputError",
@@ -42,6 +44,7 @@ __getattr__, __dir__ = lazy_exports(
         "evaluation": ("evaluate",),
         "maze": ("Trial", "generate_answer", "generate_question", "generate_trial"),
         "task": ("Episode", "Item", "Score"),
+        "training": ("Curriculum",),
     },
 )
 serve_moved_modules()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -31,6 +32,15 @@ _classes: dict[str, type[Task]] = {}
 def list_tasks() -> list[str]:
     """The names of the built-in tasks, then of those installed or registered."""
     return [*BUILT_IN, *sorted({*_installed(), *_classes} - BUILT_IN.keys())]
+
+
+def task_classes() -> dict[str, type[Task]]:
+    """Every task by name. One that cannot be loaded is left out, so that it spoils no other."""
+    classes = {}
+    for name in list_tasks():
+        with suppress(OptionError):
+            classes[name] = task_class(name)
+    return classes
 
 
 def register_task(task: TaskClass) -> TaskClass:

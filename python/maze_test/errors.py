@@ -19,3 +19,7 @@ class InputError(MazeTestError, ValueError):
 
 class MissingExtraError(MazeTestError, ImportError):
     """A feature needs an extra that is not installed."""
+
+
+class ContractError(MazeTestError, AssertionError):
+    """A task breaks a promise that `check_task` tests."""

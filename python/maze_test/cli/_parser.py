@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from maze_test import __version__
-from maze_test._registry import TASK, list_tasks, task_class
+from maze_test._registry import TASK, task_class, task_classes
 from maze_test.cli._output import tell
 from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import REVISION, SEED, Choice, Option, Switch, describe, suggestion
 
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
+_GROUPS = ("options of the task {}", "wording of the prompt", "further options of the task {}")
 
 
 class _Store(argparse.Action):
@@ -71,9 +72,11 @@ class Parser(argparse.ArgumentParser):
             self.add_option(TASK)
             name = _task_named(argv)
         self.add_option(REVISION)
-        group = self.add_argument_group(f"options of the task {name}")
-        for option in task_class(name).declared_options:
-            _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)
+        groups = task_class(name).declared_options.grouped()
+        for title, options in zip(_GROUPS, groups, strict=True):
+            group = self.add_argument_group(title.format(name))
+            for option in options:
+                _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)
 
     def add_one_trial(self, argv: Sequence[str]) -> None:
         self.add_option(SEED)
@@ -96,7 +99,10 @@ def _add_flag(container: Any, option: Option, **settings: Any) -> None:
     kind = option.kind
     if isinstance(kind, Switch):
         settings |= {"nargs": "?", "const": "true", "metavar": "BOOL"}
-    details = [kind.allowed] if isinstance(getattr(kind, "entry", kind), Choice) else []
+    entry = getattr(kind, "entry", kind)
+    details = []
+    if isinstance(entry, Choice):
+        details.append(f"{'one' if entry is kind else 'any'} of {', '.join(entry.choices)}")
     if option.default is not None and not isinstance(kind, Switch):
         details.append(f"default: {kind.format(option.default)}")
     text = f"{option.help} ({'; '.join(details)})" if details else option.help
@@ -107,8 +113,8 @@ def _add_flag(container: Any, option: Option, **settings: Any) -> None:
 def _tasks_with_flag(flag: str) -> list[str]:
     return [
         name
-        for name in list_tasks()
-        if any(flag in option.flags for option in task_class(name).declared_options)
+        for name, task in task_classes().items()
+        if any(flag in option.flags for option in task.declared_options)
     ]
 
 

@@ -11,6 +11,7 @@ from maze_test.task._printout import Printout
 from maze_test.task._task import Reader, Task, as_item, reply_text
 
 if TYPE_CHECKING:
+    from maze_test.task._check import check_task
     from maze_test.task._episode import Episode, Game, Turn, require_single_turn
     from maze_test.task._item import FORMAT_VERSION, Item, Shortcut
     from maze_test.task._score import Diagnosis, FieldScore, Score, Status, truncated_score
@@ -32,6 +33,7 @@ __all__ = [
     "Turn",
     "Worked",
     "as_item",
+    "check_task",
     "reply_text",
     "require_single_turn",
     "truncated_score",
@@ -40,6 +42,7 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
+        "_check": ("check_task",),
         "_episode": ("Episode", "Game", "Turn", "require_single_turn"),
         "_item": ("FORMAT_VERSION", "Item", "Shortcut"),
         "_score": ("Diagnosis", "FieldScore", "Score", "Status", "truncated_score"),

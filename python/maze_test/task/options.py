@@ -187,8 +187,14 @@ class Option:
 class OptionSet:
     """A task's options, found by keyword, JSON key or flag."""
 
-    def __init__(self, *options: Option, beside: tuple[str, ...] = ()) -> None:
-        """`beside` names the caller's other keywords, which a misspelling may have meant."""
+    def __init__(
+        self, *options: Option, common: tuple[str, ...] = (), beside: tuple[str, ...] = ()
+    ) -> None:
+        """`common` names the options to show first, where there are many.
+
+        `beside` names the caller's other keywords, which a misspelling may have meant.
+        """
+        self._common = common
         self._options, self._beside = options, beside
         self._by_spelling = {
             spelling: option
@@ -220,7 +226,16 @@ class OptionSet:
     def with_option(self, added: Option) -> OptionSet:
         """These options and `added`, which replaces any of its name."""
         kept = (option for option in self._options if option.name != added.name)
-        return OptionSet(*kept, added, beside=self._beside)
+        return OptionSet(*kept, added, common=self._common, beside=self._beside)
+
+    def grouped(self) -> tuple[list[Option], list[Option], list[Option]]:
+        """For help and forms: the common options, those of wording, and the rest."""
+        first = ("difficulty", *self._common, "language")
+        declared = {option.name: option for option in self}
+        common = [declared.pop(name) for name in first if name in declared]
+        wording = [option for option in declared.values() if option.presentation]
+        rest = [option for option in declared.values() if not option.presentation]
+        return (common, wording, rest) if self._common else (common + rest + wording, [], [])
 
     def stored(self, resolved: Mapping[str, Any]) -> dict[str, Any]:
         """What an item keeps of its resolved options: all but the later ones that are unset."""

@@ -1,0 +1,199 @@
+"""Moves up a task's ladder as a model learns, by the rule of RLVE."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from random import Random
+from typing import Any
+
+from maze_test._registry import task_class
+from maze_test.errors import GenerationError, InputError, OptionError
+from maze_test.task import Item, Score, Task, as_item
+from maze_test.task.options import SEED, Integer, Number, Option, describe
+from maze_test.task.sampling import COUNT, Stream
+
+_WINDOW = Option("window", Integer(1, 10**6), 4, "how many of the top rungs are drawn from")
+_PROMPTS = Option("prompts", Integer(1, 10**9), 8, "the prompts that decide on a step up")
+_SAMPLES = Option("samples", Integer(1, 10**9), 1, "the replies that each prompt gets")
+_THRESHOLD = Option("threshold", Number(0, 1), 0.9, "the accuracy that earns a step up")
+_CREDIT = Option("score", Number(0, 1), None, "how right a reply was")
+
+_REPEATS_WHEN_RUN_OUT = 200
+_MOST_CANDIDATES = 3_000
+
+
+@dataclass
+class _Supply:
+    """How far a rung's candidates have been used, and the content that they gave."""
+
+    position: int = 0
+    seen: set[int] = field(default_factory=set)
+
+
+@dataclass
+class _Progress:
+    difficulty: int
+    drawn: int = 0
+    results: int = 0
+    right: float = 0.0
+
+
+class Curriculum:
+    """Draws `train` items evenly from the top `window` rungs reached so far.
+
+    Only results at the top rung count. After `prompts` prompts of `samples` replies each, it goes
+    up one rung if their accuracy is at least `threshold`, and counts afresh either way. `options`
+    are the task's: `difficulty` is the rung to start on, and any other holds on every rung.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        seed: int = 0,
+        *,
+        window: int = _WINDOW.default,
+        prompts: int = _PROMPTS.default,
+        samples: int = _SAMPLES.default,
+        threshold: float = _THRESHOLD.default,
+        revision: int | None = None,
+        **options: Any,
+    ) -> None:
+        kind = task_class(name)
+        if not kind.ladder:
+            raise OptionError(f"{kind.name} has no difficulty ladder, so it has no curriculum")
+        given = kind.declared_options.check(options)
+        self._progress = _Progress(given.pop("difficulty", 0))
+        self._rungs = [_rung(kind, rung, given, revision) for rung in range(len(kind.ladder))]
+        self._supplies: dict[int, _Supply] = {}
+        self._settings: dict[str, Any] = {
+            "task": kind.name,
+            "revision": self._rungs[0].revision,
+            "options": given,
+            "seed": SEED.check(seed),
+        }
+        self.window: int = _WINDOW.check(window)
+        self.prompts: int = _PROMPTS.check(prompts)
+        self.samples: int = _SAMPLES.check(samples)
+        self.threshold: float = _THRESHOLD.check(threshold)
+
+    @property
+    def difficulty(self) -> int:
+        """The top rung reached."""
+        return self._progress.difficulty
+
+    def sample(self, n: int = 1) -> list[Item]:
+        """The next `n` items. A rung repeats its content only once it has run out."""
+        return [self._draw() for _ in range(COUNT.check(n))]
+
+    def update(self, item: Item | Mapping[str, Any], score: Score | float) -> None:
+        """Count one reply: its `Score`, of which `correct` is used, or a number from 0 to 1."""
+        item, progress, top = as_item(item), self._progress, self._rungs[self.difficulty]
+        credit = _credit(score)
+        if item.task != top.name:
+            raise OptionError(f"the item belongs to the task {describe(item.task)}, not {top.name}")
+        if credit is None or item.id != top.item_id(item.seed):
+            return
+        progress.results += 1
+        progress.right += credit
+        if progress.results >= self.prompts * self.samples:
+            if progress.right / progress.results >= self.threshold:
+                progress.difficulty = min(progress.difficulty + 1, len(self._rungs) - 1)
+                self._supplies.pop(progress.difficulty - self.window, None)
+            progress.results, progress.right = 0, 0.0
+
+    def state_dict(self) -> dict[str, Any]:
+        """All that it remembers, JSON-ready."""
+        supplies = {
+            str(rung): {"position": supply.position, "seen": list(map(hex, sorted(supply.seen)))}
+            for rung, supply in self._supplies.items()
+        }
+        return {"settings": self._settings.copy(), **asdict(self._progress), "rungs": supplies}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Go on from the `state_dict` of a curriculum of the same task, options and seed."""
+        try:
+            changed = [key for key, it in self._settings.items() if state["settings"][key] != it]
+            progress = _Progress(
+                Integer(0, len(self._rungs) - 1).check(state["difficulty"]),
+                SEED.kind.check(state["drawn"]),
+                SEED.kind.check(state["results"]),
+                Number(0, state["results"]).check(state["right"]),
+            )
+            supplies = {
+                int(rung): _Supply(
+                    SEED.kind.check(it["position"]), {int(x, 16) for x in it["seen"]}
+                )
+                for rung, it in state["rungs"].items()
+            }
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise InputError(f"not a state of this curriculum: {describe(state)}") from None
+        for key in changed:
+            was, now = describe(state["settings"][key]), describe(self._settings[key])
+            raise InputError(f"the state's {key} is {was}, but this curriculum's is {now}")
+        self._progress, self._supplies = progress, supplies
+
+    def _draw(self) -> Item:
+        seed, top = self._settings["seed"], self.difficulty
+        rungs = range(max(0, top - self.window + 1), top + 1)
+        # Python promises the same numbers in later versions for `random` alone.
+        rung = rungs[int(Random(f"{seed}/{self._progress.drawn}").random() * len(rungs))]
+        task = self._rungs[rung]
+        stream = Stream(task.content, task.item, seed, "train", lane=rung)
+        item = _next_item(stream, self._supplies.setdefault(rung, _Supply()))
+        self._progress.drawn += 1
+        return item
+
+    def _rule(self) -> tuple[int, int, int, float]:
+        return self.window, self.prompts, self.samples, self.threshold
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Curriculum):
+            return NotImplemented
+        return (self._rule(), self.state_dict()) == (other._rule(), other.state_dict())
+
+    def __repr__(self) -> str:
+        name, seed = self._settings["task"], self._settings["seed"]
+        given = {"difficulty": self.difficulty} | self._settings["options"]
+        options = "".join(f", {key}={describe(value)}" for key, value in given.items())
+        return f"Curriculum({name!r}, seed={seed}{options})"
+
+
+def _rung(kind: type[Task], rung: int, given: dict[str, Any], revision: int | None) -> Task:
+    """Every rung is made at once, so that a bad option does not stop a training run halfway."""
+    try:
+        return kind(given | {"difficulty": rung}, revision)
+    except OptionError as error:
+        raise OptionError(f"at difficulty {rung}, {error}") from None
+
+
+def _credit(score: object) -> float | None:
+    """None for a request that failed, which says nothing about the model."""
+    if isinstance(score, Score):
+        return None if score.status == "error" else float(score.correct)
+    if getattr(score, "shape", None) == ():  # a NumPy or PyTorch scalar
+        score = score.item()  # type: ignore[attr-defined]
+    return float(score if isinstance(score, bool) else _CREDIT.check(score))
+
+
+def _next_item(stream: Stream[Item], supply: _Supply) -> Item:
+    repeats, failure = 0, None
+    for _ in range(_MOST_CANDIDATES):
+        position, supply.position = supply.position, supply.position + 1
+        if (candidate := stream.examine(position)) is None:
+            continue
+        fingerprint, failure = candidate
+        if fingerprint is None:
+            continue
+        if fingerprint in supply.seen:
+            repeats += 1
+            if repeats < _REPEATS_WHEN_RUN_OUT:
+                continue
+            supply.seen.clear()
+        made = stream.attempt(position)
+        if isinstance(made, Item):
+            supply.seen.add(fingerprint)
+            return made
+        failure = made
+    why = f": {failure}" if failure else ""
+    raise GenerationError(f"no seed of {_MOST_CANDIDATES:,} gave an item in the train split{why}")

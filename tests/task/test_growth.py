@@ -1,0 +1,83 @@
+"""A task can gain an option, a revision and a ladder, and what it released stays as it was."""
+
+import pickle
+
+import pytest
+
+from maze_test import OptionError, evaluate, list_tasks, load_task, register_task, score
+from maze_test.task.options import Option, Switch
+from tests.task.counting import Counting
+
+
+class WithLaterOption(Counting):
+    declared_options = Counting.declared_options.with_option(
+        Option("loud", Switch(), False, "shout", later=True)
+    )
+
+    def generate(self, seed):
+        prompt, answer, metadata = super().generate(seed)
+        return prompt.upper() if self.resolved["loud"] else prompt, answer, metadata
+
+
+class Revised(Counting):
+    latest_revision = 2
+
+    def number(self, seed):
+        return super().number(seed) + (self.revision > 1)
+
+
+@pytest.mark.parametrize("unset", [{}, {"loud": None}, {"loud": False}])
+def test_a_later_option_leaves_items_alone_while_unset(unset):
+    task = WithLaterOption(unset)
+    assert task.item(3) == Counting().item(3) == pickle.loads(pickle.dumps(task)).item(3)
+    assert task.options == {"digits": 6, "language": "en"}
+
+
+def test_a_later_option_that_is_set_is_stored():
+    item = WithLaterOption({"loud": True}).item(3)
+    assert item.prompt.isupper()
+    assert item.id != Counting().item(3).id
+    assert WithLaterOption(item.options).item(3) == item
+
+
+def test_an_earlier_revision_stays_selectable():
+    old, new = Revised({}, 1), Revised()
+    assert old.item(3) == Counting().item(3) == pickle.loads(pickle.dumps(old)).item(3)
+    assert (new.revision, new.item(3).metadata["next"]) == (2, old.item(3).metadata["next"] + 1)
+    assert new.item(3).id != old.item(3).id
+
+
+def test_difficulty_stands_for_ordinary_options():
+    assert Counting({"difficulty": 2}).item(1) == Counting({"digits": 3}).item(1)
+    assert Counting({"difficulty": 2, "digits": 11}).options["digits"] == 11
+    assert Counting({"digits": 3, "language": "zh"}).difficulty == 2
+    assert Counting({"digits": 11}).difficulty is None
+    with pytest.raises(OptionError, match="difficulty must be an integer from 0 to 7"):
+        Counting({"difficulty": 8})
+
+
+def test_a_registered_task_is_served_by_name():
+    assert "counting" not in list_tasks()
+    assert register_task(Counting) is register_task(Counting) is Counting
+    item = load_task("Counting", digits=2).item(1)
+    assert score(item.to_dict(), item.answer).correct
+    assert list_tasks()[-1] == "counting"
+
+
+def test_evaluate_takes_a_task_that_nobody_registered():
+    run = evaluate(lambda prompt: str(int(prompt[13:-1]) + 1), Counting(), n=3)
+    assert [result.correct for result in run.results] == [True] * 3
+
+
+@pytest.mark.parametrize(
+    ("task", "named"),
+    [
+        (type("Rival", (Counting,), {"name": "maze"}), "maze is taken"),
+        (type("Spaced", (Counting,), {"name": "my task"}), "lower-case words"),
+        (type("Empty", Counting.__bases__, {"name": "empty"}), "define generate and grade"),
+        (Counting(), "subclass of Task"),
+    ],
+)
+def test_what_cannot_be_registered_is_named(task, named):
+    with pytest.raises(OptionError, match=named):
+        register_task(task)
