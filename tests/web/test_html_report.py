@@ -12,9 +12,8 @@ from playwright.sync_api import expect
 
 from maze_test import load_task
 from maze_test.cli import main
-from maze_test.evaluation import evaluate, read_run, report
+from maze_test.evaluation import evaluate, read_run, report, save_run
 from maze_test.evaluation._reports._html import _failures
-from maze_test.evaluation._runs._recorder import save_run
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
 from tests.web.support import HOSTILE, HOSTILE_AS_TEXT
 

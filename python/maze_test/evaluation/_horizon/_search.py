@@ -74,21 +74,23 @@ def measure_horizon(
     lengths = lengths_between(search.min_moves, search.max_moves)
     with running(model, output, settings, plan, progress) as runner:
         recorder = runner.recorder
-        earlier = sorted(recorder.items.items())
-        runner.ask(Request(i, 0, item) for i, item in earlier if not recorder.is_scored(i, 0))
+        earlier = sorted(recorder.store.items.items())
+        runner.ask(Request(i, 0, item) for i, item in earlier if not recorder.store.is_scored(i, 0))
         fresh = {moves: _fresh_items(search, moves, recorder) for moves in lengths}
         for indices in rounds(search.budget):
-            points = points_of(r for r in recorder.results.values() if r.index < indices.start)
+            points = points_of(
+                r for r in recorder.store.results.values() if r.index < indices.start
+            )
             if indices.start and not points:
                 break  # nothing but errors, so there is nothing to steer by
             runner.ask(
                 Request(index, 0, next(fresh[moves]))
                 for index, moves in zip(indices, cycle(next_lengths(points, lengths)))
-                if index not in recorder.items
+                if index not in recorder.store.items
             )
         return recorder.run()
 
 
 def _fresh_items(search: Search, moves: int, recorder: Recorder) -> Iterator[Item]:
-    asked = {item.id for item in recorder.items.values()}
+    asked = {item.id for item in recorder.store.items.values()}
     yield from (item for item in search.items(moves) if item.id not in asked)

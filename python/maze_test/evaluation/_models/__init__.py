@@ -12,7 +12,7 @@ if TYPE_CHECKING:
         Model,
         ReplyFunction,
     )
-    from maze_test.evaluation._models._response import Failure, Response
+    from maze_test.evaluation._models._response import Failure, Response, finish_failure
 
 __all__ = [
     "Endpoint",
@@ -22,6 +22,7 @@ __all__ = [
     "Model",
     "ReplyFunction",
     "Response",
+    "finish_failure",
     "sent_options",
     "sent_settings",
 ]
@@ -30,6 +31,6 @@ __getattr__, __dir__ = lazy_exports(
     {
         "_endpoint": ("Endpoint", "sent_options", "sent_settings"),
         "_model": ("EndpointError", "FunctionModel", "Model", "ReplyFunction"),
-        "_response": ("Failure", "Response"),
+        "_response": ("Failure", "Response", "finish_failure"),
     },
 )

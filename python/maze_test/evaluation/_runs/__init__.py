@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
+from maze_test.evaluation._runs._file import read_run, save_run
+from maze_test.evaluation._runs._recorder import Recorder
+from maze_test.evaluation._runs._records import Result, Run
+from maze_test.evaluation._runs._scoring import replay, rescore, rescore_result
 
 if TYPE_CHECKING:
     from maze_test.evaluation._runs._dry_run import dry_run
     from maze_test.evaluation._runs._evaluate import Exam, evaluate, make_exam, sit
-    from maze_test.evaluation._runs._file import read_run
-    from maze_test.evaluation._runs._recorder import Recorder, save_run
-    from maze_test.evaluation._runs._records import Result, Run, rescore
     from maze_test.evaluation._runs._runner import Request, running
 
 __all__ = [
@@ -22,7 +23,9 @@ __all__ = [
     "evaluate",
     "make_exam",
     "read_run",
+    "replay",
     "rescore",
+    "rescore_result",
     "running",
     "save_run",
     "sit",
@@ -32,9 +35,6 @@ __getattr__, __dir__ = lazy_exports(
     {
         "_dry_run": ("dry_run",),
         "_evaluate": ("Exam", "evaluate", "make_exam", "sit"),
-        "_file": ("read_run",),
-        "_recorder": ("Recorder", "save_run"),
-        "_records": ("Result", "Run", "rescore"),
         "_runner": ("Request", "running"),
     },
 )

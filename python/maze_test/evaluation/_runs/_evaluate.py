@@ -37,9 +37,9 @@ class Exam:
 
     def requests(self, recorder: Recorder) -> Iterator[Request]:
         """Those without a score yet. Refuses at once if the run holds other items."""
-        head = list(islice(self.items, min(self.n, max(recorder.items, default=-1) + 1)))
+        head = list(islice(self.items, min(self.n, max(recorder.store.items, default=-1) + 1)))
         for index, item in enumerate(head):
-            if (stored := recorder.items.get(index, item)).to_dict() != item.to_dict():
+            if (stored := recorder.store.items.get(index, item)).to_dict() != item.to_dict():
                 change = "has changed" if stored.id == item.id else f"was {stored.id}"
                 raise InputError(
                     f"the run cannot be resumed with other items: item {index + 1} ({item.id}) "
@@ -49,7 +49,7 @@ class Exam:
             Request(index, sample, item)
             for index, item in enumerate(chain(head, self.items))
             for sample in range(self.samples)
-            if not recorder.is_scored(index, sample)
+            if not recorder.store.is_scored(index, sample)
         )
 
 

@@ -7,19 +7,24 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from maze_test._util.disk import try_lock
 from maze_test._util.files import STDIN, open_text
 from maze_test.errors import InputError, OptionError
+from maze_test.evaluation._models import Response
 from maze_test.evaluation._runs._file import (
+    encoded,
     header_line,
     item_line,
     parse_run,
     plan_line,
     result_line,
+    turn_line,
 )
 from maze_test.evaluation._runs._records import Result, Run
+from maze_test.evaluation._runs._store import Store
 from maze_test.task import Item
 
 
@@ -28,24 +33,27 @@ class Recorder:
 
     def __init__(self, earlier: Run, file: io.FileIO | None = None) -> None:
         self.settings, self.plan = earlier.settings, earlier.plan
-        self.results = {(result.index, result.sample): result for result in earlier.results}
-        self.items: dict[int, Item] = {result.index: result.item for result in earlier.results}
+        self.store = Store(earlier)
         self._path, self._file = earlier.path, file
 
-    def is_scored(self, index: int, sample: int) -> bool:
-        result = self.results.get((index, sample))
-        return result is not None and result.score is not None
+    def add_turn(self, index: int, sample: int, item: Item, response: Response) -> None:
+        number = len(self.store.turns(index, sample)) + 1
+        self._write(index, item, turn_line(index, sample, item, number, response))
+        self.store.add_turn(index, sample, response)
 
     def add(self, result: Result) -> None:
+        self._write(result.index, result.item, result_line(result))
+        self.store.add_result(result.index, result.sample, result.response, result.score)
+
+    def _write(self, index: int, item: Item, line: dict[str, Any]) -> None:
+        is_new = index not in self.store.items
         if self._file is not None:
-            lines = [] if result.index in self.items else [item_line(result.index, result.item)]
-            _append(self._file, *lines, result_line(result))
-        self.items[result.index] = result.item
-        self.results[result.index, result.sample] = result
+            _append(self._file, *([item_line(index, item)] if is_new else []), line)
+        if is_new:
+            self.store.add_item(index, item)
 
     def run(self) -> Run:
-        results = tuple(self.results[key] for key in sorted(self.results))
-        return Run(self.settings, self.plan, results, self._path)
+        return self.store.run(self.settings, self.plan, self._path)
 
 
 @contextmanager
@@ -69,7 +77,7 @@ def recording(
         else:
             _end_with_a_whole_line(file, name, cut_off)
         _append(file, plan_line(plan))
-        yield Recorder(Run(settings, plan, earlier.results if earlier else (), name), file)
+        yield Recorder(replace(earlier or Run(settings, plan), plan=plan, path=name), file)
         os.fsync(file.fileno())
 
 
@@ -80,22 +88,13 @@ def resumable_run(path: str | os.PathLike[str] | None, settings: dict[str, Any])
     return _read_earlier(os.fspath(path), settings)[0]
 
 
-def save_run(run: Run, path: str | os.PathLike[str]) -> None:
-    """Write a whole run to a new file."""
-    if os.path.exists(path):
-        raise OptionError(f"{os.fspath(path)} exists: name a new file")
-    with recording(path, run.settings, run.plan) as recorder:
-        for result in run.results:
-            recorder.add(result)
-
-
 def _read_earlier(name: str, settings: dict[str, Any]) -> tuple[Run | None, bool]:
     with open_text(name) as text:
         run, cut_off = parse_run(text, name)
     if run is None or not (changes := _changes(run.settings, settings)):
         return run, cut_off
     # A run that never got a reply has nothing to mix, and its settings are what needed mending.
-    if all(result.score is None for result in run.results):
+    if not run.under_way and not any(result.responses for result in run.results):
         return None, False
     raise InputError(
         f"{name} cannot be resumed with other settings: {'; '.join(changes)}. "
@@ -141,8 +140,7 @@ def _end_with_a_whole_line(file: io.FileIO, name: str, cut_off: bool) -> None:
 
 
 def _append(file: io.FileIO, *lines: dict[str, Any]) -> None:
-    # ASCII alone, so that lone surrogates survive and a cut never splits a character.
-    data = memoryview("".join(f"{json.dumps(line)}\n" for line in lines).encode())
+    data = memoryview(encoded(*lines))
     try:
         while data:
             data = data[file.write(data) :]

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from maze_test._registry import score, task_class
 from maze_test.evaluation._models import Response
-from maze_test.task import Item, Reader, Status, truncated_score
-
-# OpenAI's word, then those of gateways that pass on Anthropic's, Google's and Mistral's.
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens", "model_length")
+from maze_test.task import Item, Status
 
 
 @dataclass(frozen=True)
 class Result:
     """One sample of the run's item number `index`.
 
-    `score` is what `Score.to_dict` gives, or None after an error.
+    `score` is what `Score.to_dict` gives, or None after an error. In a task of many turns,
+    `turns` holds each reply, and `response` is the last one with the tokens and seconds of all, or
+    the error that paused the episode.
     """
 
     index: int
@@ -25,10 +25,20 @@ class Result:
     item: Item
     response: Response
     score: dict[str, Any] | None = field(hash=False, repr=False)
+    turns: tuple[Response, ...] = field(default=(), repr=False)
 
     @property
     def reply(self) -> str | None:
         return self.response.reply
+
+    @property
+    def responses(self) -> tuple[Response, ...]:
+        """Each response that holds a reply, in a task of one turn or of many."""
+        return self.turns or (() if self.response.error else (self.response,))
+
+    @property
+    def replies(self) -> list[str]:
+        return [response.reply or "" for response in self.responses]
 
     @property
     def status(self) -> Status:
@@ -45,12 +55,14 @@ class Run:
     """A model's results, in order of item and sample, with the settings that produced them.
 
     `settings` cannot change when a run is resumed. `plan` can: it holds `n` and `samples`.
+    `under_way` holds the episodes that have turns but no result yet.
     """
 
     settings: dict[str, Any] = field(hash=False)
     plan: dict[str, Any] = field(hash=False)
     results: tuple[Result, ...] = ()
     path: str | None = field(default=None, compare=False)
+    under_way: tuple[Result, ...] = ()
 
     @property
     def model(self) -> str:
@@ -73,22 +85,24 @@ class Run:
         return f"Run(model={self.model!r}, {counts}, path={self.path!r})"
 
 
-def score_response(item: Item, response: Response, reader: Reader) -> dict[str, Any] | None:
-    if response.error is not None:
-        return None
-    if (response.finish_reason or "").lower() not in _CUT_OFF:
-        earned = score(item, response.reply, reader=reader)
-        if earned.correct and all(value == 1 for value in earned.metrics.values()):
-            # A diagnosis would make the item again, to find nothing.
-            return earned.to_dict(diagnose=False) | {"firstError": None, "likelyCauses": []}
-        return earned.to_dict()
-    return truncated_score(task_class(item.task), item).to_dict()
-
-
-def rescore(run: Run, reader: Reader) -> Run:
-    """The run with every stored reply scored afresh."""
-    results = (
-        replace(result, score=score_response(result.item, result.response, reader))
-        for result in run.results
+def episode_result(
+    index: int,
+    sample: int,
+    item: Item,
+    turns: Sequence[Response],
+    last: Response,
+    score: dict[str, Any] | None,
+) -> Result:
+    """The result of many turns. `last` is the last of them, or the failure that came after."""
+    asked = [*turns, last] if last.error else turns
+    usage: Counter[str] = Counter()
+    for turn in turns:
+        usage.update(turn.usage)
+    response = replace(
+        last,
+        # A failed request keeps its own count, which may be the evidence of its failure.
+        usage=last.usage if last.error else dict(usage),
+        seconds=round(sum(turn.seconds for turn in asked), 3),
+        attempts=sum(turn.attempts for turn in asked),
     )
-    return replace(run, settings=run.settings | {"reader": reader}, results=tuple(results))
+    return Result(index, sample, item, response, score, tuple(turns))

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 from maze_test._util.progress import progress_bar
 from maze_test.evaluation._models import EndpointError, Failure, Model, Response
 from maze_test.evaluation._runs._recorder import Recorder, recording
-from maze_test.evaluation._runs._records import Result, score_response
+from maze_test.evaluation._runs._records import Result
+from maze_test.evaluation._runs._scoring import rescore_result
 from maze_test.task import Item
 
 _log = logging.getLogger("maze_test")
@@ -36,7 +37,9 @@ class Runner:
         self._in_flight: dict[Future[Response], Request] = {}
         self._arrived: SimpleQueue[Future[Response]] = SimpleQueue()
         self._causes_told: set[str] = set()
-        self._has_a_reply = any(result.score is not None for result in recorder.results.values())
+        self._has_a_reply = any(
+            result.score is not None for result in recorder.store.results.values()
+        )
         self._refusals = 0
 
     def ask(self, requests: Iterable[Request]) -> None:
@@ -80,9 +83,9 @@ class Runner:
     def _record(self, future: Future[Response]) -> Response:
         index, sample, item = self._in_flight[future]
         response = future.result()
-        score = score_response(item, response, self.recorder.settings["reader"])
+        result = rescore_result(Result(index, sample, item, response, None), self.recorder.settings)
         try:
-            self.recorder.add(Result(index, sample, item, response, score))
+            self.recorder.add(result)
         except OSError:  # half a line may be written, and it must stay the last
             self._cancel()
             raise
@@ -128,7 +131,11 @@ def running(
     """A runner for a new or resumed run of `plan["n"]` items and `plan["samples"]` samples."""
     n, samples = plan["n"], plan["samples"]
     with closing(model), recording(output, settings | model.settings, plan | model.plan) as kept:
-        done = sum(kept.is_scored(*key) for key in kept.results if key[0] < n and key[1] < samples)
+        done = sum(
+            kept.store.is_scored(*key)
+            for key in kept.store.results
+            if key[0] < n and key[1] < samples
+        )
         if done and progress:
             _log.warning("Resuming %s: %d of %d replies are in.", output, done, n * samples)
         with progress_bar(n * samples, "replies", done=done, show=progress) as advance:
