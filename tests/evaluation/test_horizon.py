@@ -59,7 +59,7 @@ def test_over_200_runs_the_intervals_hold_the_truth(budget, widest):
 @pytest.mark.parametrize(
     ("solver", "limit", "low", "high", "words"),
     [
-        (Solver(0.999), "never-succeeds", None, 10, "never wholly right"),
+        (Solver(0.999), "never-succeeds", None, 10, "No reply was an exact match"),
         (Solver(1e-12), "always-succeeds", 100_000, None, "always right, up to 100,000"),
         (Solver(1e-12, truncated_from=300), "truncation", 230, None, "Truncation is the limit"),
         (Solver(1e-12, truncated_from=1), "truncation", None, 10, "Truncation is the limit"),
@@ -175,7 +175,7 @@ def test_a_cut_search_resumes_and_a_larger_budget_extends_it(cli, items):
 def test_a_maze_with_few_layouts_does_not_run_out_of_items(cli, items):
     with ModelServer(solving(Solver(0.999), items)) as server:
         result = cli(*horizon_args(server, "--rows", 7, "--cols", 7, "--max-moves", 11, n=24))
-    assert "never wholly right" in result.stdout
+    assert "No reply was an exact match" in result.stdout
     assert len({request.prompt for request in server.requests}) == 24
 
 

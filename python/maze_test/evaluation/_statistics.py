@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TypedDict
 
 import numpy as np
-from scipy import stats
+from scipy import special  # scipy.stats would add most of a second and 40 MB
 
 CONFIDENCE = 0.95
 _TAIL = (1 - CONFIDENCE) / 2
+NORMAL_QUANTILE = float(special.ndtri(1 - _TAIL))
 
 
 class Estimate(TypedDict):
@@ -25,8 +27,8 @@ def share(successes: float, n: float) -> Estimate:
     if not n:
         return Estimate(mean=None, low=None, high=None)
     failures = n - successes
-    low = stats.beta.ppf(_TAIL, successes, failures + 1) if successes > 0 else 0
-    high = stats.beta.isf(_TAIL, successes + 1, failures) if failures > 0 else 1
+    low = special.betaincinv(successes, failures + 1, _TAIL) if successes > 0 else 0
+    high = special.betaincinv(successes + 1, failures, 1 - _TAIL) if failures > 0 else 1
     return Estimate(mean=successes / n, low=float(low), high=float(high))
 
 
@@ -41,10 +43,9 @@ def clustered_mean(by_item: Sequence[Sequence[float]]) -> Estimate:
     items = len(by_item)
     sums, counts = np.array([(sum(values), len(values)) for values in by_item], dtype=float).T
     mean = float(sums.sum() / counts.sum())
-    error = stats.sem((sums - mean * counts) / counts.mean()) if items > 1 else 0
+    margin = _margin((sums - mean * counts) / counts.mean()) / NORMAL_QUANTILE
     effective: float = items
-    if error > 0:
-        margin = error * stats.t.isf(_TAIL, items - 1) / stats.norm.isf(_TAIL)
+    if margin > 0:
         # The cap keeps the beta quantiles sound where the spread is only rounding error.
         effective = float(np.clip(mean * (1 - mean) / margin**2, items, 1e9))
     interval = share(mean * effective, effective)
@@ -56,8 +57,15 @@ def paired_difference(differences: Sequence[float]) -> Estimate:
     if not differences:
         return share(0, 0)
     items, mean = len(differences), float(np.mean(differences))
-    margin = stats.sem(differences) * stats.t.isf(_TAIL, items - 1) if items > 1 else 0
+    margin = _margin(differences)
     return _widened(mean, mean - margin, mean + margin, items, least=-1)
+
+
+def _margin(values: Sequence[float]) -> float:
+    """Half the width of Student's interval for the mean."""
+    if (n := len(values)) < 2:
+        return 0
+    return float(np.std(values, ddof=1) / math.sqrt(n) * special.stdtrit(n - 1, 1 - _TAIL))
 
 
 def _widened(mean: float, low: float, high: float, items: int, least: float) -> Estimate:
@@ -76,5 +84,5 @@ def pass_at_k(by_item: Sequence[Sequence[float]], k: int) -> float | None:
     counts = [(len(values), int(sum(values))) for values in by_item if len(values) >= k]
     if not counts:
         return None
-    samples, right = np.array(counts).T
-    return float(np.mean(stats.hypergeom.sf(0, samples, right, k)))
+    chances = {(n, right): 1 - math.comb(n - right, k) / math.comb(n, k) for n, right in {*counts}}
+    return float(np.mean([chances[count] for count in counts]))

@@ -6,13 +6,27 @@ from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from maze_test.evaluation._horizon._search import Search, measure_horizon
-    from maze_test.evaluation._horizon._summary import summarise_horizon
+    from maze_test.evaluation._horizon._summary import (
+        Attempt,
+        attempt_of,
+        horizon_of,
+        horizon_ratio,
+        summarise_horizon,
+    )
 
-__all__ = ["Search", "measure_horizon", "summarise_horizon"]
+__all__ = [
+    "Attempt",
+    "Search",
+    "attempt_of",
+    "horizon_of",
+    "horizon_ratio",
+    "measure_horizon",
+    "summarise_horizon",
+]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_search": ("Search", "measure_horizon"),
-        "_summary": ("summarise_horizon",),
+        "_summary": ("Attempt", "attempt_of", "horizon_of", "horizon_ratio", "summarise_horizon"),
     },
 )

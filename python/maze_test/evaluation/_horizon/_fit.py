@@ -1,6 +1,6 @@
 """Fits failure on log moves, with a complementary log-log link and profile-likelihood intervals.
 
-The chance of being wholly right at m moves is `level ** ((m / horizon) ** slope)`. A steady
+The chance of an exact match at m moves is `level ** ((m / horizon) ** slope)`. A steady
 chance of slipping on each move gives a slope of 1.
 """
 
@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import optimize, stats
+from scipy import optimize
 
-from maze_test.evaluation._statistics import CONFIDENCE
+from maze_test.evaluation._statistics import NORMAL_QUANTILE
 
 Floats = NDArray[np.float64]
 
@@ -22,7 +22,7 @@ Floats = NDArray[np.float64]
 _SLOPES = (0.01, 50.0)
 _REACH = math.log(1000)
 """How far past the lengths tried a horizon is sought, before it counts as unbounded."""
-_DROP = float(stats.chi2.ppf(CONFIDENCE, 1)) / 2
+_DROP = NORMAL_QUANTILE**2 / 2
 
 
 class Tally(NamedTuple):
@@ -47,8 +47,13 @@ def log_likelihood(log_hazard: Floats, right: Floats, wrong: Floats) -> Floats:
     return total
 
 
-def fit_horizon(tallies: Sequence[Tally], level: float) -> Fit:
-    """The length at which the model is wholly right with chance `level`."""
+def fit_horizon(
+    tallies: Sequence[Tally], level: float, clusters: Sequence[Sequence[Tally]] = ()
+) -> Fit:
+    """The length at which the model gives an exact match with chance `level`.
+
+    Where results are not independent, `clusters` has the same ones by the seed that they share.
+    """
     moves, right, wrong = np.array(tallies, dtype=float).T
     log_moves, offset = np.log(moves), math.log(-math.log(level))
 
@@ -75,11 +80,31 @@ def fit_horizon(tallies: Sequence[Tally], level: float) -> Fit:
     bracket = rough[max(near - 1, 0)], rough[min(near + 1, len(rough) - 1)]
     best = optimize.minimize_scalar(lambda x: -profile(x)[1], bounds=bracket, method="bounded").x
     slope, peak = profile(best)
+    drop = _DROP * _design_effect(clusters, best, slope, offset)
 
     def bound(end: float) -> float | None:
         def excess(log_horizon: float) -> float:
-            return profile(log_horizon)[1] - peak + _DROP
+            return profile(log_horizon)[1] - peak + drop
 
         return None if excess(end) > 0 else math.exp(optimize.brentq(excess, best, end, xtol=1e-4))
 
     return Fit(math.exp(best), bound(ends[0]), bound(ends[1]), slope)
+
+
+def _design_effect(
+    clusters: Sequence[Sequence[Tally]], log_horizon: float, slope: float, offset: float
+) -> float:
+    """How many times the log horizon's sandwich variance is that of independent results."""
+    if len(clusters) < 2:
+        return float(sum(t.right + t.wrong for cluster in clusters for t in cluster) or 1)
+    moves, right, wrong = np.array([t for cluster in clusters for t in cluster], dtype=float).T
+    owners = np.repeat(np.arange(len(clusters)), [len(cluster) for cluster in clusters])
+    distance = np.log(moves) - log_horizon
+    hazard = np.exp((offset + slope * distance).clip(-30, 6))
+    design = np.c_[np.ones_like(distance), distance]
+    information = design.T * ((right + wrong) * hazard**2 / np.expm1(hazard)) @ design
+    # Measured from the horizon, the intercept's error is the horizon's times the slope.
+    intercept = np.linalg.pinv(information)[0]
+    influence = (wrong * hazard / np.expm1(hazard) - right * hazard) * (design @ intercept)
+    variance = (np.bincount(owners, influence) ** 2).sum() * len(clusters) / (len(clusters) - 1)
+    return max(1.0, float(variance / intercept[0])) if intercept[0] > 0 else 1.0

@@ -1,4 +1,4 @@
-"""What a horizon run shows: two horizons, or bounds on them and the reason."""
+"""What results at several lengths show: two horizons, or bounds on them and the reason."""
 
 from __future__ import annotations
 
@@ -6,10 +6,11 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from maze_test._registry import task_class
 from maze_test.evaluation._horizon._fit import Fit, Tally, fit_horizon
 from maze_test.evaluation._runs import Result, Run
 from maze_test.evaluation._statistics import share
@@ -17,19 +18,27 @@ from maze_test.evaluation._statistics import share
 LEVELS = {"horizon50": 0.5, "horizon80": 0.8}
 _MOST_EXTRAPOLATION = 2
 _CLIFF = 3
+_WALLS = ("truncation", "context")
 _EXPLANATIONS = {
-    "never-succeeds": "The model was never wholly right, even at {shortest:,} moves.",
-    "always-succeeds": "The model was always right, up to {longest:,} moves. Raise --max-moves "
-    "or -n, or choose harder options.",
-    "below-range": "The fit puts the {level} horizon below {shortest:,} moves, the shortest walk "
-    "tried.",
-    "above-range": "The fit puts the {level} horizon beyond {longest:,} moves, the longest walk "
-    "tried. Raise --max-moves or -n.",
+    "never-succeeds": "No reply was an exact match, even at {shortest}.",
+    "always-succeeds": "The model was always right, up to {longest}. Ask longer or more items, "
+    "or choose harder options.",
+    "below-range": "The fit puts the {level} horizon below {shortest}, the shortest length tried.",
+    "above-range": "The fit puts the {level} horizon beyond {longest}, the longest length tried. "
+    "Ask longer or more items.",
     "truncation": "Truncation is the limit, not mistakes: replies were cut off. Allow more "
     "tokens, in a new run.",
     "context": "The context is the limit, not mistakes: longer prompts did not fit in it.",
     "too-few-results": "There are too few results to place the {level} horizon. Raise -n.",
 }
+
+
+class Attempt(NamedTuple):
+    """One result, as far as a horizon is concerned."""
+
+    seed: int
+    moves: int
+    outcome: Literal["right", "wrong", "truncated", "too_long"]
 
 
 @dataclass(frozen=True)
@@ -53,35 +62,89 @@ class Point:
         return blocked >= max(4, 0.75 * (self.scored + self.too_long))
 
 
+def attempt_of(result: Result, length: str | None) -> Attempt | None:
+    """None without a `length` option, or after an error that says nothing of the model."""
+    item, error = result.item, result.response.error
+    moves = item.options.get(length or "")
+    if type(moves) is not int or moves < 1:
+        return None
+    if result.score is None:
+        is_too_long = error is not None and error.cause == "context"
+        return Attempt(item.seed, moves, "too_long") if is_too_long else None
+    if result.status == "truncated":
+        return Attempt(item.seed, moves, "truncated")
+    return Attempt(item.seed, moves, "right" if result.correct else "wrong")
+
+
 def points_of(results: Iterable[Result]) -> list[Point]:
-    """In order of length. Errors of other causes than the context say nothing of the model."""
+    """In order of length."""
+    return points_from(_attempts(results))
+
+
+def _attempts(results: Iterable[Result]) -> list[Attempt]:
+    attempts = (attempt_of(r, task_class(r.item.task).length_option) for r in results)
+    return [attempt for attempt in attempts if attempt]
+
+
+def points_from(attempts: Iterable[Attempt]) -> list[Point]:
     counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for result in results:
-        error, moves = result.response.error, result.item.options["moves"]
-        if error is None:
-            counts[moves]["right" if result.correct else "wrong"] += 1
-            counts[moves]["truncated"] += result.status == "truncated"
-        elif error.cause == "context":
-            counts[moves]["too_long"] += 1
+    for _, moves, outcome in attempts:
+        counts[moves][outcome] += 1
+        counts[moves]["wrong"] += outcome == "truncated"
     return [Point(moves, **counts[moves]) for moves in sorted(counts)]
 
 
 def summarise_horizon(run: Run) -> dict[str, Any]:
     """What `maze-test horizon --json` prints, JSON-ready."""
-    return {"model": run.model, "n": len(run.results)} | horizons(points_of(run.results))
+    unit = task_class(run.settings["task"]).length_option or ""
+    return {"model": run.model, "n": len(run.results)} | horizon_of(_attempts(run.results), unit)
 
 
-def horizons(points: Sequence[Point]) -> dict[str, Any]:
+def horizon_of(attempts: Sequence[Attempt], unit: str) -> dict[str, Any]:
+    """Samples of an item share a seed, and so do the lengths of a paired run."""
+    by_seed = defaultdict(list)
+    for attempt in attempts:
+        by_seed[attempt.seed].append(attempt)
+    clusters = map(points_from, by_seed.values()) if len(by_seed) < len(attempts) else ()
+    return horizons(points_from(attempts), [*clusters], unit)
+
+
+def horizon_ratio(first: dict[str, Any], second: dict[str, Any]) -> dict[str, float | None]:
+    """How many times one horizon is another. With a bound for either, it is a bound at most."""
+    if first["moves"] and second["moves"] and first["low"] and second["low"]:
+        # Zou and Donner's method: each side's margin comes from the two intervals' own.
+        ratio = first["moves"] / second["moves"]
+        ours, theirs = (
+            [math.log(horizon[end] / horizon["moves"]) for end in ("low", "high")]
+            for horizon in (first, second)
+        )
+        low = ratio / math.exp(math.hypot(ours[0], theirs[1]))
+        high = ratio * math.exp(math.hypot(ours[1], theirs[0]))
+        return {"ratio": ratio, "low": low, "high": high}
+    # Running out of tokens limits the run, and says nothing of how far the model could go.
+    tops = [None if h["limit"] in _WALLS else h["high"] for h in (first, second)]
+    return {
+        "ratio": None,
+        "low": first["low"] / tops[1] if first["low"] and tops[1] else None,
+        "high": tops[0] / second["low"] if tops[0] and second["low"] else None,
+    }
+
+
+def horizons(
+    points: Sequence[Point], clusters: Sequence[Sequence[Point]] = (), unit: str = "moves"
+) -> dict[str, Any]:
     scored = [point for point in points if point.scored]
     # Past a wall every reply fails whatever the model can do, which would bend the curve.
     wall = next((point for point in points if point.is_wall or not point.scored), None)
     fitted = [point for point in scored if wall is None or point.moves < wall.moves]
+    kept = {point.moves for point in fitted}
+    tallies = [_tallies(p for p in cluster if p.moves in kept) for cluster in clusters]
     summary: dict[str, Any] = {"slope": None, "curve": []}
     notes = []
     for key, level in LEVELS.items():
-        summary[key] = horizon = _horizon(fitted, wall, level)
+        summary[key] = horizon = _horizon(fitted, wall, level, [*filter(None, tallies)])
         if horizon["limit"] is not None:
-            lengths = [point.moves for point in fitted] or [0]
+            lengths = [f"{point.moves:,} {unit}" for point in fitted] or [""]
             facts = {"shortest": lengths[0], "longest": lengths[-1], "level": f"{level:.0%}"}
             notes.append(_EXPLANATIONS[horizon["limit"]].format(**facts))
     if any(summary[key]["moves"] is not None for key in LEVELS):
@@ -89,7 +152,7 @@ def horizons(points: Sequence[Point]) -> dict[str, Any]:
         if truncated := sum(point.truncated for point in fitted):
             notes.append(f"{truncated:,} truncated replies count as failures in the fit.")
         if wall is not None:
-            notes.append(f"Tokens ran out from {wall.moves:,} moves on; the fit stops there.")
+            notes.append(f"Tokens ran out from {wall.moves:,} {unit} on; the fit stops there.")
     summary["points"] = [
         {
             "moves": point.moves,
@@ -101,16 +164,19 @@ def horizons(points: Sequence[Point]) -> dict[str, Any]:
         }
         for point in points
     ]
-    return {key: summary[key] for key in LEVELS} | summary | {"notes": list(dict.fromkeys(notes))}
+    summary |= {"notes": list(dict.fromkeys(notes)), "unit": unit}
+    return {key: summary[key] for key in LEVELS} | summary
 
 
-def _horizon(points: Sequence[Point], wall: Point | None, level: float) -> dict[str, Any]:
+def _horizon(
+    points: Sequence[Point], wall: Point | None, level: float, clusters: Sequence[Sequence[Tally]]
+) -> dict[str, Any]:
     walled = wall and ("truncation" if wall.truncated > wall.too_long else "context")
     if not points:
         return _bound(walled or "too-few-results", high=wall.moves if wall else None)
     shortest, longest = points[0].moves, points[-1].moves
     wrong, truncated = sum(p.wrong for p in points), sum(p.truncated for p in points)
-    fit = fit_horizon(_tallies(points), level)
+    fit = fit_horizon(_tallies(points), level, clusters)
     # A bound is never put past the lengths tried, where only the curve's shape speaks for it.
     low = None if fit.low is None else math.floor(min(fit.low, longest))
     high = None if fit.high is None else math.ceil(max(fit.high, shortest))
@@ -144,7 +210,7 @@ def _bound(limit: str, low: int | None = None, high: int | None = None) -> dict[
     return {"moves": None, "low": low, "high": high, "limit": limit}
 
 
-def _tallies(points: Sequence[Point]) -> list[Tally]:
+def _tallies(points: Iterable[Point]) -> list[Tally]:
     return [Tally(point.moves, point.right, point.wrong) for point in points]
 
 
