@@ -30,6 +30,14 @@ class _Supply:
     position: int = 0
     seen: set[int] = field(default_factory=set)
 
+    def to_dict(self) -> dict[str, Any]:
+        # In hexadecimal, since many readers of JSON round a 64-bit number.
+        return {"position": self.position, "seen": list(map(hex, sorted(self.seen)))}
+
+    @classmethod
+    def read(cls, stored: Mapping[str, Any]) -> _Supply:
+        return cls(SEED.kind.check(stored["position"]), {int(text, 16) for text in stored["seen"]})
+
 
 @dataclass
 class _Progress:
@@ -104,10 +112,7 @@ class Curriculum:
 
     def state_dict(self) -> dict[str, Any]:
         """All that it remembers, JSON-ready."""
-        supplies = {
-            str(rung): {"position": supply.position, "seen": list(map(hex, sorted(supply.seen)))}
-            for rung, supply in self._supplies.items()
-        }
+        supplies = {str(rung): supply.to_dict() for rung, supply in self._supplies.items()}
         return {"settings": self._settings.copy(), **asdict(self._progress), "rungs": supplies}
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -120,12 +125,7 @@ class Curriculum:
                 SEED.kind.check(state["results"]),
                 Number(0, state["results"]).check(state["right"]),
             )
-            supplies = {
-                int(rung): _Supply(
-                    SEED.kind.check(it["position"]), {int(x, 16) for x in it["seen"]}
-                )
-                for rung, it in state["rungs"].items()
-            }
+            supplies = {int(rung): _Supply.read(it) for rung, it in state["rungs"].items()}
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(f"not a state of this curriculum: {describe(state)}") from None
         for key in changed:
