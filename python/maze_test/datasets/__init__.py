@@ -7,6 +7,7 @@ from maze_test._util.lazy import lazy_exports
 if TYPE_CHECKING:
     from maze_test.datasets._layouts import LAYOUT, chat_row, default_row, item_of_row
     from maze_test.datasets._reading import read_items
+    from maze_test.datasets._requests import MODEL, SENT, Text, encodable, request_fields
     from maze_test.datasets._scoring import Tally, score_files
     from maze_test.datasets._writing import (
         MOST_TASKS,
@@ -20,16 +21,21 @@ if TYPE_CHECKING:
 # For users: `read_items` and `write_dataset`. The rest serve the command and the adapters.
 __all__ = [
     "LAYOUT",
+    "MODEL",
     "MOST_TASKS",
+    "SENT",
     "SHARD_FORMAT",
     "SHARD_SIZE",
     "STDOUT",
     "WORKERS",
     "Tally",
+    "Text",
     "chat_row",
     "default_row",
+    "encodable",
     "item_of_row",
     "read_items",
+    "request_fields",
     "score_files",
     "write_dataset",
 ]
@@ -38,6 +44,7 @@ __getattr__, __dir__ = lazy_exports(
     {
         "_layouts": ("LAYOUT", "chat_row", "default_row", "item_of_row"),
         "_reading": ("read_items",),
+        "_requests": ("MODEL", "SENT", "Text", "encodable", "request_fields"),
         "_scoring": ("Tally", "score_files"),
         "_writing": (
             "MOST_TASKS",

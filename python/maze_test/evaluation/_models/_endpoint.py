@@ -6,7 +6,6 @@ import asyncio
 import json
 import os
 import random
-import re
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
@@ -17,12 +16,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
 from maze_test._util.extras import require_extra
+from maze_test.datasets import encodable, request_fields
 from maze_test.errors import OptionError
 from maze_test.evaluation._models._completions import Fault, http_fault, read_completion
 from maze_test.evaluation._models._model import EndpointError, in_background
 from maze_test.evaluation._models._response import Failure, Response
 from maze_test.evaluation._settings import CONCURRENCY, CONNECTION, MODEL, SENT
-from maze_test.task.options import describe
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -34,7 +33,6 @@ _CONNECT_SECONDS = 10.0
 _REQUESTS_A_CLIENT = 8
 """A client's cost for each request grows with its connections, so the load is spread."""
 _LONGEST_MESSAGE = 500
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 # Shorter keys are placeholders such as EMPTY, and ordinary words would be hidden with them.
 _SHORTEST_SECRET = 6
 
@@ -68,7 +66,7 @@ class Endpoint:
         self._timeout: float = connection["timeout"]
         self._retries: int = connection["retries"]
         self._system = sent.get("system")
-        self._body = _body(model, sent)
+        self._body = request_fields(MODEL.check(model), sent)
         self._tls = _default_tls()
         self._clients = [self._connect()]
         self._free_places = self._clients * _REQUESTS_A_CLIENT
@@ -109,7 +107,7 @@ class Endpoint:
     async def _ask(self, prompt: str) -> Response:
         turns = [("system", self._system)] if self._system else []
         messages = [
-            {"role": role, "content": _encodable(text)} for role, text in [*turns, ("user", prompt)]
+            {"role": role, "content": encodable(text)} for role, text in [*turns, ("user", prompt)]
         ]
         attempts = 0
         while True:
@@ -250,21 +248,3 @@ def _split_url(given: str | None) -> tuple[str, dict[str, str], str]:
     path = parts.path.rstrip("/").removesuffix("/chat/completions")
     shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
     return f"{parts.scheme}://{parts.netloc}{path}", dict(parse_qsl(parts.query)), shown
-
-
-def _body(model: str, sent: Mapping[str, Any]) -> dict[str, Any]:
-    body = {"model": MODEL.check(model)}
-    body |= {name: value for name, value in sent.items() if name not in ("system", "extra_body")}
-    for name, value in sent.get("extra_body", {}).items():
-        if name in body or name == "messages":
-            raise OptionError(f"extra-body cannot hold {describe(name)}, which is already set")
-        if (name == "stream" and value) or (name == "n" and value != 1):
-            raise OptionError(f"extra-body cannot set {name}: a request gets one whole reply")
-        body[name] = value
-    encodable: dict[str, Any] = json.loads(_encodable(json.dumps(body, ensure_ascii=False)))
-    return encodable
-
-
-def _encodable(text: str) -> str:
-    """UTF-8 has no form for a lone surrogate."""
-    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)

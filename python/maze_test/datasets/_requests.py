@@ -1,0 +1,84 @@
+"""The body of a chat request, as a batch file holds it and as `eval` sends it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from maze_test.errors import OptionError
+from maze_test.task.options import Integer, Kind, Number, Option, OptionSet, describe
+
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Text(Kind):
+    metavar = "TEXT"
+    allowed = "text that is not empty"
+
+    def check(self, value: object) -> str:
+        if not isinstance(value, str) or not value.strip():
+            raise ValueError
+        return value
+
+    def parse(self, text: str) -> object:
+        return _as_typed(text)
+
+
+class _JsonObject(Kind):
+    metavar = "JSON"
+    allowed = 'a JSON object, such as {"top_p": 0.9}'
+
+    def check(self, value: object) -> Any:
+        if not isinstance(value, Mapping):
+            raise ValueError
+        try:
+            return json.loads(json.dumps(dict(value), allow_nan=False))
+        except (ValueError, RecursionError):
+            raise ValueError from None
+
+    def parse(self, text: str) -> object:
+        with suppress(ValueError, RecursionError):
+            return json.loads(_as_typed(text))
+        return text
+
+
+def _as_typed(argument: str) -> str:
+    """Under an ASCII locale, Python hands over each byte of UTF-8 as a lone surrogate."""
+    if any("\udc80" <= letter <= "\udcff" for letter in argument):
+        with suppress(UnicodeError):
+            return os.fsencode(argument).decode()
+    return argument
+
+
+MODEL = Option("model", Text(), None, "the model's name, as the endpoint knows it")
+SENT = OptionSet(
+    Option("system", Text(), None, "a system message to put before each prompt"),
+    Option("max_tokens", Integer(1, 10**9), None, "the most tokens of a reply, reasoning included"),
+    Option("temperature", Number(0, 100), None, "the sampling temperature"),
+    Option("reasoning_effort", Text(), None, "low, medium, high or any level the endpoint has"),
+    Option("extra_body", _JsonObject(), None, "more fields for the body of each request"),
+)
+"""What shapes a reply: sent only when given, and fixed for the life of a run."""
+
+
+def request_fields(model: str | None, sent: Mapping[str, Any]) -> dict[str, Any]:
+    """All of a body but its messages, from the checked `SENT` options."""
+    body = {} if model is None else {"model": MODEL.check(model)}
+    body |= {name: value for name, value in sent.items() if name not in ("system", "extra_body")}
+    for name, value in sent.get("extra_body", {}).items():
+        if name in body or name == "messages":
+            raise OptionError(f"extra-body cannot hold {describe(name)}, which is already set")
+        if (name == "stream" and value) or (name == "n" and value != 1):
+            raise OptionError(f"extra-body cannot set {name}: a request gets one whole reply")
+        body[name] = value
+    fields: dict[str, Any] = json.loads(encodable(json.dumps(body, ensure_ascii=False)))
+    return fields
+
+
+def encodable(text: str) -> str:
+    """UTF-8 has no form for a lone surrogate."""
+    return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
