@@ -3,7 +3,7 @@
 import json
 
 from maze_test.maze._reading import read_reply
-from maze_test.replies import final_answer, undress
+from maze_test.replies import final_answer, strip_markup
 
 # fmt: off
 PIECES = [
@@ -30,7 +30,7 @@ ANSWER = f"<answer>{json.dumps(KEY)}</answer>"
 
 def check_any_reply(reply, prompt):
     """Reading never raises, and its results keep their promises."""
-    assert len(undress(reply)) <= len(reply)
+    assert len(strip_markup(reply)) <= len(reply)
     lenient, strict = (read_reply(reply, prompt, ASKED, it, ("5", "8")) for it in (False, True))
     for reading in (lenient, strict):
         json.dumps(reading, allow_nan=False, ensure_ascii=False).encode()

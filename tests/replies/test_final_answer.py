@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from maze_test.replies import final_answer, undress
+from maze_test.replies import final_answer, strip_markup
 
 NONE, ABSTAINED = ("none", ""), ("abstained", "")
 PROMPT = """\
@@ -219,5 +219,5 @@ def test_an_example_in_the_prompt_may_be_the_real_answer():
         ("**1**8", "1 8"),
     ],
 )
-def test_undress(dressed, value):
-    assert undress(dressed) == value
+def test_strip_markup(dressed, value):
+    assert strip_markup(dressed) == value

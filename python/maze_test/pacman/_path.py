@@ -6,13 +6,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from maze_test import _core
-from maze_test.pacman._moves import Reading, read_last_route, read_moves
-from maze_test.replies import Form, single_answer
+from maze_test.replies import read_route
 from maze_test.task import Diagnosis, Score
 
 WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
 
-_JSON_KEYS = ("moves", "route", "path", "directions", "sequence", "solution", "路线", "路径")
 _STEPS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
 
 
@@ -34,30 +32,21 @@ def play(board: str, moves: str) -> Game:
     return Game(moves, *_core.pacman_replay(board, moves))
 
 
-def read_route(reply: str, prompt: str, strict: bool) -> tuple[Form, Reading]:
-    """The moves of a reply's final answer, and the form in which it was given."""
-    form, text = single_answer(reply, prompt, strict, _JSON_KEYS)
-    reading = read_last_route(text) if form == "text" else read_moves(text)
-    if strict and reading.runs and not reading.clean:
-        reading = Reading(refusal="The strict reader takes a block of moves and nothing else.")
-    return form, reading
-
-
 def reference_reward(dots_eaten: int, dots: int) -> float:
     """What a shortest safe route earns in a clean block."""
     return _reward(1.0, dots_eaten / dots if dots else 1.0, 1.0, 1.0)
 
 
 def score_moves(board: str, reply: str, prompt: str, strict: bool) -> Score:
-    form, reading = read_route(reply, prompt, strict)
+    form, route = read_route(reply, prompt, strict)
     metrics = dict.fromkeys(WEIGHTS, 0.0)
     if form == "abstained":
         return Score("abstained", False, 0.0, metrics)
-    if not reading.runs:
-        why = reading.refusal or "The reply has no final answer with moves in it."
+    if not route.runs:
+        why = route.refusal or "The reply has no final answer with moves in it."
         return Score("no-answer", False, 0.0, metrics, notes=(why,))
 
-    game = play(board, reading.moves)
+    game = play(board, route.moves)
     valid = game.ending == "cherry"
     correct = valid and len(game.moves) == game.shortest
     notes = [] if correct else [_what_went_wrong(game)]
@@ -65,7 +54,7 @@ def score_moves(board: str, reply: str, prompt: str, strict: bool) -> Score:
         metrics["validity"] = 1.0
         metrics["dots"] = game.dots_eaten / game.dots if game.dots else 1.0
         metrics["efficiency"] = game.shortest / len(game.moves)
-    if form == "block" and reading.clean:
+    if form == "block" and route.clean:
         metrics["format"] = 1.0
     else:
         notes.append("The format asks for a closed <answer> block of moves and nothing else.")

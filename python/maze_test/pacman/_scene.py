@@ -12,8 +12,9 @@ from typing import Any
 from maze_test._core import PACMAN_MAX_SIDE
 from maze_test._util.catalogue import Catalogues
 from maze_test.pacman._boards import solve_board
-from maze_test.pacman._build import read_board
-from maze_test.pacman._path import Game, play, read_route
+from maze_test.pacman._path import Game, play
+from maze_test.pacman._reading import read_board
+from maze_test.replies import read_route
 from maze_test.task import Item
 from maze_test.task.scene import OFFSETS, WALL, Cell, Event, Fault, Look, Mark, Route, Scene, Step
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-from maze_test import _core
-from maze_test.replies import FinalAnswer, undress
-from maze_test.replies._values import shown
+from maze_test.replies import FinalAnswer, excerpt, offers_choice, strip_markup
 
 _LINE_MARK = re.compile(r"^(?:#{1,6}|[>-]) ")
 _LONGEST_SENTENCE = 400
@@ -47,20 +45,20 @@ def lenient_value(found: FinalAnswer, plain_word: str) -> str:
     if found.form == "text":
         lines = (line for line in reversed(text.splitlines()) if line.strip(" \t`$*-_\\[]"))
         text = next(lines, "")
-        if _core.offers_choice(next(lines, "")) and (rival := next(lines, "")):
+        if offers_choice(next(lines, "")) and (rival := next(lines, "")):
             text = f"{rival} or {text}"
     if len(text.strip()) > _LONGEST_ANSWER:
-        return shown(text)
-    text = " ".join(undress(_LINE_MARK.sub("", text.strip())).split())
+        return excerpt(text)
+    text = " ".join(strip_markup(_LINE_MARK.sub("", text.strip())).split())
     for _ in range(2):  # as in "Answer: the token is fox"
         if end := _end_of_label(text[:_LONGEST_SENTENCE], plain_word):
-            text = undress(text[end:])
+            text = strip_markup(text[end:])
     value, *remark = _REMARK.split(text, maxsplit=1)
     if remark and _is_remark(remark[0], plain_word):
-        text = undress(value)
-    text = undress(text.rstrip("!✅✓✔ "))
-    # A partial gap is shown in brackets, and models copy them.
-    return undress(text[1:-1]) if re.fullmatch(r"\[[^][]*\]", text) else text
+        text = strip_markup(value)
+    text = strip_markup(text.rstrip("!✅✓✔ "))
+    # A partial gap is excerpt in brackets, and models copy them.
+    return strip_markup(text[1:-1]) if re.fullmatch(r"\[[^][]*\]", text) else text
 
 
 def _end_of_label(text: str, plain_word: str) -> int:

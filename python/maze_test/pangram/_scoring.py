@@ -7,7 +7,7 @@ import re
 from maze_test.pangram._ciphers import encode
 from maze_test.pangram._key import Key, read_key
 from maze_test.pangram._reading import JSON_KEYS, lenient_value, strict_value
-from maze_test.replies import FinalAnswer, single_answer, undress
+from maze_test.replies import FinalAnswer, single_answer, strip_markup
 from maze_test.task import FieldScore, Item, Score, Status
 
 _MOST_CHARACTERS_KEPT = 200
@@ -85,7 +85,7 @@ def _token_meant(given: str, key: Key, either_form: bool) -> str | None:
 def _why_wrong(given: str, key: Key) -> tuple[str, ...]:
     if given.lower() in key.accepted:
         return ("The token must keep its letter case: small letters.",)
-    if undress(given) in key.accepted:
+    if strip_markup(given) in key.accepted:
         return ("The strict reader takes the token alone, without quotes or other dressing.",)
     if given.lower() == key.word:
         return ("That is the plain word, and its token is wanted.",)

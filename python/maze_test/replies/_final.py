@@ -4,12 +4,12 @@ import re
 from typing import Literal, NamedTuple
 
 from maze_test import _core
-from maze_test.replies._dressing import undress
+from maze_test.replies._markup import strip_markup
 
 Form = Literal["block", "open-block", "boxed", "json", "text", "abstained", "none"]
 
 _LONGEST_NULL = 40
-"""Characters of a `null` with all its dressing."""
+"""Characters of a `null` with all its formatting."""
 
 
 class FinalAnswer(NamedTuple):
@@ -35,10 +35,28 @@ def final_answer(reply: str, prompt: str, strict: bool) -> FinalAnswer:
         return FinalAnswer("none", "")
     if (
         len(content) <= _LONGEST_NULL
-        and (content if strict else undress(content).lower()) == "null"
+        and (content if strict else strip_markup(content).lower()) == "null"
     ):
         return FinalAnswer("abstained", "")
     return FinalAnswer(form, text)
+
+
+def own_words(reply: str, prompt: str) -> str:
+    """All that a reply says outside reasoning and outside any echo of `prompt`."""
+    return _core.own_words(reply, prompt)
+
+
+def object_members(text: str, whole: bool) -> "_core._Members":
+    """The keys of every loosely written JSON object in `text`, each with its value's text.
+
+    Unless the text is known to be `whole`, a value that touches its end is left out.
+    """
+    return _core.object_members(text, whole)
+
+
+def offers_choice(gap: str) -> bool:
+    """Whether the text between two answers says "or" and nothing else."""
+    return _core.offers_choice(gap)
 
 
 def with_open_thought(reply: str) -> str:

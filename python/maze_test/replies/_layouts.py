@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from maze_test import _core
-from maze_test.replies._dressing import undress, without_latex
+from maze_test.replies._markup import strip_markup, without_latex
 from maze_test.replies._numbers import whole_number
-from maze_test.replies._wording import pattern
+from maze_test.replies._vocabulary import pattern
 
 LONGEST_BARE_LIST = 4000
 """Characters of an answer that has no plain line for each value. It must end its text."""
@@ -78,7 +78,7 @@ def _without_start_column(lines: list[str]) -> list[str]:
         if len(cells) < 3:
             has_start = False
         elif "-" in below and not below.strip("|-: "):
-            has_start = pattern("beginnings").fullmatch(undress(cells[1]).lower()) is not None
+            has_start = pattern("beginnings").fullmatch(strip_markup(cells[1]).lower()) is not None
         kept.append("|".join(["", cells[0], *cells[2:], ""]) if has_start else line)
     return kept
 

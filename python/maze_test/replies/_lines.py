@@ -1,4 +1,4 @@
-"""Finds the last run of labelled or numbered lines, which is an answer that nothing marks."""
+"""Finds the last group of labelled or numbered lines, which is an answer that nothing marks."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from maze_test import _core
-from maze_test.replies._dressing import undress
+from maze_test.replies._final import offers_choice
 from maze_test.replies._layouts import Questions, in_plain_lines
-from maze_test.replies._wording import pattern
-from maze_test.replies._working import explains, goes_on, is_beginning
+from maze_test.replies._markup import strip_markup
+from maze_test.replies._scratch_work import explains, is_initial_state, traces_more_steps
+from maze_test.replies._vocabulary import pattern
 
 _MOST_LINES = 1000
 """Labelled and numbered lines that are looked at, from the end."""
@@ -28,7 +28,7 @@ class _Line(NamedTuple):
 
 
 @dataclass
-class Run:
+class LineGroup:
     """Lines that belong together: each name with the text of a value, and the prose among them."""
 
     values: list[tuple[str, str]] = field(default_factory=list)
@@ -42,40 +42,40 @@ class Run:
     def names(self) -> set[str]:
         return {name for name, _ in self.values}
 
-    def take_earlier(self, earlier: "Run") -> None:
+    def take_earlier(self, earlier: "LineGroup") -> None:
         self.values[:0] = earlier.values
         self.prose[:0] = earlier.prose
         self.above = earlier.above
 
 
-def labelled_lines(text: str, questions: Questions, marked: bool) -> Run:
+def labelled_lines(text: str, questions: Questions, marked: bool) -> LineGroup:
     """The last answer in `text`. If the text is `marked` as one answer, all of it counts."""
     segments = _segments(_answer_lines(in_plain_lines(text, questions), questions))
     if marked:
-        whole = Run()
+        whole = LineGroup()
         for segment in segments:
             whole.take_earlier(segment)
         return whole
-    runs = _runs(segments, questions.asked)
-    last = next(runs, Run())
+    groups = _groups(segments, questions.asked)
+    last = next(groups, LineGroup())
     if not last.values or _is_whole(last, questions):
         return last
-    # Neither working nor what stands under "Explanation" replaces the answer above it.
-    earlier = next(runs, Run())
+    # Neither scratch work nor what stands under "Explanation" replaces the answer above it.
+    earlier = next(groups, LineGroup())
     if explains(earlier.after) and _readable(earlier, questions) > _readable(last, questions):
         return earlier
-    is_on_the_way = last.names.issubset(questions.asked) and goes_on(last.after)
-    if is_on_the_way or is_beginning(last.above):
-        return earlier if _is_whole(earlier, questions) else Run()
+    is_on_the_way = last.names.issubset(questions.asked) and traces_more_steps(last.after)
+    if is_on_the_way or is_initial_state(last.above):
+        return earlier if _is_whole(earlier, questions) else LineGroup()
     return last
 
 
-def _is_whole(run: Run, questions: Questions) -> bool:
-    return _readable(run, questions) == len(questions.asked) and not is_beginning(run.above)
+def _is_whole(group: LineGroup, questions: Questions) -> bool:
+    return _readable(group, questions) == len(questions.asked) and not is_initial_state(group.above)
 
 
-def _readable(run: Run, questions: Questions) -> int:
-    values = [it for it in run.values[:_MOST_LINES] if it[0] in questions.asked]
+def _readable(group: LineGroup, questions: Questions) -> int:
+    values = [it for it in group.values[:_MOST_LINES] if it[0] in questions.asked]
     return len({name for name, text in values if questions.is_readable(name, text)})
 
 
@@ -129,7 +129,7 @@ def _afterthought(name: str, after: str, questions: Questions) -> list[tuple[str
         return []
     below = after[:_LONGEST_GAP].lstrip().partition("\n")[0]
     offer = re.match(r"\W{0,4}([A-Za-z]+(?: maybe| perhaps)?|或者?)\W? ?(.*?)[)）]?$", below)
-    if offer and _core.offers_choice(offer[1]) and questions.is_readable(name, offer[2]):
+    if offer and offers_choice(offer[1]) and questions.is_readable(name, offer[2]):
         return [(name, offer[2])]
     return []
 
@@ -191,7 +191,7 @@ def _find_value(name: str, text: str, after: str, questions: Questions) -> str |
     if questions.is_readable(name, text):
         return text
     *label, value = re.split(
-        r"[:：?？|]| [-–—] ", undress(text[:_LONGEST_GAP]).strip("| "), maxsplit=1
+        r"[:：?？|]| [-–—] ", strip_markup(text[:_LONGEST_GAP]).strip("| "), maxsplit=1
     )
     if label and re.search(r"\d", label[0]):
         return None
@@ -211,14 +211,14 @@ def is_blank(text: str) -> bool:
     """Whether a value is absent, or is the prompt's placeholder for one."""
     if len(text) > _LONGEST_GAP:
         return False
-    return re.fullmatch(r"[\s|:*.…)\]]*|<[^<>]*>[\s,]*", undress(text)) is not None
+    return re.fullmatch(r"[\s|:*.…)\]]*|<[^<>]*>[\s,]*", strip_markup(text)) is not None
 
 
-def _segments(lines: Iterator[_Line]) -> Iterator[Run]:
+def _segments(lines: Iterator[_Line]) -> Iterator[LineGroup]:
     """Gathers lines that have nothing between them, from the last."""
     segment = None
     for line in lines:
-        single = Run(list(line.values), line.after, [line.after], line.above)
+        single = LineGroup(list(line.values), line.after, [line.after], line.above)
         if segment and not line.after:
             segment.take_earlier(single)
             continue
@@ -229,28 +229,28 @@ def _segments(lines: Iterator[_Line]) -> Iterator[Run]:
         yield segment
 
 
-def _runs(segments: Iterator[Run], asked: Sequence[str]) -> Iterator[Run]:
-    run = None
+def _groups(segments: Iterator[LineGroup], asked: Sequence[str]) -> Iterator[LineGroup]:
+    group = None
     for segment in segments:
-        if run and _continues(segment, run, asked):
-            run.take_earlier(segment)
+        if group and _continues(segment, group, asked):
+            group.take_earlier(segment)
             continue
-        if run:
-            yield run
-        run = segment
-    if run:
-        yield run
+        if group:
+            yield group
+        group = segment
+    if group:
+        yield group
 
 
-def _continues(earlier: Run, later: Run, asked: Sequence[str]) -> bool:
-    """Whether the two are parts of one answer, and not two answers or working and an answer."""
+def _continues(earlier: LineGroup, later: LineGroup, asked: Sequence[str]) -> bool:
+    """Whether the two are parts of one answer, and not two answers or notes and an answer."""
     gap, first, second = earlier.after, earlier.names, later.names
     if len(gap) > _LONGEST_GAP:
         return False
     if not gap.strip():
         is_restated = bool(first & second) and len(second) >= max(len(first), 2)
         return not is_restated
-    if _core.offers_choice(gap):
+    if offers_choice(gap):
         return True
     if first & second or pattern("fresh starts").search(gap.lower()):
         return False

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from maze_test.replies._wording import any_of, numerals, words
+from maze_test.replies._vocabulary import meanings, pattern
 
 LARGEST = 2**63 - 1
 """No stored value is larger, so that every table and JSON reader can hold it."""
@@ -13,7 +13,7 @@ _DIGITS = r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d+)?"
 
 @cache
 def number_pattern() -> str:
-    numeral, joiner = any_of(numerals()), any_of(words("numeral joiners"))
+    numeral, joiner = pattern("numerals").pattern, pattern("numeral joiners").pattern
     return rf"(?<![a-z\d]){_DIGITS}|{numeral}(?:[ -]?(?:{joiner} )?{numeral})*"
 
 
@@ -37,7 +37,7 @@ def from_digits(text: str) -> int | None:
 
 def _from_words(text: str) -> int | None:
     """Reads `two hundred and one` and `二百零一`, but not `eight nine` or `七八`."""
-    values = [numerals()[word] for word in re.findall(any_of(numerals()), text)]
+    values: list[int] = [meanings("numerals")[word] for word in pattern("numerals").findall(text)]
     if len(values) == 1:
         return values[0]
     if not text.isascii():
@@ -45,7 +45,7 @@ def _from_words(text: str) -> int | None:
         if values[-2] >= 100 and values[-1] < 10:
             values.append(values[-2] // 10)
         return _add_up(values, smallest_multiplier=10)
-    if re.search(any_of(words("numeral joiners")), text) and max(values) < 100:
+    if pattern("numeral joiners").search(text) and max(values) < 100:
         return None
     return _add_up(values, smallest_multiplier=100)
 

@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from maze_test import _core
-from maze_test.replies._final import FinalAnswer, final_answer
-from maze_test.replies._wording import words
+from maze_test.replies._final import FinalAnswer, final_answer, object_members, own_words
+from maze_test.replies._vocabulary import words
 
 _OBJECT = re.compile(r"\s{0,64}(?:```\w{0,8}\s{0,64})?\{")
 _MOST_MEMBERS = 100
@@ -15,12 +14,12 @@ _MOST_MEMBERS = 100
 def single_answer(reply: str, prompt: str, strict: bool, keys: Sequence[str]) -> FinalAnswer:
     """As `final_answer`, but the form `json` holds the value under `answer` or one of the `keys`.
 
-    An object with no such key is working, if the reply goes on after it.
+    An object with no such key is scratch work, if the reply goes on after it.
     """
     found = final_answer(reply, prompt, strict)
     if strict or found.form == "text" or not _OBJECT.match(found.text):
         return found
-    members = _core.object_members(found.text, found.form != "open-block")[:_MOST_MEMBERS]
+    members = object_members(found.text, found.form != "open-block")[:_MOST_MEMBERS]
     texts = [(_decoded(f'"{key}"').lower(), it) for key, it in members if isinstance(it, str)]
     for wanted in (*words("answer keys"), *keys):
         # `"moves": 28` and `"path": [[1, 2]]` only describe the answer.
@@ -30,7 +29,7 @@ def single_answer(reply: str, prompt: str, strict: bool, keys: Sequence[str]) ->
         if values:
             return FinalAnswer("json", "\nor\n".join(dict.fromkeys(map(_decoded, values))))
     if found.form == "json":
-        _, is_there, after = _core.own_words(reply, prompt).rpartition(found.text)
+        _, is_there, after = own_words(reply, prompt).rpartition(found.text)
         if is_there and re.search(r"\w", after):
             return FinalAnswer("text", after)
     return found

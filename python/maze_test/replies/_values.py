@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from maze_test.replies._dressing import undress
+from maze_test.replies._markup import strip_markup
 from maze_test.replies._numbers import number_pattern, whole_number
-from maze_test.replies._wording import any_of, pattern, words
+from maze_test.replies._vocabulary import any_of, pattern, words
 
 Value = int | bool | str
 
 LONGEST_VALUE = 1000
-"""Characters of a value with its remark. `Kind.read` is given no more."""
+"""Characters of a value with its remark. `ValueType.read` is given no more."""
 _SHOWN = 60
 _MOST_LEADS = 8
 _UNIT_SPOILERS = ("bounds", "hedges", "scales", "disclaimers")
@@ -19,7 +19,7 @@ _SUM = r"\d+(?: *[-+*x×] *\d+)+"
 _TERM = r"\d{1,18}[^\d=,;→+*×-]{0,24}"
 _ARROW = r"(?:→|->) *"
 # What may come before a count: a sum, its history, or the things that were counted.
-_WORKING = (
+_CALCULATION = (
     rf"(?:{_SUM} *= *|{_TERM}(?:[-+*×] *{_TERM}){{1,40}}= *|(?:\d+ *{_ARROW}){{2,}}"
     rf"|(?:[a-z]{{1,4}}\d{{1,7}}[, ]{{1,2}})+(?:= *|{_ARROW}))"
 )
@@ -28,7 +28,7 @@ _SET_OFF = re.compile(r"[(\[,;:|#\n—→←✓✔✅❌✗]|[.!](?!\d)|-(?!\d)|
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueType:
     """A type of value: how to spot one in lower-case text, and what that one says."""
 
     candidate: re.Pattern[str]
@@ -40,16 +40,16 @@ class Kind:
 
     def read(self, text: str) -> Value | None:
         """The value that `text` starts with, unless the rest takes it back or offers another."""
-        text = undress(text).lower().strip("{}|:=, \t\n")
+        text = strip_markup(text).lower().strip("{}|:=, \t\n")
         if text.startswith("<") and text.endswith(">"):  # the brackets of a placeholder
             text = text[1:-1]
-        text = undress(re.sub(_POINTER, "", text))
+        text = strip_markup(re.sub(_POINTER, "", text))
         for _ in range(_MOST_LEADS):
             found = self.candidate.match(text)
             if not (lead := self.leads.match(text)) or (found and found.end() >= lead.end()):
                 break
             text = text[lead.end() :].lstrip(" :*\"'")
-        if self.any_unit and (worked := re.match(_WORKING, text)):
+        if self.any_unit and (worked := re.match(_CALCULATION, text)):
             text = text[worked.end() :]
         if not (found := self.candidate.match(text)):
             return None
@@ -101,7 +101,7 @@ class Kind:
 
 
 def _works_out(remark: str, value: Value) -> bool:
-    """Whether the remark is the working: `(10 - 2)` for 8, but not the range `(7-9)`."""
+    """Whether the remark is the calculation: `(10 - 2)` for 8, but not the range `(7-9)`."""
     if re.search(rf"(?:=|\([^()]*(?:→|->)) *{value}\W*$", remark):
         return True
     if not (terms := re.search(_SUM, remark)):
@@ -115,15 +115,16 @@ def _works_out(remark: str, value: Value) -> bool:
     return total == value
 
 
-def leading(phrases: Iterable[str]) -> re.Pattern[str]:
+def lead_pattern(phrases: Iterable[str]) -> re.Pattern[str]:
     """The leads of any value, with a task's own."""
     return re.compile(any_of([*words("leads"), *phrases]))
 
 
-def integer(leads: re.Pattern[str]) -> Kind:
+def integer_type(leads: re.Pattern[str]) -> ValueType:
+    """A count, in digits or in words."""
     zero = {*words("nothing"), *words("denials")}
     nothing, denial = pattern("nothing").pattern, pattern("denials").pattern
-    return Kind(
+    return ValueType(
         re.compile(rf"^(?:{nothing}|{denial}(?= ?[^\W\d]))|{number_pattern()}"),
         lambda text: 0 if text in zero else whole_number(text),
         leads,
@@ -131,25 +132,25 @@ def integer(leads: re.Pattern[str]) -> Kind:
     )
 
 
-def one_of(meanings: Mapping[str, Value], leads: re.Pattern[str]) -> Kind:
+def choice_type(meanings: Mapping[str, Value], leads: re.Pattern[str]) -> ValueType:
     """A value from a list, by any of its lower-case words."""
-    return Kind(re.compile(any_of(meanings)), meanings.get, leads)
+    return ValueType(re.compile(any_of(meanings)), meanings.get, leads)
 
 
-def settle(statements: Iterable[str], read: Callable[[str], Value | None]) -> Value:
+def agreed_value(statements: Iterable[str], read: Callable[[str], Value | None]) -> Value:
     """The one value that all the statements give, or else their text, which equals no value."""
     values: dict[Value, str] = {}
     for text in statements:
         value = read(text)
         if value is None:
-            return shown(text.lstrip("* "))
+            return excerpt(text.lstrip("* "))
         values.setdefault(value, text)
         if len(values) > 1:
-            return shown(" | ".join(map(str.strip, values.values())))
+            return excerpt(" | ".join(map(str.strip, values.values())))
     return next(iter(values))
 
 
-def shown(text: str) -> str:
+def excerpt(text: str) -> str:
     """Text that could not be read, short and fit for any file."""
     text = text.strip()
     text = text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…"

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 
 from maze_test.maze._reading._asked_form import read_asked_form
 from maze_test.maze._reading._fields import Asked, Reading
-from maze_test.replies import final_answer
-from maze_test.replies._working import has_program
+from maze_test.replies import final_answer, has_program
 
 __all__ = ["Reading", "read_reply"]
 

@@ -15,8 +15,7 @@ from maze_test.maze._reading._fields import (
     Value,
     reading_of,
 )
-from maze_test.replies._numbers import from_digits
-from maze_test.replies._values import shown
+from maze_test.replies import excerpt, from_digits
 
 _MOST_BRACKETS = 200
 """More could nest deeply enough to overflow the stack of a thread."""
@@ -89,8 +88,8 @@ def _record(values: dict[str, Value], key: str, value: Any, field: str) -> bool:
         # Where text is the right type, its quotes keep " D6" from becoming a cell.
         if type(value) is not str or field in (CELL, SPEED):
             value = "{…}" if type(value) is tuple else json.dumps(value, ensure_ascii=False)
-        value = shown(value)
+        value = excerpt(value)
     if key in values and values[key] != value:
-        value = shown(f"{values[key]} | {value}")
+        value = excerpt(f"{values[key]} | {value}")
     values[key] = value
     return fits

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import cache
 
 from maze_test.maze._reading._fields import CELL, Statement
-from maze_test.maze._reading._vocabulary import kind_of
+from maze_test.maze._reading._vocabulary import type_of
 
 _LONGEST_LIST, _LONGEST_ENTRY = 65_536, 100
 """Characters that are read: of any list, and besides for each checkpoint."""
@@ -17,7 +17,7 @@ _CELL_FIRST = (
 
 @cache
 def _move_first() -> re.Pattern[str]:
-    link = rf"(?:[:：=→|,]|->|-[ ]|(?-x:{kind_of(CELL).leads.pattern}))"
+    link = rf"(?:[:：=→|,]|->|-[ ]|(?-x:{type_of(CELL).leads.pattern}))"
     return re.compile(
         rf"""
         ([1-9](?<![A-Za-z\d].)\d{{0,11}})             # the move

@@ -2,7 +2,6 @@
 
 import re
 
-from maze_test import _core
 from maze_test.maze._reading._fields import (
     CHECKPOINTS,
     HEALTH,
@@ -32,11 +31,21 @@ from maze_test.maze._reading._vocabulary import (
     maximum_health,
     names,
 )
-from maze_test.replies import FinalAnswer, final_answer
-from maze_test.replies._dressing import without_latex
-from maze_test.replies._layouts import LONGEST_BARE_LIST, Questions
-from maze_test.replies._lines import Run, labelled_lines
-from maze_test.replies._working import goes_on, has_program, is_beginning, without_programs
+from maze_test.replies import (
+    LONGEST_BARE_LIST,
+    FinalAnswer,
+    LineGroup,
+    Questions,
+    final_answer,
+    has_program,
+    is_initial_state,
+    labelled_lines,
+    object_members,
+    own_words,
+    traces_more_steps,
+    without_latex,
+    without_programs,
+)
 
 _PARTS = {field for group in GROUPS.values() for field in group}
 # With two backslashes a command is inside a JSON string, and is dealt with as a value.
@@ -63,14 +72,14 @@ def _over_maximum(text: str, prompt: str) -> Value:
 
 def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Asked) -> Reading:
     if has_program(reply):
-        reply, prompt = without_programs(_core.own_words(reply, prompt)), ""
+        reply, prompt = without_programs(own_words(reply, prompt)), ""
         answer = final_answer(reply, prompt, strict=False)
     if answer.form not in ("boxed", "json"):
         return _read_unmarked(answer.text, asked)
     reading = _read_marked(answer.text, asked, whole=answer.form == "boxed")
     if reading.status in ("complete", "abstained"):
         return reading
-    said = _core.own_words(reply, prompt)
+    said = own_words(reply, prompt)
     if _is_fragment(reading):
         lines = _read_lines(said, asked, marked=False)
         if (
@@ -87,7 +96,11 @@ def _read_without_block(answer: FinalAnswer, reply: str, prompt: str, asked: Ask
     # An object with only some fields may be a state on the way.
     above, _, after = said.rpartition(answer.text)
     lines = _read_lines(after, asked, marked=False)
-    return lines if lines.status == "complete" or is_beginning(above) or goes_on(after) else reading
+    return (
+        lines
+        if lines.status == "complete" or is_initial_state(above) or traces_more_steps(after)
+        else reading
+    )
 
 
 def _read_unmarked(text: str, asked: Asked) -> Reading:
@@ -109,13 +122,13 @@ def _is_fragment(reading: Reading) -> bool:
 def _read_marked(text: str, asked: Asked, whole: bool) -> Reading:
     if _LATEX.search(text):
         text = without_latex(text)
-    members = _core.object_members(text, whole)
+    members = object_members(text, whole)
     match members:
         case [(key, str(value))] if is_wrapper(key):
             if value in NULLS:
                 return Reading("abstained", {}, {})
             text = unquoted(value).strip("\"'")
-            members = _core.object_members(text, True)
+            members = object_members(text, True)
     reading = read_statements(object_statements(members, asked.fields), asked)
     if not _is_fragment(reading) or (members and text.lstrip().startswith("{")):
         return reading
@@ -126,26 +139,26 @@ def _read_marked(text: str, asked: Asked, whole: bool) -> Reading:
 
 
 def _read_lines(text: str, asked: Asked, marked: bool) -> Reading:
-    run = labelled_lines(text, Questions(asked.fields, labels(), names(), is_readable), marked)
+    lines = labelled_lines(text, Questions(asked.fields, labels(), names(), is_readable), marked)
     statements: list[Statement] = []
-    for name, value in dict.fromkeys(run.values):
+    for name, value in dict.fromkeys(lines.values):
         if name in GROUPS:
-            members = _core.object_members(value if "{" in value else f"{{{value}}}", True)
+            members = object_members(value if "{" in value else f"{{{value}}}", True)
             statements += group_statements(name, members)
         else:
             statements.append((name, value))
     stated = {name for name, _ in statements}
     statements += [part for it in statements for part in breakdown(*it) if part[0] not in stated]
     if asked.moves:
-        statements += _checkpoints_in_prose(run, asked, is_labelled=CHECKPOINTS in stated)
+        statements += _checkpoints_in_prose(lines, asked, is_labelled=CHECKPOINTS in stated)
     return read_statements(statements, asked)
 
 
-def _checkpoints_in_prose(run: Run, asked: Asked, is_labelled: bool) -> list[Statement]:
+def _checkpoints_in_prose(lines: LineGroup, asked: Asked, is_labelled: bool) -> list[Statement]:
     # They are the question after the last field, so its number may be their only label.
-    if number := re.match(rf"[\s*]{{0,8}}{len(asked.fields) + 1}[.)、]", run.after):
-        return [(CHECKPOINTS, run.after[number.end() :])]
-    prose = "\n".join(run.prose)
+    if number := re.match(rf"[\s*]{{0,8}}{len(asked.fields) + 1}[.)、]", lines.after):
+        return [(CHECKPOINTS, lines.after[number.end() :])]
+    prose = "\n".join(lines.prose)
     opening = prose[:LONGEST_BARE_LIST].lower()
     is_named = is_labelled or any(word in opening for word in checkpoint_words())
     return [(CHECKPOINTS, prose)] if is_named else []

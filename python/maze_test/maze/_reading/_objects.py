@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from maze_test.maze._reading._fields import CELL, CHECKPOINTS, Statement
 from maze_test.maze._reading._statements import are_answers, unquoted
 from maze_test.maze._reading._vocabulary import is_wrapper, name_of
-from maze_test.replies._wording import pattern
+from maze_test.replies import pattern
 
 if TYPE_CHECKING:
     from maze_test._core import _Members

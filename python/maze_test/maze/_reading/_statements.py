@@ -14,9 +14,8 @@ from maze_test.maze._reading._fields import (
     Value,
     reading_of,
 )
-from maze_test.maze._reading._vocabulary import kind_of
-from maze_test.replies._lines import is_blank
-from maze_test.replies._values import LONGEST_VALUE, settle, shown
+from maze_test.maze._reading._vocabulary import type_of
+from maze_test.replies import LONGEST_VALUE, agreed_value, excerpt, is_blank
 
 _MOST_WORDINGS = 16
 """Of one field's value. More are taken for a hedge, unread."""
@@ -40,11 +39,11 @@ def read_statements(statements: Iterable[Statement], asked: Asked) -> Reading:
         else:
             continue
         if len(texts) > _MOST_WORDINGS:
-            values[name] = shown(" | ".join(texts))
+            values[name] = excerpt(" | ".join(texts))
         elif len(texts) == 1 and (value := read_value(field, texts[0])) is not None:
             values[name] = value
         elif filled := [text for text in texts if not is_blank(text)]:
-            values[name] = settle(filled, partial(read_value, field))
+            values[name] = agreed_value(filled, partial(read_value, field))
     return reading_of(given, checkpoints, asked.fields)
 
 
@@ -64,7 +63,7 @@ def read_value(field: str, text: str) -> Value | None:
 
 @lru_cache(maxsize=4096)
 def _read_short(field: str, text: str) -> Value | None:
-    return kind_of(field).read(unquoted(text))
+    return type_of(field).read(unquoted(text))
 
 
 def unquoted(text: str) -> str:

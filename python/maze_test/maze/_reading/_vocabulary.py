@@ -12,8 +12,7 @@ from typing import Any
 from maze_test import _core
 from maze_test._util.catalogue import Catalogues
 from maze_test.maze._reading._fields import CELL, CHECKPOINTS, FLAGS, SPEED, SPEEDS, Value
-from maze_test.replies._values import Kind, integer, leading, one_of
-from maze_test.replies._wording import any_of, words
+from maze_test.replies import ValueType, any_of, choice_type, integer_type, lead_pattern, words
 
 _CELL_FORMS = (
     r"(?<![a-z\d])(?P<column>[a-z]{1,4})(?P<row>\d{1,7})(?![a-z\d])",
@@ -81,15 +80,15 @@ def checkpoint_words() -> list[str]:
 
 
 @cache
-def kind_of(field: str) -> Kind:
+def type_of(field: str) -> ValueType:
     leads = _leads(field)
     if field == CELL:
         return _cell(leads)
     if field == SPEED:
-        return one_of(_value_words(field, {speed: speed for speed in SPEEDS}), leads)
+        return choice_type(_value_words(field, {speed: speed for speed in SPEEDS}), leads)
     if field in FLAGS:
-        return one_of(_value_words(field, {"true": True, "false": False}), leads)
-    return integer(leads)
+        return choice_type(_value_words(field, {"true": True, "false": False}), leads)
+    return integer_type(leads)
 
 
 def _leads(field: str) -> re.Pattern[str]:
@@ -99,7 +98,7 @@ def _leads(field: str) -> re.Pattern[str]:
         phrases += [word for it in _synonyms() for word in it["labels"].get(field, ())]
         phrases += [it["fields"][field]["label"].lower() for it in _question_wording()]
         phrases.append(field.lower())
-    return leading(phrases)
+    return lead_pattern(phrases)
 
 
 def maximum_health(prompt: str) -> str | None:
@@ -122,7 +121,7 @@ def _value_words(field: str, values: dict[str, Value]) -> dict[str, Value]:
     }
 
 
-def _cell(leads: re.Pattern[str]) -> Kind:
+def _cell(leads: re.Pattern[str]) -> ValueType:
     sources = [form for it in _synonyms() for form in it["cells"]] + list(_CELL_FORMS)
     forms = [re.compile(source) for source in sources]
 
@@ -130,4 +129,4 @@ def _cell(leads: re.Pattern[str]) -> Kind:
         found = next(filter(None, (form.fullmatch(text) for form in forms)), None)
         return found and f"{found['column'].upper()}{int(found['row'])}"
 
-    return Kind(re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(sources))), name, leads)
+    return ValueType(re.compile(re.sub(r"\?P<\w+>", "?:", "|".join(sources))), name, leads)

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from maze_test.pacman._moves import MAX_CHARACTERS, MAX_MOVES, read_last_route, read_moves
+from maze_test.replies import read_route
+from maze_test.replies._moves import MAX_CHARACTERS, MAX_MOVES, read_last_route, read_moves
 
 RRDDD = [
     "RRDDD", "rrddd", "R R D D D", "R,R,D,D,D", "RR DDD", "RR\nDDD", "R\r\nR\r\nD\r\nD\r\nD",
@@ -74,6 +75,12 @@ def test_other_words_add_no_moves_but_are_noticed(text):
         ("^2>3", "UURRR"),
         ("up thirteen", "U" * 13),
         ("R12", "R" * 12),
+        ("right thirty steps", "R" * 30),
+        ("twenty-one up, one hundred and two left", "U" * 21 + "L" * 102),
+        ("right two and three down", "RRDDD"),
+        ("right 1,000 steps", "R" * 1000),
+        ("向右走一百零二步", "R" * 102),
+        ("<b>RRD</b><|im_end|>", "RRD"),
     ],
 )
 def test_counts_go_to_their_moves(text, moves):
@@ -104,15 +111,22 @@ def test_a_hedge_is_refused(text):
 )
 @pytest.mark.parametrize("count", [str(MAX_MOVES + 1), "9" * 18, "9" * 10_000], ids=len)
 def test_a_count_past_the_limit_is_refused(template, count):
-    reading = read_moves(template.format(count))
+    _, reading = read_route(template.format(count), "", strict=False)
     assert "limit of 1,000,000 moves" in reading.refusal
     assert reading.moves == ""
 
 
 def test_the_limit_is_on_the_whole_route():
     assert read_moves(f"R{MAX_MOVES}").length == read_moves("R" * MAX_MOVES).length == MAX_MOVES
-    assert read_moves(f"R{MAX_MOVES} D").refusal
-    assert read_moves("R" * (MAX_MOVES + 1)).refusal
+    for moves in (f"R{MAX_MOVES} D", "R" * (MAX_MOVES + 1)):
+        assert read_route(f"<answer>{moves}</answer>", "", strict=True)[1].refusal
+
+
+@pytest.mark.parametrize("moves", ["D R1000000000", "D (RR)x1000000000", "D (R1000000000) U"])
+def test_without_a_limit_the_first_moves_of_a_huge_route_are_cheap(moves):
+    _, route = read_route(f"<answer>{moves}</answer>", "", strict=True, limit=None)
+    assert route.first(4) == "DRRR"
+    assert route.length >= 10**9
 
 
 def test_a_runaway_text_is_not_read_word_by_word():
@@ -174,4 +188,4 @@ PIECES = [*"RDx02()[],. \n*→右十或٣²", "up", "or", "steps", "twice", "see
 def test_no_text_raises_or_gives_other_letters(text):
     for reading in (read_moves(text), read_last_route(text)):
         assert set(reading.moves) <= set("UDLR")
-        assert reading.length <= MAX_MOVES
+        assert len(reading.moves) == min(reading.length, MAX_MOVES)

@@ -7,6 +7,10 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from maze_test.replies._markup import blank_markup
+from maze_test.replies._numbers import number_pattern, whole_number
+from maze_test.replies._vocabulary import meanings, words
+
 Notation = Literal["letters", "compass", "words", "arrows", "group"]
 
 
@@ -29,27 +33,22 @@ class Count(NamedTuple):
 
 Token = Moves | Count | Literal["pause", "or", "stray"]
 
-_DIRECTIONS = {
-    "U": ("up upward upwards north 上 北", "↑⬆⇧⇑▲🔼"),
-    "D": ("down downward downwards south 下 南", "↓⬇⇩⇓▼🔽"),
-    "L": ("left leftward leftwards west 左 西", "←⬅⇦⇐◀⟵"),
-    "R": ("right rightward rightwards east 右 东 東", "→➡⇨⇒▶⟶⮕"),
+_ARROWS = {
+    arrow: way
+    for way, arrows in zip("UDLR", ("↑⬆⇧⇑▲🔼", "↓⬇⇩⇓▼🔽", "←⬅⇦⇐◀⟵", "→➡⇨⇒▶⟶⮕"), strict=True)
+    for arrow in arrows
 }
-_WORDS = {word: way for way, (words, _) in _DIRECTIONS.items() for word in words.split()}
-_ARROWS = {arrow: way for way, (_, arrows) in _DIRECTIONS.items() for arrow in arrows}
-_ENGLISH_NUMBERS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty"
-)
-_NUMBERS = {word: place for place, word in enumerate(_ENGLISH_NUMBERS.split(), 1)}
-_REPEATS = {"once": 1, "twice": 2, "thrice": 3}
-_CHINESE_DIGITS = {digit: place for place, digit in enumerate("一二三四五六七八九", 1)} | {"两": 2}
+_WORDS = meanings("directions")
+_NUMERALS = meanings("numerals")
+_REPEATS = meanings("repeats")
+_CHOICES = frozenset(words("choices"))
 _PAUSES = {"then", "and"}
-HEDGES = {"or", "either", "alternatively", "或", "或者", "还是"}
 _SPELT_LIKE_MOVES = {"dud", "dull", "lull", "url", "dr", "ur", "dll"}
 _FROM_COMPASS = str.maketrans("NSWE", "UDLR")
 _FROM_CARETS = str.maketrans("^vV<>", "↑↓↓←→")
 _HUGE = 10**9
+_LONGEST_NUMBER = 80
+"""Characters of a number in words."""
 
 _LETTER_OR_DIGIT = r"[^\W_\u4e00-\u9fff]"
 _TOKEN = re.compile(
@@ -66,13 +65,14 @@ _UNIT = re.compile(
 )
 _COUNTED_PIECE = re.compile(r"x?(\d+)x?|([a-wyz]+)|x", re.IGNORECASE)
 _CHINESE_PIECE = re.compile(
-    r"(?P<way>[上下左右东東南西北])|(?P<count>[一二两三四五六七八九]?十[一二三四五六七八九]?|"
-    r"[一二两三四五六七八九])|(?P<pause>然后|接着|最后|先|再)|(?P<filler>移动|[向往朝走移步格次])|."
+    f"(?P<way>[{''.join(it for it in _WORDS if not it.isascii())}])"
+    f"|(?P<count>[{''.join(it for it in _NUMERALS if not it.isascii())}]{{1,16}})"
+    r"|(?P<pause>然后|接着|最后|先|再)|(?P<filler>移动|[向往朝走移步格次])|."
 )
 _ORDINAL = r"(?:(?:step|move) ?\d+ ?[.):]|第 ?\d+ ?步:?|\(?\d+[.):、](?!\d))"
 _LINE_ORDINAL = re.compile(rf"^[ \t*-]*{_ORDINAL}", re.IGNORECASE | re.MULTILINE)
 _ANY_ORDINAL = re.compile(rf"(?<![^\s,;]){_ORDINAL}", re.IGNORECASE)
-_MARKUP = re.compile(r"```[a-z]+$|\\(?:text[a-z]*|math[a-z]+|boxed|q?quad)", re.MULTILINE)
+_THOUSANDS = re.compile(r"(?<![^ x×])[1-9]\d{0,2}(?:,\d{3}){1,6}(?![\w)\]])")
 _WITHDRAWN = re.compile(r"~~[^~\n]+~~|(?:\bnot|不是) ?[UDLR]+\b|(?<![A-Za-z])[UDLR]+ ?\?")
 _LATEX = {
     r"\uparrow": "↑",
@@ -91,10 +91,11 @@ _LINKING_ARROW = re.compile(r"(?<=[\w)]) ?[→⇒⟶] ?(?=[^\W\d]|\(|\d+ ?[^\W\d
 
 def plain_route(text: str) -> str:
     """The text without markup, step numbers, and arrows that only link one move to the next."""
-    text = _MARKUP.sub(" ", unicodedata.normalize("NFKC", text).replace("\r", "\n"))
+    text = unicodedata.normalize("NFKC", text).replace("\r", "\n")
     text = _WITHDRAWN.sub(" # ", text)  # moves that are struck out, denied or only asked about
     for command, symbol in _LATEX.items():
         text = text.replace(command, symbol)
+    text = _THOUSANDS.sub(lambda it: it[0].replace(",", ""), blank_markup(text))
     numbered = _LINE_ORDINAL.match(text.lstrip())
     text = (_ANY_ORDINAL if numbered else _LINE_ORDINAL).sub(",", text)
     text = _GROUP_COUNT.sub(",", _REPEATED_LIST.sub(r"(\1)", text))
@@ -119,7 +120,14 @@ def tokens(text: str) -> Iterator[Token | list[Token]]:
         elif word in _ARROWS:
             yield Moves(_ARROWS[word], "arrows")
         elif kind in ("trailing", "word"):
-            read = _word(word) if kind == "word" else [Count(_number(found["times"]), trails=True)]
+            read: list[Token]
+            if kind == "trailing":
+                read = [Count(_number(found["times"]), trails=True)]
+            elif word.lower() in _NUMERALS:
+                times, position = _number_in_words(text, found)
+                read = [Count(times)]
+            else:
+                read = _word(word)
             if isinstance(read[0], Count) and (unit := _UNIT.match(text, position)):
                 read, position = [read[0]._replace(unit=True)], unit.end()
             yield from read
@@ -132,16 +140,24 @@ def _number(digits: str) -> int:
     return int(digits or 0) if len(digits) < 10 else _HUGE
 
 
+def _number_in_words(text: str, first: re.Match[str]) -> tuple[int, int]:
+    """Its value and its end: all of `twenty-one`, but only the first word of `two and three`."""
+    phrase = re.match(
+        number_pattern(), text[first.start() : first.start() + _LONGEST_NUMBER].lower()
+    )
+    if phrase and (value := whole_number(phrase[0])) is not None:
+        return value, first.start() + phrase.end()
+    return _NUMERALS[first[0].lower()], first.end()
+
+
 def _word(word: str) -> list[Token]:
     lower = word.lower()
     if not word.isascii():
         return ["stray"]
     if lower in _PAUSES:
         return ["pause"]
-    if lower in HEDGES:
+    if lower in _CHOICES:
         return ["or"]
-    if lower in _NUMBERS:
-        return [Count(_NUMBERS[lower])]
     if lower in _REPEATS:
         return [Count(_REPEATS[lower], trails=True)]
     if (digits := lower.removesuffix("x")).isdigit():
@@ -189,7 +205,7 @@ def _chinese(run: str) -> Iterator[Token]:
     """Chinese has no spaces, so a phrase counts only if all of it is about moves."""
     for phrase in re.split("(或者?|还是|[是为])", run):
         pieces = list(_CHINESE_PIECE.finditer(phrase))
-        if phrase in HEDGES:
+        if phrase in _CHOICES:
             yield "or"
         elif not all(piece.lastgroup for piece in pieces):
             yield "stray"
@@ -198,11 +214,6 @@ def _chinese(run: str) -> Iterator[Token]:
                 if piece.lastgroup == "way":
                     yield Moves(_WORDS[piece[0]], "words")
                 elif piece.lastgroup == "count":
-                    yield Count(_chinese_number(piece[0]))
+                    yield "stray" if (times := whole_number(piece[0])) is None else Count(times)
                 elif piece.lastgroup == "pause":
                     yield "pause"
-
-
-def _chinese_number(numeral: str) -> int:
-    tens, ten, ones = numeral.rpartition("十")
-    return (10 * _CHINESE_DIGITS.get(tens, 1) if ten else 0) + _CHINESE_DIGITS.get(ones, 0)

@@ -16,14 +16,15 @@ _LATEX_LAYOUT = (
     r"|\\(?:left|right|hline|q?quad|displaystyle)\b|\\[()\[\],;:! ]"
 )
 _MARKUP = (
-    r"```(?:(?:json5?|jsonc|text|txt|plaintext|python|markdown|yaml|latex)\b(?=\s))?"
-    r"|~~[^~\n]{1,80}~~|\*\*|[`$]|</?(?:b|i|u|em|strong|code|br) ?/?>"
+    r"```[a-z]{1,12}(?=\n(?!```)\s{0,8}\S)"
+    r"|```(?:(?:json5?|jsonc|text|txt|plaintext|python|markdown|yaml|latex)\b(?=\s))?"
+    r"|~~[^~\n]+~~|\*\*|[`$]|</?(?:b|i|u|em|strong|code|pre|br) ?/?>"
     r"|<\|[\w▁]{1,24}\|>|</s>|<eos>|<end_of_turn>"  # special tokens that a server left in
 )
 _EDGES = " \t\r\n*_\"'"
 
 
-def undress(text: str) -> str:
+def strip_markup(text: str) -> str:
     """One value without the Markdown, LaTeX, quotes and full stop round it, in plain characters.
 
     Markup inside the value leaves a space, so that `**1**8` is never 18.
@@ -34,8 +35,12 @@ def undress(text: str) -> str:
             return text
     else:
         text = text.translate(_PLAIN_CHARACTERS)
-    text = re.sub(_MARKUP, " ", without_latex(text).replace("{,}", ","))
-    return text.lstrip(_EDGES).rstrip(_EDGES + ".")
+    return blank_markup(text).lstrip(_EDGES).rstrip(_EDGES + ".")
+
+
+def blank_markup(text: str) -> str:
+    """The text with a space for each piece of markup. Its own characters stay as they are."""
+    return re.sub(_MARKUP, " ", without_latex(text).replace("{,}", ","))
 
 
 def without_latex(text: str) -> str:

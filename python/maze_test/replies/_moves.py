@@ -1,4 +1,4 @@
-"""Reads a route as people write it. It never sees the board, so it cannot favour a reading."""
+"""Reads a route as people write it. It never sees the map, so it cannot favour a reading."""
 
 from __future__ import annotations
 
@@ -8,13 +8,17 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
-from maze_test.pacman._tokens import HEDGES, Count, Moves, Token, plain_route, tokens
+from maze_test.replies._final import Form, offers_choice
+from maze_test.replies._move_tokens import Count, Moves, Token, plain_route, tokens
+from maze_test.replies._single import single_answer
 
 MAX_MOVES = 1_000_000
 MAX_CHARACTERS = 200_000
 """Of a route that is not in bare letters, so that a runaway reply cannot stall a trainer."""
 
 _ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
+_ONLY_A_BLOCK = re.compile(r"\s*<answer>([UDLR][UDLR ]*)</answer>\s*")
+_JSON_KEYS = ("moves", "route", "path", "directions", "sequence", "solution", "路线", "路径")
 _LONGEST_REMARK = 3
 """Lines."""
 _SPELT_OUT = re.compile(r"(?<![A-Za-z])[UDLR][UDLR ,\d]")
@@ -23,8 +27,11 @@ _LABEL = re.compile(
 )
 
 
-class Reading(NamedTuple):
-    """`runs` are letters with their repeats. `clean` says that the text holds nothing else."""
+class Route(NamedTuple):
+    """Moves as written: `runs` are letters over `UDLR` with their repeats, not yet spelt out.
+
+    `clean` says that the text holds nothing else. Without runs, `refusal` may say why.
+    """
 
     runs: tuple[tuple[str, int], ...] = ()
     clean: bool = False
@@ -36,25 +43,58 @@ class Reading(NamedTuple):
 
     @property
     def moves(self) -> str:
-        """A string over `UDLR`."""
-        return "".join(letters * times for letters, times in self.runs)
+        """A string over `UDLR`, of `MAX_MOVES` at most."""
+        return self.first(MAX_MOVES)
+
+    def first(self, count: int) -> str:
+        """The first `count` moves, or all of fewer. It costs the same however many follow."""
+        moves = ""
+        for letters, times in self.runs:
+            moves += letters * min(times, (count - len(moves)) // len(letters) + 1)
+            if len(moves) >= count:
+                break
+        return moves[:count]
 
 
-_TOO_LONG = Reading(refusal=f"The route has more than the limit of {MAX_MOVES:,} moves.")
-_TOO_WORDY = Reading(refusal=f"Past {MAX_CHARACTERS:,} characters, a route must be bare letters.")
-_HEDGED = Reading(refusal="The answer offers more than one route.")
+def _too_long(limit: int) -> Route:
+    return Route(refusal=f"The route has more than the limit of {limit:,} moves.")
 
 
-def read_moves(text: str) -> Reading:
+_TOO_LONG = _too_long(MAX_MOVES)
+_TOO_WORDY = Route(refusal=f"Past {MAX_CHARACTERS:,} characters, a route must be bare letters.")
+_HEDGED = Route(refusal="The answer offers more than one route.")
+
+
+def read_route(
+    reply: str, prompt: str, strict: bool, limit: int | None = MAX_MOVES
+) -> tuple[Form, Route]:
+    """The moves of a reply's final answer, and the form in which it was given.
+
+    A route of more moves than `limit` is refused. With None, take `Route.first` of it instead.
+    """
+    if plain := _ONLY_A_BLOCK.fullmatch(reply):
+        moves = plain[1].replace(" ", "")
+        if limit is None or len(moves) <= limit:
+            return "block", Route(((moves, 1),), True)
+    form, text = single_answer(reply, prompt, strict, _JSON_KEYS)
+    route = read_last_route(text) if form == "text" else read_moves(text)
+    if limit is not None and route.length > limit:
+        return form, _too_long(limit)
+    if strict and route.runs and not route.clean:
+        return form, Route(refusal="The strict reader takes a block of moves and nothing else.")
+    return form, route
+
+
+def read_moves(text: str) -> Route:
     """The route in a text that is meant as the answer."""
     if _ONLY_LETTERS.fullmatch(text):
         moves = "".join(text.replace(",", "").upper().split())
-        return _checked(Reading(((moves, 1),), clean=True))
+        return Route(((moves, 1),), clean=True) if moves else Route()
     text = plain_route(text) if len(text) <= MAX_CHARACTERS else text
     return _read(tokens(text)) if len(text) <= MAX_CHARACTERS else _TOO_WORDY
 
 
-def read_last_route(text: str) -> Reading:
+def read_last_route(text: str) -> Route:
     """The last route in a reply that marks no answer: lines of moves, or one sentence of them."""
     if _ONLY_LETTERS.fullmatch(text):
         return read_moves(text)
@@ -65,33 +105,28 @@ def read_last_route(text: str) -> Reading:
     for line in upwards:
         label = _LABEL.match(line)
         line = line[label.end() :] if label else line
-        reading = read_moves(line)
-        if reading.clean:
+        route = read_moves(line)
+        if route.clean:
             lines.append(line)
-        elif not lines and (reading.refusal or reading.length > (0 if label else 1)):
-            is_remark = not (label or reading.refusal or _SPELT_OUT.search(line))
-            return (is_remark and _labelled_route(islice(upwards, _LONGEST_REMARK))) or reading
-        elif lines and line.strip().lower() in HEDGES:
+        elif not lines and (route.refusal or route.length > (0 if label else 1)):
+            is_remark = not (label or route.refusal or _SPELT_OUT.search(line))
+            return (is_remark and _labelled_route(islice(upwards, _LONGEST_REMARK))) or route
+        elif lines and offers_choice(line):
             return _HEDGED
-        if lines and (label or not reading.clean):
+        if lines and (label or not route.clean):
             break
     return read_moves("\n".join(reversed(lines)))
 
 
-def _labelled_route(lines: Iterable[str]) -> Reading | None:
+def _labelled_route(lines: Iterable[str]) -> Route | None:
     """A route under its label counts, and not a sentence below it that speaks of directions."""
     for line in lines:
-        if (label := _LABEL.match(line)) and (reading := read_moves(line[label.end() :])).clean:
-            return reading
+        if (label := _LABEL.match(line)) and (route := read_moves(line[label.end() :])).clean:
+            return route
     return None
 
 
-def _checked(reading: Reading) -> Reading:
-    length = reading.length
-    return _TOO_LONG if length > MAX_MOVES else reading if length else Reading()
-
-
-def _read(found: Iterable[Token | list[Token]]) -> Reading:
+def _read(found: Iterable[Token | list[Token]]) -> Route:
     flat: list[Token] = []
     listed = 0
     for token in found:
@@ -110,19 +145,19 @@ def _read(found: Iterable[Token | list[Token]]) -> Reading:
     runs = tuple(
         (token.letters, 1 if token.times is None else token.times)
         for token in read
-        if isinstance(token, Moves)
+        if isinstance(token, Moves) and token.times != 0
     )
-    return _checked(Reading(runs, clean="stray" not in read and "or" not in read))
+    return Route(runs, clean="stray" not in read and "or" not in read) if runs else Route()
 
 
 def _bracketed(inside: list[Token]) -> list[Token]:
     """Brackets hold a count, a group of moves, another route or a remark."""
     if len(inside) == 1 and isinstance(inside[0], Count):
         return [inside[0]._replace(trails=True)]
-    reading = _read(inside)
-    if inside[:1] == ["or"] or reading == _TOO_LONG:
+    route = _read(inside)
+    if inside[:1] == ["or"] or route == _TOO_LONG or route.length > MAX_MOVES:
         return inside
-    return [Moves(reading.moves, "group") if reading.clean else "stray"]
+    return [Moves(route.moves, "group") if route.clean else "stray"]
 
 
 def _without_total(read: list[Token], listed: int) -> list[Token]:

@@ -15,12 +15,15 @@ def _catalogues() -> list[dict[str, Any]]:
 
 
 def words(entry: str) -> list[str]:
-    return [word for catalogue in _catalogues() for word in catalogue[entry]]
+    """The words of an entry of `locales`. The hedges include the choices and the doubts."""
+    entries = ("hedges", "choices", "doubts") if entry == "hedges" else (entry,)
+    return [word for catalogue in _catalogues() for it in entries for word in catalogue[it]]
 
 
 @cache
-def numerals() -> dict[str, int]:
-    return {word: n for catalogue in _catalogues() for word, n in catalogue["numerals"].items()}
+def meanings(entry: str) -> dict[str, Any]:
+    """What each word of an entry stands for, such as a number or a direction."""
+    return {word: it for catalogue in _catalogues() for word, it in catalogue[entry].items()}
 
 
 def any_of(phrases: Iterable[str]) -> str:

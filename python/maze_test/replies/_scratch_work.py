@@ -1,9 +1,9 @@
-"""Tells working from an answer, where nothing marks either."""
+"""Tells scratch work from an answer, where nothing marks either."""
 
 import re
 
-from maze_test.replies._dressing import undress
-from maze_test.replies._wording import pattern
+from maze_test.replies._markup import strip_markup
+from maze_test.replies._vocabulary import pattern
 
 _REACH = 3200
 """Characters after some values that can show what they are."""
@@ -24,7 +24,7 @@ def without_programs(text: str) -> str:
     return "```".join(parts)
 
 
-def is_beginning(above: str) -> bool:
+def is_initial_state(above: str) -> bool:
     """Whether values stand under a heading such as "Initial state"."""
     lines = above[-400:].split("\n")
     if not lines[-1].strip():
@@ -32,11 +32,11 @@ def is_beginning(above: str) -> bool:
     while lines and lines[-1].lstrip().startswith(("- ", "* ", "• ")) and lines[-1][-1] != ":":
         lines.pop()
     heading = next((line for line in reversed(lines) if line.strip("` \r")), "")
-    heading = undress(heading.strip("#-:：=* \r")).lower()
+    heading = strip_markup(heading.strip("#-:：=* \r")).lower()
     return pattern("beginnings").fullmatch(heading) is not None
 
 
-def goes_on(after: str) -> bool:
+def traces_more_steps(after: str) -> bool:
     """Whether more steps are traced after some values, and not as their explanation."""
     step = re.search(rf"(?m)^\W{{0,6}}{pattern('steps').pattern} ?\d", after[:_REACH].lower())
     return step is not None and not explains(after[: step.start()])
