@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from maze_test._core import VERSION
 from maze_test._moved import serve_moved_modules
 from maze_test._registry import audit, list_tasks, load_task, register_task, score
+from maze_test._util.imports import when_imported
 from maze_test._util.lazy import lazy_exports
 from maze_test.errors import GenerationError, InputError, MazeTestError, OptionError
 from maze_test.task import Task
@@ -48,3 +49,10 @@ __getattr__, __dir__ = lazy_exports(
     },
 )
 serve_moved_modules()
+# `gymnasium.make("maze_test:MazeTest-v0")` only imports this package, which may have come first.
+when_imported(
+    "gymnasium",
+    lambda gymnasium: gymnasium.register(
+        "MazeTest-v0", "maze_test.integrations.gymnasium:MazeTestEnv"
+    ),
+)

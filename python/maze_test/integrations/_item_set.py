@@ -12,7 +12,10 @@ from maze_test.task.options import READER, REVISION, SEED, Choice, Integer, Opti
 from maze_test.task.sampling import SPLIT
 
 MEASURE = Option(
-    "measure", Choice("reward", "correct"), "reward", "correct makes the reward all or nothing"
+    "measure",
+    Choice("reward", "correct", "progress"),
+    "reward",
+    "correct makes the reward all or nothing, and progress how far the reply got",
 )
 SETTINGS = OptionSet(
     Option("num_samples", Integer(1, 10**10), 100, "the number of items"),
@@ -35,20 +38,27 @@ class ItemSet:
 
     @classmethod
     def of(cls, task_name: str, given: Mapping[str, object]) -> ItemSet:
-        """Check `SETTINGS` and the task's options, given as values or as a command line's text."""
-        task_type = task_class(task_name)
-        declared = options_of(task_name)
-        values = SETTINGS.defaults() | declared.check(
-            {
-                name: declared[name].parse(value, name) if isinstance(value, str) else value
-                for name, value in given.items()
-            }
-        )
-        settings = {option.name: values.pop(option.name) for option in SETTINGS}
-        return cls(task_type(values, settings.pop("revision")), **settings)
+        task, settings = checked_settings(task_name, given, SETTINGS)
+        return cls(task, **settings)
 
     def __iter__(self) -> Iterator[Item]:
         return self.task.items(self.num_samples, seed=self.seed, split=self.split)
+
+
+def checked_settings(
+    task_name: str, given: Mapping[str, object], own: OptionSet
+) -> tuple[Task, dict[str, Any]]:
+    """The task and an adapter's `own` settings, given as values or as a command line's text."""
+    task_type = task_class(task_name)
+    declared = OptionSet(*own, *task_type.declared_options)
+    values = own.defaults() | declared.check(
+        {
+            name: declared[name].parse(value, name) if isinstance(value, str) else value
+            for name, value in given.items()
+        }
+    )
+    settings = {option.name: values.pop(option.name) for option in own}
+    return task_type(values, settings.pop("revision")), settings
 
 
 def options_of(task_name: str) -> OptionSet:

@@ -17,13 +17,18 @@ def score_reply(item: Item, reply: str | None, reader: Reader, *, truncated: boo
     )
 
 
-def figures(earned: Score) -> dict[str, float]:
-    """What every framework reports. The keys are the same for every task."""
-    return {
+def figures(earned: Score, measure: str = "reward") -> dict[str, float]:
+    """What every framework reports for every task, and the `measure` if that is another."""
+    usual = {
         "correct": float(earned.correct),
         "reward": earned.reward,
         "completion": float(earned.status == "complete"),
     }
+    return usual if measure in usual else usual | {measure: earned.metrics[measure]}
+
+
+def measured(earned: Score, measure: str) -> float:
+    return figures(earned, measure)[measure]
 
 
 def reward_weights(task: type[Task], measure: str) -> Mapping[str, float]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import json
 from array import array
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import field, make_dataclass, replace
+from functools import cache
 from operator import attrgetter
 from threading import Lock
 from typing import Any, ClassVar
 
-from maze_test._registry import list_tasks, score, task_class
+from maze_test._registry import score, task_class, task_classes
 from maze_test._util.extras import require_extra
 from maze_test.integrations._item_set import (
     SETTINGS,
@@ -20,8 +21,8 @@ from maze_test.integrations._item_set import (
     item_from,
     options_of,
 )
-from maze_test.integrations._scoring import figures
-from maze_test.task import Item, Reader, Score
+from maze_test.integrations._scoring import measured
+from maze_test.task import Item, Reader, Score, Task, require_single_turn
 
 require_extra("reasoning-gym", "The reasoning-gym adapter", "reasoning_gym")
 
@@ -37,10 +38,11 @@ _ENDLESS = 10**10
 
 def register() -> list[str]:
     """Add the tasks to reasoning-gym and return their names. Calling it again does no harm."""
-    for name, (config, curriculum) in _CLASSES.items():
+    classes = {_dataset_name(name): _classes(name) for name in task_classes()}
+    for name, (config, curriculum) in classes.items():
         if DATASETS.get(name) != (_Dataset, config):
             register_dataset(name, _Dataset, config, curriculum)
-    return list(_CLASSES)
+    return list(classes)
 
 
 class _Config:
@@ -61,6 +63,7 @@ class _Config:
 class _Dataset(ProceduralDataset):
     def __init__(self, config: _Config) -> None:
         self._set = config.item_set()
+        require_single_turn(self._set.task, "reasoning-gym")
         super().__init__(config, seed=self._set.seed, size=self._set.num_samples)
         # A composite reads past a part's size when a curriculum made that part's config.
         self._unseen = iter(replace(self._set, num_samples=_ENDLESS))
@@ -73,7 +76,9 @@ class _Dataset(ProceduralDataset):
         source = {
             "source_dataset": _dataset_name(item.task),
             "source_index": index,
-            "difficulty": {name: item.options[name] for name in self._set.task.curriculum_axes},
+            "difficulty": {
+                name: _level(self._set.task, name) for name in _axes(type(self._set.task))
+            },
         }
         # One string, because trainers put the metadata of many datasets into one table.
         metadata = source | {"item": json.dumps(item_details(item))}
@@ -97,7 +102,7 @@ class _Dataset(ProceduralDataset):
 
     def score_answer(self, answer: str | None, entry: Mapping[str, Any]) -> float:
         item = item_from(json.loads(entry["metadata"]["item"]), entry["question"], entry["answer"])
-        return figures(_score_reply_or_block(item, answer, self._set.reader))[self._set.measure]
+        return measured(_score_reply_or_block(item, answer, self._set.reader), self._set.measure)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config,)
@@ -119,7 +124,7 @@ class _Curriculum(BaseCurriculum):
     def __init__(self) -> None:
         super().__init__(type(self).__name__, self.config)
         task = task_class(self.config.task_name)
-        for name, levels in task.curriculum_axes.items():
+        for name, levels in _axes(task).items():
             self._define_attributes(
                 ScalarAttributeDefinition(
                     name=name,
@@ -130,15 +135,29 @@ class _Curriculum(BaseCurriculum):
             )
 
 
+def _axes(task: type[Task]) -> Mapping[str, Sequence[Any]]:
+    """What a curriculum raises: the task's own choice, or else its ladder."""
+    if task.curriculum_axes or not task.ladder:
+        return task.curriculum_axes
+    return {"difficulty": range(len(task.ladder))}
+
+
+def _level(task: Task, axis: str) -> Any:
+    return task.difficulty if axis == "difficulty" else task.options[axis]
+
+
 def _dataset_name(task_name: str) -> str:
     return f"maze_test_{identifier(task_name)}"
 
 
+@cache
 def _classes(task_name: str) -> tuple[type[_Config], type[_Curriculum]]:
     defaults = dict.fromkeys(option.name for option in options_of(task_name) if option is not _SIZE)
-    fields = [
-        (name, Any, field(default=value)) for name, value in (defaults | {"size": 500}).items()
-    ]
+    # What a task gained later comes last, so that arguments keep their positions.
+    later = [it.name for it in options_of(task_name) if it.later or it.name == "difficulty"]
+    defaults["size"] = 500
+    names = sorted(defaults, key=later.__contains__)
+    fields = [(name, Any, field(default=defaults[name])) for name in names]
     title = task_name.title().replace("-", "")
     config = make_dataclass(
         f"{title}Config", fields, bases=(_Config,), namespace={"task_name": task_name}
@@ -150,4 +169,6 @@ def _classes(task_name: str) -> tuple[type[_Config], type[_Curriculum]]:
     return config, curriculum
 
 
-_CLASSES = {_dataset_name(name): _classes(name) for name in list_tasks()}
+# A process that unpickles a dataset looks its classes up without registering them.
+for _name in task_classes():
+    _classes(_name)

@@ -15,6 +15,8 @@ from tests.model_server import MODEL
 PAGE = Path(__file__).parents[3] / "docs/frameworks.md"
 SWITCHES = {
     "DO_NOT_TRACK": "1",
+    "FASTMCP_CHECK_FOR_UPDATES": "off",
+    "GRADIO_ANALYTICS_ENABLED": "False",
     "HF_DATASETS_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "LOCAL_API_KEY": "unused",

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.integrations import mix
+from tests.integrations import episodes, mix
 from tests.model_server import MODEL, ModelServer, failure
 
 vf = pytest.importorskip("verifiers.v1")
@@ -39,8 +39,8 @@ def evaluate(tmp_path):
 
 def saved_traces(folder):
     (file,) = folder.glob("outputs/**/traces.jsonl")
-    episodes = map(json.loads, file.read_text().splitlines())
-    return {t["task"]["data"]["id"]: t for episode in episodes for t in episode["traces"]}
+    saved = map(json.loads, file.read_text().splitlines())
+    return {t["task"]["data"]["id"]: t for episode in saved for t in episode["traces"]}
 
 
 def load(env_id, **settings):
@@ -87,6 +87,32 @@ def test_every_task_is_one_plain_request_scored_as_we_do(evaluate, task, options
     for request in server.requests:
         assert request.body["messages"] == [{"role": "user", "content": request.prompt}]
         assert "tools" not in request.body
+
+
+@pytest.mark.parametrize(("task", "options"), episodes.OPTIONS.items())
+def test_an_episode_is_played_and_scored_as_we_do(evaluate, task, options):
+    items = mix.items_of(task, episodes.COUNT, **options)
+    scripts = episodes.scripts_of(items)
+    server = episodes.serving(scripts)
+    settings = options | {"num_samples": len(items), "measure": "progress"}
+    traces = evaluate("maze-test-env", server, task_type=task, **settings)
+    episodes.assert_the_model_saw_the_episodes(server, items, scripts)
+    for item in items:
+        trace, ours = traces[item.id], episodes.earned(item, scripts[item.prompt])
+        assert trace["ok"], trace["errors"]
+        assert trace["rewards"] == {"progress": {"score": ours["progress"], "weight": 1}}
+        assert trace["metrics"] == {name: ours[name] for name in ("correct", "completion")}
+
+
+def test_an_episode_that_a_failed_request_breaks_off_has_no_score(evaluate):
+    options = episodes.OPTIONS["maze-track"]
+    (item,) = mix.items_of("maze-track", 1, **options)
+    scripts = episodes.scripts_of([item])
+    scripts[item.prompt][2] = failure(401, "no such key")
+    server = episodes.serving(scripts)
+    traces = evaluate("maze-test-env", server, task_type="maze-track", num_samples=1, **options)
+    assert not traces[item.id]["ok"]
+    assert not any(traces[item.id]["rewards"].values())
 
 
 def test_training_settings(evaluate):

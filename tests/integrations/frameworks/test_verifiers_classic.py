@@ -4,7 +4,7 @@ from statistics import fmean
 import pytest
 
 import maze_test
-from tests.integrations import mix
+from tests.integrations import episodes, mix
 from tests.model_server import MODEL, ModelServer, failure
 
 pytest.importorskip("verifiers.legacy")
@@ -61,6 +61,24 @@ def test_every_task_is_scored_as_we_do(task, options, how):
         "maze-test-env", task_type=task, num_samples=len(items), **options, **how
     )
     assert_scores_are_ours(evaluate(env, replies), items, replies, **how)
+
+
+@pytest.mark.parametrize(("task", "options"), episodes.OPTIONS.items())
+@pytest.mark.parametrize("measure", ["reward", "progress"])
+def test_an_episode_is_played_and_scored_as_we_do(task, options, measure):
+    items = mix.items_of(task, episodes.COUNT, **options)
+    scripts = episodes.scripts_of(items)
+    env = vf.load_environment(
+        "maze-test-env", task_type=task, num_samples=len(items), measure=measure, **options
+    )
+    with episodes.serving(scripts) as server:
+        client = vf.ClientConfig(api_base_url=server.base_url, api_key_var="LOCAL_API_KEY")
+        outputs = env.evaluate_sync(client, MODEL)["outputs"]
+    episodes.assert_the_model_saw_the_episodes(server, items, scripts)
+    for output, item in zip(sorted(outputs, key=lambda it: it["example_id"]), items, strict=True):
+        ours = episodes.earned(item, scripts[item.prompt])
+        assert output["reward"] == pytest.approx(ours[measure])
+        assert output["metrics"]["correct"] == ours["correct"]
 
 
 def test_its_own_command(command, tmp_path):

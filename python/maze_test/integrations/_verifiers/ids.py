@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from maze_test._registry import list_tasks
 from maze_test.integrations._item_set import ItemSet
 from maze_test.task.options import Choice, Option
 
@@ -28,15 +27,21 @@ class EnvironmentId:
         return ItemSet.of(self.tasks[task_type], {**self.defaults, **given})
 
 
-EVERY_TASK = EnvironmentId({name: name for name in list_tasks()}, {})
-PACMAN = EnvironmentId(
-    {"pathfinding": "pacman-path", "generation": "pacman-build"}, {"num_samples": 20, "seed": 42}
-)
+def v1_class(name: str, package: dict[str, Any], env_id: EnvironmentId) -> Any:
+    """A class for `verifiers.v1` in the `package` of an id, given as its globals.
 
-
-def v1_class(name: str, exported: Collection[str]) -> Any:
-    """A class for `verifiers.v1`, imported late so that versions without it can load an id."""
-    if name not in exported:
+    It is made late, so that versions without that interface can load the id.
+    """
+    taskset = next(export for export in package["__all__"] if export.endswith("Taskset"))
+    if name in (taskset, taskset.replace("Taskset", "Config")):
+        tasksets = import_module(f"{__package__}.tasksets")
+        package |= tasksets.taskset_classes(taskset, package["__name__"], env_id)
+        return package[name]
+    if name not in package["__all__"]:
         raise AttributeError(name)
-    module = "tasksets" if name.endswith("Taskset") else "runner"
-    return getattr(import_module(f"{__package__}.{module}"), name)
+    return getattr(import_module(f"{__package__}.runner"), name)
+
+
+def classic_environment(env_id: EnvironmentId, given: Mapping[str, object]) -> Any:
+    """The environment for verifiers 0.3, whose interface later versions lack."""
+    return import_module(f"{__package__}.classic").environment(env_id, given)

@@ -1,4 +1,4 @@
-"""Plays a task as one request from this process, in place of a shell in a cloud sandbox."""
+"""Plays a task by plain requests from this process, in place of a shell in a cloud sandbox."""
 
 from __future__ import annotations
 
@@ -8,12 +8,19 @@ from typing import Any
 
 import verifiers.v1 as vf
 from openai import APIError, AsyncOpenAI, DefaultAsyncHttpxClient
+from verifiers.v1.dialects.chat import message_to_wire
+
+from maze_test._registry import task_class
+from maze_test.integrations._playing import start_episode
+from maze_test.integrations._verifiers.tasksets import ItemTask
+from maze_test.replies import chat_messages
 
 
 class OneReplyHarness(vf.Harness[vf.HarnessConfig]):
     """Offers no tools: a model that can run code need not reason."""
 
     APPENDS_SYSTEM_PROMPT = True
+    SUPPORTS_RESUME = True
     EXECUTES_CODE = False
     NEEDS_CONTAINER = False
 
@@ -27,9 +34,12 @@ class OneReplyHarness(vf.Harness[vf.HarnessConfig]):
         mcp_urls: dict[str, str],
         data: vf.TaskData,
     ) -> vf.ProgramResult:
-        system, prompt = self.resolve_text_prompt(data)
-        messages: Any = [{"role": "system", "content": system}] if system else []
-        messages.append({"role": "user", "content": prompt})
+        system, prompt = self.resolve_prompt(data)
+        if isinstance(prompt, str):
+            messages: Any = chat_messages(prompt, system=system)
+        else:  # a later turn, with the conversation so far
+            opening = chat_messages("", system=system)[:-1]
+            messages = [*opening, *map(message_to_wire, prompt)]
         # The endpoint is verifiers' own relay on this machine, which no proxy could reach.
         http = DefaultAsyncHttpxClient(verify=_tls_context(), trust_env=False)
         async with AsyncOpenAI(
@@ -57,5 +67,16 @@ class LocalEnvConfig(vf.EnvConfig):
 
 
 class LocalEnv(vf.Env[LocalEnvConfig]):
-    async def run(self, task: vf.Task, agents: vf.Agents) -> None:
-        await agents.agent.run(task)
+    async def run(self, task: ItemTask, agents: vf.Agents) -> None:
+        item = task.item()
+        if not task_class(item.task).is_multi_turn(item.options):
+            await agents.agent.run(task)  # which, unlike an interaction, verifiers can retry
+            return
+        episode, observation = start_episode(item, task.data.reader), None
+        async with agents.agent.interaction(task) as interaction:
+            while not episode.done:
+                segment = await interaction.turn(observation)
+                if segment.terminated:
+                    break
+                cut_off = interaction.trace.is_truncated
+                observation = episode.step(segment.last_reply, truncated=cut_off).observation

@@ -10,8 +10,9 @@ from pydantic import Field, create_model, model_validator
 
 from maze_test._registry import score, task_class
 from maze_test.integrations._item_set import ItemSet, item_details, item_from, options_of
-from maze_test.integrations._scoring import figures, reward_weights, score_reply
-from maze_test.integrations._verifiers.ids import EVERY_TASK, PACMAN, EnvironmentId
+from maze_test.integrations._playing import score_conversation
+from maze_test.integrations._scoring import figures, reward_weights
+from maze_test.integrations._verifiers.ids import EnvironmentId
 from maze_test.task import Item, Reader
 
 
@@ -27,24 +28,25 @@ class ItemData(vf.TaskData):
 class ItemTask(vf.Task[ItemData]):
     @property
     def key(self) -> str:
-        return self._item().id
+        return self.item().id
 
     async def validate(self, runtime: vf.Runtime) -> bool:
-        item = self._item()
+        item = self.item()
         return score(item, item.answer, reader=self.data.reader).correct
 
     @vf.metric
     async def exact_score(self, trace: vf.Trace) -> dict[str, float]:
         """Records the rewards too: their names and weights vary by task, a decorator's cannot."""
-        item = self._item()
-        earned = score_reply(item, trace.last_reply, self.data.reader, truncated=trace.is_truncated)
+        item = self.item()
+        replies = [message.content for message in trace.assistant_messages] or [trace.last_reply]
+        earned = score_conversation(item, replies, self.data.reader, truncated=trace.is_truncated)
         values = earned.metrics | figures(earned)
         for name, weight in reward_weights(task_class(item.task), self.data.measure).items():
             trace.record_reward(name, values[name], weight)
         trace.info["status"] = earned.status
         return {name: values[name] for name in ("correct", "completion")}
 
-    def _item(self) -> Item:
+    def item(self) -> Item:
         return item_from(self.data.item, self.data.prompt_text, self.data.answer)
 
 
@@ -74,27 +76,21 @@ class _Config(vf.TasksetConfig):
             yield ItemTask(data, self.task)
 
 
-def _config_class(name: str, env_id: EnvironmentId) -> Any:
-    """A config with a field, and so a flag, for each option of each of the id's tasks."""
+def taskset_classes(name: str, module: str, env_id: EnvironmentId) -> dict[str, type]:
+    """The id's taskset and its config by name, as classes of `module`."""
+    # A field, and so a flag, for each option of each of the id's tasks.
     options = [env_id.task_type, *(o for task in env_id.tasks.values() for o in options_of(task))]
     fields: dict[str, Any] = {
         option.name: (Any, Field(env_id.defaults.get(option.name), description=option.help))
         for option in options
     }
-    config = create_model(name, __base__=_Config, __module__=__name__, **fields)
+    config_name = name.replace("Taskset", "Config")
+    config = create_model(config_name, __base__=_Config, __module__=module, **fields)
     config.env_id = env_id
-    return config
 
+    class Taskset(vf.Taskset[ItemTask, config]):  # type: ignore[valid-type]
+        def load(self) -> Iterator[ItemTask]:
+            yield from self.config.tasks()
 
-MazeTestConfig = _config_class("MazeTestConfig", EVERY_TASK)
-PacmanConfig = _config_class("PacmanConfig", PACMAN)
-
-
-class MazeTestTaskset(vf.Taskset[ItemTask, MazeTestConfig]):
-    def load(self) -> Iterator[ItemTask]:
-        yield from self.config.tasks()
-
-
-class PacmanTaskset(vf.Taskset[ItemTask, PacmanConfig]):
-    def load(self) -> Iterator[ItemTask]:
-        yield from self.config.tasks()
+    Taskset.__module__, Taskset.__name__, Taskset.__qualname__ = module, name, name
+    return {name: Taskset, config_name: config}

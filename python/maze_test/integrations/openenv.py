@@ -1,0 +1,77 @@
+"""Every task as an OpenEnv server: `uvicorn.run(create_app(task), host="127.0.0.1")`."""
+
+from __future__ import annotations
+
+import secrets
+from functools import partial
+from typing import Any
+from uuid import uuid4
+
+from maze_test._registry import TASK
+from maze_test._util.extras import require_extra
+from maze_test.errors import OptionError
+from maze_test.integrations._playing import Player
+from maze_test.task.options import Integer, Option, describe
+
+require_extra("openenv", "The OpenEnv adapter", "openenv")
+
+from openenv.core import env_server  # noqa: E402
+
+__all__ = ["create_app"]
+
+_SESSIONS = Option("max_sessions", Integer(1, 100_000), 64, "the most episodes in play at once")
+
+
+class Reply(env_server.Action):
+    """The model's whole reply. `truncated` says that it was cut off at the token limit."""
+
+    text: str | None
+    truncated: bool = False
+
+
+class Message(env_server.Observation):
+    """What to show the model next. After the last turn, `metadata` has the score."""
+
+    text: str
+
+
+class _Environment(env_server.Environment):
+    SUPPORTS_CONCURRENT_SESSIONS = True
+
+    def __init__(self, player: Player) -> None:
+        super().__init__()
+        self._player = player.fresh()
+        self._state = env_server.State()
+
+    def reset(self, seed: int | None = None, episode_id: str | None = None, **more: Any) -> Message:
+        if more:
+            raise OptionError(f"reset takes seed and episode_id, not {describe(list(more))}")
+        player = self._player
+        item = player.drawn_item(secrets.randbelow) if seed is None else player.item(seed)
+        self._state = env_server.State(episode_id=episode_id or str(uuid4()))
+        return Message(text=player.start(item))
+
+    def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> Message:
+        turn, outcome = self._player.step(action.text, action.truncated)
+        self._state.step_count += 1
+        return Message(text=turn.observation, reward=turn.reward, done=turn.done, metadata=outcome)
+
+    @property
+    def state(self) -> env_server.State:
+        """Clients can read this, so it holds nothing of the item, not even its seed."""
+        return self._state
+
+
+def create_app(
+    task: str = TASK.default, *, max_sessions: int = _SESSIONS.default, **settings: Any
+) -> Any:
+    """The ASGI app. `settings` are the task's options, and `split`, `reader`, `measure` and
+    `revision`. An episode needs the WebSocket, which OpenEnv's clients use.
+    """
+    return env_server.create_app(
+        partial(_Environment, Player.of(task, settings)),
+        Reply,
+        Message,
+        env_name="maze-test",
+        max_concurrent_envs=_SESSIONS.check(max_sessions),
+    )

@@ -1,0 +1,86 @@
+import subprocess
+import sys
+import warnings
+
+import pytest
+
+import maze_test
+from tests.integrations import episodes, mix
+
+gymnasium = pytest.importorskip("gymnasium")
+check_env = pytest.importorskip("gymnasium.utils.env_checker").check_env
+
+ID = "maze_test:MazeTest-v0"
+
+
+def test_the_manuals_example(example):
+    assert example("Gymnasium").split()[-1] == "1.0"
+
+
+@pytest.mark.parametrize("imports", ["gymnasium", "maze_test, gymnasium", "gymnasium, maze_test"])
+def test_the_id_is_known_whichever_is_imported_first(imports):
+    code = f"import {imports}; print(gymnasium.make('{ID}').reset(seed=3)[0], end='')"
+    printed = subprocess.check_output([sys.executable, "-W", "error", "-c", code], encoding="utf-8")
+    assert printed == maze_test.load_task("maze").item(3).prompt
+
+
+@pytest.mark.parametrize(("task", "options"), [*mix.OPTIONS.items(), *episodes.OPTIONS.items()])
+def test_every_task_passes_the_checker(task, options):
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(gymnasium.make(ID, task=task, **options).unwrapped)
+
+
+@pytest.mark.parametrize(("task", "options"), episodes.OPTIONS.items())
+@pytest.mark.parametrize("measure", ["reward", "correct", "progress"])
+def test_an_episode_is_ours(task, options, measure):
+    items = mix.items_of(task, episodes.COUNT, **options)
+    scripts = episodes.scripts_of(items)
+    env = gymnasium.make(ID, task=task, measure=measure, **options).unwrapped
+    for item in items:
+        script = scripts[item.prompt]
+        assert env.reset(seed=item.seed) == env.reset(options={"item": item}) == (item.prompt, {})
+        steps = [env.step(it.content, truncated=it.finish_reason == "length") for it in script]
+        episode, _ = episodes.played(item, script)
+        assert [step[0] for step in steps] == episode.observations
+        assert all(step[1:] == (0, False, False, {}) for step in steps[:-1])
+        _, reward, terminated, truncated, info = steps[-1]
+        assert reward == episodes.earned(item, script)[measure]
+        assert truncated == (info["status"] == "truncated") != terminated
+        assert info.keys() == {"status", "correct", "reward", "metrics"}
+
+
+def test_a_split_keeps_training_off_the_test_items():
+    env = gymnasium.make(ID, task="pacman-path", split="train")
+    assert env.reset(seed=4)[0] == mix.items_of("pacman-path", 1, seed=4, split="train")[0].prompt
+    assert len({env.reset()[0] for _ in range(5)}) == 5
+
+
+@pytest.mark.parametrize(("mode", "settings"), [("sync", {}), ("async", {"shared_memory": False})])
+def test_vector_environments_return_text(mode, settings):
+    options = episodes.OPTIONS["maze-explore"]
+    task = maze_test.load_task("maze-explore", **options)
+    envs = gymnasium.make_vec(ID, 2, mode, settings, task=task.name, **options)
+    items = [task.item(5), task.item(6)]
+    assert envs.reset(seed=5)[0] == tuple(item.prompt for item in items)
+    replies = ("<answer>R</answer>", "\ud800")
+    expected = [task.episode(it).step(reply) for it, reply in zip(items, replies, strict=True)]
+    assert envs.step(replies)[0] == tuple(turn.observation for turn in expected)
+    envs.close()
+
+
+def test_shared_memory_is_refused():
+    with pytest.raises(maze_test.OptionError, match="shared_memory"):
+        gymnasium.make_vec(ID, 2, "async")
+
+
+def test_misuse_is_named():
+    with pytest.raises(maze_test.OptionError, match="did you mean moves"):
+        gymnasium.make(ID, movs=100)
+    env = gymnasium.make(ID)
+    with pytest.raises(maze_test.OptionError, match="only option of reset"):
+        env.reset(options={"moves": 3})
+    env.reset()
+    env.step("")
+    with pytest.raises(maze_test.OptionError, match="takes no more"):
+        env.step("")
