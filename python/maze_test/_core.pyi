@@ -23,11 +23,14 @@ __all__ = [
     "MovePhrases",
     "PangramFacts",
     "PangramGenerator",
+    "Picker",
     "PieceTraits",
     "RowPhrases",
     "StepEvents",
+    "candidate_seeds",
     "cell_name",
     "final_answer",
+    "fingerprint",
     "object_members",
     "offers_choice",
     "own_words",
@@ -45,6 +48,20 @@ __all__ = [
 VERSION: str
 MAX_SIDE: int
 MAX_CELLS: int
+
+def fingerprint(data: bytes) -> int: ...
+def candidate_seeds(prefix: str, start: int, stop: int) -> list[int]: ...
+
+@final
+class Picker:
+    def __new__(cls, shares: Sequence[float], width: int) -> Picker: ...
+    def positions(self) -> list[int]: ...
+    def restart(self, positions: Sequence[int]) -> None: ...
+    def remember(self, fingerprints: bytes) -> None: ...
+    def forget(self, fingerprints: bytes) -> None: ...
+    def offer(self, picked: int, candidates: bytes) -> None: ...
+    def limit(self, picked: int) -> int: ...
+    def pick(self, picked: int, count: int) -> tuple[bytes, bytes]: ...
 
 # Maze trials. Cells cross by name, or as a row and a column counted from 0.
 

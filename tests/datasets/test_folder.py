@@ -68,7 +68,7 @@ def test_resuming_leaves_finished_shards_alone(tmp_path, whole):
     assert len(before) == 4
     with pytest.raises(InputError, match="only 4 of its 7 shards"):
         next(read_items(folder))
-    assert not interrupt(folder, Toy, "generate", 45 - 28)
+    assert not interrupt(folder, Toy, "generate", 45 - 28 + len(MIX))
     assert {path: path.stat().st_ino for path in before} == before
     assert files_in(folder) == whole
 

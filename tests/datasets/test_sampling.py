@@ -1,13 +1,17 @@
-import tracemalloc
+import os
 from collections import Counter
-from itertools import chain, combinations, islice
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from hashlib import blake2b
+from itertools import chain, combinations, count, cycle, islice
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maze_test import GenerationError, OptionError
-from maze_test.task.sampling import Fingerprints
+from maze_test.datasets import _pool, read_items, write_dataset
+from maze_test.task.sampling import mixed_items
 from tests.datasets.toy import Toy, contents_of, toy
 
 SPLITS = ("train", "validation", "test")
@@ -90,20 +94,68 @@ def test_bad_arguments_are_refused_before_the_first_item(wrong):
         toy().items(**({"n": 1} | wrong))
 
 
-@given(st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 20)))
-def test_fingerprints_are_a_set(numbers):
-    ours, theirs = Fingerprints(), set()
-    for number in numbers:
-        assert (number in ours) == (number in theirs)
-        ours.add(number)
-        theirs.add(number)
+def by_the_definition(tasks, n, seed, split, paired):
+    """The seeds of a set, one candidate at a time and with the standard library's hash."""
+
+    def digest(data):
+        return int.from_bytes(blake2b(data, digest_size=8).digest(), "big")
+
+    tenths = {"train": range(8), "test": [9], "all": range(10)}[split]
+    groups = [tasks] if paired else [[task] for task in tasks]
+    positions, seen, seeds = [count() for _ in groups], set(), []
+    lanes = cycle(range(len(groups)))
+    while len(seeds) < n:
+        lane = next(lanes)
+        for position in positions[lane]:
+            candidate = digest(f"{seed}/{split}/{lane}/{position}".encode()) >> 16
+            with suppress(GenerationError):
+                found = {digest(task.content(candidate)) for task in groups[lane]}
+                if not found & seen and all(it % 10 in tenths for it in found):
+                    seeds += [task.item(candidate).seed for task in groups[lane]]
+                    seen |= found
+                    break
+    return seeds[:n]
 
 
-def test_a_fingerprint_takes_about_nine_bytes():
-    fingerprints = Fingerprints()
-    tracemalloc.start()
-    for number in range(20_000):
-        fingerprints.add(number << 40)
-    size, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert size < 20_000 * 10
+KINDS = st.tuples(*map(st.sampled_from, ([9001, 9002], [0, 20], [0, 1, 20])))
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(
+        KINDS,
+        min_size=1,
+        max_size=3,
+    ),
+    st.integers(0, 150),
+    st.integers(0, 2**53 - 1),
+    st.sampled_from(["train", "test", "all"]),
+    st.booleans(),
+    st.integers(1, 60),
+)
+def test_items_and_files_follow_the_definition(
+    tmp_path_factory, kinds, n, seed, split, paired, shard_size
+):
+    tasks = [
+        toy(label=label, contents=contents, no_content=no_content, no_item=no_item)
+        for label, (contents, no_content, no_item) in enumerate(kinds)
+    ]
+    how = {"seed": seed, "split": split, "paired": paired}
+    items = list(mixed_items(tasks, n, **how))
+    assert [item.seed for item in items] == by_the_definition(tasks, n, **how)
+    folder = tmp_path_factory.mktemp("set")
+    with ThreadPoolExecutor(2) as threads, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_pool, "_SECONDS_TO_TRUST", 0)
+        patch.setattr(os, "fsync", lambda _: None)
+        how |= {"shard_size": shard_size, "shard_format": "jsonl", "executor": threads}
+        write_dataset(tasks, folder, n, **how)
+    assert list(read_items(folder)) == items
+
+
+def test_pairs_that_would_never_be_found_are_refused():
+    tasks = [toy(contents=10**6 + number) for number in range(5)]
+    with pytest.raises(OptionError, match=r"5 different contents.*--split all"):
+        mixed_items(tasks, 5, paired=True)
+    assert len({item.seed for item in mixed_items(tasks, 5, split="all", paired=True)}) == 1
+    with pytest.raises(OptionError, match="same options twice"):
+        mixed_items([toy(), toy()], 2, paired=True)

@@ -42,7 +42,7 @@ def test_the_bytes_do_not_depend_on_who_works(tmp_path, monkeypatch):
         return files_in(tmp_path / folder)
 
     alone = written("alone", workers=1)
-    assert pq.ParquetFile(tmp_path / "alone/a.parquet").num_row_groups == 3
+    assert pq.ParquetFile(tmp_path / "alone/a.parquet").num_row_groups == 4
     assert written("three", workers=3) == alone
     with ThreadPoolExecutor(2) as threads:
         assert written("threads", executor=threads) == alone

@@ -14,7 +14,7 @@ from maze_test import (
     load_task,
     register_task,
 )
-from maze_test.task.sampling import _digest
+from maze_test._core import fingerprint
 from tests.task.counting import Counting
 
 RIGHT, WRONG = Score("complete", True, 1.0), Score("complete", False, 0.9)
@@ -64,11 +64,11 @@ def test_it_draws_new_train_items_evenly_from_the_top_four_rungs():
     assert sorted(counts) == [4, 5, 6, 7]
     assert all(420 < count < 580 for count in counts.values())
     assert len({(rung_of(item), item.prompt) for item in items}) == 2000
-    assert all(_digest(item.prompt.split()[0].encode()) % 10 < 8 for item in items)
+    assert all(fingerprint(item.prompt.split()[0].encode()) % 10 < 8 for item in items)
 
 
 def test_a_rung_that_runs_out_starts_again_without_touching_the_test_split():
-    train = {b"%d" % number for number in range(10) if _digest(b"%d" % number) % 10 < 8}
+    train = {b"%d" % number for number in range(10) if fingerprint(b"%d" % number) % 10 < 8}
     drawn = [b"%d" % (item.metadata["next"] - 1) for item in Curriculum("counting").sample(60)]
     assert set(drawn) == set(drawn[: len(train)]) == train
 

@@ -88,7 +88,10 @@ class Processes:
 
 def serve() -> None:
     """A worker's whole life: it answers calls until the coordinator has gone."""
-    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    # What a user's task prints, also from native code, must not land among the replies.
+    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
+    with suppress(OSError):
+        os.dup2(2, 1)
     sys.stdout = sys.stderr
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
@@ -96,7 +99,17 @@ def serve() -> None:
             try:
                 reply = pickle.dumps((None, function(*args)))
             except Exception as failure:
-                reply = pickle.dumps((failure, None))
+                reply = _pickled_failure(failure)
             replies.write(reply)
             replies.flush()
     os._exit(0)  # a normal exit would try the broken pipe again, and complain
+
+
+def _pickled_failure(failure: Exception) -> bytes:
+    """An error of a user's own class may not survive the way back, but its words can."""
+    try:
+        reply = pickle.dumps((failure, None))
+        pickle.loads(reply)
+    except Exception:
+        return pickle.dumps((RuntimeError(f"{type(failure).__name__}: {failure}"), None))
+    return reply

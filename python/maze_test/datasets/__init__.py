@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.datasets._layouts import LAYOUT, chat_row, default_row, item_of_row
+    from maze_test.datasets._layouts import LAYOUT, THINK, chat_row, default_row, item_of_row
     from maze_test.datasets._reading import read_items
     from maze_test.datasets._requests import MODEL, SENT, Text, encodable, request_fields
     from maze_test.datasets._scoring import Tally, score_files
     from maze_test.datasets._writing import (
-        MOST_TASKS,
         SHARD_FORMAT,
         SHARD_SIZE,
         STDOUT,
@@ -22,11 +21,11 @@ if TYPE_CHECKING:
 __all__ = [
     "LAYOUT",
     "MODEL",
-    "MOST_TASKS",
     "SENT",
     "SHARD_FORMAT",
     "SHARD_SIZE",
     "STDOUT",
+    "THINK",
     "WORKERS",
     "Tally",
     "Text",
@@ -42,12 +41,11 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
-        "_layouts": ("LAYOUT", "chat_row", "default_row", "item_of_row"),
+        "_layouts": ("LAYOUT", "THINK", "chat_row", "default_row", "item_of_row"),
         "_reading": ("read_items",),
         "_requests": ("MODEL", "SENT", "Text", "encodable", "request_fields"),
         "_scoring": ("Tally", "score_files"),
         "_writing": (
-            "MOST_TASKS",
             "SHARD_FORMAT",
             "SHARD_SIZE",
             "STDOUT",

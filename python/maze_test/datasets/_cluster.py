@@ -14,7 +14,6 @@ from typing import Any
 
 from maze_test._core import VERSION
 from maze_test._util.extras import require_extra
-from maze_test.datasets._parallel import Pool
 from maze_test.errors import MazeTestError, OptionError
 
 _CONNECT_SECONDS = 10
@@ -25,7 +24,8 @@ _log = logging.getLogger("maze_test")
 
 
 @contextmanager
-def dask_pool(address: str) -> Iterator[Pool]:
+def dask_client(address: str) -> Iterator[tuple[Callable[..., Future[Any]], Callable[[], int]]]:
+    """Gives a function that submits a call, and one that counts the threads."""
     require_extra("dask", "a Dask scheduler", "distributed")
     import distributed
 
@@ -35,7 +35,7 @@ def dask_pool(address: str) -> Iterator[Pool]:
     client_log.addFilter(_has_no_traceback)
     try:
         _check_versions(client)
-        yield Pool(partial(_submit, client), _Census(client).threads)
+        yield partial(_submit, client), _Census(client).threads
     except dask.KilledWorker:
         raise MazeTestError("several Dask workers died on the same items: see their logs") from None
     except Exception:

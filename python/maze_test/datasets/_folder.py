@@ -1,7 +1,8 @@
 """Writes a folder of shards that an interrupted run can finish.
 
-While it is unfinished, a hidden folder inside holds the settings and a note for each shard: its
-size, where the search stood, and its fingerprints. The card and the manifest come last.
+While it is unfinished, a hidden folder inside holds the plan and a note for each shard: its size,
+where the search stood, and its fingerprints. The card and the manifest come last. Only the shards
+that a manifest or a plan lists are ever deleted or replaced.
 """
 
 from __future__ import annotations
@@ -9,36 +10,41 @@ from __future__ import annotations
 import json
 import os
 import shutil
+import sys
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import closing, suppress
 from hashlib import blake2b
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from maze_test._util.disk import sole_writer, whole_file
+from maze_test._util.progress import progress_bar
+from maze_test.datasets._batch import MOST_REQUESTS, OversizeError, within_limits
 from maze_test.datasets._card import card, is_card
-from maze_test.datasets._formats import Encoded, write_rows
-from maze_test.datasets._recipe import Recipe
-from maze_test.datasets._shards import is_shard, listed_shards, shard_name, shards_in
+from maze_test.datasets._recipe import Part, Progress, Recipe, Source, write_parts
+from maze_test.datasets._shards import MANIFEST, is_shard, listed_shards, load_record, shard_rows
 from maze_test.errors import GenerationError, OptionError
 from maze_test.task import FORMAT_VERSION
-from maze_test.task.sampling import Selection
+from maze_test.task.sampling import Mix
 
-Rows = Iterator[tuple[int, Encoded]]
-Producer = Callable[[Selection[Encoded]], AbstractContextManager[Rows]]
-"""Gives the rest of a selection's rows, each with its fingerprint."""
+Record = dict[str, Any]
 
 
 def write_folder(
-    folder: Path, recipe: Recipe, shard_size: int, overwrite: bool, produce: Producer
+    folder: Path,
+    recipe: Recipe,
+    shard_size: int,
+    overwrite: bool,
+    start: Callable[[], Source],
+    show_progress: bool,
 ) -> list[Path]:
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     try:
         with sole_writer(folder, folder / ".lock"):
-            return _Folder(folder, recipe, shard_size).write(overwrite, produce)
+            manifest = _Folder(folder, recipe, shard_size, start, show_progress).write(overwrite)
+            return [folder / name for name in listed_shards(manifest)]
     finally:
         if is_new:
             with suppress(OSError):  # succeeds only where a failure left nothing
@@ -46,80 +52,84 @@ def write_folder(
 
 
 class _Folder:
-    def __init__(self, folder: Path, recipe: Recipe, shard_size: int) -> None:
-        self._folder, self._recipe, self._shard_size = folder, recipe, shard_size
-        self._card, self._manifest = folder / "README.md", folder / ".maze-test.json"
+    def __init__(
+        self,
+        folder: Path,
+        recipe: Recipe,
+        shard_size: int,
+        start: Callable[[], Source],
+        show_progress: bool,
+    ) -> None:
+        self._folder, self._recipe, self._start = folder, recipe, start
+        self._show_progress = show_progress
+        self._card, self._manifest = folder / "README.md", folder / MANIFEST
         self._work = folder / ".unfinished"
         self._plan = self._work / "plan.json"
         self._settings = _settings(recipe, shard_size)
-        total = max(1, -(-recipe.n // shard_size))
-        self._names = [
-            shard_name(recipe.split, number, total, recipe.file_format) for number in range(total)
-        ]
 
-    def write(self, overwrite: bool, produce: Producer) -> list[Path]:
-        plan, manifest = _load(self._plan), _load(self._manifest)
-        is_resumed = plan.get("settings") == self._settings
-        if not is_resumed:
+    def write(self, overwrite: bool) -> Record:
+        """Gives the manifest."""
+        plan, manifest = load_record(self._plan), load_record(self._manifest)
+        ours = self._own_shards(plan, manifest)
+        if plan.get("settings") == self._settings:
+            self._check_names_free(plan, ours)
+        else:
             is_same = manifest.get("settings") == self._settings
             if is_same and not overwrite and self._is_whole(manifest):
-                return [self._folder / name for name in self._names]
+                return manifest
             if not (overwrite or is_same):
                 self._check_empty(plan or manifest)
-        ours = self._own_shards(plan, manifest)
-        self._check_names_free(ours)
-        if not is_resumed:
-            plan = self._begin(ours)
-        # Shards that replace others wait aside, so that a failure loses nothing.
-        place = self._work if plan.get("aside") else self._folder
-        try:
-            self._write_shards(place, produce)
-        except BaseException as error:
-            # Keep only what is worth resuming: too few items would be too few again.
-            written = [place / name for name in self._names if (place / name).exists()]
-            if isinstance(error, GenerationError) or not written:
-                for shard in written:
-                    shard.unlink()
-                shutil.rmtree(self._work)
-            raise
-        if place != self._folder:
+            plan = self._begin(ours, MOST_REQUESTS if self._recipe.is_batch else None)
+        while True:
+            try:
+                self._write_or_clean_up(plan)
+                break
+            except OversizeError as error:
+                if not error.rows_that_fit:
+                    raise
+                ours = self._own_shards(plan, manifest)
+                # With room to spare, since a later shard's rows may be longer.
+                plan = self._begin(ours, max(1, error.rows_that_fit * 9 // 10))
+        if plan.get("aside"):
             self._swap_in(plan, ours)
-        self._finish()
-        return [self._folder / name for name in self._names]
+        manifest = _description(plan) | {"sizes": self._sizes(plan)}
+        self._save(self._card, card(self._recipe, len(manifest["sizes"]), _digest(manifest)))
+        self._save(self._manifest, json.dumps(manifest))
+        shutil.rmtree(self._work)
+        return manifest
 
-    def _is_whole(self, manifest: dict[str, Any]) -> bool:
-        return self._card.exists() and manifest.get("sizes") == self._sizes()
+    def _is_whole(self, manifest: Record) -> bool:
+        return self._card.exists() and manifest.get("sizes") == self._sizes(manifest)
 
-    def _sizes(self) -> list[int | None]:
-        return [_size(self._folder / name) for name in self._names]
+    def _sizes(self, record: Record) -> list[int | None]:
+        return [_size(self._folder / name) for name in listed_shards(record)]
 
-    def _check_empty(self, earlier: dict[str, Any]) -> None:
+    def _own_shards(self, plan: Record, manifest: Record) -> set[str]:
+        listed = {*listed_shards(manifest), *filter(is_shard, plan.get("replaces", ()))}
+        if not plan.get("aside"):
+            listed.update(listed_shards(plan))
+        return listed.intersection(os.listdir(self._folder))
+
+    def _check_empty(self, earlier: Record) -> None:
         if isinstance(theirs := earlier.get("settings"), dict):
             ours = self._settings
-            changed = ", ".join(name for name in ours if theirs.get(name) != ours[name])
+            changed = ", ".join(it for it in ours | theirs if theirs.get(it) != ours.get(it))
             raise OptionError(
                 f"{self._folder} holds a dataset with other settings ({changed}): "
                 "choose another folder, or replace it with --overwrite"
             )
         if any(not name.startswith(".") for name in os.listdir(self._folder)):
-            self._check_names_free(set())
+            self._check_names_free({"settings": self._settings}, set())
             raise OptionError(
                 f"{self._folder} exists and is not empty: "
                 "choose another folder, or write beside its files with --overwrite"
             )
 
-    def _own_shards(self, plan: dict[str, Any], manifest: dict[str, Any]) -> set[str]:
-        """The shards here that the manifest or an unfinished run lists. No other may be touched."""
-        listed = {*listed_shards(manifest), *plan.get("replaces", ())}
-        if not plan.get("aside"):
-            listed.update(listed_shards(plan))
-        return listed & {shard.name for shard in shards_in(self._folder)}
-
-    def _check_names_free(self, ours: set[str]) -> None:
+    def _check_names_free(self, plan: Record, ours: set[str]) -> None:
         if self._card.exists() and not is_card(self._card):
             raise OptionError(f"{self._card} is not a dataset's card: choose another folder")
-        theirs = [self._folder / name for name in self._names if name not in ours]
-        if self._work.is_dir() and not self._plan.exists():
+        theirs = [self._folder / name for name in listed_shards(plan) if name not in ours]
+        if self._work.is_dir():
             theirs += [path for path in self._work.iterdir() if not _is_work_file(path.name)]
         if clash := next(filter(os.path.lexists, theirs), None):
             raise OptionError(
@@ -127,103 +137,136 @@ class _Folder:
                 "move it, or choose another folder"
             )
 
-    def _begin(self, ours: set[str]) -> dict[str, Any]:
+    def _begin(self, ours: set[str], most_rows: int | None) -> Record:
+        # Shards that replace others wait aside, so that a failure loses nothing.
+        plan = {"settings": self._settings, "aside": bool(ours), "replaces": sorted(ours)}
+        if most_rows and most_rows < self._settings["shard_size"]:
+            plan["shard_rows"] = most_rows
+        self._check_names_free(plan, ours)
         shutil.rmtree(self._work, ignore_errors=True)
         self._work.mkdir()
-        plan = {"settings": self._settings, "aside": bool(ours), "replaces": sorted(ours)}
-        self._save(self._plan, json.dumps(plan).encode())
+        self._save(self._plan, json.dumps(plan))
         return plan
 
-    def _write_shards(self, place: Path, produce: Producer) -> None:
-        recipe, selection = self._recipe, Selection(self._recipe.streams())
-        done = 0
-        while done < len(self._names) and self._restore(place / self._names[done], selection):
+    def _write_or_clean_up(self, plan: Record) -> None:
+        place = self._work if plan.get("aside") else self._folder
+        shards = [place / name for name in listed_shards(plan)]
+        try:
+            self._write_shards(shards, shard_rows(plan))
+        except BaseException as error:
+            # Keep only what is worth resuming: too few items would be too few again.
+            written = list(filter(Path.exists, shards))
+            if isinstance(error, GenerationError | OversizeError) or not written:
+                for shard in written:
+                    shard.unlink()
+                shutil.rmtree(self._work)
+            raise
+
+    def _write_shards(self, shards: list[Path], full: int) -> None:
+        source, n, done = self._start(), self._recipe.n, 0
+        while done < len(shards) and (kept := self._kept(shards[done], min(full, n - done * full))):
+            source.skip(kept)
             done += 1
-        with produce(selection) as rows:
-            for name in self._names[done:]:
-                fingerprints = array("Q")
-                with whole_file(place / name, self._work / "draft") as file:
-                    shard = _noting(islice(rows, self._shard_size), fingerprints)
-                    write_rows(file, shard, recipe.layout, recipe.file_format)
-                note = {
-                    "size": _size(place / name),
-                    "positions": selection.positions,
-                    "fingerprints": fingerprints.tolist(),
-                }
-                self._save(self._work / f"{name}.note", json.dumps(note).encode())
+        with (
+            progress_bar(n, "items", done=min(n, done * full), show=self._show_progress) as advance,
+            closing(source.parts(full)) as parts,
+        ):
+            for number, shard in enumerate(shards[done:], done):
+                own = _first_rows(parts, min(full, n - number * full), advance)
+                noted = [Progress(0, b"", [])]
+                with whole_file(shard, self._work / "draft") as file:
+                    own = within_limits(own) if self._recipe.is_batch else own
+                    write_parts(file, source, own, noted.append)
+                fingerprints = _little_endian(b"".join(it.fingerprints for it in noted)).hex()
+                note = {"size": _size(shard), "positions": noted[-1].positions}
+                self._save(self._note(shard), json.dumps(note | {"fingerprints": fingerprints}))
 
-    def _restore(self, shard: Path, selection: Selection[Encoded]) -> bool:
-        """Move the selection past a shard, if an earlier run left it whole."""
-        note = _load(self._work / f"{shard.name}.note")
+    def _note(self, shard: Path) -> Path:
+        return self._work / f"{shard.name}.note"
+
+    def _kept(self, shard: Path, rows: int) -> Progress | None:
+        """What an earlier run noted, if it left the shard whole."""
+        note = load_record(self._note(shard))
         if note.get("size", -1) != _size(shard):
-            return False
-        for fingerprint in note["fingerprints"]:
-            selection.seen.add(fingerprint)
-        selection.found += len(note["fingerprints"])
-        selection.positions = note["positions"]
-        return True
+            return None
+        if isinstance(noted := note["fingerprints"], list):  # as version 0.1 wrote them
+            return Progress(rows, array("Q", noted).tobytes(), note["positions"])
+        return Progress(rows, _little_endian(bytes.fromhex(noted)), note["positions"])
 
-    def _swap_in(self, plan: dict[str, Any], old: set[str]) -> None:
-        replaces = sorted({*old, *self._names})  # a run that stops halfway owns some of both
-        self._save(self._plan, json.dumps(plan | {"replaces": replaces}).encode())
+    def _swap_in(self, plan: Record, old: set[str]) -> None:
+        new = listed_shards(plan)
+        replaces = sorted({*old, *new})  # a run that stops halfway owns some of both
+        self._save(self._plan, json.dumps(plan | {"replaces": replaces}))
         for name in old:
             (self._folder / name).unlink(missing_ok=True)
-        for name in self._names:
+        for name in new:
             os.replace(self._work / name, self._folder / name)
 
-    def _finish(self) -> None:
-        manifest = {"settings": self._settings, "sizes": self._sizes()}
-        self._save(self._card, card(self._recipe, len(self._names), _digest(manifest)).encode())
-        self._save(self._manifest, json.dumps(manifest).encode())
-        shutil.rmtree(self._work)
-
-    def _save(self, path: Path, data: bytes) -> None:
+    def _save(self, path: Path, text: str) -> None:
         with whole_file(path, self._work / "draft") as file:
-            file.write(data)
+            file.write(text.encode())
+
+
+def _first_rows(
+    parts: Iterator[Part], rows: int, advance: Callable[[int], object]
+) -> Iterator[Part]:
+    while rows:
+        yield (part := next(parts))
+        advance(part.progress.rows)
+        rows -= part.progress.rows
 
 
 def _is_work_file(name: str) -> bool:
-    return name == "draft" or is_shard(name.removesuffix(".note"))
+    return name in ("draft", "plan.json", ".DS_Store") or is_shard(name.removesuffix(".note"))
 
 
-def _noting(rows: Rows, fingerprints: array[int]) -> Iterator[Encoded]:
-    for fingerprint, row in rows:
-        fingerprints.append(fingerprint)
-        yield row
+def _little_endian(numbers: bytes) -> bytes:
+    """From this machine's order, or back to it."""
+    swapped = array("Q", numbers)
+    if sys.byteorder == "big":
+        swapped.byteswap()
+    return swapped.tobytes()
 
 
-def _settings(recipe: Recipe, shard_size: int) -> dict[str, Any]:
+def _description(plan: Record) -> Record:
+    return {key: plan[key] for key in ("settings", "shard_rows") if key in plan}
+
+
+def _settings(recipe: Recipe, shard_size: int) -> Record:
     """What must be the same for a run to go on from another, under the names that users know.
 
-    A folder without answers must not give away its seed, or a secret list of words.
+    A folder without answers must not give away its seed, or a secret list of words. A setting
+    that is newer than the format is there only when it is used, so that older folders resume.
     """
-    tasks = recipe.tasks
-    option_names = sorted({name for task in tasks for name in task.options})
-    return {
+    layout, items = recipe.layout, recipe.items
+    own = {
         "format_version": FORMAT_VERSION,
-        "task": [task.name for task in tasks],
-        "revision": [task.revision for task in tasks],
         "n": recipe.n,
-        "seed": _digest(recipe.seed),
         "split": recipe.split,
-        "layout": recipe.layout.name,
-        "answers": recipe.layout.answers,
-        "model": recipe.layout.model,
+        "layout": layout.name,
+        "answers": layout.answers,
+        "model": layout.model,
         "shard_format": recipe.file_format,
         "shard_size": shard_size,
-    } | {name: _digest([task.resolved.get(name) for task in tasks]) for name in option_names}
+    } | {name: _digest(value) for name, value in layout.sent.items()}
+    if layout.think:
+        own["think"] = True
+    if not isinstance(items, Mix):
+        return own | {"items": _digest([_digest(item.to_dict()) for item in items])}
+    if items.paired:
+        own["paired"] = True
+    tasks = items.tasks
+    own |= {"task": [task.name for task in tasks], "revision": [task.revision for task in tasks]}
+    own["seed"] = _digest(items.seed)
+    # A task's option may have the name of a setting.
+    return own | {
+        f"task.{name}" if name in own else name: _digest([it.resolved.get(name) for it in tasks])
+        for name in sorted({name for task in tasks for name in task.options})
+    }
 
 
 def _digest(value: object) -> str:
     return blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=16).hexdigest()
-
-
-def _load(path: Path) -> dict[str, Any]:
-    try:
-        value = json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def _size(path: Path) -> int | None:

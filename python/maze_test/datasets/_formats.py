@@ -2,71 +2,88 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from typing import Any, BinaryIO, Literal
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO, Literal
 
-from maze_test.datasets._layouts import Layout, Row, compact_json
-from maze_test.task import Item
+from maze_test.datasets._layouts import Row, compact_json
+from maze_test.datasets._parquet import RowGroups, compress, join
 
 FileFormat = Literal["jsonl", "parquet"]
-Encoded = tuple[int, Any]
-"""A row's rough size, and the row as far prepared as a worker can: a line, or a `Row`."""
+Encoded = bytes | RowGroups | list[Row]
+"""Finished lines or row groups, or loose rows that are only a part of a row group."""
 
 _ROW_GROUP_BYTES = 8 * 2**20
 _BYTES_BESIDE_THE_TEXT = 1000
-_BLANK = Item("", "", 0, 0, {}, "", "", {})
 
 
-def encode(item: Item, layout: Layout, file_format: FileFormat) -> Encoded:
-    row = layout.row(item)
-    if file_format == "parquet":
-        return len(item.prompt) + len(item.answer) + _BYTES_BESIDE_THE_TEXT, row
-    # A lone surrogate becomes its JSON escape.
-    line = f"{compact_json(row)}\n".encode(errors="backslashreplace")
-    return len(line), line
+@dataclass(frozen=True)
+class Encoding:
+    """A file is made of groups of `group_rows` rows, each of which a worker can finish alone."""
+
+    file_format: FileFormat
+    group_rows: int
+    blank: Row
+    pyarrow_version: str | None
+
+    @classmethod
+    def fitted(cls, file_format: FileFormat, examples: Sequence[Row], blank: Row) -> Encoding:
+        if file_format == "jsonl":
+            return cls(file_format, 1, blank, None)
+        size = sum(len(compact_json(row)) for row in examples) // max(1, len(examples))
+        group_rows = max(1, _ROW_GROUP_BYTES // (size + _BYTES_BESIDE_THE_TEXT))
+        return cls(file_format, group_rows, blank, _pyarrow_version())
+
+    def encode(self, rows: Iterable[Row], *, whole_groups: bool) -> Encoded:
+        if self.file_format == "jsonl":
+            # A lone surrogate becomes its JSON escape.
+            return b"".join(
+                f"{compact_json(row)}\n".encode(errors="backslashreplace") for row in rows
+            )
+        # Another machine's pyarrow would write other bytes.
+        if whole_groups and _pyarrow_version() == self.pyarrow_version:
+            return self._compress(rows)
+        return list(rows)
+
+    def write(self, file: BinaryIO, parts: Iterable[Encoded]) -> None:
+        if self.file_format == "parquet":
+            join(file, self._row_groups(parts))
+            return
+        for part in parts:
+            assert isinstance(part, bytes)
+            file.write(part)
+
+    def _row_groups(self, parts: Iterable[Encoded]) -> Iterator[RowGroups]:
+        loose: list[Row] = []
+        part = None
+        for part in parts:
+            if isinstance(part, RowGroups):
+                yield part
+                continue
+            assert isinstance(part, list)
+            loose += part
+            if len(loose) >= self.group_rows:  # a part never reaches into a group it cannot end
+                yield self._compress(loose)
+                loose = []
+        if loose or part is None:
+            yield self._compress(loose)
+
+    def _compress(self, rows: Iterable[Row]) -> RowGroups:
+        source = iter(rows)
+        return compress(iter(lambda: list(islice(source, self.group_rows)), []), self.blank)
 
 
-def write_rows(
-    file: BinaryIO, rows: Iterable[Encoded], layout: Layout, file_format: FileFormat
-) -> None:
-    if file_format == "parquet":
-        _write_parquet(file, rows, layout)
-    else:
-        file.writelines(line for _, line in rows)
+def size_of(part: Encoded) -> int:
+    """About how many bytes it takes to send."""
+    if isinstance(part, list):
+        return len(compact_json(part[:1])) * len(part)
+    return len(part if isinstance(part, bytes) else part.pages)
 
 
-def _write_parquet(file: BinaryIO, rows: Iterable[Encoded], layout: Layout) -> None:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    schema = pa.Table.from_pylist([layout.row(_BLANK)]).schema
-    # Dictionaries and statistics of texts that never repeat would only cost time.
-    writer = pq.ParquetWriter(
-        file,
-        schema,
-        compression="zstd",
-        use_dictionary=["task", "options", "revision", "format_version"],
-        write_statistics=["task", "revision", "seed"],
-    )
+def _pyarrow_version() -> str | None:
     try:
-        for group in _row_groups(rows):
-            writer.write_table(pa.Table.from_pylist(group, schema))
-    except BaseException:
-        with suppress(OSError, pa.ArrowException):  # it would hide the first failure
-            writer.close()
-        writer.is_open = False
-        raise
-    writer.close()
-
-
-def _row_groups(rows: Iterable[Encoded]) -> Iterator[list[Row]]:
-    group, total = [], 0
-    for size, row in rows:
-        group.append(row)
-        total += size
-        if total >= _ROW_GROUP_BYTES:
-            yield group
-            group, total = [], 0
-    if group:
-        yield group
+        import pyarrow
+    except ImportError:
+        return None
+    return str(pyarrow.__version__)

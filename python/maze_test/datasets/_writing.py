@@ -6,30 +6,33 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
+from maze_test._registry import task_class
 from maze_test._util.disk import sole_writer, whole_file
 from maze_test._util.extras import require_extra
-from maze_test._util.processes import Processes, available_cores
 from maze_test._util.progress import progress_bar
-from maze_test.datasets._folder import Producer, Rows, write_folder
-from maze_test.datasets._formats import Encoded, FileFormat, write_rows
-from maze_test.datasets._layouts import LAYOUT, Layout
-from maze_test.datasets._parallel import Pool, examined_ahead
-from maze_test.datasets._recipe import Recipe
+from maze_test.datasets._batch import MOST_REQUESTS, OversizeError, within_limits
+from maze_test.datasets._coordinator import Coordinator
+from maze_test.datasets._folder import write_folder
+from maze_test.datasets._formats import FileFormat
+from maze_test.datasets._given import GivenItems
+from maze_test.datasets._layouts import LAYOUT, THINK, Layout
+from maze_test.datasets._pool import Workers
+from maze_test.datasets._recipe import Recipe, Source, write_parts
+from maze_test.datasets._requests import SENT
 from maze_test.datasets._shards import MOST_SHARDS
 from maze_test.errors import OptionError
-from maze_test.task import Task
-from maze_test.task.options import SEED, Choice, Integer, Option, describe
-from maze_test.task.sampling import COUNT, SPLIT, Selection
+from maze_test.task import Item, Task
+from maze_test.task.options import Choice, Integer, Option, describe
+from maze_test.task.sampling import COUNT, MOST_TASKS, SPLIT, Mix
 
 STDOUT = "-"
-MOST_TASKS = 1000
 WORKERS = Option("workers", Integer(1, 1024), None, "processes (default: the cores available)")
 SHARD_SIZE = Option("shard_size", Integer(1, 10**7), 10_000, "items in each shard of a folder")
 SHARD_FORMAT = Option(
@@ -45,15 +48,22 @@ _log = logging.getLogger("maze_test")
 
 
 def write_dataset(
-    task: Task | Sequence[Task],
+    task: Task | Sequence[Task] | Iterable[Item],
     path: str | os.PathLike[str],
-    n: int,
+    n: int | None = None,
     *,
     seed: int = 0,
     split: str = "test",
+    paired: bool = False,
     layout: str = "default",
     answers: bool = True,
+    think: bool = False,
     model: str | None = None,
+    system: str | None = None,
+    max_tokens: int | None = None,
+    temperature: float | None = None,
+    reasoning_effort: str | None = None,
+    extra_body: Mapping[str, Any] | None = None,
     shard_size: int = SHARD_SIZE.default,
     shard_format: str | None = None,
     overwrite: bool = False,
@@ -64,47 +74,72 @@ def write_dataset(
 ) -> list[Path]:
     """Write `task.items(n, seed=seed, split=split)`, and return the files that hold them.
 
-    `path` is a `.jsonl` or `.parquet` file, or a folder. Several tasks are mixed evenly. The work
+    `path` is a `.jsonl` or `.parquet` file, or a folder. Several tasks are mixed evenly, and
+    `paired` gives them the same seeds. Items in place of a task are written as they are. The work
     runs in `workers` processes, on `executor`, or on the Dask cluster at `scheduler`, and the bytes
     are the same.
     """
-    rows = Layout(LAYOUT.check(layout), answers, model)
+    sent = {
+        "system": system,
+        "max_tokens": max_tokens,
+        "temperature": temperature,
+        "reasoning_effort": reasoning_effort,
+        "extra_body": extra_body,
+    }
+    rows = Layout(LAYOUT.check(layout), answers, model, THINK.check(think), SENT.check(sent))
     name = os.path.expanduser(path)
     is_folder, file_format = _destination(name, rows, shard_format)
-    recipe = Recipe(
-        _tasks(task), COUNT.check(n), SEED.check(seed), SPLIT.check(split), rows, file_format
-    )
+    items = _items(task, n, seed, split, paired, rows)
+    count = items.n if isinstance(items, Mix) else len(items)
+    recipe = Recipe(items, count, SPLIT.check(split), rows, file_format)
     shard_size = SHARD_SIZE.check(shard_size)
     if is_folder and recipe.n > shard_size * MOST_SHARDS:
         raise OptionError(f"that makes over {MOST_SHARDS:,} shards: raise --shard-size")
-    workers = None if workers is None else WORKERS.check(workers)
-    if scheduler is not None and (workers or executor):
-        raise OptionError("a scheduler brings its own workers: give one or the other")
-    if executor is not None and not hasattr(executor, "submit"):
-        raise OptionError(f"executor must be a concurrent.futures one, not {describe(executor)}")
+    who = Workers(None if workers is None else WORKERS.check(workers), executor, scheduler)
     if file_format == "parquet":
         require_extra("data", "writing Parquet", "pyarrow")
-    if rows.name == "openai-batch" and not model:
+    if recipe.is_batch and not model:
         _log.warning("The requests name no model, which OpenAI requires: add --model NAME.")
 
-    produce = partial(_produce, recipe.n, workers, executor, scheduler, progress)
+    def start() -> Source:
+        if isinstance(items, Mix):
+            return Coordinator(recipe, items, who)
+        return GivenItems(recipe, items)
+
     if is_folder:
-        return write_folder(Path(name), recipe, shard_size, overwrite, produce)
+        return write_folder(Path(name), recipe, shard_size, overwrite, start, progress)
+    write = partial(_write_all, recipe, start, progress)
     if name == STDOUT:
-        _write_all(sys.stdout.buffer, recipe, produce)
+        write(sys.stdout.buffer, is_limited=False)
         return []
-    _write_file(Path(name), recipe, overwrite, produce)
+    if recipe.is_batch and recipe.n > MOST_REQUESTS:
+        raise OversizeError(MOST_REQUESTS)
+    _write_file(Path(name), overwrite, partial(write, is_limited=recipe.is_batch))
     return [Path(name)]
 
 
-def _tasks(given: Task | Sequence[Task]) -> tuple[Task, ...]:
-    tasks = tuple(given) if isinstance(given, Sequence) else (given,)
-    if not 1 <= len(tasks) <= MOST_TASKS or not all(isinstance(task, Task) for task in tasks):
+def _items(
+    given: object, n: int | None, seed: int, split: str, paired: bool, layout: Layout
+) -> Mix | tuple[Item, ...]:
+    listed: tuple[Any, ...] = tuple(given) if isinstance(given, Iterable) else (given,)
+    if listed and all(isinstance(item, Item) for item in listed):
+        if seed or paired:
+            raise OptionError("items are written as they are, so they take no seed and no pairing")
+        n = len(listed) if n is None else COUNT.check(n)
+        if n > len(listed):
+            raise OptionError(f"n is {n:,}, but only {len(listed):,} items are given")
+        for item in listed[:n] if layout.asks_once else ():
+            if (kind := task_class(item.task)).is_multi_turn(item.options):
+                layout.check_task(kind(item.options, item.revision))
+        return listed[:n]
+    if not 1 <= len(listed) <= MOST_TASKS or not all(isinstance(task, Task) for task in listed):
         raise OptionError(
-            f"task must be what load_task gives, or a list of 1 to {MOST_TASKS:,} of them, "
-            f"not {describe(given)}"
+            f"task must be what load_task gives, a list of 1 to {MOST_TASKS:,} of them, "
+            f"or a list of items, not {describe(given)}"
         )
-    return tasks
+    for task in listed:
+        layout.check_task(task)
+    return Mix(listed, COUNT.check(n), seed, split, paired)
 
 
 def _destination(name: str, layout: Layout, shard_format: str | None) -> tuple[bool, FileFormat]:
@@ -137,7 +172,7 @@ def _destination(name: str, layout: Layout, shard_format: str | None) -> tuple[b
     return is_folder, file_format
 
 
-def _write_file(path: Path, recipe: Recipe, overwrite: bool, produce: Producer) -> None:
+def _write_file(path: Path, overwrite: bool, write: Callable[[BinaryIO], None]) -> None:
     def check_free() -> None:
         if path.exists() and not path.is_file():
             raise OptionError(f"{path} exists and is not a plain file")
@@ -152,42 +187,18 @@ def _write_file(path: Path, recipe: Recipe, overwrite: bool, produce: Producer) 
         sole_writer(path, path.with_name(f".{path.name}.lock")),
         whole_file(path, path.with_name(f".{path.name}.partial")) as file,
     ):
-        _write_all(file, recipe, produce)
+        write(file)
         check_free()
 
 
-def _write_all(file: BinaryIO, recipe: Recipe, produce: Producer) -> None:
-    with produce(Selection(recipe.streams())) as rows:
-        write_rows(file, (row for _, row in rows), recipe.layout, recipe.file_format)
-
-
-@contextmanager
-def _produce(
-    n: int,
-    workers: int | None,
-    executor: Executor | None,
-    scheduler: str | None,
-    progress: bool,
-    selection: Selection[Encoded],
-) -> Iterator[Rows]:
-    with ExitStack() as stack:
-        pool = None
-        if scheduler is not None:
-            from maze_test.datasets._cluster import dask_pool  # asyncio is slow to import
-
-            pool = stack.enter_context(dask_pool(scheduler))
-        elif executor is not None:
-            width = workers or getattr(executor, "_max_workers", None) or available_cores()
-            pool = Pool(executor.submit, lambda: width)
-        elif (width := min(workers or available_cores(), n - selection.found)) > 1:
-            pool = Pool(stack.enter_context(closing(Processes(width))).submit, lambda: width)
-        lanes = range(len(selection.streams))
-        ahead = [examined_ahead(selection, lane, pool) for lane in lanes] if pool else []
-        advance = stack.enter_context(progress_bar(n, "items", done=selection.found, show=progress))
-
-        def counted() -> Rows:
-            for row in selection.take(n, ahead):
-                advance(1)
-                yield row
-
-        yield counted()
+def _write_all(
+    recipe: Recipe, start: Callable[[], Source], progress: bool, file: BinaryIO, is_limited: bool
+) -> None:
+    source = start()
+    with (
+        progress_bar(recipe.n, "items", show=progress) as advance,
+        closing(source.parts(max(1, recipe.n))) as parts,
+    ):
+        write_parts(
+            file, source, within_limits(parts) if is_limited else parts, lambda it: advance(it.rows)
+        )

@@ -101,9 +101,9 @@ class Task(ABC):
 
     def items(self, n: int, *, seed: int = 0, split: str = "test") -> Iterator[Item]:
         """`n` distinct items of a split (`train`, `validation`, `test` or `all`), lazily."""
-        from maze_test.task.sampling import distinct_items
+        from maze_test.task.sampling import mixed_items
 
-        return distinct_items(self.content, self.item, n, seed, split)
+        return mixed_items([self], n, seed=seed, split=split)
 
     @classmethod
     def score(

@@ -1,39 +1,39 @@
 """Chooses the items of a set, so that they are distinct and splits never overlap.
 
-A set is drawn from numbered candidates. Any process can examine any candidate; one `Selection`
-then keeps, in order, those whose content is new. The hashes here decide what published sets hold,
-so they never change.
+A set is drawn from numbered candidates. Any process can survey any of them; one `Selection` then
+picks, in order, those whose content is new.
 """
 
 from __future__ import annotations
 
 import logging
+import sys
 from array import array
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from hashlib import blake2b
-from itertools import count
-from typing import Generic, TypeVar
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
-from maze_test.errors import GenerationError
-from maze_test.task.options import SEED, Choice, Integer, Option
+from maze_test._core import Picker, candidate_seeds, fingerprint
+from maze_test.errors import GenerationError, OptionError
+from maze_test.task.options import SEED, Choice, Integer, Option, Switch
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from maze_test.task import Item, Task
 
 COUNT = Option("n", Integer(0, 10**10), None, "the number of items", flags=("-n",))
 SPLIT = Option(
     "split", Choice("train", "validation", "test", "all"), "test", "the split to draw from"
 )
+PAIRED = Option("paired", Switch(), False, "give every value of --vary the same seeds")
+MOST_TASKS = 1000
 _TENTHS = {"train": range(8), "validation": range(8, 9), "test": range(9, 10), "all": range(10)}
 
-# The search ends once the split has had this many candidates, and this many more for each item.
-_FREE_CANDIDATES = 3_000
-_CANDIDATES_PER_ITEM = 20
 # A seed that fails has often searched for long, so options that never work are given up early.
 _MOST_FAILURES_AT_FIRST = 24
+_MOST_SEEDS_FOR_A_PAIR = 10_000
+_LONGEST_LOCAL_SURVEY = 1024
 
 FIXED_LIST_NOTICE = (
     "With these options the content is a short fixed list, so splits and distinctness "
@@ -43,141 +43,230 @@ FIXED_LIST_NOTICE = (
 _log = logging.getLogger("maze_test")
 
 
-Candidate = tuple[int | None, T | GenerationError | None]
-"""A seed's fingerprint, and its item once that is made. Without content, only the error."""
+class Survey(NamedTuple):
+    """The candidates of the split before the position `stop`, and the last error on the way.
+
+    Each is a position, a seed, and a fingerprint for each task.
+    """
+
+    candidates: array[int]
+    stop: int
+    failure: GenerationError | None
+
+
+Surveyor = Callable[[int, int, int], Survey]
+"""Takes a lane, a position to start at, and about how many more positions the lane needs."""
 
 
 @dataclass(frozen=True)
-class Stream(Generic[T]):
-    """The candidates of one task. In a mixed set each task has its own `lane`."""
+class Stream:
+    """The candidates of one task, or of paired tasks. Each stream of a set has its own `lane`."""
 
-    content_of: Callable[[int], bytes | None]
-    make: Callable[[int], T]
+    tasks: tuple[Task, ...]
     seed: int
     split: str
     lane: int = 0
 
+    def seeds(self, positions: range) -> list[int]:
+        prefix = f"{self.seed}/{self.split}/{self.lane}/"
+        return candidate_seeds(prefix, positions.start, positions.stop)
+
+    def items(self, seed: int) -> list[Item]:
+        return [task.item(seed) for task in self.tasks]
+
+    def survey(self, positions: range, *, try_items: bool = False) -> Survey:
+        """`try_items` also leaves out the seeds that have content but give no item."""
+        tenths, hooks = _TENTHS[self.split], [task.content for task in self.tasks]
+        candidates, failure = array("Q"), None
+        for position, seed in enumerate(self.seeds(positions), positions.start):
+            candidate = [position, seed]
+            try:
+                for content_of in hooks:
+                    if (content := content_of(seed)) is None:  # only the seed must be new
+                        candidate.append(fingerprint(b"seed %d" % seed))
+                    elif (found := fingerprint(content)) % 10 in tenths:
+                        candidate.append(found)
+                    else:
+                        break
+                else:
+                    if try_items:
+                        self.items(seed)
+                    candidates.extend(candidate)
+            except GenerationError as error:
+                failure = error
+        return Survey(candidates, positions.stop, failure)
+
+    @cached_property
+    def contents(self) -> set[bytes | None]:
+        """What the tasks make of the first seed that works."""
+        for seed in self.seeds(range(_MOST_FAILURES_AT_FIRST)):
+            try:
+                return {task.content(seed) for task in self.tasks}
+            except GenerationError:
+                continue
+        return set()
+
     @property
     def share(self) -> float:
-        """The part of all content that the split holds."""
-        return len(_TENTHS[self.split]) / 10
+        """The part of all seeds that the split holds. Each content of a pair must lie in it."""
+        return (len(_TENTHS[self.split]) / 10) ** max(1, len(self.contents - {None}))
 
-    def seed_at(self, position: int) -> int:
-        """48 bits, so that the 15 digits of a spreadsheet or a float's printer hold it."""
-        return _digest(f"{self.seed}/{self.split}/{self.lane}/{position}".encode()) >> 16
-
-    def examine(self, position: int) -> Candidate[T] | None:
-        """None where the content belongs to another split."""
-        seed = self.seed_at(position)
-        try:
-            content = self.content_of(seed)
-        except GenerationError as error:
-            return None, error
-        if content is None:  # only the seed must be new
-            return _digest(b"seed %d" % seed), None
-        fingerprint = _digest(content)
-        return (fingerprint, None) if fingerprint % 10 in _TENTHS[self.split] else None
-
-    def attempt(self, position: int) -> T | GenerationError:
-        try:
-            return self.make(self.seed_at(position))
-        except GenerationError as error:
-            return error
-
-    def is_fixed_list(self) -> bool:
-        """Whether the task has no content for splits and distinctness to apply to."""
-        try:
-            return self.content_of(self.seed_at(0)) is None
-        except GenerationError:
-            return False
-
-
-def _digest(data: bytes) -> int:
-    return int.from_bytes(blake2b(data, digest_size=8).digest(), "big")
-
-
-class Fingerprints:
-    """A set of 64-bit hashes in about 9 bytes each, where Python's own takes about 70."""
-
-    def __init__(self) -> None:
-        self._sorted_by_prefix: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
-
-    def __contains__(self, fingerprint: int) -> bool:
-        bucket = self._sorted_by_prefix[fingerprint >> 50]
-        place = bisect_left(bucket, fingerprint)
-        return place < len(bucket) and bucket[place] == fingerprint
-
-    def add(self, fingerprint: int) -> None:
-        bucket = self._sorted_by_prefix[fingerprint >> 50]
-        bucket.insert(bisect_left(bucket, fingerprint), fingerprint)
-
-
-class Selection(Generic[T]):
-    """Takes one new item from each stream in turn. Its fields are all that it remembers."""
-
-    def __init__(self, streams: Sequence[Stream[T]]) -> None:
-        self.streams = streams
-        self.found = 0
-        self.positions = [0] * len(streams)
-        self.seen = Fingerprints()
-
-    def take(
-        self, n: int, examined: Sequence[Iterator[Candidate[T] | None]] = ()
-    ) -> Iterator[tuple[int, T]]:
-        """Fingerprints and items, up to the `n`-th. `examined` is each lane, done ahead."""
-        sources = examined or [
-            map(stream.examine, count(start))
-            for stream, start in zip(self.streams, self.positions, strict=True)
-        ]
-        if any(stream.is_fixed_list() for stream in self.streams):
-            _log.warning(FIXED_LIST_NOTICE)
-        while self.found < n:
-            lane = self.found % len(self.streams)
-            position, fingerprint, made = self._next_new(lane, sources[lane], n)
-            self.seen.add(fingerprint)
-            self.positions[lane] = position + 1
-            self.found += 1
-            yield fingerprint, made
-
-    def _next_new(
-        self, lane: int, source: Iterator[Candidate[T] | None], n: int
-    ) -> tuple[int, int, T]:
-        stream, found = self.streams[lane], self.found // len(self.streams)
-        end = int((_FREE_CANDIDATES + _CANDIDATES_PER_ITEM * found) / stream.share)
-        failure, without_content, without_item = None, 0, 0
-        for position in range(self.positions[lane], end):
-            candidate = next(source)
-            if candidate is None:
-                continue
-            fingerprint, made = candidate
-            if fingerprint is None:
-                without_content += 1
-            elif fingerprint in self.seen:
-                continue
-            else:
-                made = stream.attempt(position) if made is None else made
-                if not isinstance(made, GenerationError):
-                    return position, fingerprint, made
-                without_item += 1
-            failure = made
+    def opening(self, limit: int) -> tuple[int, list[Item]]:
+        """The first position before `limit` that gives items, with them. Else 0 and none."""
+        without_content = without_item = 0
+        for position in range(limit):
+            candidates, _, failure = self.survey(range(position, position + 1))
+            without_content += failure is not None
+            if candidates:
+                try:
+                    return position, self.items(candidates[1])
+                except GenerationError as error:
+                    failure, without_item = error, without_item + 1
             in_a_row = without_content if without_content == position + 1 else without_item
-            if found == 0 and in_a_row == _MOST_FAILURES_AT_FIRST:
+            if failure and in_a_row == _MOST_FAILURES_AT_FIRST:
                 raise GenerationError(f"none of the first {in_a_row} seeds gave an item: {failure}")
-        where = "" if stream.split == "all" else f" in the {stream.split} split"
-        advice = "ask for fewer, or choose options that allow more, such as a larger size"
-        raise GenerationError(
-            f"found only {self.found} distinct items{where}, not {n}, after {end:,} seeds: "
-            f"{advice}{f'. Some seeds failed: {failure}' if failure else ''}"
+        return 0, []
+
+
+@dataclass(frozen=True)
+class Mix:
+    """A set whose item `i` is of `tasks[i % len(tasks)]`. If `paired`, a round shares a seed."""
+
+    tasks: tuple[Task, ...]
+    n: int
+    seed: int
+    split: str
+    paired: bool = False
+
+    def __post_init__(self) -> None:
+        for option in (COUNT, SEED, SPLIT, PAIRED):
+            object.__setattr__(self, option.name, option.check(getattr(self, option.name)))
+        if not self.paired:
+            return
+        if len(set(self.tasks)) < len(self.tasks):
+            raise OptionError("a paired set cannot hold the same options twice")
+        (stream,) = self.streams
+        if round(stream.share * _MOST_SEEDS_FOR_A_PAIR, 6) < 1:
+            raise OptionError(
+                f"a seed gives these options {len(stream.contents)} different contents, which "
+                f"too seldom all lie in the {self.split} split to be paired: fix the options that "
+                "decide the content (such as the size), vary fewer, or use --split all"
+            )
+
+    @cached_property
+    def streams(self) -> list[Stream]:
+        groups = [self.tasks] if self.paired else [(task,) for task in self.tasks]
+        return [Stream(group, self.seed, self.split, lane) for lane, group in enumerate(groups)]
+
+    @property
+    def width(self) -> int:
+        """The items that a seed gives."""
+        return len(self.tasks) if self.paired else 1
+
+    def picks_for(self, items: int) -> int:
+        return -(-items // self.width)
+
+    @property
+    def has_fixed_list(self) -> bool:
+        """Whether a task has no content for splits and distinctness to apply to."""
+        return any(None in stream.contents for stream in self.streams)
+
+    def items(self) -> Iterator[Item]:
+        """The whole set, lazily, made in this process."""
+        yield from islice(Selection(self).items(), self.n)
+
+
+class Selection:
+    """Picks a new seed from each stream in turn."""
+
+    def __init__(self, mix: Mix) -> None:
+        self.mix, self.picked = mix, 0
+        self._picker = Picker([stream.share for stream in mix.streams], mix.width)
+        self._surveyed = [0] * len(mix.streams)
+        self._failure: GenerationError | None = None
+        if mix.has_fixed_list:
+            _log.warning(FIXED_LIST_NOTICE)
+        if mix.paired and len(mix.streams[0].contents) > 1:
+            _log.warning("The paired items share their seeds, but not all their content.")
+        used = mix.streams[: mix.picks_for(mix.n)]
+        openings = [stream.opening(self._picker.limit(stream.lane)) for stream in used]
+        self.examples = [items for _, items in openings]
+        """The first items of each stream, whether or not they are picked."""
+        self._surveyed[: len(used)] = [position for position, _ in openings]
+        self._picker.restart(self._surveyed)
+
+    @property
+    def positions(self) -> list[int]:
+        """Where each stream goes on. With the fingerprints, it is all that is remembered."""
+        return self._picker.positions()
+
+    def restart(
+        self, picked: int, positions: list[int], *, adding: bytes = b"", dropping: bytes = b""
+    ) -> None:
+        """Move past picks that were made elsewhere, or take some back, by their fingerprints."""
+        self.picked, self._surveyed = picked, list(positions)
+        self._picker.restart(positions)
+        self._picker.remember(adding)
+        self._picker.forget(dropping)
+
+    def pick(self, count: int, surveyor: Surveyor) -> tuple[bytes, bytes]:
+        """The next seeds and their fingerprints, eight bytes each. Fewer if the search gives up."""
+        goal = self.picked + count
+        seeds, fingerprints = self._picker.pick(self.picked, count)
+        self.picked += len(seeds) // 8
+        while self.picked < goal and self._survey_further(surveyor):
+            more = self._picker.pick(self.picked, goal - self.picked)
+            self.picked += len(more[0]) // 8
+            seeds, fingerprints = seeds + more[0], fingerprints + more[1]
+        return seeds, fingerprints
+
+    def _survey_further(self, surveyor: Surveyor) -> bool:
+        mix, lanes = self.mix, len(self.mix.streams)
+        taken, lane = divmod(self.picked, lanes)
+        start = self._surveyed[lane]
+        if start >= self._picker.limit(self.picked):
+            return False
+        positions_a_pick = (start + 1 / mix.streams[lane].share) / (taken + 1)
+        needed = positions_a_pick * max(1, (mix.picks_for(mix.n) - self.picked) / lanes)
+        candidates, self._surveyed[lane], failure = surveyor(lane, start, max(1, int(needed)))
+        self._picker.offer(self.picked, candidates.tobytes())
+        self._failure = failure or self._failure
+        return True
+
+    def shortage(self) -> GenerationError:
+        """The error for a search that gave up."""
+        mix, seeds = self.mix, self._picker.limit(self.picked)
+        where = "" if mix.split == "all" else f" in the {mix.split} split"
+        failed = f". Some seeds failed: {self._failure}" if self._failure else ""
+        return GenerationError(
+            f"found only {self.picked * mix.width} distinct items{where}, not {mix.n}, after "
+            f"{seeds:,} seeds: ask for fewer, or choose options that allow more, "
+            f"such as a larger size{failed}"
         )
 
+    def items(self) -> Iterator[Item]:
+        """The items of one pick after another."""
+        streams = self.mix.streams
+        while True:
+            lane = self.picked % len(streams)
+            packed, fingerprints = self.pick(1, self._survey_here)
+            if not packed:
+                raise self.shortage()
+            seed, items = int.from_bytes(packed, sys.byteorder), self.examples[lane]
+            try:
+                yield from items if items and items[0].seed == seed else streams[lane].items(seed)
+            except GenerationError as error:
+                self._picker.forget(fingerprints)
+                self.picked, self._failure = self.picked - 1, error
 
-def distinct_items(
-    content_of: Callable[[int], bytes | None],
-    make: Callable[[int], T],
-    n: int,
-    seed: int,
-    split: str,
-) -> Iterator[T]:
-    """The first `n` items of one task's set. The arguments are checked at once."""
-    stream = Stream(content_of, make, SEED.check(seed), SPLIT.check(split))
-    return (item for _, item in Selection([stream]).take(COUNT.check(n)))
+    def _survey_here(self, lane: int, start: int, needed: int) -> Survey:
+        # Short at first and towards the end, so that little is made that nobody waits for.
+        length = 1 + min(start // 4, needed // 2, _LONGEST_LOCAL_SURVEY)
+        return self.mix.streams[lane].survey(range(start, start + length))
+
+
+def mixed_items(
+    tasks: Sequence[Task], n: int, *, seed: int = 0, split: str = "test", paired: bool = False
+) -> Iterator[Item]:
+    """What `write_dataset` writes for these tasks, lazily. The arguments are checked at once."""
+    return Mix(tuple(tasks), n, seed, split, paired).items()

@@ -139,7 +139,7 @@ class Curriculum:
         # Python promises the same numbers in later versions for `random` alone.
         rung = rungs[int(Random(f"{seed}/{self._progress.drawn}").random() * len(rungs))]
         task = self._rungs[rung]
-        stream = Stream(task.content, task.item, seed, "train", lane=rung)
+        stream = Stream((task,), seed, "train", lane=rung)
         item = _next_item(stream, self._supplies.setdefault(rung, _Supply()))
         self._progress.drawn += 1
         return item
@@ -176,24 +176,26 @@ def _credit(score: object) -> float | None:
     return float(score if isinstance(score, bool) else _CREDIT.check(score))
 
 
-def _next_item(stream: Stream[Item], supply: _Supply) -> Item:
+def _next_item(stream: Stream, supply: _Supply) -> Item:
     repeats, failure = 0, None
     for _ in range(_MOST_CANDIDATES):
         position, supply.position = supply.position, supply.position + 1
-        if (candidate := stream.examine(position)) is None:
+        candidate, _, error = stream.survey(range(position, position + 1))
+        if not candidate:
+            failure = error or failure
             continue
-        fingerprint, failure = candidate
-        if fingerprint is None:
-            continue
+        _, seed, fingerprint = candidate
         if fingerprint in supply.seen:
             repeats += 1
             if repeats < _REPEATS_WHEN_RUN_OUT:
                 continue
             supply.seen.clear()
-        made = stream.attempt(position)
-        if isinstance(made, Item):
-            supply.seen.add(fingerprint)
-            return made
-        failure = made
+        try:
+            (item,) = stream.items(seed)
+        except GenerationError as refusal:
+            failure = refusal
+            continue
+        supply.seen.add(fingerprint)
+        return item
     why = f": {failure}" if failure else ""
     raise GenerationError(f"no seed of {_MOST_CANDIDATES:,} gave an item in the train split{why}")

@@ -5,6 +5,7 @@ mod maze;
 mod pacman;
 mod pangram;
 mod replies;
+mod sampling;
 
 use maze_test_core::grid;
 use pyo3::prelude::*;
@@ -18,5 +19,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     pacman::register(module)?;
     pangram::register(module)?;
     replies::register(module)?;
+    sampling::register(module)?;
     Ok(())
 }

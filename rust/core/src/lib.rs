@@ -9,6 +9,7 @@ pub mod pacman;
 pub mod pangram;
 pub mod random;
 pub mod replies;
+pub mod sampling;
 pub mod search;
 
 pub use error::{Error, Result};
