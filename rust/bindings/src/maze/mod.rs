@@ -3,6 +3,7 @@
 mod layout;
 mod recipe;
 mod text;
+mod track;
 mod walk;
 mod wire;
 
@@ -19,6 +20,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<text::RowPhrases>()?;
     module.add_class::<walk::MazeStep>()?;
     module.add_class::<walk::MazeWalk>()?;
+    track::register(module)?;
     module.add_class::<wire::MazeStart>()?;
     module.add_class::<wire::PieceTraits>()?;
     module.add_class::<wire::StepEvents>()?;

@@ -99,16 +99,31 @@ impl State {
         is_used: impl Fn(usize) -> bool,
         rules: Rules,
     ) -> Step {
-        use Misreading::*;
-        let mut step = Step::default();
-        if !self.alive && rules != Some(MovesAfterDeath) {
+        if !self.alive && rules != Some(Misreading::MovesAfterDeath) {
             self.blocked_moves += 1;
             self.blocked_after_death += 1;
-            return Step { blocked: Some(Blocked::Dead), ..step };
+            return Step { blocked: Some(Blocked::Dead), ..Step::default() };
         }
+        let step = self.move_without_dying(maze, direction, |cell| maze.tile(cell), is_used, rules);
+        let died = self.alive && self.health == 0;
+        self.alive &= !died;
+        Step { died, ..step }
+    }
 
+    /// Every rule but death. `tile_at` reads the map, which lets a diagnosis misread a cell.
+    #[inline(always)]
+    pub(super) fn move_without_dying(
+        &mut self,
+        maze: &Maze,
+        direction: Direction,
+        tile_at: impl Fn(Cell) -> Tile,
+        is_used: impl Fn(usize) -> bool,
+        rules: Rules,
+    ) -> Step {
+        use Misreading::*;
+        let mut step = Step::default();
         let mut pace = self.speed;
-        self.advance(maze, direction, is_used, rules, &mut step);
+        self.advance(maze, direction, tile_at, is_used, rules, &mut step);
         let drunk = step.used.map(|index| maze.pieces()[index].1);
         let new_poison = matches!(drunk, Some(Piece::Poison { .. }));
         let new_speed = matches!(drunk, Some(Piece::Haste { .. } | Piece::Slow { .. }));
@@ -131,8 +146,6 @@ impl State {
         if !new_speed || matches!(rules, Some(SpeedStartsEarly | SpeedCountsDownEarly)) {
             self.tick_speed(&mut step);
         }
-        step.died = self.alive && self.health == 0;
-        self.alive &= !step.died;
         step
     }
 
@@ -141,6 +154,7 @@ impl State {
         &mut self,
         maze: &Maze,
         direction: Direction,
+        tile_at: impl Fn(Cell) -> Tile,
         is_used: impl Fn(usize) -> bool,
         rules: Rules,
         step: &mut Step,
@@ -149,7 +163,7 @@ impl State {
         let transposed = rules == Some(MovesTransposed);
         let target =
             maze.grid.step(self.cell, if transposed { direction.transposed() } else { direction });
-        match maze.tile(target) {
+        match tile_at(target) {
             Tile::Empty => {}
             Tile::Wall if rules == Some(WallsIgnored) && maze.grid.contains(target) => {}
             Tile::Wall => step.blocked = Some(Blocked::WallOrOutside),

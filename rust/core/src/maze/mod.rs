@@ -11,6 +11,7 @@ mod pieces;
 mod recipe;
 mod routes;
 mod text;
+pub mod track;
 mod walk;
 mod wander;
 

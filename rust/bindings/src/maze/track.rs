@@ -1,0 +1,240 @@
+//! `maze-track`. An item stays on the Rust side, and hands over whole texts and lists.
+
+use std::collections::HashMap;
+
+use maze_test_core::grid::{Cell, letters, parse_cell_name};
+use maze_test_core::maze::track::{self, COUNTS, Claim, NUMBERS, Numbers, Stored, Walker};
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyBytes, PyDict, PyList, PyString};
+
+use super::wire::named;
+use crate::call::to_python;
+
+/// Fewer moves take less time than getting the GIL back from another thread.
+const LONG_WALK: usize = 10_000;
+
+fn run<T: Send>(py: Python<'_>, moves: usize, work: impl FnOnce() -> T + Send) -> T {
+    if moves < LONG_WALK { work() } else { py.detach(work) }
+}
+
+/// The names of `COUNTS` and of `NUMBERS`, made once.
+fn keys(py: Python<'_>) -> &[Vec<Py<PyString>>; 2] {
+    static KEYS: PyOnceLock<[Vec<Py<PyString>>; 2]> = PyOnceLock::new();
+    let interned =
+        |names: &[&str]| names.iter().map(|it| PyString::intern(py, it).unbind()).collect();
+    KEYS.get_or_init(py, || [interned(&COUNTS), interned(&NUMBERS)])
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+struct TrackRecipe {
+    recipe: track::Recipe,
+    moves: usize,
+}
+
+#[pymethods]
+impl TrackRecipe {
+    #[new]
+    #[pyo3(signature = (*, rules, rows, cols, moves, legs))]
+    fn new(rules: &str, rows: usize, cols: usize, moves: usize, legs: usize) -> PyResult<Self> {
+        let recipe = track::Recipe::new(named(rules)?, rows, cols, moves, legs);
+        Ok(Self { recipe: recipe.map_err(to_python)?, moves })
+    }
+
+    fn generate(&self, py: Python<'_>, seed: u64) -> Track {
+        run(py, self.moves, || Track::of(self.recipe.generate(seed)))
+    }
+
+    fn content<'py>(&self, py: Python<'py>, seed: u64) -> Bound<'py, PyBytes> {
+        PyBytes::new(py, &self.recipe.content(seed))
+    }
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+struct Track {
+    track: track::Track,
+    states: Vec<Walker>,
+}
+
+impl Track {
+    fn of(track: track::Track) -> Self {
+        Self { states: track.states().collect(), track }
+    }
+
+    fn name<'py>(&self, py: Python<'py>, cell: Cell) -> Bound<'py, PyString> {
+        let mut name = String::with_capacity(8);
+        self.track.push_name(&mut name, cell);
+        PyString::new(py, &name)
+    }
+
+    fn state<'py>(&self, py: Python<'py>, walker: &Walker) -> PyResult<Bound<'py, PyDict>> {
+        let (state, [names, _]) = (PyDict::new(py), keys(py));
+        state.set_item(intern!(py, "cell"), self.name(py, walker.state.cell))?;
+        for (name, count) in names[..self.track.rules.counts().len()].iter().zip(walker.counts()) {
+            state.set_item(name, count)?;
+        }
+        Ok(state)
+    }
+}
+
+fn claim(given: &Bound<'_, PyDict>) -> PyResult<Claim> {
+    let mut claim = Claim::default();
+    if let Some(name) = given.get_item("cell")? {
+        // A name that is no cell fits no state.
+        claim.cell = Some(parse_cell_name(name.extract()?).unwrap_or((usize::MAX, usize::MAX)));
+    }
+    for (count, name) in claim.counts.iter_mut().zip(&keys(given.py())[0]) {
+        *count = given.get_item(name)?.map(|value| value.extract()).transpose()?;
+    }
+    Ok(claim)
+}
+
+#[pymethods]
+impl Track {
+    #[new]
+    #[pyo3(signature = (*, rules, grid, start, moves, numbers, legs))]
+    fn new(
+        rules: &str,
+        grid: Vec<String>,
+        start: &str,
+        moves: &str,
+        numbers: &Bound<'_, PyDict>,
+        legs: usize,
+    ) -> PyResult<Self> {
+        let (py, rules): (_, track::RuleSet) = (numbers.py(), named(rules)?);
+        let mut values = [0; NUMBERS.len()];
+        for (value, name) in values.iter_mut().zip(&keys(py)[1][..rules.numbers().len()]) {
+            *value = numbers.as_any().get_item(name)?.extract()?;
+        }
+        let numbers = Numbers::from_array(values);
+        let stored = Stored { rules, grid: &grid, start, moves, numbers, legs };
+        run(py, moves.len(), || track::Track::read(&stored).map(Self::of)).map_err(to_python)
+    }
+
+    fn start<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.state(py, &self.track.start())
+    }
+
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let states = self.states.iter().map(|walker| self.state(py, walker));
+        PyList::new(py, states.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    fn answer(&self) -> String {
+        self.track.answer(&self.states)
+    }
+
+    fn metadata<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (track, metadata, numbers) = (&self.track, PyDict::new(py), PyDict::new(py));
+        let names = &keys(py)[1][..track.rules.numbers().len()];
+        for (name, number) in names.iter().zip(track.numbers.to_array()) {
+            numbers.set_item(name, number)?;
+        }
+        let rows = (0..track.grid().rows()).map(|row| track.row(row));
+        metadata.set_item(intern!(py, "grid"), PyList::new(py, rows)?)?;
+        metadata.set_item(intern!(py, "start"), self.name(py, track.start().state.cell))?;
+        metadata.set_item(intern!(py, "moves"), letters(&track.moves))?;
+        metadata.set_item(intern!(py, "numbers"), numbers)?;
+        metadata.set_item(intern!(py, "states"), self.states(py)?)?;
+        Ok(metadata)
+    }
+
+    fn leg(&self, leg: usize) -> (usize, usize) {
+        let moves = self.track.leg(leg.min(self.track.legs - 1));
+        (moves.start, moves.end)
+    }
+
+    fn cells(&self) -> Vec<(usize, usize)> {
+        let walkers =
+            [self.track.start()].into_iter().chain(self.track.moments().map(|it| it.after));
+        walkers.map(|walker| self.track.grid().position(walker.state.cell)).collect()
+    }
+
+    fn moments<'py>(
+        &self,
+        py: Python<'py>,
+        start: usize,
+        stop: usize,
+    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let describe = |moment: track::Moment| {
+            let (told, target) = (PyDict::new(py), moment.target);
+            let on_map = self.track.grid().contains(target);
+            told.set_item(intern!(py, "target"), on_map.then(|| self.name(py, target)))?;
+            told.set_item(intern!(py, "symbol"), self.track.symbol(target))?;
+            told.set_item(intern!(py, "blocked"), moment.step.blocked.is_some())?;
+            told.set_item(intern!(py, "acted"), moment.step.used.is_some())?;
+            told.set_item(intern!(py, "poisoned"), moment.step.poison_damage > 0)?;
+            told.set_item(intern!(py, "state"), self.state(py, &moment.after)?)?;
+            Ok(told)
+        };
+        self.track.moments().take(stop).skip(start).map(describe).collect()
+    }
+
+    fn causes<'py>(
+        &self,
+        py: Python<'py>,
+        given: Vec<Bound<'py, PyDict>>,
+    ) -> PyResult<(Vec<(&'static str, Option<usize>)>, bool)> {
+        let claims = given.iter().map(claim).collect::<PyResult<Vec<_>>>()?;
+        let causes = py.detach(|| self.track.causes(&claims));
+        Ok((causes.found.iter().map(|cause| (cause.kind, cause.at)).collect(), causes.too_long))
+    }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Words {
+    names: Option<HashMap<char, String>>,
+    row: [String; 2],
+    leg: [String; 2],
+    separator: String,
+    empty_row: String,
+    start: String,
+    outside: String,
+    counts: [String; 6],
+    timers: [String; 3],
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+struct TrackWording(track::Wording);
+
+#[pymethods]
+impl TrackWording {
+    #[new]
+    fn new(words: Words) -> Self {
+        let Words { names, row, leg, separator, empty_row, start, outside, counts, timers } = words;
+        Self(track::Wording {
+            names,
+            row,
+            leg,
+            separator,
+            empty_row,
+            start,
+            outside,
+            counts,
+            timers,
+        })
+    }
+
+    fn map(&self, track: &Track) -> String {
+        self.0.map(&track.track)
+    }
+
+    fn legs(&self, py: Python<'_>, track: &Track, start: usize, stop: usize) -> String {
+        let (track, stop) = (&track.track, stop.min(track.track.legs));
+        run(py, track.moves.len(), || self.0.legs(track, start.min(stop)..stop))
+    }
+
+    fn steps(&self, py: Python<'_>, track: &Track) -> Vec<String> {
+        run(py, track.track.moves.len(), || self.0.steps(&track.track))
+    }
+}
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("TRACK_MAX_MOVES", track::MAX_MOVES)?;
+    module.add("TRACK_MAX_SIDE", track::MAX_SIDE)?;
+    module.add_class::<Track>()?;
+    module.add_class::<TrackRecipe>()?;
+    module.add_class::<TrackWording>()
+}
