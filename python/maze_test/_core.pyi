@@ -12,6 +12,8 @@ __all__ = [
     "PANGRAM_MAX_CANDIDATES",
     "PANGRAM_MAX_LETTERS",
     "PANGRAM_MAX_NUMBER",
+    "TRACK_MAX_MOVES",
+    "TRACK_MAX_SIDE",
     "VERSION",
     "Labels",
     "MazeLayout",
@@ -27,6 +29,9 @@ __all__ = [
     "PieceTraits",
     "RowPhrases",
     "StepEvents",
+    "Track",
+    "TrackRecipe",
+    "TrackWording",
     "candidate_seeds",
     "cell_name",
     "final_answer",
@@ -217,6 +222,51 @@ class MovePhrases:
         single: Sequence[str],
     ) -> MovePhrases: ...
     def describe(self, walk: MazeWalk, interval: int) -> str: ...
+
+# maze-track. Legs and places in the moves are counted from 0.
+
+TRACK_MAX_MOVES: int
+TRACK_MAX_SIDE: int
+
+@final
+class TrackRecipe:
+    def __new__(cls, *, rules: str, rows: int, cols: int, moves: int, legs: int) -> TrackRecipe: ...
+    def generate(self, seed: int) -> Track: ...
+    def content(self, seed: int) -> bytes: ...
+
+@final
+class Track:
+    def __new__(
+        cls,
+        *,
+        rules: str,
+        grid: Sequence[str],
+        start: str,
+        moves: str,
+        numbers: dict[str, int],
+        legs: int,
+    ) -> Track: ...
+    def start(self) -> dict[str, Any]: ...
+    def states(self) -> list[dict[str, Any]]: ...
+    def states_after(self, ends: Sequence[int]) -> list[dict[str, Any]]:
+        """The state after each of these numbers of moves, which never fall."""
+    def answer(self) -> str: ...
+    def metadata(self) -> dict[str, Any]: ...
+    def leg(self, leg: int) -> tuple[int, int]:
+        """Where its moves start and stop."""
+    def cells(self) -> list[tuple[int, int]]:
+        """The start, and the cell after each move."""
+    def moments(self, start: int, stop: int) -> list[dict[str, Any]]:
+        """For each move: `target`, its `symbol`, `blocked`, `acted`, `poisoned` and `state`."""
+    def causes(self, given: Sequence[dict[str, Any]]) -> tuple[list[tuple[str, int | None]], bool]:
+        """Each cause that fits with its move from 1, and whether the search for slips gave up."""
+
+@final
+class TrackWording:
+    def __new__(cls, words: Mapping[str, Any]) -> TrackWording: ...
+    def map(self, track: Track) -> str: ...
+    def legs(self, track: Track, start: int, stop: int) -> str: ...
+    def steps(self, track: Track) -> list[str]: ...
 
 # Pac-Man
 

@@ -21,6 +21,7 @@ TaskClass = TypeVar("TaskClass", bound=type[Task])
 ENTRY_POINT_GROUP = "maze_test.tasks"
 BUILT_IN = {
     "maze": "maze_test.maze:MazeTask",
+    "maze-track": "maze_test.maze.track:TrackTask",
     "pacman-path": "maze_test.pacman:PathTask",
     "pacman-build": "maze_test.pacman:BuildTask",
     "pangram": "maze_test.pangram:PangramTask",

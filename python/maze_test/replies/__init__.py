@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from maze_test.replies._values import integer_type as integer_type
     from maze_test.replies._values import lead_pattern as lead_pattern
     from maze_test.replies._vocabulary import any_of as any_of
+    from maze_test.replies._vocabulary import meanings as meanings
     from maze_test.replies._vocabulary import pattern as pattern
     from maze_test.replies._vocabulary import words as words
 
@@ -86,6 +87,6 @@ __getattr__, __dir__ = lazy_exports(
             "integer_type",
             "lead_pattern",
         ),
-        "_vocabulary": ("any_of", "pattern", "words"),
+        "_vocabulary": ("any_of", "meanings", "pattern", "words"),
     },
 )

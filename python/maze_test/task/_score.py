@@ -33,7 +33,11 @@ class Diagnosis(NamedTuple):
 
 @dataclass(frozen=True)
 class Score:
-    """What a reply earned. `notes` say in words what failed."""
+    """What a reply earned. `notes` say in words what failed.
+
+    A task that asks for a series keys `fields` by a word and a number from 1, in order: `leg 1`,
+    `leg 2`. Played over many turns, each is one turn's, so `right` gives accuracy by turn.
+    """
 
     status: Status
     correct: bool

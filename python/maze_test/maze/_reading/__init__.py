@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from maze_test.maze._reading._asked_form import read_asked_form
-from maze_test.maze._reading._fields import Asked, Reading
+from maze_test.maze._reading._fields import CELL, Asked, Reading, Value
 from maze_test.replies import final_answer, has_program
 
-__all__ = ["Reading", "read_reply"]
+__all__ = ["Reading", "read_cell", "read_reply"]
 
 
 def read_reply(
@@ -28,3 +28,10 @@ def read_reply(
     from maze_test.maze._reading._free_form import read_free_form
 
     return read_free_form(answer, reply, prompt, Asked(asked, moves))
+
+
+def read_cell(text: str) -> Value | None:
+    """The name of the one cell that a value's text gives, in any of the forms that models use."""
+    from maze_test.maze._reading._statements import read_value
+
+    return read_value(CELL, text)

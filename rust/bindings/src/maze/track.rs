@@ -121,6 +121,14 @@ impl Track {
         PyList::new(py, states.collect::<PyResult<Vec<_>>>()?)
     }
 
+    fn states_after<'py>(
+        &self,
+        py: Python<'py>,
+        ends: Vec<usize>,
+    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        self.track.states_after(ends.into_iter()).map(|walker| self.state(py, &walker)).collect()
+    }
+
     fn answer(&self) -> String {
         self.track.answer(&self.states)
     }

@@ -74,6 +74,7 @@ impl Misread {
             SpeedStartsEarly,
             SpeedCountsDownEarly,
             BlockedMovesTakeNoTime,
+            BlockedMovesSkipped,
             HealthAboveMaximum,
             MovesTransposed,
         ];

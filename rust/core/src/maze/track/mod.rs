@@ -171,11 +171,18 @@ impl Track {
 
     /// The state after each leg.
     pub fn states(&self) -> impl Iterator<Item = Walker> {
-        let mut walker = self.start();
-        (0..self.legs).map(move |leg| {
-            for &direction in &self.moves[self.leg(leg)] {
+        self.states_after((0..self.legs).map(|leg| self.leg(leg).end))
+    }
+
+    /// The state after each of these numbers of moves, which never fall.
+    pub fn states_after(&self, ends: impl Iterator<Item = usize>) -> impl Iterator<Item = Walker> {
+        let (mut walker, mut made) = (self.start(), 0);
+        ends.map(move |end| {
+            let end = end.clamp(made, self.moves.len());
+            for &direction in &self.moves[made..end] {
                 walker.go(&self.maze, direction);
             }
+            made = end;
             walker
         })
     }

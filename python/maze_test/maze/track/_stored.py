@@ -1,0 +1,52 @@
+"""Reads an item's metadata, which may come from anyone's file."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from maze_test import _core
+from maze_test.errors import InputError, OptionError
+from maze_test.maze.track._options import CATALOGUES, OPTIONS
+
+if TYPE_CHECKING:
+    from maze_test.task import Item
+
+State = dict[str, Any]
+"""A cell's name and counts, under the keys of the answer."""
+
+_READ_OPTIONS = ("rules", "legs", "language", "map_format", "turns")
+
+
+def stored_states(item: Item) -> list[State]:
+    """The key, which is all that a score needs."""
+    states = item.metadata.get("states")
+    if type(states) is not list or set(map(type, states)) != {dict} or "cell" not in states[0]:
+        raise InputError(f"the metadata of item {item.id} holds no states to score against")
+    return states
+
+
+def stored_track(item: Item) -> _core.Track:
+    """The walk that the metadata describes, simulated again."""
+    options, metadata = item.options, item.metadata
+    try:
+        for name in _READ_OPTIONS:
+            if OPTIONS[name].check(options[name]) != options[name]:
+                raise KeyError(name)
+        return _core.Track(
+            rules=options["rules"],
+            legs=options["legs"],
+            grid=metadata["grid"],
+            start=metadata["start"],
+            moves=metadata["moves"],
+            numbers=metadata["numbers"],
+        )
+    except KeyError as missing:
+        raise InputError(f"item {item.id} does not hold a walk: it lacks {missing}") from None
+    except (OptionError, TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"item {item.id} does not hold a walk: {error}") from None
+
+
+def words_of(item: Item) -> dict[str, Any]:
+    """The catalogue of the item's language."""
+    language = item.options.get("language")
+    return CATALOGUES[language if language in CATALOGUES.languages else "en"]
