@@ -7,15 +7,22 @@ from typing import Any
 
 
 class Catalogues:
-    """The languages found beside a module. Adding a file adds a language."""
+    """The languages found beside a module. Adding a file adds a language.
 
-    def __init__(self, module_file: str) -> None:
-        self._folder = os.path.join(os.path.dirname(module_file), "locales")
+    A `part` is a folder inside `locales`, for words that a prompt does not need to load.
+    """
+
+    def __init__(self, module_file: str, part: str = "") -> None:
+        self._folder = os.path.join(os.path.dirname(module_file), "locales", part)
         files = sorted(os.listdir(self._folder))
         self.languages = tuple(name[:-5] for name in files if name.endswith(".json"))
 
     def __getitem__(self, language: str) -> dict[str, Any]:
         return _load(self._folder, language)
+
+    def or_english(self, language: object) -> dict[str, Any]:
+        """For a language that some other catalogue offers, and this one may lack."""
+        return self[language if isinstance(language, str) and language in self.languages else "en"]
 
 
 @cache

@@ -35,7 +35,7 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--open", action="store_true", help="open it in a browser")
     args = parser.parse(argv)
     require_extra("web", "the playground", "starlette", "uvicorn")
-    from maze_test.web._server import Playground
+    from maze_test.web import Playground
 
     playground = Playground(args.host, args.port, args.allow_host, args.timeout)
     with suppress(KeyboardInterrupt):

@@ -14,10 +14,7 @@ from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 from maze_test.errors import InputError, OptionError
-from maze_test.pictures._items import check_size, scene_of
-from maze_test.pictures._svg import svg_of
-from maze_test.pictures._terminal import text_of
-from maze_test.pictures._trial_page import trial_page
+from maze_test.pictures import check_size, scene_of, svg_of, text_of, trial_page
 from maze_test.task import Score
 from maze_test.task.options import READER, Choice, Option, describe
 from maze_test.task.scene import Scene
@@ -61,7 +58,7 @@ def run(argv: list[str]) -> int:
     elif kind == "svg":
         _write(args, kind, svg_of(scene, with_route).encode())
     elif kind == "png":
-        from maze_test.pictures._png import png_of  # loads Pillow
+        from maze_test.pictures import png_of  # loads Pillow
 
         _write(args, kind, png_of(scene, with_route))
     else:

@@ -40,8 +40,7 @@ class Environment:
             raise InputError("the environment plays a dataset's rows: give a train_dataset")
         item = item_of_row(row)
         self._episode = start_episode(item, self._reader)
-        language = item.options.get("language")
-        self._words = _CATALOGUES[language if language in _CATALOGUES.languages else "en"]
+        self._words = _CATALOGUES.or_english(item.options.get("language"))
         return str(self._words["useTheTool"])
 
     def move(self, moves: str) -> str:

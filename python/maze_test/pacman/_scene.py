@@ -12,6 +12,7 @@ from typing import Any
 from maze_test._core import PACMAN_MAX_SIDE
 from maze_test._util.catalogue import Catalogues
 from maze_test.pacman._boards import solve_board
+from maze_test.pacman._icons import ICONS
 from maze_test.pacman._path import Game, play
 from maze_test.pacman._reading import read_board
 from maze_test.replies import read_route
@@ -71,7 +72,12 @@ def _language_of(item: Item) -> str:
 
 def _board_scene(rows: Sequence[str], language: str) -> Scene:
     labels = _CATALOGUES[language]["scene"]["labels"]
-    looks = {symbol: Look(labels[symbol], symbol, *style) for symbol, style in _LOOKS.items()}
+    looks = {
+        symbol: Look(
+            labels[symbol], symbol, shape, colour, icon=ICONS.get(shape, ()), turns=symbol == "P"
+        )
+        for symbol, (shape, colour) in _LOOKS.items()
+    }
     marks = [
         Mark((row, col), looks.get(symbol, looks["?"]))
         for row, line in enumerate(rows)

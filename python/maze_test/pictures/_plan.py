@@ -25,7 +25,7 @@ _LONE = re.compile(f"(?<!{WALL}){WALL}(?!{WALL})")
 
 def words_in(language: str) -> dict[str, Any]:
     """A task may speak a language that the pictures do not."""
-    return _CATALOGUES[language if language in _CATALOGUES.languages else "en"]
+    return _CATALOGUES.or_english(language)
 
 
 def wall_lines(terrain: Sequence[str]) -> Iterator[tuple[Point, Point]]:

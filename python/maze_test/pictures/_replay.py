@@ -41,7 +41,10 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
         "columns": list(scene.columns),
         "walls": [end for line in wall_lines(scene.terrain) for point in line for end in point],
         "style": _STYLE,
-        "looks": [{"label": k.label, "shape": k.shape, "icon": _icons.icon_of(k)} for k in looks],
+        "looks": [
+            {"label": k.label, "shape": k.shape, "icon": _icons.icon_of(k), "turns": k.turns}
+            for k in looks
+        ],
         "marks": [[number(cell), places[look], detail] for cell, look, detail in scene.marks],
         "crosses": [[number(cell), places[look], detail] for cell, look, detail in crosses],
         "faults": [

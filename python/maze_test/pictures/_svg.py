@@ -7,9 +7,9 @@ from html import escape
 
 from maze_test._util.terminal import printable
 from maze_test.pictures._figure import Icon, Labels, Lines, Part, figure_of
-from maze_test.pictures._icons import FLOOR, PAPER, SIDE, Layer, icon_of
+from maze_test.pictures._icons import FLOOR, PAPER, SIDE, icon_of
 from maze_test.pictures._plan import Point
-from maze_test.task.scene import Look, Scene
+from maze_test.task.scene import Layer, Look, Scene
 
 _FONTS = "system-ui,-apple-system,'Segoe UI',Helvetica,Arial,sans-serif"
 
@@ -39,7 +39,9 @@ def _text(text: str) -> str:
 
 def _name(icon: Icon) -> str:
     """A notebook puts many pictures in one page, so an id always stands for the same drawing."""
-    return escape("-".join(filter(None, (*icon.look[2:], str(icon.size)))))
+    return escape(
+        "-".join(filter(None, (icon.look.shape, icon.look.colour, icon.look.badge, str(icon.size))))
+    )
 
 
 def _definition(name: str, look: Look, size: int) -> str:

@@ -54,7 +54,7 @@ class Item:
         return f"Item(id={self.id!r}, task={self.task!r}, seed={self.seed}, options={self.options})"
 
     def _repr_svg_(self) -> str | None:
-        from maze_test.pictures._notebook import item_svg
+        from maze_test.pictures import item_svg
 
         return item_svg(self)
 

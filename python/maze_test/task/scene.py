@@ -12,8 +12,31 @@ WALL = "#"
 OFFSETS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 
+class Layer(NamedTuple):
+    """A path of an icon, which is 24 units square, in SVG's absolute commands M, L, Q, C and Z.
+
+    A colour is `own` for the look's, `ink`, `paper` or `#rrggbb`. An empty one is not painted.
+    """
+
+    path: str
+    fill: str = "own"
+    stroke: str = "ink"
+    width: float = 1.2
+
+
+def circle(x: float, y: float, radius: float) -> str:
+    """The path of a circle, for a `Layer`."""
+    r, k = radius, round(radius * 0.552, 2)
+    return (
+        f"M{x - r:g} {y:g}C{x - r:g} {y - k:g} {x - k:g} {y - r:g} {x:g} {y - r:g}"
+        f"C{x + k:g} {y - r:g} {x + r:g} {y - k:g} {x + r:g} {y:g}"
+        f"C{x + r:g} {y + k:g} {x + k:g} {y + r:g} {x:g} {y + r:g}"
+        f"C{x - k:g} {y + r:g} {x - r:g} {y + k:g} {x - r:g} {y:g}Z"
+    )
+
+
 class Look(NamedTuple):
-    """One entry of the legend. `pictures/_icons.py` has the shapes, colours and badges."""
+    """One entry of the legend. `pictures/_icons.py` has the stock shapes, colours and badges."""
 
     label: str
     letters: str
@@ -22,6 +45,10 @@ class Look(NamedTuple):
     colour: str
     badge: str = ""
     """Tells apart, without colour, things of one shape."""
+    icon: tuple[Layer, ...] = ()
+    """The task's own drawing of the shape, from the bottom layer up."""
+    turns: bool = False
+    """A walker whose icon faces right, and is turned the way that it goes."""
 
 
 class Mark(NamedTuple):

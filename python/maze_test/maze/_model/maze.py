@@ -121,7 +121,7 @@ class Maze:
 
     def _repr_svg_(self) -> str | None:
         from maze_test.maze._model.scene import maze_scene
-        from maze_test.pictures._notebook import scene_svg
+        from maze_test.pictures import scene_svg
 
         return scene_svg(maze_scene(self._layout))
 

@@ -141,7 +141,7 @@ class Trial:
 
     def _repr_svg_(self) -> str | None:
         from maze_test.maze._trials.scene import trial_scene
-        from maze_test.pictures._notebook import scene_svg
+        from maze_test.pictures import scene_svg
 
         return scene_svg(trial_scene(self._problem))
 

@@ -312,7 +312,7 @@ Replay.Map = class {
     pen.arc(0, 0, Math.max(9, view.cell * 0.66), 0, 2 * Math.PI);
     pen.fillStyle = `${style.walker}38`;
     pen.fill();
-    if (looks[route.walker].shape === "pacman") {
+    if (looks[route.walker].turns) {
       const [right, down] = Replay.OFFSETS[route.moves[Math.ceil(this.position) - 1] ?? "R"];
       pen.transform(right, down, -down, Math.abs(right), 0, 0);
     }
