@@ -107,7 +107,7 @@ def interrupt(_):
 
 
 def test_fields_and_likely_causes_are_those_of_the_scores(cli, monkeypatch):
-    monkeypatch.setattr("maze_test.evaluation._reports._report.guess_floor", lambda _: {})
+    monkeypatch.setattr("maze_test.evaluation._reports._measures.guess_floor", lambda _: {})
     task = load_task("maze", moves=30, rows=9, cols=9)
     items = list(task.items(8))
 

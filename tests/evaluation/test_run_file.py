@@ -22,7 +22,7 @@ STATUSES = ["complete", "partial", "complete", "truncated", "abstained", "error"
 @pytest.fixture(autouse=True)
 def no_guess_floor(monkeypatch):
     """It takes seconds for each task, and is no part of a file."""
-    monkeypatch.setattr("maze_test.evaluation._reports._report.guess_floor", lambda _: {})
+    monkeypatch.setattr("maze_test.evaluation._reports._measures.guess_floor", lambda _: {})
 
 
 def stored_lines():

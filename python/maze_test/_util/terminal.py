@@ -10,6 +10,10 @@ def printable(text: str) -> str:
     return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
+
+
 def display_width(text: str) -> int:
     """In Latin letters: a Chinese character takes the room of two, and a combining mark none."""
     from unicodedata import combining, east_asian_width

@@ -2,15 +2,36 @@
 
 from __future__ import annotations
 
+import argparse
 import re
 from collections.abc import Callable, Sequence
 
-from maze_test._util.terminal import display_width, printable
+from maze_test._util.terminal import display_width, one_line, printable
 from maze_test.cli._output import print_json
-from maze_test.evaluation import Summary, Table, report_csv, report_notes, report_tables
+from maze_test.cli._parser import Parser
+from maze_test.evaluation import (
+    Summary,
+    Table,
+    report_csv,
+    report_latex,
+    report_notes,
+    report_tables,
+)
 
 # What Markdown would read as markup, a link or HTML. An underscore inside a word is none.
 _MARKUP = re.compile(r"[\\`*|<>&~$@]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|:(?=//)|(?<=www)\.")
+
+
+def parse_with_runs(parser: Parser, argv: Sequence[str]) -> argparse.Namespace:
+    """Adds the files and folders to read, which may stand anywhere among the flags."""
+    parser.usage = "%(prog)s RUN... [options]"
+    parser.add_argument("runs", nargs="*", metavar="RUN", help="a run file, or a suite's folder")
+    args, rest = parser.parse_known_args(argv)
+    # argparse gives `runs` only the first unbroken row of names.
+    args.runs += parser.parse(rest).runs
+    if not args.runs:
+        parser.error("name a run file")
+    return args
 
 
 def print_report(report: Summary, form: str) -> None:
@@ -18,18 +39,28 @@ def print_report(report: Summary, form: str) -> None:
         print_json(report)
     elif form == "csv":
         print(printable(report_csv(report)), end="")
+    elif form == "latex":
+        print(report_latex(report), end="")
     else:
-        print_tables(report_tables(report), report_notes(report), markdown=form == "markdown")
+        tables, notes = report_tables(report), report_notes(report)
+        print_tables(tables, notes, findings=report["findings"], markdown=form == "markdown")
 
 
-def print_tables(tables: Sequence[Table], notes: Sequence[str], *, markdown: bool = False) -> None:
-    blocks = [(_markdown if markdown else _aligned)(table) for table in tables]
-    blocks += [f"Note: {(_escaped if markdown else _one_line)(note)}" for note in notes]
+def print_tables(
+    tables: Sequence[Table],
+    notes: Sequence[str],
+    *,
+    findings: Sequence[str] = (),
+    markdown: bool = False,
+) -> None:
+    clean = _escaped if markdown else one_line
+    blocks = [*map(clean, findings), *map(_markdown if markdown else _aligned, tables)]
+    blocks += [f"Note: {clean(note)}" for note in notes]
     print("\n\n".join(blocks))
 
 
 def _aligned(table: Table) -> str:
-    rows = _cells(table, _one_line)
+    rows = _cells(table, one_line)
     widths = [max(map(display_width, column)) for column in zip(*rows, strict=True)]
 
     def padded(column: int, cell: str) -> str:
@@ -51,10 +82,6 @@ def _cells(table: Table, clean: Callable[[str], str]) -> list[list[str]]:
     return [[clean(cell) for cell in row] for row in [table.header, *table.rows]]
 
 
-def _one_line(text: str) -> str:
-    return printable(text).replace("\n", "\\n").replace("\t", "\\t")
-
-
 def _escaped(text: str) -> str:
     entities = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-    return _MARKUP.sub(lambda found: entities.get(found[0], f"\\{found[0]}"), _one_line(text))
+    return _MARKUP.sub(lambda found: entities.get(found[0], f"\\{found[0]}"), one_line(text))

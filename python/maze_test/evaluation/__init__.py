@@ -13,15 +13,16 @@ if TYPE_CHECKING:
     from maze_test.evaluation._horizon import summarise_horizon as summarise_horizon
     from maze_test.evaluation._models import Endpoint as Endpoint
     from maze_test.evaluation._models import EndpointError as EndpointError
+    from maze_test.evaluation._reports import MEASURE as MEASURE
     from maze_test.evaluation._reports import Summary as Summary
     from maze_test.evaluation._reports import Table as Table
+    from maze_test.evaluation._reports import figure, report
     from maze_test.evaluation._reports import horizon_tables as horizon_tables
-    from maze_test.evaluation._reports import report
     from maze_test.evaluation._reports import report_csv as report_csv
+    from maze_test.evaluation._reports import report_latex as report_latex
     from maze_test.evaluation._reports import report_notes as report_notes
     from maze_test.evaluation._reports import report_tables as report_tables
     from maze_test.evaluation._reports import run_notes as run_notes
-    from maze_test.evaluation._reports import write_html as write_html
     from maze_test.evaluation._runs import Exam as Exam
     from maze_test.evaluation._runs import Result, Run, evaluate, read_run
     from maze_test.evaluation._runs import dry_run as dry_run
@@ -36,23 +37,27 @@ if TYPE_CHECKING:
     from maze_test.evaluation._settings import SAMPLES as SAMPLES
     from maze_test.evaluation._settings import SENT as SENT
     from maze_test.evaluation._settings import SET_SEED as SET_SEED
+    from maze_test.evaluation._verify import mend_keys as mend_keys
+    from maze_test.evaluation._verify import verdict as verdict
 
-__all__ = ["Result", "Run", "evaluate", "read_run", "report"]
+__all__ = ["Result", "Run", "evaluate", "figure", "read_run", "report"]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_horizon": ("Search", "measure_horizon", "summarise_horizon"),
         "_models": ("Endpoint", "EndpointError"),
         "_reports": (
+            "MEASURE",
             "Summary",
             "Table",
+            "figure",
             "horizon_tables",
             "report",
             "report_csv",
+            "report_latex",
             "report_notes",
             "report_tables",
             "run_notes",
-            "write_html",
         ),
         "_runs": (
             "Exam",
@@ -67,5 +72,6 @@ __getattr__, __dir__ = lazy_exports(
             "sit",
         ),
         "_settings": ("CONCURRENCY", "CONNECTION", "COUNT", "MODEL", "SAMPLES", "SENT", "SET_SEED"),
+        "_verify": ("mend_keys", "verdict"),
     },
 )

@@ -1,4 +1,4 @@
-"""Summarises and compares runs, as tables, CSV or a page."""
+"""Summarises and compares runs, as data, tables, a page or a figure."""
 
 from typing import TYPE_CHECKING
 
@@ -6,34 +6,36 @@ from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from maze_test.evaluation._reports._csv import report_csv
-    from maze_test.evaluation._reports._html import write_html
-    from maze_test.evaluation._reports._report import report, run_notes, summarise
-    from maze_test.evaluation._reports._tables import (
-        Summary,
-        Table,
-        horizon_tables,
-        report_notes,
-        report_tables,
-    )
+    from maze_test.evaluation._reports._findings import report_notes
+    from maze_test.evaluation._reports._latex import report_latex
+    from maze_test.evaluation._reports._notes import run_notes
+    from maze_test.evaluation._reports._report import MEASURE, figure, report, summarise
+    from maze_test.evaluation._reports._tables import Table, horizon_tables, report_tables
+    from maze_test.evaluation._reports._words import Summary
 
 __all__ = [
+    "MEASURE",
     "Summary",
     "Table",
+    "figure",
     "horizon_tables",
     "report",
     "report_csv",
+    "report_latex",
     "report_notes",
     "report_tables",
     "run_notes",
     "summarise",
-    "write_html",
 ]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_csv": ("report_csv",),
-        "_html": ("write_html",),
-        "_report": ("report", "run_notes", "summarise"),
-        "_tables": ("Summary", "Table", "horizon_tables", "report_notes", "report_tables"),
+        "_findings": ("report_notes",),
+        "_latex": ("report_latex",),
+        "_notes": ("run_notes",),
+        "_report": ("MEASURE", "figure", "report", "summarise"),
+        "_tables": ("Table", "horizon_tables", "report_tables"),
+        "_words": ("Summary",),
     },
 )

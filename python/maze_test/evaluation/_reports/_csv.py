@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from maze_test.evaluation._reports._tables import Summary, with_groups
+from maze_test.evaluation._reports._words import Summary, by_names, with_groups
 
-_NOT_FIGURES = ("file", "model", "models", "a", "b", "settings", "groups", "value", "notes")
+_NOT_FIGURES = {"file", "model", "models", "tasks", "a", "b", "settings", "value", "notes"}
+_NOT_FIGURES |= {"groups", "groupPairs", "byLength", "byTurn"}
 # What a spreadsheet would run as a formula, or turn into a number or a date.
 _NOT_TEXT = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]|[\d\s.,:/%eE+-]+$")
-_NUMBER = re.compile(r"\d+(\.\d+)?")
+_NUMBER = re.compile(r"(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 
 
 def report_csv(report: Summary) -> str:
@@ -35,12 +37,16 @@ def report_csv(report: Summary) -> str:
 
 
 def _rows(labels: dict[str, Any], summary: Summary, report: Summary) -> Iterator[dict[str, Any]]:
-    for text, part in with_groups(summary):
-        value = part["value"] if _NUMBER.fullmatch(text) else text
+    names = by_names(report)
+    for texts, part in with_groups(summary, report):
+        values = [json.loads(text) if _NUMBER.fullmatch(text) else text for text in texts]
+        group = {"group": values[0]} if len(names) == 1 else {}
+        if len(names) > 1:
+            group = {f"group.{name}": value for name, value in zip(names, values, strict=True)}
         figures = {key: part[key] for key in part if key not in _NOT_FIGURES}
         if horizon := figures.pop("horizon", None):
             figures |= {key: horizon[key] for key in ("horizon50", "horizon80")}
-        yield labels | ({"group": value} if report["by"] else {}) | dict(_flat(figures))
+        yield labels | group | dict(_flat(figures))
 
 
 def _flat(figures: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,15 +1,30 @@
-"""A report as tables of text, which the terminal and Markdown both print."""
+"""A report as tables of text, which the terminal, Markdown, LaTeX and the page all print."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-_COMMONEST_CAUSES = 5
-_NOTHING = "-"
+from maze_test.evaluation._reports._words import (
+    NOTHING,
+    Summary,
+    amount,
+    by_names,
+    estimate_text,
+    horizon_text,
+    percent,
+    ratio_text,
+    run_names,
+    task_text,
+    tasks_differ,
+    value_text,
+    values_of,
+    with_groups,
+    with_labels,
+)
 
-Summary = Mapping[str, Any]
+_COMMONEST_CAUSES = 8
+_MOST_TURNS = 12
 
 
 class Table(NamedTuple):
@@ -22,135 +37,281 @@ class Table(NamedTuple):
 
 
 def report_tables(report: Summary) -> list[Table]:
-    runs, by = report["runs"], report["by"]
-    names = [run_name(run) for run in runs]
-    columns = [*zip(names, runs, strict=True)]
-    tables = [
-        _accuracy(runs, by),
-        _pairs(report["pairs"], names, by),
-        _horizons([(name, run["horizon"]) for name, run in columns if "horizon" in run]),
-        _side_by_side("Results", "status", columns, "statuses"),
-        _side_by_side("Pass@k", "k", columns, "passAtK"),
-        _side_by_side("Accuracy by field", "field", columns, "fields"),
-        _side_by_side("Mean of each metric", "metric", columns, "metrics"),
-        _side_by_side("Likely causes of wrong replies", "cause", columns, "likelyCauses"),
-        _side_by_side("Tokens used", "tokens", columns, "tokens"),
-    ]
-    return [table for table in tables if table.rows]
+    """A suite's details would fill many screens, so they are left to its page and its files."""
+    report = with_labels(report)
+    details = [] if report["leagues"] else detail_tables(report["runs"])
+    return [*leading_tables(report, with_files=True), *further_tables(report), *details]
 
 
-def report_notes(report: Summary) -> list[str]:
-    runs = report["runs"]
-    notes = [
-        f"{run_name(run)}: {note}"
-        for run in runs
-        for note in [*run["notes"], *run.get("horizon", {}).get("notes", [])]
-    ]
-    for pair in report["pairs"]:
-        both = f"{run_name(runs[pair['a']])} and {run_name(runs[pair['b']])}"
-        notes += [f"{both}: {note}" for note in pair["notes"]]
-    return notes
+def leading_tables(report: Summary, *, with_files: bool = False) -> list[Table]:
+    """The result, as a paper would print it."""
+    if report["leagues"]:
+        return [_league(league) for league in report["leagues"]]
+    return _filled([_horizons(report), _ratios(report), _accuracy(report, with_files)])
+
+
+def further_tables(report: Summary) -> list[Table]:
+    behind_the_league = [_ratios(report), _accuracy(report)] if report["leagues"] else []
+    return _filled([*behind_the_league, _pairs(report), _group_pairs(report), _effort(report)])
+
+
+def detail_tables(runs: Sequence[Summary]) -> list[Table]:
+    """A column for each run."""
+
+    def table(title: str, label: str, figures: Callable[[Summary], Mapping[str, str]]) -> Table:
+        columns = [figures(run) for run in runs]
+        names = dict.fromkeys(name for column in columns for name in column)
+        rows = [[name, *(column.get(name, NOTHING) for column in columns)] for name in names]
+        return Table(title, [label, *run_names(runs)], rows)
+
+    def listed(key: str, form: str) -> Callable[[Summary], dict[str, str]]:
+        def figures(run: Summary) -> dict[str, str]:
+            # A mean over a search says more of the lengths that it chose than of the model.
+            found = {} if form != "," and is_search(run) else run[key] or {}
+            return {name: format(value, form) for name, value in found.items() if value is not None}
+
+        return figures
+
+    kinds = [kind for run in runs for kind in [*run["likelyCauses"]][:_COMMONEST_CAUSES]]
+    is_placed = any(any(run["failures"]["byPlace"].values()) for run in runs)
+    return _filled(
+        [
+            table("Results", "status", listed("statuses", ",")),
+            table("Why replies failed", "likely cause", lambda run: _causes(run, kinds)),
+            table(
+                "Where the first wrong step lies",
+                "part of the walk",
+                _places if is_placed else lambda _: {},
+            ),
+            table("Exact match by turn", "turn", _turns),
+            table("Pass@k", "k", listed("passAtK", ".1%")),
+            table("Accuracy by field", "field", listed("fields", ".1%")),
+            table("Mean of each metric", "metric", listed("metrics", ".3f")),
+            table("Tokens used", "tokens", listed("tokens", ",")),
+        ]
+    )
 
 
 def horizon_tables(horizon: Summary) -> list[Table]:
-    lengths = [
+    """What the command `horizon` prints."""
+    row = [horizon["model"], *_horizon_cells(horizon)]
+    return [Table(_horizon_title([horizon]), ["model", *_LEVELS], [row]), lengths_table(horizon)]
+
+
+def lengths_table(horizon: Summary) -> Table:
+    rows = [
         [
             f"{point['moves']:,}",
             f"{point['n']:,}",
-            _estimate(point["correct"]),
+            estimate_text(point["correct"]),
             f"{point['truncated']:,}",
             f"{point['pastContext']:,}",
         ]
         for point in horizon["points"]
     ]
-    header = ["moves", "scored", "wholly right", "truncated", "past the context"]
-    return [Table("Lengths tried", header, lengths, 0), _horizons([(horizon["model"], horizon)])]
+    header = [horizon["unit"], "scored", "exact match", "truncated", "past the context"]
+    return Table("Lengths tried", header, rows, 0)
 
 
-def run_name(run: Summary) -> str:
-    return str(run["file"] or run["model"])
+def is_search(run: Summary) -> bool:
+    return bool(run["settings"]["command"] == "horizon")
 
 
-def with_groups(summary: Summary) -> Iterator[tuple[str, Summary]]:
-    """The whole, and then each group under its value."""
-    yield "all", summary
-    for group in summary.get("groups", ()):
-        value = group["value"]
-        yield value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), group
+def fair_parts(run: Summary, report: Summary) -> list[tuple[list[str], Summary]]:
+    """The parts whose accuracy means something. A search aims at 50%, whatever the model."""
+    parts = [*with_groups(run, report)]
+    if is_search(run):
+        return parts[1:] if run.get("byLength") else []
+    return parts
 
 
-def _accuracy(runs: Sequence[Summary], by: str | None) -> Table:
-    labels = ["run", "model", *([by] if by else [])]
-    rows = [
-        [
-            *[run_name(run), run["model"], value][: len(labels)],
-            f"{part['n']:,}" + (f" x {part['samples']}" if part["samples"] > 1 else ""),
-            _percent(part["completion"]),
-            _estimate(part["correct"]),
-            _percent((part["guessFloor"] or {}).get("correct")),
-            _estimate(part["reward"]),
-            _percent((part["guessFloor"] or {}).get("reward")),
-        ]
-        for run in runs
-        for value, part in with_groups(run)
-    ]
-    figures = ["items", "completion", "wholly right", "guess floor", "reward", "guess floor"]
-    return Table("Accuracy, with 95% intervals", labels + figures, rows, len(labels))
+def _filled(tables: Iterable[Table]) -> list[Table]:
+    return [table for table in tables if table.rows]
 
 
-def _pairs(pairs: Sequence[Summary], names: Sequence[str], by: str | None) -> Table:
-    labels = ["first", "second", *([by] if by else [])]
-    rows = [
-        [
-            *[names[pair["a"]], names[pair["b"]], value][: len(labels)],
-            f"{part['n']:,}",
-            _estimate(part["correct"], "+"),
-            _estimate(part["reward"], "+"),
-        ]
-        for pair in pairs
-        for value, part in with_groups(pair)
-    ]
-    title = "Paired difference, first minus second, with 95% intervals"
-    return Table(title, [*labels, "items in both", "wholly right", "reward"], rows, len(labels))
-
-
-def _horizons(horizons: Sequence[tuple[str, Summary]]) -> Table:
-    rows = [[name, _moves(h["horizon50"]), _moves(h["horizon80"])] for name, h in horizons]
-    return Table("Horizon in moves, with 95% intervals", ["", "50% right", "80% right"], rows)
-
-
-def _side_by_side(
-    title: str, label: str, columns: Sequence[tuple[str, Summary]], key: str
+def _by_run(
+    title: str,
+    report: Summary,
+    labels: Sequence[str],
+    figures: Sequence[str],
+    rows_of: Callable[[Summary], Iterable[Sequence[str]]],
+    with_files: bool = False,
 ) -> Table:
-    figures = [run[key] or {} for _, run in columns]
-    most = _COMMONEST_CAUSES if key == "likelyCauses" else None
-    names = dict.fromkeys(
-        name for found in figures for name in list(found)[:most] if found[name] is not None
-    )
-    form = {"passAtK": ".1%", "fields": ".1%", "metrics": ".3f"}.get(key, ",")
+    """Each run's rows under its model's name, and under its task where tasks differ."""
+    has_tasks = tasks_differ(report["runs"])
+    tasks = [*dict.fromkeys(map(task_text, report["runs"]))]
     rows = [
-        [name, *(_NOTHING if f.get(name) is None else format(f[name], form) for f in figures)]
-        for name in names
+        [*[run["file"] or NOTHING] * with_files, *[task_text(run)] * has_tasks, run["label"], *row]
+        for run in sorted(report["runs"], key=lambda run: tasks.index(task_text(run)))
+        for row in rows_of(run)
     ]
-    return Table(title, [label, *(name for name, _ in columns)], rows)
+    names = [*["run"] * with_files, *["task"] * has_tasks, "model", *labels]
+    return Table(title, [*names, *figures], rows, len(names))
 
 
-def _percent(value: float | None) -> str:
-    return _NOTHING if value is None else f"{value:.1%}"
+def _league(league: Summary) -> Table:
+    def cell(score: Summary | None) -> str:
+        if score is None:
+            return NOTHING
+        if "horizon50" in score:
+            return horizon_text(score["horizon50"])
+        return estimate_text(score["correct"])
 
-
-def _estimate(estimate: Summary, sign: str = "") -> str:
-    if estimate["mean"] is None:
-        return _NOTHING
-    mean, low, high = (f"{100 * estimate[key]:{sign}.1f}" for key in ("mean", "low", "high"))
-    return f"{mean}% [{low}, {high}]"
-
-
-def _moves(horizon: Summary) -> str:
-    moves, low, high = horizon["moves"], horizon["low"], horizon["high"]
-    if moves is not None:
-        return f"{moves:,} [{low:,} to {high:,}]"
-    bounds = [
-        f"{words} {bound:,}" for words, bound in (("at least", low), ("at most", high)) if bound
+    header, floors = ["rank", "model"], ["", "guess floor"]
+    for part in league["parts"]:
+        known = [score for row in league["rows"] if (score := row["scores"][part])]
+        floor = max((s["guessFloor"] for s in known if s["guessFloor"] is not None), default=None)
+        is_horizon = any("horizon50" in score for score in known)
+        header.append(f"{part} horizon" if is_horizon else part)
+        floors.append(f"{floor:,}" if is_horizon else percent(floor))
+    rows = [
+        [
+            str(row["rank"]),
+            row["label"] + " (quick)" * row["quick"],
+            *map(cell, row["scores"].values()),
+        ]
+        for row in league["rows"]
     ]
-    return ", ".join(bounds) or "unknown"
+    title = f"{league['suite']}: horizon and exact match, with 95% intervals"
+    return Table(title, header, [*rows, floors], 2)
+
+
+_LEVELS = ("50% horizon", "80% horizon")
+
+
+def _horizon_cells(horizon: Summary) -> list[str]:
+    return [horizon_text(horizon["horizon50"]), horizon_text(horizon["horizon80"])]
+
+
+def _horizon_title(horizons: Iterable[Summary]) -> str:
+    units = " or ".join(dict.fromkeys(horizon["unit"] for horizon in horizons))
+    return f"Horizon in {units}, with 95% intervals"
+
+
+def _horizons(report: Summary) -> Table:
+    parts = [part for run in report["runs"] for _, part in with_groups(run, report)]
+    measured = [part for part in parts if "horizon" in part]
+    names = by_names(report) if any("value" in part for part in measured) else []
+
+    def rows(run: Summary) -> Iterator[list[str]]:
+        for values, part in with_groups(run, report):
+            if horizon := part.get("horizon"):
+                yield [*values[: len(names)], f"{horizon['n']:,}", *_horizon_cells(horizon)]
+
+    title = _horizon_title(part["horizon"] for part in measured)
+    return _by_run(title, report, names, ["results", *_LEVELS], rows)
+
+
+def _by_pair(
+    title: str,
+    report: Summary,
+    labels: Sequence[str],
+    figures: Sequence[str],
+    rows_of: Callable[[Summary], Iterable[Sequence[str]]],
+) -> Table:
+    runs = report["runs"]
+    rows = [(pair, row) for pair in report["pairs"] for row in rows_of(pair)]
+    has_tasks = tasks_differ(runs)
+    names = [*["task"] * has_tasks, "first", "second", *labels]
+    cells = [
+        [*[task_text(runs[p["a"]])] * has_tasks, runs[p["a"]]["label"], runs[p["b"]]["label"], *row]
+        for p, row in sorted(rows, key=lambda found: task_text(runs[found[0]["a"]]))
+    ]
+    return Table(title, [*names, *figures], cells, len(names))
+
+
+def _ratios(report: Summary) -> Table:
+    def rows(pair: Summary) -> list[list[str]]:
+        return [[ratio_text(pair["horizonRatio"])]] if "horizonRatio" in pair else []
+
+    title = "Ratio of 50% horizons, first over second, with 95% intervals"
+    return _by_pair(title, report, [], ["ratio"], rows)
+
+
+def _accuracy(report: Summary, with_files: bool = False) -> Table:
+    def rows(run: Summary) -> Iterator[list[str]]:
+        for values, part in fair_parts(run, report):
+            floor = part["guessFloor"] or {}
+            yield [
+                *values,
+                f"{part['n']:,}" + (f" x {part['samples']}" if part["samples"] > 1 else ""),
+                percent(part["completion"]),
+                estimate_text(part["correct"]),
+                percent(floor.get("correct")),
+                estimate_text(part["reward"]),
+                percent(floor.get("reward")),
+            ]
+
+    figures = ["items", "completion", "exact match", "guess floor", "reward", "guess floor"]
+    return _by_run(
+        "Accuracy, with 95% intervals", report, by_names(report), figures, rows, with_files
+    )
+
+
+_DIFFERENCES = ("items in both", "exact match", "reward")
+
+
+def _difference_cells(part: Summary) -> list[str]:
+    return [f"{part['n']:,}", *(estimate_text(part[key], "+") for key in ("correct", "reward"))]
+
+
+def _pairs(report: Summary) -> Table:
+    def rows(pair: Summary) -> Iterator[list[str]]:
+        if not any(is_search(report["runs"][pair[key]]) for key in ("a", "b")):
+            for values, part in with_groups(pair, report):
+                if part["n"]:
+                    yield [*values, *_difference_cells(part)]
+
+    title = "Paired difference, first minus second, with 95% intervals"
+    return _by_pair(title, report, by_names(report), _DIFFERENCES, rows)
+
+
+def _group_pairs(report: Summary) -> Table:
+    def rows(run: Summary) -> Iterator[list[str]]:
+        for pair in run.get("groupPairs", ()):
+            sides = (values_of(pair, report, key) for key in ("value", "minus"))
+            yield [*(", ".join(map(value_text, side)) for side in sides), *_difference_cells(pair)]
+
+    title = "Paired difference between groups with the same seeds, with 95% intervals"
+    return _by_run(title, report, [", ".join(by_names(report)), "minus"], _DIFFERENCES, rows)
+
+
+def _effort(report: Summary) -> Table:
+    columns: dict[str, Callable[[Summary], Any]] = {
+        "mean turns": lambda run: run["turns"] and run["turns"]["mean"],
+        "tokens per exact match": lambda run: run["perExactMatch"]["tokens"],
+        "of them completion": lambda run: run["perExactMatch"]["completionTokens"],
+        "seconds per exact match": lambda run: run["perExactMatch"]["seconds"],
+        "cost per exact match": lambda run: run["perExactMatch"]["cost"],
+        "cost in all": lambda run: run["cost"],
+    }
+    known = [name for name, get in columns.items() if any(get(run) for run in report["runs"])]
+
+    def rows(run: Summary) -> list[list[str]]:
+        return [[amount(columns[name](run)) for name in known]] if known else []
+
+    return _by_run("Effort", report, [], known, rows)
+
+
+def _causes(run: Summary, kinds: Sequence[str]) -> dict[str, str]:
+    failures, rows = run["failures"], {}
+    for kind in kinds:
+        fits, alone = run["likelyCauses"].get(kind, 0), failures["byKind"].get(kind, 0)
+        rows[kind] = f"{fits:,}" + (f" ({alone:,} alone)" if alone < fits else "")
+    if failures["n"]:
+        counts = {"several causes fit": "several"} if kinds else {}
+        counts |= {"unexplained": "unexplained", "gave no answer": "noAnswer", "all failures": "n"}
+        rows |= {name: f"{failures[key]:,}" for name, key in counts.items()}
+    return rows
+
+
+def _places(run: Summary) -> dict[str, str]:
+    counts = run["failures"]["byPlace"] | {"not known": run["failures"]["unplaced"]}
+    return {name: f"{count:,}" for name, count in counts.items()}
+
+
+def _turns(run: Summary) -> dict[str, str]:
+    turns = run["byTurn"] or []
+    step = -(-len(turns) // _MOST_TURNS) or 1
+    shown = [*turns[:-1:step], *turns[-1:]]
+    return {f"{turn['turn']:,}": estimate_text(turn["correct"]) for turn in shown}

@@ -4,34 +4,46 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from maze_test.errors import MazeTestError
-from maze_test.evaluation._runs import Result, Run
-from maze_test.pictures import replay_of, scene_of
+from maze_test.evaluation._models import Response
+from maze_test.evaluation._reports._measures import length_of
+from maze_test.evaluation._reports._outcomes import CheckedRun, diagnosed
+from maze_test.evaluation._runs import Result, Run, replay
+from maze_test.evaluation._verify import rechecks
+from maze_test.pictures import check_size, replay_of
 
 _MOST_OF_A_RUN = 200
 _MOST_BYTES = 40 * 10**6
 _LONGEST_TEXT = 30_000
 _MOST_REPLAY_MOVES = 20_000
 _MOST_REPLAY_CELLS = 301 * 301
+# "complete" says only that the answer had its whole form, which reads as praise on a failure.
+_BADGES = {
+    "complete": "wrong",
+    "partial": "partial",
+    "abstained": "gave up",
+    "no-answer": "no answer",
+}
 
 
-def failures_of(runs: Sequence[Run], names: Sequence[str]) -> list[dict[str, Any]]:
+def failures_of(runs: Sequence[CheckedRun], names: Sequence[str]) -> list[dict[str, Any]]:
     """A request that got no reply is no failure of the model, so it is left out."""
     listed = []
-    for run, name in zip(runs, names, strict=True):
-        scored = [result for result in run.results if result.score is not None]
-        failed = [result for result in scored if not result.correct]
-        items = _within(_MOST_BYTES // len(runs), failed, run)
+    for checked, name in zip(runs, names, strict=True):
+        scored = [at for at, outcome in enumerate(checked.outcomes) if outcome.is_scored]
+        failed = [at for at in scored if not checked.outcomes[at].correct]
+        items = _within(_MOST_BYTES // len(runs), failed, checked)
         listed.append({"name": name, "scored": len(scored), "failed": len(failed), "items": items})
     return listed
 
 
-def _within(room: int, failed: Sequence[Result], run: Run) -> list[dict[str, Any]]:
+def _within(room: int, failed: Sequence[int], checked: CheckedRun) -> list[dict[str, Any]]:
     entries = {}
     for place in _spread(len(failed)):
-        entries[place] = _entry(failed[place], run)
+        entries[place] = _entry(checked, failed[place])
         room -= len(json.dumps(entries[place], separators=(",", ":")))
         if room <= 0 or len(entries) == _MOST_OF_A_RUN:
             break
@@ -45,14 +57,20 @@ def _spread(count: int) -> Iterator[int]:
     return (place for place in mirrored if place < count)
 
 
-def _entry(result: Result, run: Run) -> dict[str, Any]:
-    """The verdict is the stored one, which the report's figures count."""
+def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
+    """The verdict is the fresh one, which the report's figures count."""
+    run, variant = checked.run, checked.outcomes[at].variant
+    (check,) = rechecks(replace(run, results=(run.results[at],)))
+    result = diagnosed(check, run)
     item, score = result.item, result.score or {}
     name = f"Item {result.index + 1:,}"
     if run.plan["samples"] > 1 or result.sample:
         name += f", sample {result.sample + 1}"
-    moves = item.options.get("moves")
-    about = [item.task, *([f"{moves:,} moves"] if type(moves) is int else []), f"seed {item.seed}"]
+    about = [item.task, f"seed {item.seed}"]
+    if length := length_of(variant):
+        about.insert(1, f"{length:,} {variant.length_option}")
+    if result.turns:
+        about.insert(1, f"{len(result.turns):,} turns")
     was_read = result.status in ("complete", "partial")
     notes = score.get("notes")
     wrong = {
@@ -62,7 +80,7 @@ def _entry(result: Result, run: Run) -> dict[str, Any]:
         "name": name,
         "about": ", ".join(about),
         "id": item.id,
-        "status": result.status,
+        "status": _BADGES.get(result.status, result.status),
         "reward": score["reward"],
         "fields": [
             [key, _value(field.get("expected")), _value(field["given"])]
@@ -76,15 +94,27 @@ def _entry(result: Result, run: Run) -> dict[str, Any]:
         "answer": _clipped(item.answer),
         "reply": _clipped(result.reply or ""),
         "reasoning": _clipped(result.response.reasoning or ""),
-    } | _replay(result, (result.reply or "") if was_read else "", run)
+    } | _played(result, run, was_read)
 
 
-def _replay(result: Result, reply: str, run: Run) -> dict[str, Any]:
+def _played(result: Result, run: Run, was_read: bool) -> dict[str, Any]:
+    """The replay, and for an episode its conversation in place of the last reply."""
+    shown: dict[str, Any] = {}
     try:
-        scene = scene_of(result.item, reply, run.settings["reader"])
-        return {"replay": scene and replay_of(scene, _MOST_REPLAY_MOVES, _MOST_REPLAY_CELLS)}
+        # A draft in a reply that gave no answer is not drawn as if it were one.
+        responses = result.responses if was_read or result.turns else [Response("")]
+        episode = replay(result.item, responses, run.settings)
+        if result.turns:
+            turns = enumerate(zip(episode.replies, episode.observations, strict=True), 1)
+            talk = (f"[reply {n}]\n{reply}\n\n[shown next]\n{seen}" for n, (reply, seen) in turns)
+            shown["reply"] = _clipped("\n\n".join(talk).removesuffix("\n\n[shown next]\n"))
+        check_size(result.item.options)
+        scene = episode.scene()
+        return shown | {
+            "replay": scene and replay_of(scene, _MOST_REPLAY_MOVES, _MOST_REPLAY_CELLS)
+        }
     except MazeTestError as error:
-        return {"noReplay": str(error)}
+        return shown | {"noReplay": str(error)}
 
 
 def _value(value: object) -> str:

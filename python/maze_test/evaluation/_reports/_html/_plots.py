@@ -6,25 +6,32 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from maze_test.evaluation._reports._tables import Summary
+from maze_test.evaluation._reports._charts import Chart, Series
+from maze_test.evaluation._reports._words import Summary
 from maze_test.pictures import text
 
 _COLOURS = 6
 _QUARTERS = (0, 0.25, 0.5, 0.75, 1)
-_HORIZONS = {"horizon50": 0.5, "horizon80": 0.8}
-_MOST_TICKS = 7
+_STYLES = 3
+_MOST_POINTS = 60
+_MARKERS = (
+    "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
+    "M-4.5-4.5h9v9h-9z",
+    "M0-6.5 6 4.5h-12z",
+    "M0-6.5 6.5 0 0 6.5-6.5 0z",
+    "M0 6.5 6-4.5h-12z",
+)
 
 Scale = Callable[[float], float]
 
 
 class Row(NamedTuple):
-    """`series` picks the colour. A row that `is_part` is a group of the run above it."""
+    """`series` picks the colour."""
 
     label: str
     estimate: Summary
     floor: float | None
     series: int
-    is_part: bool
 
 
 def bar(share: float, series: int) -> str:
@@ -36,7 +43,7 @@ def interval_plot(title: str, rows: Sequence[Row]) -> str:
     ticks = "".join(_shape("text", "tick", f"{x:.0%}", x=x, y=0.8) for x in _QUARTERS)
     axis = f'<svg class="axis" aria-hidden="true">{ticks}</svg>'
     lines = "".join(map(_interval, rows))
-    return f'<figure class="intervals"><figcaption>{title}</figcaption>{lines}{axis}</figure>'
+    return f'<figure class="intervals"><figcaption>{text(title)}</figcaption>{lines}{axis}</figure>'
 
 
 def _interval(row: Row) -> str:
@@ -51,75 +58,104 @@ def _interval(row: Row) -> str:
         shapes.append(_shape("line", "interval", x1=low, x2=high, y1=0.5, y2=0.5))
         shapes.append(_dot("mean", mean, 0.5))
     return (
-        f'<div class="{"part" if row.is_part else "whole"} {_series(row.series)}">'
+        f'<div class="{_series(row.series)}">'
         f"<span>{text(row.label)}</span><b>{'-' if mean is None else f'{mean:.1%}'}</b>"
         f'<svg role="img"><title>{said}</title>{"".join(shapes)}</svg></div>'
     )
 
 
-def horizon_plot(horizon: Summary, series: int) -> str:
-    """The share that is wholly right against the length of the walk, on a log scale."""
-    points = [point for point in horizon["points"] if point["n"]]
-    if not points:
-        return "<p>No reply was scored, so there is no curve.</p>"
-    placed = {key: horizon[key] for key in _HORIZONS if horizon[key]["moves"] is not None}
-    lengths = [point["moves"] for point in points] + [found["moves"] for found in placed.values()]
-    low, high = max(min(lengths), 1) / 1.25, max(*lengths, 1) * 1.25
+def chart_plot(chart: Chart) -> str:
+    """Every series on one pair of axes, under a legend."""
+    scaled = math.log if chart.scale == "log" else float
+    low, high = chart.limits
 
-    def across(moves: float) -> float:
-        return math.log(min(max(moves, low), high) / low) / math.log(high / low)
+    def across(x: float) -> float:
+        return (scaled(min(max(x, low), high)) - scaled(low)) / (scaled(high) - scaled(low))
 
-    shapes = [*_horizon_axes(low, high, across), _curve(horizon["curve"], across)]
-    shapes += [_point(point, across(point["moves"])) for point in points]
-    for key, found in placed.items():
-        level, x = _HORIZONS[key], across(found["moves"])
-        ends = {"x1": across(found["low"]), "x2": across(found["high"])}
-        shapes.append(_shape("line", "drop", x1=x, x2=x, y1=1 - level, y2=1))
-        shapes.append(_shape("line", "reach", "", **ends, y1=1 - level, y2=1 - level))
-        label = f"{level:.0%} at {found['moves']:,}"
-        shapes.append(_shape("text", "mark before" if x > 0.7 else "mark", label, x=x, y=1 - level))
-    key = "A dot is the share that is wholly right at one length, with its 95% interval."
-    if placed:
-        key += " The curve is the fit, and a level bar is a horizon's 95% interval."
-    if not all(point["fitted"] for point in points):
-        key += " Tokens ran out at the hollow dots, which are left out of the fit."
+    shapes = [*_axes(chart, across), *_floors(chart, across)]
+    for place, series in enumerate(chart.series):
+        # Series stand a little apart, so that one's interval never hides another's.
+        step = 0.5 / len(chart.ticks) / len(chart.series) if chart.scale == "categories" else 0.004
+        shift = step * (place - (len(chart.series) - 1) / 2)
+        drawn = "".join(_series_shapes(chart, series, across, shift))
+        shapes.append(f'<g class="{_look(series)}">{drawn}</g>')
+    keys = [_key(_look(series), series.label, _marker(series, 0.5, 0.5)) for series in chart.series]
+    keys += [_key("guess", "guess floor")] if chart.floors else []
+    name = text(f"{chart.y_label.capitalize()}, by {chart.x_label}")
     return (
-        f'<figure class="horizon {_series(series)}">'
-        f'<svg role="img" aria-label="Wholly right, by moves">{"".join(shapes)}</svg>'
-        f'<figcaption>moves (log scale)</figcaption></figure><p class="key">{key}</p>'
+        f'<figure class="chart"><figcaption>{name}</figcaption>'
+        f'<ul class="legend">{"".join(keys)}</ul>'
+        f'<svg role="img" aria-label="{name}">{"".join(shapes)}</svg>'
+        f"<p>{text(chart.x_label)}{' (log scale)' * (chart.scale == 'log')}</p></figure>"
     )
 
 
-def _horizon_axes(low: float, high: float, across: Scale) -> Iterator[str]:
+def _key(look: str, label: str, marker: str = "") -> str:
+    line = _shape("line", "curve", x1=0, x2=1, y1=0.5, y2=0.5)
+    return f'<li><svg class="{look}" aria-hidden="true">{line}{marker}</svg>{text(label)}</li>'
+
+
+def _axes(chart: Chart, across: Scale) -> Iterator[str]:
     for share in _QUARTERS:
         yield _shape("line", "rule", x1=0, x2=1, y1=1 - share, y2=1 - share)
         yield _shape("text", "tick left", f"{share:.0%}", x=0, y=1 - share)
-    powers = [10**power for power in range(math.ceil(math.log10(high)))]
-    for steps in (range(1, 10), (1, 2, 5), (1, 3), (1,)):
-        ticks = [step * power for power in powers for step in steps if low <= step * power <= high]
-        if len(ticks) <= _MOST_TICKS:
-            break
-    for moves in ticks:
-        x = across(moves)
+    # Every other label goes on a second line where one would not hold them on a phone.
+    is_crowded = len(chart.ticks) * max(len(label) for _, label in chart.ticks) > 32
+    for place, (value, label) in enumerate(chart.ticks):
+        x = across(value)
         yield _shape("line", "rule", x1=x, x2=x, y1=0, y2=1)
-        yield _shape("text", "tick below", f"{moves:,}", x=x, y=1)
+        kind = "tick below second" if is_crowded and place % 2 else "tick below"
+        yield _shape("text", kind, text(label if len(label) < 20 else f"{label[:18]}…"), x=x, y=1)
 
 
-def _curve(curve: Sequence[Summary], across: Scale) -> str:
+def _floors(chart: Chart, across: Scale) -> Iterator[str]:
+    half = 0.36 / max(len(chart.ticks), 2)
+    for line in chart.floors:
+        places = [(across(x), floor) for x, floor in line]
+        if chart.scale == "categories" or len(line) == 1:
+            for x, floor in places:
+                yield _shape("line", "floor", x1=x - half, x2=x + half, y1=1 - floor, y2=1 - floor)
+        else:
+            yield _polyline("floor", places)
+
+
+def _series_shapes(chart: Chart, series: Series, across: Scale, shift: float) -> Iterator[str]:
+    if series.horizon:
+        curve, found = series.horizon["curve"], series.horizon["horizon50"]
+        yield _polyline("curve", [(across(at["moves"]), at["correct"]) for at in curve])
+        if found["moves"] is not None:
+            x, low, high = (across(found[key]) for key in ("moves", "low", "high"))
+            yield _shape("line", "drop", x1=x, x2=x, y1=0.5, y2=1)
+            yield _shape("line", "reach", x1=low, x2=high, y1=0.5, y2=0.5)
+    elif chart.scale != "categories":
+        yield _polyline("curve", [(across(p.x) + shift, p.estimate["mean"]) for p in series.points])
+    labels = dict(chart.ticks)
+    for point in series.points[:: math.ceil(len(series.points) / _MOST_POINTS)]:
+        x, (mean, low, high) = across(point.x) + shift, point.estimate.values()
+        said = f"{series.label}; {chart.x_label} {labels.get(point.x, point.x)}"
+        line = _shape("line", "interval", x1=x, x2=x, y1=1 - low, y2=1 - high)
+        yield (
+            f'<g class="point{" hollow" * point.is_hollow}">'
+            f"<title>{text(said)}: {_in_words(point.estimate)}</title>"
+            f"{line}{_marker(series, x, 1 - mean)}</g>"
+        )
+
+
+def _polyline(kind: str, points: Sequence[tuple[float, float]]) -> str:
     """A polyline takes no percentages, so it has a stretched frame of its own."""
-    if not curve:
-        return ""
-    points = " ".join(f"{across(at['moves']):.4f},{1 - at['correct']:.4f}" for at in curve)
-    line = f'<polyline class="curve" points="{points}"/>'
-    return f'<svg viewBox="0 0 1 1" preserveAspectRatio="none">{line}</svg>'
+    places = " ".join(f"{x:.4f},{1 - y:.4f}" for x, y in points)
+    line = f'<polyline class="{kind}" points="{places}"/>'
+    return f'<svg viewBox="0 0 1 1" preserveAspectRatio="none">{line}</svg>' if points else ""
 
 
-def _point(point: Summary, x: float) -> str:
-    estimate = point["correct"]
-    said = f"{point['moves']:,} moves, {point['n']:,} scored: {_in_words(estimate)}"
-    line = _shape("line", "interval", x1=x, x2=x, y1=1 - estimate["low"], y2=1 - estimate["high"])
-    dot = _dot("mean" if point["fitted"] else "mean hollow", x, 1 - estimate["mean"])
-    return f"<g><title>{said}</title>{line}{dot}</g>"
+def _marker(series: Series, x: float, y: float) -> str:
+    """Its shape tells the series apart without colour."""
+    outline = _MARKERS[(series.colour + 3 * series.style) % len(_MARKERS)]
+    return f'<svg x="{x:.2%}" y="{y:.2%}"><path class="mean" d="{outline}"/></svg>'
+
+
+def _look(series: Series) -> str:
+    return f"{_series(series.colour)} style-{series.style % _STYLES}"
 
 
 def _in_words(estimate: Summary) -> str:

@@ -58,8 +58,8 @@ function failure(item) {
 
 function tally({ scored, failed, items }) {
   if (!scored) return "No reply was scored.";
-  if (!failed) return "Every scored reply is wholly right.";
-  const all = `Not wholly right: ${count(failed)} of ${count(scored)} scored.`;
+  if (!failed) return "Every scored reply is an exact match.";
+  const all = `Failed: ${count(failed)} of ${count(scored)} scored.`;
   return items.length === failed ? all : `${all} This page holds ${count(items.length)} of them, from all over the run.`;
 }
 
@@ -99,7 +99,7 @@ function mountFailures(host, runs) {
 
   const filters = h("div", { class: "filters" },
     h("label", { hidden: runs.length < 2 }, "Run", run),
-    h("label", {}, "Status or cause", kind),
+    h("label", {}, "Kind or cause", kind),
     told,
   );
   host.append(filters, list, more);

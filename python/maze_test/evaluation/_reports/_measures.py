@@ -1,0 +1,184 @@
+"""The figures of a run, or of one group of its outcomes."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from statistics import fmean
+from typing import Any, get_args
+
+from maze_test.errors import MazeTestError
+from maze_test.evaluation._horizon import horizon_of
+from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, Outcome, Variant
+from maze_test.evaluation._reports._prices import Price
+from maze_test.evaluation._statistics import clustered_mean, pass_at_k
+from maze_test.task import Status
+from maze_test.task.audit import guess_floor
+
+_MOST_FLOORS = 8
+"""A guess floor takes a second or two, so a wider mix of options is sampled."""
+_FIFTHS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
+
+
+def measures(outcomes: Sequence[Outcome], price: Price | None) -> dict[str, Any]:
+    statuses = Counter(outcome.status for outcome in outcomes)
+    scored = [outcome for outcome in outcomes if outcome.is_scored]
+    right = _by_item(scored, "correct")
+    samples = max((outcome.sample + 1 for outcome in outcomes), default=1)
+    # Every k up to 10, then powers of two, then all the samples.
+    ks = [k for k in range(1, samples + 1) if k <= 10 or k.bit_count() == 1 or k == samples]
+    finished = [outcome for outcome in scored if outcome.status != "truncated"]
+    return {
+        "n": len({outcome.position for outcome in outcomes}),
+        "samples": samples,
+        "results": len(outcomes),
+        "statuses": {status: statuses[status] for status in get_args(Status)},
+        "completion": statuses["complete"] / len(scored) if scored else None,
+        "correct": clustered_mean(right),
+        "reward": clustered_mean(_by_item(scored, "reward")),
+        "guessFloor": mean_floor([outcome.variant for outcome in scored]),
+        "passAtK": {str(k): pass_at_k(right, k) for k in ks} if samples > 1 else None,
+        "fields": _means(outcome.fields for outcome in scored),
+        "metrics": _means(outcome.metrics for outcome in scored),
+        "likelyCauses": _counts(cause for outcome in scored for cause in outcome.causes),
+        "errors": _counts(outcome.error for outcome in outcomes if outcome.error),
+        "tokens": _tokens(outcomes),
+        "progress": clustered_mean(_by_item(scored, "progress")),
+        "correctIfFinished": clustered_mean(_by_item(finished, "correct")),
+        "failures": _failures([outcome for outcome in scored if not outcome.correct]),
+        **_turns([outcome for outcome in scored if outcome.turns]),
+        "seconds": round(math.fsum(outcome.seconds for outcome in outcomes), 3),
+        "cost": _cost(outcomes, price),
+        "perExactMatch": _per_exact_match(scored, price),
+    }
+
+
+def values_by(
+    outcomes: Iterable[Outcome], measure: str, key: Callable[[Outcome], Hashable]
+) -> dict[Hashable, list[float]]:
+    values = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.is_scored:
+            values[key(outcome)].append(float(getattr(outcome, measure)))
+    return values
+
+
+def _by_item(outcomes: Iterable[Outcome], measure: str) -> list[list[float]]:
+    return list(values_by(outcomes, measure, lambda outcome: outcome.id).values())
+
+
+def _counts(names: Iterable[str]) -> dict[str, int]:
+    return dict(Counter(names).most_common())
+
+
+def _means(rows: Iterable[Iterable[tuple[str, float]]]) -> dict[str, float]:
+    """Each name's mean over the rows that have it."""
+    values = defaultdict(list)
+    for row in rows:
+        for name, value in row:
+            values[name].append(value)
+    return {name: fmean(found) for name, found in values.items()}
+
+
+def mean_floor(variants: Sequence[Variant]) -> dict[str, float] | None:
+    """None where the task cannot be made here, as when its options name a missing file."""
+    if len(kinds := set(variants)) > _MOST_FLOORS:
+        order = {kind: (kind.name, length_of(kind) or 0, repr(kind.task)) for kind in kinds}
+        ranked = sorted(variants, key=order.__getitem__)
+        places = (len(ranked) * (2 * i + 1) // (2 * _MOST_FLOORS) for i in range(_MOST_FLOORS))
+        variants = [ranked[place] for place in places]
+    floors = {}
+    for variant in set(variants):
+        if variant.task is None:
+            return None
+        try:
+            floors[variant] = guess_floor(variant.task)
+        except MazeTestError:
+            return None
+    return _means(floors[variant].items() for variant in variants) or None
+
+
+def length_of(variant: Variant) -> int | None:
+    length = variant.options.get(variant.length_option or "")
+    return length if type(length) is int else None
+
+
+def _failures(wrong: Sequence[Outcome]) -> dict[str, Any]:
+    """Each reply is counted once by kind, and each that gave an answer once by place."""
+    answered = [outcome for outcome in wrong if outcome.status in ("complete", "partial")]
+    places = Counter(_FIFTHS[math.ceil(5 * o.place) - 1] for o in answered if o.place)
+    return {
+        "n": len(wrong),
+        "noAnswer": len(wrong) - len(answered),
+        "byKind": _counts(outcome.causes[0] for outcome in answered if len(outcome.causes) == 1),
+        "several": sum(len(outcome.causes) > 1 for outcome in answered),
+        "unexplained": sum(not outcome.causes for outcome in answered),
+        "byPlace": {fifth: places[fifth] for fifth in _FIFTHS},
+        "unplaced": len(answered) - places.total(),
+    }
+
+
+def _turns(episodes: Sequence[Outcome]) -> dict[str, Any]:
+    right: defaultdict[int, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for outcome in episodes:
+        for turn, is_right in enumerate(outcome.right_turns, 1):
+            right[turn][outcome.id].append(is_right)
+    counts = [outcome.turns for outcome in episodes]
+    return {
+        "turns": {"mean": fmean(counts), "max": max(counts)} if counts else None,
+        "byTurn": [
+            {"turn": turn, "n": len(items), "correct": clustered_mean(list(items.values()))}
+            for turn, items in right.items()
+        ]
+        or None,
+    }
+
+
+def _tokens(outcomes: Sequence[Outcome]) -> dict[str, int | None]:
+    """None, not 0, for a count that the model never gave."""
+    used: Counter[str] = Counter()
+    for outcome in outcomes:
+        used.update(outcome.usage)
+    return {name: used.get(name) for name in TOKEN_KINDS}
+
+
+def _cost(outcomes: Sequence[Outcome], price: Price | None) -> float | None:
+    tokens = _tokens(outcomes)
+    if price is None or tokens["prompt"] is None or tokens["completion"] is None:
+        return None
+    return (tokens["prompt"] * price.prompt + tokens["completion"] * price.completion) / 1e6
+
+
+def _per_exact_match(scored: Sequence[Outcome], price: Price | None) -> dict[str, float | None]:
+    """What all the replies took, wrong ones too, over the number that are right."""
+    counted = [o for o in scored if "prompt" in o.usage and "completion" in o.usage]
+    tokens = _tokens(counted)
+
+    def each(total: float | None, outcomes: Sequence[Outcome]) -> float | None:
+        right = sum(outcome.correct for outcome in outcomes)
+        return total / right if right and total is not None else None
+
+    return {
+        "tokens": each((tokens["prompt"] or 0) + (tokens["completion"] or 0), counted),
+        "completionTokens": each(tokens["completion"], counted),
+        "seconds": each(math.fsum(outcome.seconds for outcome in scored), scored),
+        "cost": each(_cost(counted, price), counted),
+    }
+
+
+def varied_length(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The outcomes of the one task whose length varies among them, if there is such a task."""
+    lengths = defaultdict(set)
+    for variant in {outcome.variant for outcome in outcomes}:
+        if length := length_of(variant):
+            lengths[variant.name].add(length)
+    varied = [name for name, found in lengths.items() if len(found) > 1]
+    return [o for o in outcomes if [o.variant.name] == varied and length_of(o.variant)]
+
+
+def horizon_summary(model: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """As `maze-test horizon --json` prints it."""
+    unit = next((outcome.variant.length_option for outcome in outcomes), None) or "moves"
+    attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
+    return {"model": model, "n": len(outcomes)} | horizon_of(attempts, unit)

@@ -1,0 +1,115 @@
+"""What a reader must know before quoting a run's figures."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from maze_test.evaluation._reports._measures import length_of
+from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
+from maze_test.evaluation._runs import Run
+
+_MOST_NAMED = 5
+_WARNINGS = {
+    "score": "{} of the stored scores differ from what the replies earn now. These figures use "
+    "the fresh scores; maze-test verify lists the differences.",
+    "key": "{} of the results have a stored key that is not that of the item's seed. These "
+    "figures use the seed's key; maze-test verify names the items.",
+    "prompt": "{} of the results have a prompt that is not that of the item's seed, so their "
+    "stored keys are taken on trust.",
+    "origin": "{} of the results have an item that cannot be made again here from its seed, so "
+    "their stored keys are taken on trust.",
+    "unscored": "{} of the results cannot be scored here, so their stored scores are taken on "
+    "trust. Is their task installed?",
+    "only-reasoning": "{} of the results had a reply with only reasoning and no answer text, "
+    "which earns nothing. Check the server's reasoning parser and chat template.",
+    "cut-prompt": "The server cut the prompt of {} of the results, as its token counts show. They "
+    "are errors; give the server a longer context, then run the same command.",
+}
+
+
+def run_notes(run: Run) -> list[str]:
+    return notes_on(CheckedRun(run))
+
+
+def notes_on(checked: CheckedRun) -> list[str]:
+    run, outcomes = checked.run, checked.outcomes
+    notes = [
+        note.format(f"{n:,}") for key, note in _WARNINGS.items() if (n := checked.warnings[key])
+    ]
+    if len(outcomes) < (planned := run.plan["n"] * run.plan["samples"]) and not run.is_horizon:
+        notes.append(
+            f"Unfinished: {len(outcomes):,} of {planned:,} results. Quick replies arrive "
+            "first, so the figures may be biased; the same command resumes the run."
+        )
+    if errors := Counter(outcome.error for outcome in outcomes if outcome.error):
+        notes.append(
+            f"Errors are left out of the accuracy ({_listed(errors)}); "
+            "the same command retries them."
+        )
+    notes += _truncation([outcome for outcome in outcomes if outcome.is_scored], run)
+    if checked.unknown_reasons:
+        notes.append(
+            f"Replies with an unknown finish reason ({_listed(checked.unknown_reasons)}) were "
+            "scored as finished. If they were cut off or filtered, the figures are too low."
+        )
+    if len(checked.served_models) > 1:
+        served = ", ".join(sorted(checked.served_models)[:_MOST_NAMED])
+        notes.append(f"Replies came from more than one model: {served}.")
+    return notes
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(
+        f"{count:,} {name[:60]}" for name, count in counts.most_common(2 * _MOST_NAMED)
+    )
+
+
+def _truncation(scored: Sequence[Outcome], run: Run) -> list[str]:
+    finished = [outcome for outcome in scored if outcome.status != "truncated"]
+    if len(finished) == len(scored):
+        return []
+    note = (
+        f"{len(scored) - len(finished):,} of {len(scored):,} replies were cut off at the token "
+        "limit (truncated), and count as wrong."
+    )
+    if finished and not run.is_horizon:
+        right = sum(outcome.correct for outcome in finished) / len(finished)
+        note += (
+            f" Exact match over the {len(finished):,} that finished is {right:.1%}, which may "
+            "flatter: hard items run out of tokens first."
+        )
+    return [note]
+
+
+def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
+    """For a horizon. Options that only follow the length make no mixture."""
+    values: defaultdict[tuple[int | None, str], set[str]] = defaultdict(set)
+    variants = {outcome.variant for outcome in outcomes}
+    for name in dict.fromkeys(name for variant in variants for name in variant.options):
+        for variant in variants:
+            values[length_of(variant), name].add(json.dumps(variant.options.get(name)))
+    mixed = sorted({name for (_, name), found in values.items() if len(found) > 1})
+    if not mixed:
+        return []
+    return [f"The horizon pools items that differ in {named(mixed)}; --by gives each its own."]
+
+
+def differing_settings(runs: Sequence[Run]) -> list[dict[str, Any]]:
+    """Each run's settings and options, as far as they are not those of all the others."""
+    flat = [_flat(run.settings) for run in runs]
+    keys = dict.fromkeys(key for settings in flat for key in settings)
+    differing = [key for key in keys if any(s.get(key) != flat[0].get(key) for s in flat)]
+    return [{key: settings.get(key) for key in differing} for settings in flat]
+
+
+def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    options = settings.get("options")
+    rest = {key: value for key, value in settings.items() if key not in ("options", "model")}
+    return rest | (options if isinstance(options, dict) else {})
+
+
+def named(names: Sequence[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + (" and more" if len(names) > _MOST_NAMED else "")

@@ -1,0 +1,155 @@
+"""Reduces each result to what a report counts, after checking its key and scoring it afresh."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from maze_test._registry import task_class
+from maze_test.errors import MazeTestError
+from maze_test.evaluation._horizon import Attempt, attempt_of
+from maze_test.evaluation._runs import Result, Run, rescore_result
+from maze_test.evaluation._suites import SuiteFolder
+from maze_test.evaluation._verify import Recheck, rechecks, task_of, verdict
+from maze_test.replies import classify_finish
+from maze_test.task import Item, Status, Task
+
+TOKEN_KINDS = ("prompt", "completion", "reasoning")
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """A task with its options, shared by a run's items. `task` is None if it cannot be made."""
+
+    name: str
+    options: Mapping[str, Any]
+    task: Task | None
+    length_option: str | None
+
+
+class Outcome(NamedTuple):
+    """`fields` and `metrics` are pairs of a name and a value, shared among equal results."""
+
+    position: int
+    """The item's index in the run."""
+    sample: int
+    id: str
+    seed: int
+    variant: Variant
+    status: Status
+    correct: bool
+    reward: float
+    fields: tuple[tuple[str, bool], ...]
+    metrics: tuple[tuple[str, float], ...]
+    causes: tuple[str, ...]
+    place: float | None
+    """How far through the walk the first wrong step lies, up to 1."""
+    error: str | None
+    usage: Mapping[str, int]
+    seconds: float
+    turns: int
+    right_turns: tuple[bool, ...]
+    attempt: Attempt | None
+
+    @property
+    def is_scored(self) -> bool:
+        return self.status != "error"
+
+    @property
+    def progress(self) -> float:
+        return dict(self.metrics).get("progress", self.correct)
+
+
+class CheckedRun:
+    """A run's outcomes, in the order of its results, and the counts behind its notes."""
+
+    def __init__(self, run: Run, suite: SuiteFolder | None = None) -> None:
+        self.run, self.suite = run, suite
+        self.warnings: Counter[str] = Counter()
+        self.unknown_reasons: Counter[str] = Counter()
+        self.served_models: set[str] = set()
+        self._variants: dict[str, Variant] = {}
+        self._shared: dict[Any, Any] = {}
+        self.outcomes = [self._outcome(self._trusted(check)) for check in rechecks(run)]
+
+    @property
+    def variants(self) -> list[Variant]:
+        return list(self._variants.values())
+
+    def _trusted(self, check: Recheck) -> Result:
+        stored, fresh, doubt = check
+        if doubt:
+            self.warnings[doubt] += 1
+        if fresh is None:
+            self.warnings["unscored"] += 1
+        elif verdict(fresh) != verdict(stored):
+            self.warnings["score"] += 1
+        result = diagnosed(check, self.run)
+        responses = result.responses
+        self.warnings["cut-prompt"] += result.response.prompt_was_cut
+        # A reply that is cut off in mid-thought has only reasoning too, and its own note.
+        if result.status != "truncated":
+            self.warnings["only-reasoning"] += any(r.is_only_reasoning for r in responses)
+        for response in responses:
+            if classify_finish(response.finish_reason) == "unknown":
+                self.unknown_reasons[response.finish_reason or ""] += 1
+            if response.served_model:
+                self.served_models.add(response.served_model)
+        return result
+
+    def _outcome(self, result: Result) -> Outcome:
+        item, response, score = result.item, result.response, result.score or {}
+        variant = self._variant(item)
+        fields = tuple((name, field["right"]) for name, field in score.get("fields", {}).items())
+        metrics = tuple((name, float(value)) for name, value in score.get("metrics", {}).items())
+        return Outcome(
+            position=result.index,
+            sample=result.sample,
+            id=self._shared.setdefault(item.id, item.id),
+            seed=item.seed,
+            variant=variant,
+            status=result.status,
+            correct=result.correct,
+            reward=score.get("reward", 0.0),
+            fields=self._shared.setdefault(("fields", fields), fields),
+            metrics=self._shared.setdefault(("metrics", metrics), metrics),
+            causes=tuple(score.get("likelyCauses", ())),
+            place=_place(score.get("firstError")),
+            error=response.error.cause if response.error else None,
+            usage=response.usage,
+            seconds=response.seconds,
+            turns=len(result.turns),
+            right_turns=(),
+            attempt=attempt_of(result, variant.length_option),
+        )
+
+    def _variant(self, item: Item) -> Variant:
+        key = json.dumps([item.task, item.revision, item.options], sort_keys=True)
+        if key not in self._variants:
+            length = None
+            with suppress(MazeTestError):
+                length = task_class(item.task).length_option
+            self._variants[key] = Variant(item.task, item.options, task_of(item), length)
+        return self._variants[key]
+
+
+def diagnosed(check: Recheck, run: Run) -> Result:
+    """The fresh result with its causes. They are slow to find, so an unchanged score's are kept."""
+    stored, fresh, _ = check
+    if fresh is None or fresh.score is None:
+        return fresh or stored
+    read = ("status", "correct", "reward", "metrics", "fields")
+    if stored.score and all(stored.score[key] == fresh.score[key] for key in read):
+        return stored
+    return rescore_result(fresh, run.settings)
+
+
+def _place(first_error: object) -> float | None:
+    if not isinstance(first_error, dict):
+        return None
+    move, moves = first_error.get("move"), first_error.get("moves")
+    return move / moves if type(move) is type(moves) is int and 0 < move <= moves else None
