@@ -88,8 +88,8 @@ def test_the_plots_draw_the_reports_figures(open_page, compared, viewport):
         floor = place_of(page, ".intervals .floor", nth)[0]
         assert floor == pytest.approx(run["guessFloor"][measure], abs=0.005)
     assert page.locator(".bars .figure").all_inner_texts() == [
-        "a.jsonl",
-        "a-much-longer-name.jsonl",
+        "m (a.jsonl)",
+        "m (a-much-longer-name.jsonl)",
     ]
     first, second = (page.locator(".bar").nth(nth).bounding_box()["width"] for nth in (0, 1))
     assert first == pytest.approx(second, abs=1)
@@ -106,11 +106,11 @@ def test_failed_items_are_browsed_with_the_keyboard(open_page, compared):
     page.get_by_role("link", name="Failed items").press("Enter")
     for key in ("Tab", "ArrowDown"):
         page.keyboard.press(key)
-    expect(page.locator(".filters p")).to_have_text("Not wholly right: 20 of 20 scored.")
+    expect(page.locator(".filters p")).to_have_text("Failed: 20 of 20 scored.")
     page.get_by_role("button", name="Show more (5 left)").press("Enter")
     expect(page.locator("summary:focus b")).to_have_text("Item 16")
 
-    page.select_option("#kind", "complete")
+    page.select_option("#kind", "wrong")
     expect(names).to_have_count(10)
     for key in ("Tab", "Enter"):
         page.press(":focus" if key == "Enter" else "#kind", key)
@@ -126,6 +126,11 @@ def test_failed_items_are_browsed_with_the_keyboard(open_page, compared):
 def test_all_that_a_run_holds_shows_as_text(open_page, tmp_path):
     reply = f"\ud800{HOSTILE}<answer>RR</answer>"
     run = run_of([MAZES[0], *OTHERS], lambda *_: reply, samples=2)
+    # Only the stored scores of a task that is not installed are shown as they are.
+    absent = replace(run.results[-1].item, task=HOSTILE)
+    run = replace(
+        run, results=[*run.results[:-2], *(replace(r, item=absent) for r in run.results[-2:])]
+    )
     noted = {"notes": [HOSTILE], "likelyCauses": [HOSTILE], "metrics": {HOSTILE: 1}}
     noted["fields"] = {HOSTILE: {"expected": HOSTILE, "given": HOSTILE, "right": False}}
     results = [
@@ -156,17 +161,21 @@ def test_the_horizon_is_drawn_where_it_lies(open_page, tmp_path):
     file = horizon_file({10: 9, 20: 5, 40: 1})
     horizon = read_run(file).summary()["horizon"]["horizon50"]["moves"]
     page = open_page(html_of(tmp_path, file), PHONE)
-    expect(page.locator(".horizon .mark").first).to_have_text(f"50% at {horizon}")
-    at_10, at_20, at_40 = (place_of(page, ".horizon .mean", nth)[1] for nth in range(3))
+    expect(page.locator(".legend li")).to_contain_text(f"m: {horizon} [")
+    at_10, at_20, at_40 = (place_of(page, ".point .interval", nth)[1] for nth in range(3))
     assert at_20 - at_10 == pytest.approx(at_40 - at_20, abs=0.001)
     expected = at_10 + (at_20 - at_10) * math.log2(horizon / 10)
-    assert place_of(page, ".horizon .drop")[0] == pytest.approx(expected, abs=0.001)
+    assert place_of(page, ".drop")[0] == pytest.approx(expected, abs=0.001)
     curve, first, last = (
-        page.locator(f".horizon {shape}").bounding_box()
-        for shape in (".curve", ".mean >> nth=0", ".mean >> nth=2")
+        page.locator(shape).bounding_box()
+        for shape in ("polyline.curve", ".point .mean >> nth=0", ".point .mean >> nth=2")
     )
     assert curve["y"] == pytest.approx(first["y"], abs=15)
     assert curve["width"] == pytest.approx(last["x"] - first["x"], abs=15)
+    assert (
+        page.locator(".chart").bounding_box()["y"] < page.locator("table").first.bounding_box()["y"]
+    )
+    assert "50.0%" not in page.locator(".findings, table").first.inner_text()
     assert not scrolls_sideways(page)
 
 
@@ -176,12 +185,12 @@ def test_runs_without_a_curve_or_a_score_still_have_a_page(open_page, tmp_path):
     save_run(replace(run, results=()), "empty.jsonl")
     run_of(MAZES[:2], lambda at, item: item.answer if at == 0 else None, output="errors.jsonl")
     page = open_page(html_of(tmp_path, "empty.jsonl", never, "errors.jsonl"))
-    expect(page.locator(".notes")).to_contain_text("never wholly right")
-    expect(page.locator(".horizon .mean")).to_have_count(1)
-    expect(page.locator(".curve")).to_have_count(0)
+    expect(page.locator(".notes")).to_contain_text("No reply was an exact match")
+    expect(page.locator(".point")).to_have_count(1)
+    expect(page.locator("polyline.curve")).to_have_count(0)
     expect(page.locator(".filters p")).to_have_text("No reply was scored.")
     page.select_option("#run", "2")
-    expect(page.locator(".filters p")).to_have_text("Every scored reply is wholly right.")
+    expect(page.locator(".filters p")).to_have_text("Every scored reply is an exact match.")
 
 
 def test_a_large_run_gives_a_bounded_page(tmp_path, monkeypatch):

@@ -52,12 +52,17 @@ class Outcome(NamedTuple):
     usage: Mapping[str, int]
     seconds: float
     turns: int
-    right_turns: tuple[bool, ...]
     attempt: Attempt | None
 
     @property
     def is_scored(self) -> bool:
         return self.status != "error"
+
+    @property
+    def right_turns(self) -> list[bool]:
+        """For an episode whose fields are a series, as `Score` describes: one for each turn."""
+        numbered = (name.endswith(f" {n}") for n, (name, _) in enumerate(self.fields, 1))
+        return [right for _, right in self.fields] if self.turns and all(numbered) else []
 
     @property
     def progress(self) -> float:
@@ -123,7 +128,6 @@ class CheckedRun:
             usage=response.usage,
             seconds=response.seconds,
             turns=len(result.turns),
-            right_turns=(),
             attempt=attempt_of(result, variant.length_option),
         )
 

@@ -24,7 +24,7 @@ from maze_test.evaluation._reports._words import (
 )
 
 _COMMONEST_CAUSES = 8
-_MOST_TURNS = 12
+_MOST_ROWS = 24
 
 
 class Table(NamedTuple):
@@ -62,6 +62,9 @@ def detail_tables(runs: Sequence[Summary]) -> list[Table]:
         columns = [figures(run) for run in runs]
         names = dict.fromkeys(name for column in columns for name in column)
         rows = [[name, *(column.get(name, NOTHING) for column in columns)] for name in names]
+        if len(rows) > _MOST_ROWS and label in ("field", "turn"):
+            step = -(-len(rows) // _MOST_ROWS)
+            title, rows = f"{title} (one in {step:,} shown)", [*rows[:-1:step], rows[-1]]
         return Table(title, [label, *run_names(runs)], rows)
 
     def listed(key: str, form: str) -> Callable[[Summary], dict[str, str]]:
@@ -311,7 +314,4 @@ def _places(run: Summary) -> dict[str, str]:
 
 
 def _turns(run: Summary) -> dict[str, str]:
-    turns = run["byTurn"] or []
-    step = -(-len(turns) // _MOST_TURNS) or 1
-    shown = [*turns[:-1:step], *turns[-1:]]
-    return {f"{turn['turn']:,}": estimate_text(turn["correct"]) for turn in shown}
+    return {f"{turn['turn']:,}": estimate_text(turn["correct"]) for turn in run["byTurn"] or ()}
