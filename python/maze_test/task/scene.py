@@ -105,6 +105,16 @@ class Blank(NamedTuple):
     """Each value with its name."""
 
 
+class Exchange(NamedTuple):
+    """One turn of an episode, which ends once `moves` moves of the route have been made."""
+
+    reply: str
+    observation: str
+    moves: int
+    revealed: Sequence[Cell] = ()
+    """The cells that the observation showed for the first time."""
+
+
 class Scene(NamedTuple):
     """A map, and what happens on it. Its words are in `language`."""
 
@@ -121,6 +131,9 @@ class Scene(NamedTuple):
     blanks: Sequence[Blank] = ()
     is_answer: bool = False
     """The map itself gives the answer away."""
+    turns: Sequence[Exchange] = ()
+    seen_at_first: Sequence[Cell] | None = None
+    """The cells that the opening shows, where the rest of the map is hidden from the model."""
 
     def cell_name(self, cell: Cell) -> str:
         row, column = cell[0] + 1, self.columns[cell[1]]
