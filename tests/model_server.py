@@ -10,12 +10,14 @@ import json
 import socket
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
 MODEL = "test-model"
+EVENT_STREAM = {"Content-Type": "text/event-stream"}
 
 
 @dataclass(frozen=True)
@@ -30,9 +32,10 @@ class Request:
     @property
     def prompt(self):
         """The text of the last user message, or of a plain completion's prompt."""
-        if "messages" not in self.body:
+        if "prompt" in self.body:
             return self.body["prompt"]
-        content = [turn for turn in self.body["messages"] if turn["role"] == "user"][-1]["content"]
+        messages = self.body.get("messages") or self.body["input"]
+        content = [turn for turn in messages if turn["role"] == "user"][-1]["content"]
         return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
 
@@ -49,7 +52,7 @@ class Reply:
 
 @dataclass(frozen=True)
 class Raw:
-    """Any HTTP response. A `body` that is not bytes is sent as JSON."""
+    """Any HTTP response. A `body` is bytes, an iterator of them to send in chunks, or for JSON."""
 
     status: int
     body: object
@@ -121,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionResetError
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.path, headers, json.loads(sent), time.monotonic())
-        if not self.path.endswith(("/v1/chat/completions", "/v1/completions")):
+        if not self.path.endswith(("/v1/chat/completions", "/v1/completions", "/v1/responses")):
             self._send(failure(404, "no such page"))
             return
         self.server.requests.append(request)
@@ -132,9 +135,25 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(response)
         else:
             reply = response if isinstance(response, Reply) else Reply(response)
-            self._send((_stream if request.body.get("stream") else _whole)(request, reply))
+            send = _stream if request.body.get("stream") else _whole
+            self._send((_response if self.path.endswith("/responses") else send)(request, reply))
+
+    def _send_chunks(self, raw):
+        self.send_response(raw.status)
+        for name, value in (raw.headers | {"Transfer-Encoding": "chunked"}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        for chunk in raw.body:
+            if chunk is DROP:
+                self.close_connection = True
+                return
+            self.wfile.write(b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        self.wfile.write(b"0\r\n\r\n")
 
     def _send(self, raw):
+        if isinstance(raw.body, Iterator):
+            self._send_chunks(raw)
+            return
         body = raw.body if isinstance(raw.body, bytes) else json.dumps(raw.body).encode()
         self.send_response(raw.status)
         headers = {"Content-Type": "application/json", "Content-Length": len(body)} | raw.headers
@@ -166,8 +185,41 @@ def _stream(request, reply):
         for delta, finish_reason in [*deltas, ({}, reply.finish_reason)]
     ]
     chunks.append(_envelope(request, kind, []) | _usage(reply))
-    events = "".join(f"data: {data}\n\n" for data in [*map(json.dumps, chunks), "[DONE]"])
-    return Raw(200, events.encode(), {"Content-Type": "text/event-stream"})
+    return Raw(200, events(*chunks, "[DONE]"), EVENT_STREAM)
+
+
+def events(*payloads):
+    """The bytes of server-sent events. A payload that is not text is sent as JSON."""
+    texts = (data if isinstance(data, str) else json.dumps(data) for data in payloads)
+    return "".join(f"data: {text}\n\n" for text in texts).encode()
+
+
+def _response(request, reply):
+    """The same reply from the Responses API."""
+    summary = [{"type": "summary_text", "text": reply.reasoning}] if reply.reasoning else []
+    output = [{"type": "reasoning", "id": "r", "summary": summary}]
+    if reply.content is not None:
+        content = [{"type": "output_text", "text": reply.content, "annotations": []}]
+        output.append({"type": "message", "id": "m", "role": "assistant", "content": content})
+    reason = {"stop": None, "length": "max_output_tokens"}.get(
+        reply.finish_reason, reply.finish_reason
+    )
+    whole = {
+        "id": "reply",
+        "object": "response",
+        "model": request.body["model"],
+        "status": "incomplete" if reason else "completed",
+        "incomplete_details": reason and {"reason": reason},
+        "error": None,
+        "output": output,
+        "usage": {"input_tokens": reply.prompt_tokens, "output_tokens": reply.completion_tokens},
+    }
+    if not request.body.get("stream"):
+        return Raw(200, whole)
+    opening = {"type": "response.created", "response": whole | {"status": "in_progress"}}
+    delta = {"type": "response.output_text.delta", "delta": reply.content or ""}
+    last = {"type": f"response.{whole['status']}", "response": whole}
+    return Raw(200, events(opening, delta, last), EVENT_STREAM)
 
 
 def _message(reply, content):

@@ -4,6 +4,7 @@ from subprocess import CompletedProcess
 import pytest
 
 from maze_test.cli import main
+from maze_test.evaluation._horizon import Search
 from maze_test.evaluation._models import _endpoint
 
 
@@ -28,3 +29,16 @@ def cli(capsys, caplog):
         return CompletedProcess(args, status, out, caplog.text + err)
 
     return run
+
+
+@pytest.fixture
+def made_items(monkeypatch):
+    """The items that searches have made, by prompt."""
+    made, original = {}, Search.items
+
+    def noted(self, moves):
+        for item in original(self, moves):
+            yield made.setdefault(item.prompt, item)
+
+    monkeypatch.setattr(Search, "items", noted)
+    return made

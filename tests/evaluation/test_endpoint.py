@@ -15,6 +15,7 @@ from tests.evaluation.support import ANSWERS, ITEMS, eval_args, in_turn, lines_o
 from tests.model_server import DROP, ModelServer, Raw, Reply, failure, unused_base_url
 
 KEY = "sk-secret-0123456789abcdef"
+TOO_LARGE = "'max_tokens' or 'max_completion_tokens' is too large: 9. The context length is 8."
 
 
 def completion(message, finish_reason="stop", **more):
@@ -94,7 +95,11 @@ def test_odd_shapes_are_read_and_reasoning_earns_nothing(cli, response, reply, r
         lambda request: Reply(right(request), "length"),
         lambda request: Reply(None, "length", reasoning=right(request)),
         lambda request: Reply(right(request), "MAX_TOKENS"),
+        lambda request: Reply(right(request), "model_length"),
+        lambda request: Reply(right(request), "max_tokens"),
+        lambda request: Reply(right(request), "model_context_window_exceeded"),
         lambda _: completion(None, "length"),
+        lambda _: failure(400, "Could not finish the message because max_tokens was reached."),
     ],
 )
 def test_a_cut_off_reply_earns_nothing_and_is_not_retried(cli, respond):
@@ -107,7 +112,7 @@ def test_a_cut_off_reply_earns_nothing_and_is_not_retried(cli, respond):
     assert set(summary["metrics"].values()) == {0}
 
 
-PASSING = [
+TRANSIENT = [
     (failure(429, "slow down", headers={"Retry-After": "0.01"}), "rate-limit"),
     (failure(429, "too many tokens for the context window a minute"), "rate-limit"),
     (failure(500, "oops"), "server"),
@@ -117,15 +122,20 @@ PASSING = [
     (failure(200, "the provider failed"), "server"),
     (Raw(200, {"error": "overloaded", "choices": []}), "server"),
     (Raw(200, {"error": {"message": "busy", "code": 429}}), "rate-limit"),
-    (Reply("half a rep", "error"), "server"),
+    (failure(429, "Allocated quota exceeded.", code="insufficient_quota"), "rate-limit"),
+    *(
+        (Reply("half a rep", reason), "server")
+        for reason in ("error", "abort", "server_interrupted", "network_error")
+    ),
+    (Reply("half a rep", "insufficient_system_resource"), "server"),
     (Raw(200, {"choices": []}), "bad-response"),
     (Raw(200, b"<html>hello</html>"), "bad-response"),
     (Raw(200, b"[" * 100_000), "bad-response"),
 ]
 
 
-@pytest.mark.parametrize(("fault", "cause"), PASSING)
-def test_a_passing_fault_is_retried_then_an_error_then_retried_on_resume(cli, fault, cause):
+@pytest.mark.parametrize(("fault", "cause"), TRANSIENT)
+def test_a_transient_error_is_retried_then_an_error_then_retried_on_resume(cli, fault, cause):
     faulty = in_turn(*[fault] * 4)
 
     def respond(request):
@@ -191,7 +201,14 @@ def test_a_slow_reply_times_out_as_an_error(cli):
         (Raw(200, {"error": {"code": 400, "message": "over the context window"}}), "context"),
         (failure(400, "against the rules"), "rejected"),
         (failure(403, "flagged by moderation"), "rejected"),
-        (Reply(ITEMS[1].answer, "content_filter"), "content-filter"),
+        (failure(400, "Your request exceeded model token limit: 8192"), "context"),
+        (failure(400, "Range of input length should be [1, 6000]"), "context"),
+        (failure(400, TOO_LARGE), "context"),  # since the first prompt left room for the limit
+        (failure(400, "The prompt was filtered", code="content_filter"), "content-filter"),
+        *(
+            (Reply(ITEMS[1].answer, reason), "content-filter")
+            for reason in ("content_filter", "content_filter: RECITATION", "sensitive", "refusal")
+        ),
     ],
 )
 def test_a_refused_prompt_is_an_error_with_its_cause_and_no_retry(cli, fault, cause):
@@ -214,6 +231,14 @@ def test_a_refused_prompt_is_an_error_with_its_cause_and_no_retry(cli, fault, ca
         (failure(400, "m is not a valid model ID"), "has no model 'm'"),
         (failure(429, "pay up", code="insufficient_quota"), "no credit or quota"),
         (failure(429, "daily limit", headers={"Retry-After": 86400}), "a wait of 86,400 s"),
+        (
+            failure(429, "", headers={"Retry-After": "Fri, 31 Dec 99999 23:59:59 GMT"}),
+            "over a year",
+        ),
+        (failure(503, "", headers={"Retry-After": "9" * 400}), "over a year"),
+        (failure(400, "Your credit balance is too low to access the API."), "no credit or quota"),
+        (failure(429, "Free allocated quota exceeded."), "no credit or quota"),
+        (failure(400, TOO_LARGE), "lower --max-tokens"),
     ],
 )
 def test_a_fault_of_the_whole_run_stops_it_early(cli, monkeypatch, fault, words):
@@ -337,6 +362,11 @@ def test_concurrency_is_reached_and_never_passed(cli):
         (["--base-url", "localhost:1"], "whole http or https address"),
         (["--base-url", "http://127.0.0.1:port/v1"], "whole http or https address"),
         (["--api-key-env", KEY], "is not set"),
+        (["--header", f"Authorization: Bearer {KEY}"], "a header is NAME=VALUE"),
+        (["--header", f"X-Key={KEY}\nmore"], "the header X-Key has a character"),
+        (["--header", "Content-Length=1"], "cannot be set"),
+        (["--requests-per-minute", 0], "--requests-per-minute must be"),
+        (["--api", "response"], "did you mean responses"),
         (["--concurrency", 0], "--concurrency must be"),
         (["-n", 0], "-n must be"),
         (["-o", "."], "regular file"),

@@ -48,8 +48,8 @@ def test_an_endpoint_works_inside_a_running_loop():
     assert server.requests[0].body["temperature"] == 0.5
 
 
-@pytest.mark.parametrize("name", list_tasks())
-def test_every_task_can_be_evaluated(name):
+@pytest.mark.parametrize("name", [name for name in list_tasks() if not load_task(name).multi_turn])
+def test_every_task_of_one_turn_can_be_evaluated(name):
     replies = iter([*(item.answer for item in load_task(name).items(2)), "9" * 10_000, None])
     run = evaluate(lambda _: next(replies), name, n=4, output="run.jsonl")
     assert [result.correct for result in run.results] == [True, True, False, False]

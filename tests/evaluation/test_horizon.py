@@ -13,7 +13,6 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from maze_test.evaluation import read_run
 from maze_test.evaluation._horizon._design import lengths_between, next_lengths
 from maze_test.evaluation._horizon._fit import Tally, fit_horizon
-from maze_test.evaluation._horizon._search import Search
 from maze_test.evaluation._horizon._summary import LEVELS, Point, horizons, points_of
 from tests.evaluation.solvers import Solver, search
 from tests.evaluation.support import lines_of, refusal
@@ -115,22 +114,9 @@ def test_a_tiny_budget_gives_wide_intervals_or_bounds(budget):
     assert sum(holds(each["horizon50"], solvers[0].horizon(0.5)) for each in found) >= 8
 
 
-@pytest.fixture
-def items(monkeypatch):
-    """The items that searches have made, by prompt."""
-    made, original = {}, Search.items
-
-    def noted(self, moves):
-        for item in original(self, moves):
-            yield made.setdefault(item.prompt, item)
-
-    monkeypatch.setattr(Search, "items", noted)
-    return made
-
-
-def solving(solver, items):
+def solving(solver, made_items):
     def respond(request):
-        item = items[request.prompt]
+        item = made_items[request.prompt]
         outcome = solver.attempt(item.options["moves"])
         if "too_long" in outcome:
             return failure(400, "too big", code="context_length_exceeded")
@@ -146,18 +132,18 @@ def horizon_args(server, *more, n=60):
     return ["horizon", "-n", n, "--concurrency", 1, *where, *more]
 
 
-def test_the_command_makes_the_simulated_search_with_the_users_options(cli, items):
-    with ModelServer(solving(Solver(0.01), items)) as server:
+def test_the_command_makes_the_simulated_search_with_the_users_options(cli, made_items):
+    with ModelServer(solving(Solver(0.01), made_items)) as server:
         found = json.loads(cli(*horizon_args(server, "--complexity", "basic", "--json")).stdout)
         text = cli(*horizon_args(server, "--complexity", "basic")).stdout
     assert len({request.prompt for request in server.requests}) == len(server.requests) == 60
-    assert {item.options["complexity"] for item in items.values()} == {"basic"}
+    assert {item.options["complexity"] for item in made_items.values()} == {"basic"}
     assert found == {"model": "m", "n": 60} | horizons(search(Solver(0.01), 60))
     assert "{moves} [{low} to {high}]".format(**found["horizon50"]) in text
 
 
-def test_a_cut_search_resumes_and_a_larger_budget_extends_it(cli, items):
-    with ModelServer(solving(Solver(1e-12, truncated_from=100), items)) as server:
+def test_a_cut_search_resumes_and_a_larger_budget_extends_it(cli, made_items):
+    with ModelServer(solving(Solver(1e-12, truncated_from=100), made_items)) as server:
         cli(*horizon_args(server, n=30))
         whole = [line["id"] for line in lines_of()]
         data = Path("run.jsonl").read_bytes()
@@ -172,15 +158,15 @@ def test_a_cut_search_resumes_and_a_larger_budget_extends_it(cli, items):
     assert "option language was not set" in refusal(changed)
 
 
-def test_a_maze_with_few_layouts_does_not_run_out_of_items(cli, items):
-    with ModelServer(solving(Solver(0.999), items)) as server:
+def test_a_maze_with_few_layouts_does_not_run_out_of_items(cli, made_items):
+    with ModelServer(solving(Solver(0.999), made_items)) as server:
         result = cli(*horizon_args(server, "--rows", 7, "--cols", 7, "--max-moves", 11, n=24))
     assert "No reply was an exact match" in result.stdout
     assert len({request.prompt for request in server.requests}) == 24
 
 
-def test_errors_are_not_failures_and_are_retried_on_resume(cli, items):
-    solve = solving(Solver(1e-12), items)
+def test_errors_are_not_failures_and_are_retried_on_resume(cli, made_items):
+    solve = solving(Solver(1e-12), made_items)
     with ModelServer(
         lambda r: solve(r) if len(server.requests) % 3 else failure(500, "")
     ) as server:
@@ -199,7 +185,8 @@ def test_errors_are_not_failures_and_are_retried_on_resume(cli, items):
         (["--moves", 50], "horizon chooses the moves"),
         (["--scenario", "success"], "needs the wander scenario"),
         (["--min-moves", 50, "--max-moves", 50], "must be less than"),
-        (["--task", "pangram"], "unknown option"),
+        (["--task", "pangram"], "pangram has no length for horizon to vary; these have one: maze"),
+        (["--min-moves", 5], "--min-moves must be an integer from 10"),
     ],
 )
 def test_options_that_leave_nothing_to_search_are_refused(cli, flags, words):

@@ -1,8 +1,9 @@
-"""What `eval` and `horizon` share: the flags that reach a model, and how a run ends."""
+"""What the commands that ask a model share: their flags, and how a run ends."""
 
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
 from maze_test._util.extras import require_extra
 from maze_test.cli._parser import Parser
@@ -16,20 +17,40 @@ from maze_test.evaluation import (
     EndpointError,
     Run,
 )
-from maze_test.task.options import READER
+from maze_test.task.options import HISTORY, READER, THINKING
 from maze_test.task.sampling import SPLIT
 
 
-def add_run_options(parser: Parser) -> None:
+def add_model_options(parser: Parser) -> None:
+    """The flags that name a model, reach it, and say how its replies are played."""
     parser.add_option(MODEL, metavar="NAME")
+    for option in (*SENT, *CONNECTION):
+        parser.add_option(option)
+    parser.add_argument(
+        "--header",
+        dest="headers",
+        action="append",
+        metavar="NAME=VALUE",
+        help="a header for each request, kept as secret as the key; repeat it for several",
+    )
+    for option in (CONCURRENCY, READER, HISTORY, THINKING):
+        parser.add_option(option)
+
+
+def add_run_options(parser: Parser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="the run file; the same command resumes it"
     )
     for option in (SET_SEED, SPLIT):
         parser.add_option(option, default=None)
-    for option in (*SENT, *CONNECTION, CONCURRENCY, READER):
-        parser.add_option(option)
+    add_model_options(parser)
     parser.add_json()
+
+
+def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords that `plan_evaluation` and `plan_search` share."""
+    names = ("n", "seed", "split", "reader", "history", "thinking", "output")
+    return {name: getattr(args, name) for name in names}
 
 
 def endpoint_of(parser: Parser, args: argparse.Namespace) -> Endpoint:
@@ -45,6 +66,7 @@ def require_a_reply(run: Run) -> None:
     """A script must not take a run of nothing but errors for a success."""
     errors = [error for result in run.results if (error := result.response.error)]
     if errors and len(errors) == len(run.results):
+        problem = "no episode was finished" if run.has_a_reply else "no request got a reply"
         raise EndpointError(
-            f"no request got a reply; the last error was {errors[-1].cause} ({errors[-1].message})"
+            f"{problem}; the last error was {errors[-1].cause} ({errors[-1].message})"
         )

@@ -2,16 +2,27 @@
 
 import argparse
 
-from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply
+from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply, run_keywords
 from maze_test.cli._output import print_json
-from maze_test.cli._parser import Parser, many_items_task, task_options
+from maze_test.cli._parser import Parser, task_options
 from maze_test.cli._reporting import print_report
-from maze_test.evaluation import COUNT, SAMPLES, Exam, dry_run, make_exam, report, sit
+from maze_test.cli._vary import add_vary, varied_tasks
+from maze_test.evaluation import (
+    COUNT,
+    SAMPLES,
+    Evaluation,
+    dry_run,
+    plan_evaluation,
+    report,
+    run_evaluation,
+    stored_revision,
+)
 
 _EXAMPLES = (
     "maze-test eval -n 200 --model NAME --base-url http://localhost:8000/v1 -o a.jsonl",
     "maze-test eval --items test.parquet --samples 4 --model NAME --base-url URL -o b.jsonl",
-    "maze-test eval --task pacman-path -n 500 --dry-run",
+    "maze-test eval --vary language=en,zh --paired --model NAME --base-url URL -o c.jsonl",
+    "maze-test eval --task maze-explore --history 8 -n 50 --dry-run",
 )
 
 
@@ -21,6 +32,7 @@ def run(argv: list[str]) -> int:
         COUNT, default=None, help=f"the number of items (default: {COUNT.default}, or all --items)"
     )
     parser.add_argument("--items", metavar="FILE", help="ask the items of this dataset")
+    add_vary(parser)
     parser.add_option(SAMPLES)
     add_run_options(parser)
     parser.add_argument(
@@ -28,40 +40,38 @@ def run(argv: list[str]) -> int:
     )
     parser.add_task(argv)
     args = parser.parse(argv)
-    if args.items is not None and (task_options(args) or args.revision):
+    if args.items is not None and (task_options(args) or args.revision or args.vary or args.paired):
         parser.error("the items of --items have their options, so give none")
     if args.dry_run:
         _print_dry_run(args)
         return 0
-    finished = sit(endpoint_of(parser, args), _exam(args), args.output)
+    finished = run_evaluation(endpoint_of(parser, args), _evaluation(args), args.output)
     print_report(report([finished]), args.format)
     require_a_reply(finished)
     return 0
 
 
-def _exam(args: argparse.Namespace) -> Exam:
-    return make_exam(
-        many_items_task(args) if args.items is None else None,
-        args.items,
-        n=args.n,
-        seed=args.seed,
-        split=args.split,
-        samples=args.samples,
-        reader=args.reader,
+def _evaluation(args: argparse.Namespace) -> Evaluation:
+    tasks = None
+    if args.items is None:
+        args.revision = args.revision or stored_revision(args.output, args.task)
+        tasks = varied_tasks(args)
+    return plan_evaluation(
+        tasks, args.items, paired=args.paired, samples=args.samples, **run_keywords(args)
     )
 
 
 def _print_dry_run(args: argparse.Namespace) -> None:
-    size = dry_run(_exam(args), args.model, vars(args), args.output)
+    size = dry_run(_evaluation(args), args.model, vars(args), args.output)
     if args.format == "json":
         print_json(size)
         return
     done = f", less {size['done']:,} already in {args.output}" if size["done"] else ""
     print(f"requests: {size['requests']:,} ({size['n']:,} items x {size['samples']:,}{done})")
-    prompt = size["promptBytes"]
-    print(
-        f"prompt bytes: {prompt['total']:,} in all; "
-        f"median {prompt['median']:,}, largest {prompt['max']:,}"
-    )
+    spread = "{total:,} in all; median {median:,}, largest {max:,}".format
+    if size["turns"]["max"] > 1:
+        print(f"turns, if played as the worked solution is: {spread(**size['turns'])}")
+    print(f"prompt bytes: {spread(**size['promptBytes'])}")
+    print(f"prompt tokens: about {spread(**size['promptTokens'])}")
     if size["maxReplyTokens"] is not None:
         print(f"reply tokens: at most {size['maxReplyTokens']:,} in all")

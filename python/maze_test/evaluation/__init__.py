@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.evaluation._horizon import Search as Search
     from maze_test.evaluation._horizon import measure_horizon as measure_horizon
-    from maze_test.evaluation._horizon import summarise_horizon as summarise_horizon
+    from maze_test.evaluation._horizon import plan_search as plan_search
+    from maze_test.evaluation._measure_horizon import horizon
+    from maze_test.evaluation._measure_horizon import horizon_summary as horizon_summary
     from maze_test.evaluation._models import Endpoint as Endpoint
     from maze_test.evaluation._models import EndpointError as EndpointError
+    from maze_test.evaluation._models import classify_refusal as classify_refusal
     from maze_test.evaluation._reports import MEASURE as MEASURE
     from maze_test.evaluation._reports import Summary as Summary
     from maze_test.evaluation._reports import Table as Table
@@ -23,16 +25,20 @@ if TYPE_CHECKING:
     from maze_test.evaluation._reports import report_notes as report_notes
     from maze_test.evaluation._reports import report_tables as report_tables
     from maze_test.evaluation._reports import run_notes as run_notes
-    from maze_test.evaluation._runs import Exam as Exam
+    from maze_test.evaluation._runs import Evaluation as Evaluation
     from maze_test.evaluation._runs import Result, Run, evaluate, read_run
     from maze_test.evaluation._runs import dry_run as dry_run
-    from maze_test.evaluation._runs import make_exam as make_exam
+    from maze_test.evaluation._runs import plan_evaluation as plan_evaluation
     from maze_test.evaluation._runs import rescore as rescore
+    from maze_test.evaluation._runs import run_evaluation as run_evaluation
     from maze_test.evaluation._runs import save_run as save_run
-    from maze_test.evaluation._runs import sit as sit
+    from maze_test.evaluation._runs import stored_revision as stored_revision
+    from maze_test.evaluation._settings import BUDGET as BUDGET
     from maze_test.evaluation._settings import CONCURRENCY as CONCURRENCY
     from maze_test.evaluation._settings import CONNECTION as CONNECTION
     from maze_test.evaluation._settings import COUNT as COUNT
+    from maze_test.evaluation._settings import MAX_MOVES as MAX_MOVES
+    from maze_test.evaluation._settings import MIN_MOVES as MIN_MOVES
     from maze_test.evaluation._settings import MODEL as MODEL
     from maze_test.evaluation._settings import SAMPLES as SAMPLES
     from maze_test.evaluation._settings import SENT as SENT
@@ -40,12 +46,13 @@ if TYPE_CHECKING:
     from maze_test.evaluation._verify import mend_keys as mend_keys
     from maze_test.evaluation._verify import verdict as verdict
 
-__all__ = ["Result", "Run", "evaluate", "figure", "read_run", "report"]
+__all__ = ["Result", "Run", "evaluate", "figure", "horizon", "read_run", "report"]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
-        "_horizon": ("Search", "measure_horizon", "summarise_horizon"),
-        "_models": ("Endpoint", "EndpointError"),
+        "_horizon": ("measure_horizon", "plan_search"),
+        "_measure_horizon": ("horizon", "horizon_summary"),
+        "_models": ("Endpoint", "EndpointError", "classify_refusal"),
         "_reports": (
             "MEASURE",
             "Summary",
@@ -60,18 +67,30 @@ __getattr__, __dir__ = lazy_exports(
             "run_notes",
         ),
         "_runs": (
-            "Exam",
+            "Evaluation",
             "Result",
             "Run",
             "dry_run",
             "evaluate",
-            "make_exam",
+            "plan_evaluation",
             "read_run",
             "rescore",
+            "run_evaluation",
             "save_run",
-            "sit",
+            "stored_revision",
         ),
-        "_settings": ("CONCURRENCY", "CONNECTION", "COUNT", "MODEL", "SAMPLES", "SENT", "SET_SEED"),
+        "_settings": (
+            "BUDGET",
+            "CONCURRENCY",
+            "CONNECTION",
+            "COUNT",
+            "MAX_MOVES",
+            "MIN_MOVES",
+            "MODEL",
+            "SAMPLES",
+            "SENT",
+            "SET_SEED",
+        ),
         "_verify": ("mend_keys", "verdict"),
     },
 )

@@ -1,24 +1,67 @@
-"""The options of a run, shared by the commands and `evaluate`."""
+"""The options of a run, shared by the commands and the functions."""
 
 from __future__ import annotations
+
+from typing import Any
 
 from maze_test.datasets import MODEL as MODEL
 from maze_test.datasets import SENT as SENT
 from maze_test.datasets import Text
-from maze_test.task.options import SEED, Integer, Number, Option, OptionSet
+from maze_test.task.options import (
+    HISTORY,
+    READER,
+    SEED,
+    THINKING,
+    Choice,
+    Integer,
+    Number,
+    Option,
+    OptionSet,
+    Switch,
+)
+from maze_test.task.sampling import SPLIT
 
 MOST_SAMPLES = 10_000
-
+MOST_SEARCHED = 10**6
 
 COUNT = Option("n", Integer(1, 10**7), 100, "the number of items", flags=("-n",))
 SAMPLES = Option("samples", Integer(1, MOST_SAMPLES), 1, "replies to ask for on each item")
 SET_SEED = Option("seed", SEED.kind, 0, "the same seed gives the same items")
 CONCURRENCY = Option("concurrency", Integer(1, 1000), 8, "the most requests in flight")
 
+BUDGET = Option("n", Integer(1, MOST_SEARCHED), 200, "the most items to ask", flags=("-n",))
+MIN_MOVES = Option(
+    "min_moves", Integer(1, 10**6), None, "the shortest length to try (default: the task's least)"
+)
+MAX_MOVES = Option(
+    "max_moves", Integer(1, 10**6), None, "the longest length to try (default: up to 100,000)"
+)
+
 CONNECTION = OptionSet(
     Option("base_url", Text(), None, "the endpoint, with its /v1 (default: $OPENAI_BASE_URL)"),
     Option("api_key_env", Text(), None, "the variable with the key (default: OPENAI_API_KEY)"),
+    Option("api", Choice("chat", "responses"), None, "the API; chat unless the endpoint objects"),
+    Option("stream", Switch(), False, "stream each reply, which keeps a slow connection open"),
+    Option("requests_per_minute", Number(0.01, 10**6), None, "space the requests evenly"),
     Option("timeout", Number(0.001, 10**6), 1800, "seconds to wait for one reply"),
-    Option("retries", Integer(0, 100), 4, "further tries after a passing fault"),
+    Option("retries", Integer(0, 100), 4, "further tries after a transient error"),
+    Option(
+        "check_prompt_tokens",
+        Switch(),
+        True,
+        "false trusts a server whose counts of tokens suggest that it cut the prompt",
+    ),
 )
 """How the model is reached, which may change when a run is resumed."""
+
+
+def play_settings(reader: object, history: object, thinking: object) -> dict[str, Any]:
+    """How episodes are played. What is unset is left out, as in the runs that predate it."""
+    settings = {"reader": READER.check(reader)}
+    settings |= {} if history is None else {"history": HISTORY.check(history)}
+    return settings | ({"thinking": True} if THINKING.check(thinking) else {})
+
+
+def draw_settings(seed: object, split: object) -> dict[str, Any]:
+    given = ((SET_SEED, seed), (SPLIT, split))
+    return {o.name: o.default if value is None else o.check(value) for o, value in given}

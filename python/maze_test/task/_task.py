@@ -54,6 +54,8 @@ class Task(ABC):
     ) -> None:
         if options and "seed" in options:
             raise OptionError("a task has no seed: pass it to task.item() or task.items()")
+        self.follows_latest = revision is None
+        """No revision was named, so a resumed run may take that of its file."""
         if revision is None:
             revision = self.latest_revision
         if isinstance(revision, bool) or revision not in range(1, self.latest_revision + 1):
@@ -192,6 +194,11 @@ class Task(ABC):
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         """Fill in checked options and refuse bad combinations. Resolving again changes nothing."""
         return cls.declared_options.defaults() | given
+
+    @classmethod
+    def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The user's options, with any more that must stay fixed while the length varies."""
+        return given
 
     def content(self, seed: int) -> bytes | None:
         """What no two items or splits may share, best made cheaply and in no language.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.evaluation._horizon._search import Search, measure_horizon
+    from maze_test.evaluation._horizon._search import Search, measure_horizon, plan_search
     from maze_test.evaluation._horizon._summary import (
         Attempt,
         attempt_of,
@@ -21,12 +21,13 @@ __all__ = [
     "horizon_of",
     "horizon_ratio",
     "measure_horizon",
+    "plan_search",
     "summarise_horizon",
 ]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
-        "_search": ("Search", "measure_horizon"),
+        "_search": ("Search", "measure_horizon", "plan_search"),
         "_summary": ("Attempt", "attempt_of", "horizon_of", "horizon_ratio", "summarise_horizon"),
     },
 )

@@ -39,8 +39,8 @@ def rounds(budget: int) -> Iterator[range]:
 
 
 def lengths_between(shortest: int, longest: int) -> list[int]:
-    """Both ends, and 10, 14, 20, 28, 40, 57 … between them, each to two digits."""
-    steps = (int(float(f"{10 * 2 ** (step / 2):.2g}")) for step in range(40))
+    """Both ends, and 1, 2, 3, 5, 7, 10, 14, 20, 28 … between them, each to two digits."""
+    steps = (int(float(f"{10 * 2 ** (step / 2):.2g}")) for step in range(-6, 40))
     return sorted({shortest, longest, *(moves for moves in steps if shortest < moves < longest)})
 
 

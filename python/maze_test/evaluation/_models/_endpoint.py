@@ -1,250 +1,171 @@
-"""A model behind an OpenAI-compatible endpoint: what is sent, what is retried, what stops a run."""
+"""A model behind an OpenAI-compatible endpoint: what is retried, and what stops a run."""
 
 from __future__ import annotations
 
 import asyncio
-import json
-import os
+import logging
 import random
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import replace
-from importlib import import_module
-from ssl import SSLContext
-from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, urlsplit
+from typing import Any, cast, get_args
 
 from maze_test._util.extras import require_extra
-from maze_test.datasets import encodable, request_fields
-from maze_test.errors import OptionError
-from maze_test.evaluation._models._completions import Fault, http_fault, read_completion
-from maze_test.evaluation._models._model import EndpointError, in_background
-from maze_test.evaluation._models._response import Failure, Response
-from maze_test.evaluation._settings import CONCURRENCY, CONNECTION, MODEL, SENT
+from maze_test.datasets import request_fields
+from maze_test.evaluation._models._address import Address
+from maze_test.evaluation._models._model import EndpointError, Model, Question, in_background
+from maze_test.evaluation._models._refusals import RequestError
+from maze_test.evaluation._models._requests import (
+    RequestForm,
+    messages_of,
+    sent_options,
+    sent_settings,
+)
+from maze_test.evaluation._models._response import Cause, Failure, Response
+from maze_test.evaluation._models._transport import Transport
+from maze_test.evaluation._settings import CONCURRENCY, CONNECTION
 
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
-
-_PASSING = ("rate-limit", "server", "connection", "unreachable", "timeout", "bad-response")
+_RETRYABLE = ("rate-limit", "server", "connection", "unreachable", "timeout", "bad-response")
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.5, 60.0
 _LONGEST_RETRY_AFTER = 900
-_CONNECT_SECONDS = 10.0
-_REQUESTS_A_CLIENT = 8
-"""A client's cost for each request grows with its connections, so the load is spread."""
-_LONGEST_MESSAGE = 500
-# Shorter keys are placeholders such as EMPTY, and ordinary words would be hidden with them.
-_SHORTEST_SECRET = 6
+_YEAR = 365 * 86400
+_SWITCHES = {
+    "needs-stream": "The endpoint serves this model only as a stream: using --stream.",
+    "needs-responses": "The endpoint serves this model only at /responses: using --api responses.",
+}
+
+_log = logging.getLogger("maze_test")
 
 
-def sent_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return SENT.check({option.name: options.get(option.name) for option in SENT})
-
-
-def sent_settings(model: str, sent: Mapping[str, Any], key_variable: str | None) -> dict[str, Any]:
-    """The model and the checked `SENT` options, as a run file stores them."""
-    settings = {"model": MODEL.check(model)} | {SENT[name].json_key: sent[name] for name in sent}
-    key = _key(key_variable)
-    if "extraBody" in settings and len(key) >= _SHORTEST_SECRET:
-        settings["extraBody"] = json.loads(json.dumps(sent["extra_body"]).replace(key, "[key]"))
-    return settings
-
-
-class Endpoint:
-    """Asks through the official client, with retries of our own: its would miss several faults."""
+class Endpoint(Model):
+    """Has retries of its own, since the official client's would miss several kinds of error."""
 
     def __init__(self, model: str, options: Mapping[str, Any], concurrency: int | None) -> None:
         require_extra("eval", "evaluating a model at an endpoint", "openai")
         sent = sent_options(options)
+        self._fields, self._system = request_fields(model, sent), sent.get("system")
         given = CONNECTION.check({option.name: options.get(option.name) for option in CONNECTION})
         connection = CONNECTION.defaults() | given
-        self._key_variable: str = connection["api_key_env"] or "OPENAI_API_KEY"
-        self._key = _key(self._key_variable)
-        if connection["api_key_env"] and not self._key:
-            raise OptionError("the variable that api-key-env names is not set; give its name only")
-        self._url, self._query, self._shown_url = _split_url(connection["base_url"])
-        self._timeout: float = connection["timeout"]
+        key_variable = connection["api_key_env"]
+        self._address = Address(connection["base_url"], key_variable, options.get("headers"))
+        self.settings = sent_settings(model, sent, key_variable)
+        self.plan = {"baseUrl": self._address.shown_url}
+        self.plan |= {name: connection[name] for name in ("api", "stream") if connection[name]}
+        self.concurrency = concurrency or CONCURRENCY.default
+        self.checks_prompts = connection["check_prompt_tokens"]
+        self._form = RequestForm(connection["api"], connection["stream"])
         self._retries: int = connection["retries"]
-        self._system = sent.get("system")
-        self._body = request_fields(MODEL.check(model), sent)
-        self._tls = _default_tls()
-        self._clients = [self._connect()]
-        self._free_places = self._clients * _REQUESTS_A_CLIENT
-        self._heard = self._replied = False
-        self._paused_until = 0.0
-        self._posts: set[asyncio.Task[bytes]] = set()
-        self.settings = sent_settings(model, sent, self._key_variable)
-        self.plan: dict[str, Any] = {"baseUrl": self._shown_url}
-        self.concurrency: int = concurrency or CONCURRENCY.default
+        per_minute = connection["requests_per_minute"]
+        self._spacing: float = 60 / per_minute if per_minute else 0.0
+        self._transport = Transport(self._address, connection["timeout"])
+        self._was_reached = self._has_replied = False
+        self._next_start = 0.0
+        self._queue = asyncio.Lock()
 
-    def ask(self, prompt: str) -> Future[Response]:
-        return in_background(self._ask(prompt))
+    @property
+    def streamed_tokens(self) -> int:
+        return self._transport.streamed_tokens
+
+    def ask(self, question: Question) -> Future[Response]:
+        return in_background(self._ask(messages_of(question, self._system)))
 
     def close(self) -> None:
-        in_background(self._close()).result()
+        in_background(self._transport.close()).result()
 
-    async def _close(self) -> None:
-        # The HTTP library can swallow a cancellation while it connects, so it is repeated.
-        while self._posts:
-            for post in self._posts:
-                post.cancel()
-            await asyncio.wait(self._posts, timeout=0.05)
-        for client in self._clients:
-            await client.close()
-
-    def _connect(self) -> AsyncOpenAI:
-        import openai
-
-        return openai.AsyncOpenAI(
-            base_url=self._url,
-            default_query=self._query,
-            api_key=self._key or "none",  # the client insists on one; a local server ignores it
-            max_retries=0,
-            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=openai.DefaultAsyncHttpxClient(verify=self._tls),
-        )
-
-    async def _ask(self, prompt: str) -> Response:
-        turns = [("system", self._system)] if self._system else []
-        messages = [
-            {"role": role, "content": encodable(text)} for role, text in [*turns, ("user", prompt)]
-        ]
-        attempts = 0
+    async def _ask(self, messages: list[dict[str, str]]) -> Response:
+        attempts = retries = 0
         while True:
-            while (pause := self._paused_until - time.monotonic()) > 0:
-                await asyncio.sleep(pause)
+            await self._wait_to_start()
             attempts += 1
-            start, body = time.monotonic(), self._body | {"messages": messages}
+            start, form = time.monotonic(), self._form
+            body = form.body(self._fields, messages)
             try:
-                response = await self._try(body)
-                self._heard = self._replied = True
-            except Fault as fault:
-                self._heard |= fault.trouble != "unreachable"
-                if self._renamed_the_token_limit(body, fault):
+                response = self._cleaned(await self._transport.post(form.path, body), messages)
+                self._was_reached = self._has_replied = True
+            except RequestError as error:
+                self._was_reached |= error.kind != "unreachable"
+                if form.mended(error.kind).body(self._fields, messages) != body:
+                    self._switch(error.kind)
                     continue
-                if self._will_retry(fault, attempts):
-                    backoff = min(_FIRST_BACKOFF * 2 ** (attempts - 1), _LONGEST_BACKOFF)
-                    await asyncio.sleep(backoff * random.uniform(0.75, 1))
+                if self._is_retryable(error) and retries < self._retries:
+                    await asyncio.sleep(_backoff(error, retries))
+                    retries += 1
                     continue
-                response = Response(error=self._failure(fault))
+                response = self._outcome(error)
             return replace(response, seconds=round(time.monotonic() - start, 3), attempts=attempts)
 
-    async def _try(self, body: dict[str, Any]) -> Response:
-        import openai
+    async def _wait_to_start(self) -> None:
+        async with self._queue:  # first come, first served
+            while (pause := self._next_start - time.monotonic()) > 0:
+                await asyncio.sleep(pause)
+            self._next_start = time.monotonic() + self._spacing
 
-        if not self._free_places:
-            self._clients.append(self._connect())
-            self._free_places = self._clients[-1:] * _REQUESTS_A_CLIENT
-        client = self._free_places.pop()
-        # The typed call would raise on, or drop, the odd shapes that must be told apart.
-        post = asyncio.create_task(client.post("/chat/completions", body=body, cast_to=bytes))
-        self._posts.add(post)
-        post.add_done_callback(self._forget)
-        try:
-            # The client's own timeout is for each read, which a trickle of spaces never reaches.
-            done, _ = await asyncio.wait([post], timeout=self._timeout)
-            if not done:
-                raise Fault("timeout", f"no reply within {self._timeout:g} s")
-            return read_completion(post.result())
-        except openai.APIStatusError as error:
-            answer = error.response
-            raise http_fault(answer.status_code, answer.headers, answer.content) from None
-        except openai.APIConnectionError as error:
-            # By name, because each major of the client has an HTTP library of its own.
-            name = type(error.__cause__).__name__
-            unreachable = name in ("ConnectError", "ConnectTimeout", "ProxyError")
-            detail = str(error.__cause__ or "") or name
-            raise Fault("unreachable" if unreachable else "connection", detail) from None
-        finally:
-            post.cancel()
-            self._free_places.append(client)
+    def _cleaned(self, response: Response, messages: list[dict[str, str]]) -> Response:
+        """A gateway may repeat the request's headers in any text of a reply."""
+        texts: dict[str, Any] = {
+            name: self._address.secrets.hidden(text, public=messages[0]["content"])
+            for name in ("reply", "reasoning", "finish_reason", "served_model")
+            if (text := getattr(response, name))
+        }
+        return replace(response, **texts)
 
-    def _forget(self, post: asyncio.Task[bytes]) -> None:
-        self._posts.discard(post)
-        if not post.cancelled():
-            post.exception()  # or asyncio would print it, for a request that was given up
+    def _switch(self, refusal: str) -> None:
+        form = self._form.mended(refusal)
+        if form != self._form and refusal in _SWITCHES:
+            _log.warning(_SWITCHES[refusal])
+        self._form = form
 
-    def _renamed_the_token_limit(self, body: dict[str, Any], fault: Fault) -> bool:
-        """Every local server obeys `max_tokens`; OpenAI's reasoning models ask for another name."""
-        asked = fault.trouble == "rejected" and "max_completion_tokens" in fault.message
-        if asked and "max_tokens" in self._body:
-            self._body["max_completion_tokens"] = self._body.pop("max_tokens")
-        return asked and "max_tokens" in body
-
-    def _will_retry(self, fault: Fault, attempts: int) -> bool:
-        if fault.trouble not in _PASSING or (fault.trouble == "unreachable" and not self._heard):
+    def _is_retryable(self, error: RequestError) -> bool:
+        if error.kind not in _RETRYABLE or (error.kind == "unreachable" and not self._was_reached):
             return False
-        if fault.wait > _LONGEST_RETRY_AFTER:
+        if error.wait > _LONGEST_RETRY_AFTER:
+            wait = f"{error.wait:,.0f} s" if error.wait < _YEAR else "over a year"
             raise EndpointError(
-                f"{self._shown_url} asks for a wait of {fault.wait:,.0f} s; run the same command "
-                f"then, to resume ({self._shown(fault.message)})"
+                f"{self._address.shown_url} asks for a wait of {wait}; the same command resumes "
+                f"the run later ({self._address.secrets.one_line(error.message)})"
             )
         # A rate limit is the account's, so every request waits.
-        self._paused_until = max(self._paused_until, time.monotonic() + fault.wait)
-        return attempts <= self._retries
+        self._next_start = max(self._next_start, time.monotonic() + error.wait)
+        return True
 
-    def _failure(self, fault: Fault) -> Failure:
-        """The item's error. Raises where every other item would meet the same."""
-        url, message = self._shown_url, self._shown(fault.message)
-        match fault.trouble:
-            case "key" if self._replied and message.startswith("HTTP 403"):
-                return Failure("rejected", message)  # the key works, so this is about the prompt
-            case "key" if self._key:
-                problem = f"{url} refused the key in {self._key_variable}"
-            case "key":
-                problem = f"{url} needs a key: set {self._key_variable}"
-            case "quota":
-                problem = f"the account at {url} has no credit or quota left"
-            case "not-found":
-                problem = f"{url} has no model {self._body['model']!r}, or the base URL is wrong"
-                problem += "" if url.endswith("/v1") else "; most end in /v1"
-            case "unreachable":
-                problem = f"cannot connect to {url}; check the base URL and that the server is up"
-            case cause:
-                return Failure(cause, message)
-        raise EndpointError(f"{problem} ({message})")
+    def _outcome(self, error: RequestError) -> Response:
+        """What is recorded for the item. Raises where every other item would meet the same."""
+        kind, message = error.kind, self._address.secrets.one_line(error.message)
+        if kind == "truncated":
+            return Response(finish_reason="length")
+        if kind == "max-tokens" and (self._has_replied or self.resumes_replies):
+            # Other prompts left room for the limit, so this one is too long.
+            return Response(error=Failure("context", f"{message}; a lower --max-tokens may fit"))
+        if kind == "key" and self._has_replied and message.startswith("HTTP 403"):
+            kind = "rejected"  # the key works, so this is about the prompt
+        if problem := self._problem_of_the_run(kind):
+            raise EndpointError(f"{problem} ({message})")
+        if kind not in get_args(Cause):
+            kind = "bad-response" if kind == "too-large" else "rejected"
+        return Response(error=Failure(cast("Cause", kind), message))
 
-    def _shown(self, message: str) -> str:
-        """An endpoint's words on one short line, without the key, which some repeat."""
-        for secret in (self._key, *self._query.values()):
-            if len(secret) >= _SHORTEST_SECRET:
-                message = message.replace(secret, "[key]")
-        words = message[: 10 * _LONGEST_MESSAGE].split()
-        line = " ".join("[key]" if "****" in word else word for word in words)
-        return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}..."
-
-
-def _default_tls() -> SSLContext:
-    """What each client would make for itself, at 40 ms a time, in its major's HTTP library."""
-    import openai
-
-    library = openai.DefaultAsyncHttpxClient.__bases__[0].__module__.partition(".")[0]
-    context: SSLContext = import_module(library).create_ssl_context()
-    return context
+    def _problem_of_the_run(self, kind: str) -> str | None:
+        address, model = self._address, self.settings["model"]
+        url, variable = address.shown_url, address.key_variable
+        return {
+            "key": f"{url} refused the key in {variable}"
+            if address.key
+            else f"{url} needs a key: set {variable}",
+            "quota": f"the account at {url} has no credit or quota left",
+            "not-found": f"{url} has no model {model!r}, or the base URL is wrong"
+            + ("" if url.endswith("/v1") else "; most end in /v1")
+            + ("; or it has no Responses API" if self._form.api == "responses" else ""),
+            "needs-responses": f"{url} serves {model!r} only with --api responses",
+            "max-tokens": f"the token limit is too large for {model!r}: lower --max-tokens",
+            "unreachable": f"cannot connect to {url}; check the base URL and that the server is up",
+            "no-descriptors": "this process has run out of file descriptors: lower --concurrency, "
+            "or raise the limit with ulimit -n; the same command resumes the run",
+        }.get(kind)
 
 
-def _key(variable: str | None) -> str:
-    variable = variable or "OPENAI_API_KEY"
-    key = os.environ.get(variable, "").strip()
-    if not (key.isascii() and key.isprintable()):
-        raise OptionError(f"the key in {variable} has a character that no HTTP header can carry")
-    return key
-
-
-def _split_url(given: str | None) -> tuple[str, dict[str, str], str]:
-    """The URL to call, its query, and the URL without what may be secret."""
-    url = (given or os.environ.get("OPENAI_BASE_URL", "")).strip()
-    example = "such as http://localhost:8000/v1 or https://api.openai.com/v1"
-    if not url:
-        raise OptionError(f"give the endpoint with --base-url (base_url in Python), {example}")
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        (parts.hostname or "").encode("idna")
-    except ValueError:
-        valid = False
-    if not valid or not url.isprintable() or " " in url:
-        raise OptionError(f"the base URL must be a whole http or https address, {example}")
-    path = parts.path.rstrip("/").removesuffix("/chat/completions")
-    shown = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
-    return f"{parts.scheme}://{parts.netloc}{path}", dict(parse_qsl(parts.query)), shown
+def _backoff(error: RequestError, retries: int) -> float:
+    """Four retries of a rate limit that names no wait outlast a window of one minute."""
+    is_blind = error.kind == "rate-limit" and not error.wait
+    doublings = 2 * retries + 1 if is_blind else retries
+    return min(_FIRST_BACKOFF * 2.0**doublings, _LONGEST_BACKOFF) * random.uniform(0.8, 1)

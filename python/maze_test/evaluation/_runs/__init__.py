@@ -3,38 +3,48 @@
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
-from maze_test.evaluation._runs._file import read_run, save_run
-from maze_test.evaluation._runs._recorder import Recorder
+from maze_test.evaluation._runs._file import Path, read_run, save_run, stored_revision
 from maze_test.evaluation._runs._records import Result, Run
 from maze_test.evaluation._runs._scoring import replay, rescore, rescore_result
+from maze_test.evaluation._runs._store import Store
 
 if TYPE_CHECKING:
     from maze_test.evaluation._runs._dry_run import dry_run
-    from maze_test.evaluation._runs._evaluate import Exam, evaluate, make_exam, sit
-    from maze_test.evaluation._runs._runner import Request, running
+    from maze_test.evaluation._runs._evaluate import evaluate, run_evaluation
+    from maze_test.evaluation._runs._evaluation import (
+        Evaluation,
+        Request,
+        evaluation_items,
+        plan_evaluation,
+    )
+    from maze_test.evaluation._runs._runner import running
 
 __all__ = [
-    "Exam",
-    "Recorder",
+    "Evaluation",
+    "Path",
     "Request",
     "Result",
     "Run",
+    "Store",
     "dry_run",
     "evaluate",
-    "make_exam",
+    "evaluation_items",
+    "plan_evaluation",
     "read_run",
     "replay",
     "rescore",
     "rescore_result",
+    "run_evaluation",
     "running",
     "save_run",
-    "sit",
+    "stored_revision",
 ]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_dry_run": ("dry_run",),
-        "_evaluate": ("Exam", "evaluate", "make_exam", "sit"),
-        "_runner": ("Request", "running"),
+        "_evaluate": ("evaluate", "run_evaluation"),
+        "_evaluation": ("Evaluation", "Request", "evaluation_items", "plan_evaluation"),
+        "_runner": ("running",),
     },
 )

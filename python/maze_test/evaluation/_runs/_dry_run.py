@@ -2,34 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from statistics import median
 from typing import Any
 
+from maze_test._registry import task_class
 from maze_test.evaluation._models import sent_options, sent_settings
-from maze_test.evaluation._runs._evaluate import Exam
-from maze_test.evaluation._runs._recorder import Recorder, resumable_run
-from maze_test.evaluation._runs._records import Run
+from maze_test.evaluation._runs._evaluation import Evaluation
+from maze_test.evaluation._runs._recorder import resumable_run
+from maze_test.evaluation._runs._scoring import is_multi_turn
+from maze_test.evaluation._runs._store import Store
+from maze_test.task import Item
+
+_BYTES_A_TOKEN = 3
+"""Tokenizers give from 2, for maps and moves, to 4, for prose."""
 
 
 def dry_run(
-    exam: Exam, model: str | None, options: Mapping[str, Any], output: str | None
+    evaluation: Evaluation, model: str | None, options: Mapping[str, Any], output: str | None
 ) -> dict[str, Any]:
     """The requests that are still to be sent. With no `model` there is no run to resume."""
     sent, earlier = sent_options(options), None
     if model is not None:
-        settings = exam.settings | sent_settings(model, sent, options["api_key_env"])
+        settings = evaluation.settings | sent_settings(model, sent, options["api_key_env"])
         earlier = resumable_run(output, settings)
-    requests = exam.requests(Recorder(earlier or Run(exam.settings, exam.plan)))
-    system = sent.get("system", "")
-    sizes = [len((system + request.item.prompt).encode(errors="replace")) for request in requests]
-    return exam.plan | {
+    store, system = Store(earlier), _bytes(sent.get("system", ""))
+    sizes: list[int] = []
+    turns, item, whole = [], None, []
+    for index, sample, asked in evaluation.requests(store):
+        if asked is not item:
+            item, whole = asked, _request_sizes(asked, evaluation.settings.get("history"))
+        left = whole[min(len(store.turns(index, sample)), len(whole) - 1) :]
+        sizes += (system + size for size in left)
+        turns.append(len(left))
+    return evaluation.plan | {
         "requests": len(sizes),
-        "done": exam.n * exam.samples - len(sizes),
-        "promptBytes": {
-            "total": sum(sizes),
-            "median": round(median(sizes or [0])),
-            "max": max(sizes, default=0),
-        },
+        "done": evaluation.n * evaluation.samples - len(turns),
+        "turns": _spread(turns),
+        "promptBytes": _spread(sizes),
+        "promptTokens": _spread([-(-size // _BYTES_A_TOKEN) for size in sizes]),
         "maxReplyTokens": len(sizes) * sent["max_tokens"] if "max_tokens" in sent else None,
     }
+
+
+def _request_sizes(item: Item, history: int | None) -> list[int]:
+    """The bytes of each request, where a model plays as the task's worked solution does."""
+    grown = [0]
+    if is_multi_turn(item):
+        task = task_class(item.task)
+        episode = task.episode(item)
+        replies = [worked.reply() for worked in task.work_out_turns(item)[:-1]]
+        grown += accumulate(_bytes(reply + episode.step(reply).observation) for reply in replies)
+    opening, kept = _bytes(item.prompt), history or len(grown)
+    return [opening + size - grown[max(0, turn - kept)] for turn, size in enumerate(grown)]
+
+
+def _bytes(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _spread(values: Sequence[int]) -> dict[str, int]:
+    middle = round(median(values or [0]))
+    return {"total": sum(values), "median": middle, "max": max(values, default=0)}

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime, timezone
+from itertools import islice
 from typing import Any, get_args
 
 from maze_test._core import VERSION
@@ -19,6 +20,8 @@ from maze_test.evaluation._runs._store import Store
 from maze_test.evaluation._settings import MOST_SAMPLES
 from maze_test.task import Item, Status
 from maze_test.task.options import describe
+
+Path = str | os.PathLike[str]
 
 _OPENING = '{"kind": "run", "formatVersion": '
 _NONE = type(None)
@@ -73,7 +76,7 @@ def encoded(*lines: dict[str, Any]) -> bytes:
     return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
 
 
-def save_run(run: Run, path: str | os.PathLike[str]) -> None:
+def save_run(run: Run, path: Path) -> None:
     """Write a run to a new file, which appears only when it is whole."""
     if os.path.exists(path):
         raise OptionError(f"{os.fspath(path)} exists: name a new file")
@@ -89,13 +92,23 @@ def save_run(run: Run, path: str | os.PathLike[str]) -> None:
                 written.add(index)
 
 
-def read_run(path: str | os.PathLike[str]) -> Run:
+def read_run(path: Path) -> Run:
     """Read a run file, finished or not."""
     with open_text(path) as file:
         run, _ = parse_run(file, os.fspath(path))
     if run is None:
         raise InputError(f"{os.fspath(path)} holds no run yet")
     return run
+
+
+def stored_revision(path: Path | None, task: str) -> int | None:
+    """The revision of the run in `path`, if it holds one of this task."""
+    if path is None or not os.path.isfile(path):
+        return None
+    with open_text(path) as file:
+        run, _ = parse_run(islice(filter(str.strip, file), 1), os.fspath(path))
+    settings = run.settings if run and run.settings.get("task") == task else {}
+    return revision if type(revision := settings.get("revision")) is int else None
 
 
 def parse_run(lines: Iterable[str], name: str) -> tuple[Run | None, bool]:

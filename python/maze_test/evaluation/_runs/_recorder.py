@@ -15,6 +15,7 @@ from maze_test._util.files import STDIN, open_text
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._models import Response
 from maze_test.evaluation._runs._file import (
+    Path,
     encoded,
     header_line,
     item_line,
@@ -58,7 +59,7 @@ class Recorder:
 
 @contextmanager
 def recording(
-    path: str | os.PathLike[str] | None, settings: dict[str, Any], plan: dict[str, Any]
+    path: Path | None, settings: dict[str, Any], plan: dict[str, Any]
 ) -> Iterator[Recorder]:
     """Start or resume the run in `path`, which no other process can then do."""
     if path is None:
@@ -81,7 +82,7 @@ def recording(
         os.fsync(file.fileno())
 
 
-def resumable_run(path: str | os.PathLike[str] | None, settings: dict[str, Any]) -> Run | None:
+def resumable_run(path: Path | None, settings: dict[str, Any]) -> Run | None:
     """What `recording` would resume, read without changing the file."""
     if path is None or not os.path.isfile(path):
         return None
@@ -94,7 +95,7 @@ def _read_earlier(name: str, settings: dict[str, Any]) -> tuple[Run | None, bool
     if run is None or not (changes := _changes(run.settings, settings)):
         return run, cut_off
     # A run that never got a reply has nothing to mix, and its settings are what needed mending.
-    if not run.under_way and not any(result.responses for result in run.results):
+    if not run.has_a_reply:
         return None, False
     raise InputError(
         f"{name} cannot be resumed with other settings: {'; '.join(changes)}. "

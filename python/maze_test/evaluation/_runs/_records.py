@@ -72,6 +72,10 @@ class Run:
     def is_horizon(self) -> bool:
         return bool(self.settings["command"] == "horizon")
 
+    @property
+    def has_a_reply(self) -> bool:
+        return bool(self.under_way) or any(result.responses for result in self.results)
+
     def summary(self, by: str | None = None) -> dict[str, Any]:
         """This run's entry in `maze-test report --json`."""
         from maze_test.evaluation._reports import summarise
@@ -85,24 +89,14 @@ class Run:
         return f"Run(model={self.model!r}, {counts}, path={self.path!r})"
 
 
-def episode_result(
-    index: int,
-    sample: int,
-    item: Item,
-    turns: Sequence[Response],
-    last: Response,
-    score: dict[str, Any] | None,
-) -> Result:
-    """The result of many turns. `last` is the last of them, or the failure that came after."""
-    asked = [*turns, last] if last.error else turns
+def episode_response(turns: Sequence[Response], last: Response) -> Response:
+    """What stands for a whole episode. `last` is its last reply, or the failure that paused it."""
+    if last.error or not turns:
+        return last
     usage: Counter[str] = Counter()
     for turn in turns:
         usage.update(turn.usage)
-    response = replace(
-        last,
-        # A failed request keeps its own count, which may be the evidence of its failure.
-        usage=last.usage if last.error else dict(usage),
-        seconds=round(sum(turn.seconds for turn in asked), 3),
-        attempts=sum(turn.attempts for turn in asked),
+    seconds = round(sum(turn.seconds for turn in turns), 3)
+    return replace(
+        last, usage=dict(usage), seconds=seconds, attempts=sum(t.attempts for t in turns)
     )
-    return Result(index, sample, item, response, score, tuple(turns))

@@ -14,6 +14,10 @@ from maze_test.replies import classify_finish, with_open_thought
 from maze_test.task import Episode, Item, Reader, Score
 
 
+def is_multi_turn(item: Item) -> bool:
+    return task_class(item.task).is_multi_turn(item.options)
+
+
 def replay(item: Item, responses: Iterable[Response], settings: Mapping[str, Any]) -> Episode:
     """The item's episode after these responses, under a run's settings.
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from maze_test.errors import InputError
+from maze_test.errors import InputError, OptionError
 from maze_test.maze._model.fields import answer_block
 from maze_test.maze._options import (
     OPTIONS,
@@ -43,6 +43,12 @@ class MazeTask(Task):
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         return resolve(given)
+
+    @classmethod
+    def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("scenario", "wander") != "wander":
+            raise OptionError("horizon needs the wander scenario, the only one with a set length")
+        return given | {"scenario": "wander"}
 
     @classmethod
     def for_one_trial(cls, options: Mapping[str, object], revision: int | None = None) -> MazeTask:

@@ -44,6 +44,11 @@ class TrackTask(Task):
         resolved = super().resolve_options(given)
         return resolved | {"legs": resolved["legs"] or min(DEFAULT_LEGS, resolved["moves"])}
 
+    @classmethod
+    def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        # One leg is the only number that a walk of any length can have.
+        return {"legs": 1} | given
+
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         track = self._recipe.generate(seed)
         metadata = track.metadata()

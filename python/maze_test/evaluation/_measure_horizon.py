@@ -1,0 +1,82 @@
+"""`horizon`, as a function: the search, then its summary."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from maze_test._registry import TASK, as_task
+from maze_test._util.extras import require_extra
+from maze_test.errors import OptionError
+from maze_test.evaluation._models import ENDPOINT_KEYWORDS, ReplyFunction, make_model
+from maze_test.evaluation._reports import run_notes
+from maze_test.evaluation._runs import Path, Run
+from maze_test.task import Reader, Task
+
+
+def horizon(
+    model: str | ReplyFunction,
+    task: Task | str | None = None,
+    *,
+    n: int | None = None,
+    min_moves: int | None = None,
+    max_moves: int | None = None,
+    seed: int | None = None,
+    split: str | None = None,
+    revision: int | None = None,
+    reader: Reader = "lenient",
+    history: int | None = None,
+    thinking: bool = False,
+    output: Path | None = None,
+    concurrency: int | None = None,
+    name: str | None = None,
+    progress: bool = True,
+    **options: Any,
+) -> dict[str, Any]:
+    """Find the length at which a model is right half of the time: `maze-test horizon --json`.
+
+    `model` and the endpoint's keywords are those of `evaluate`. The other keywords are options of
+    the task, which stay fixed. Of a `Task`, those stay fixed that are not its defaults.
+    """
+    require_extra("eval", "a horizon", "numpy", "scipy")
+    from maze_test.evaluation._horizon import measure_horizon, plan_search
+
+    endpoint = {key: options.pop(key, None) for key in ENDPOINT_KEYWORDS}
+    if task is not None and not isinstance(task, str):
+        given = as_task(task)
+        task, options = given.name, _chosen_options(given) | options
+        revision = revision or (None if given.follows_latest else given.revision)
+    search = plan_search(
+        TASK.default if task is None else task,
+        options,
+        revision=revision,
+        n=n,
+        min_moves=min_moves,
+        max_moves=max_moves,
+        seed=seed,
+        split=split,
+        reader=reader,
+        history=history,
+        thinking=thinking,
+        output=output,
+    )
+    asked = make_model(model, name, concurrency, endpoint)
+    return horizon_summary(measure_horizon(asked, search, output, progress))
+
+
+def horizon_summary(run: Run) -> dict[str, Any]:
+    from maze_test.evaluation._horizon import summarise_horizon
+
+    summary = summarise_horizon(run)
+    return summary | {"notes": summary["notes"] + run_notes(run)}
+
+
+def _chosen_options(task: Task) -> dict[str, Any]:
+    """Without the length, and without each option that would have that value anyway."""
+    chosen = task.options
+    for name in reversed([name for name in chosen if name != task.length_option]):
+        fewer = {key: value for key, value in chosen.items() if key != name}
+        with suppress(OptionError):
+            if type(task)(fewer, task.revision) == task:
+                chosen = fewer
+    return {name: value for name, value in chosen.items() if name != task.length_option}

@@ -1,0 +1,130 @@
+"""The one table of what providers' errors mean. Their wording drifts, so a code comes first."""
+
+from __future__ import annotations
+
+import math
+import re
+import time
+from collections.abc import Container, Mapping
+from email.utils import mktime_tz, parsedate_tz
+from typing import Literal
+
+from maze_test.evaluation._models._response import Cause
+
+Refusal = Literal[
+    # About one prompt.
+    "truncated",
+    "context",
+    "content-filter",
+    "rejected",
+    # Transient.
+    "rate-limit",
+    "server",
+    # About every request of a run.
+    "key",
+    "quota",
+    "not-found",
+    "max-tokens",
+    # The same request would be served in another form.
+    "needs-stream",
+    "needs-responses",
+    "needs-max-completion-tokens",
+    "no-stream-options",
+]
+
+_ANY = range(1000)
+_INVALID = (400, 422)
+_INVALID_OR_RELAYED = (400, 422, 500)
+"""A gateway passes on its provider's 400 as a 500, and an error inside a 200 has no status."""
+_LIMIT = r"max_(completion_|output_|new_)?tokens"
+
+_TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
+    # DashScope gives a limit for each minute the code that OpenAI gives an empty account.
+    (_ANY, r"free allocated quota|arrearage", "quota"),
+    (_ANY, r"allocated quota exceeded|error-code#token-limit", "rate-limit"),
+    (_ANY, r"insufficient_quota|credit balance is too low|exceeded_current_quota", "quota"),
+    ((402,), "", "quota"),
+    ((429,), "", "rate-limit"),
+    ((500,), r"rate_limit_(exceeded|error)", "rate-limit"),
+    ((401,), "", "key"),
+    # OpenAI, when reasoning used up the limit.
+    (_INVALID_OR_RELAYED, rf"(not|n't) (be )?finish.{{0,80}}({_LIMIT}|output limit)", "truncated"),
+    # vLLM and OpenAI; Anthropic; DashScope and DeepSeek. Some also speak of the context.
+    (_INVALID, rf"{_LIMIT}.{{0,40}} is too large|{_LIMIT}: \d+ > \d+", "max-tokens"),
+    (_INVALID, rf"range of {_LIMIT}", "max-tokens"),
+    ((413,), "", "context"),
+    (
+        _INVALID_OR_RELAYED,
+        r"context[ _-]?(length|size|window|limit)|max(imum)?[ _]model[ _]len"
+        r"|(prompt|input)( is)? too long|input token count|reduce the length"
+        r"|maximum prompt length|`inputs` tokens"
+        r"|exceeded model token limit|range of input length",  # Moonshot, DashScope
+        "context",
+    ),
+    (_INVALID_OR_RELAYED, r"content_(filter|policy_violation)|data_?inspection", "content-filter"),
+    (_INVALID, r"stream_options", "no-stream-options"),
+    (
+        _INVALID,
+        r"non-?stream|only (support|available|work).{0,30}stream|stream\W{1,4}false"
+        r"|(enable|requires?|must use) (the )?stream|stream\w*\W{1,4}(mode )?(is required|only)"
+        r"|stream\W{1,4}(parameter )?must be (set to )?\W?(true|enabled)",
+        "needs-stream",
+    ),
+    (_INVALID, r"max_completion_tokens", "needs-max-completion-tokens"),
+    (
+        (400, 404),
+        r"(only|use|via|try).{0,60}(v1\\?/responses|responses (api|endpoint))",
+        "needs-responses",
+    ),
+    ((500,), r"invalid_prompt", "rejected"),
+    (range(500, 600), "", "server"),
+    ((408, 409, 425), "", "server"),
+    ((404, 405), "", "not-found"),
+    (
+        _ANY,
+        r"model_not_found|(unknown|invalid|no such|not a valid) model"
+        r"|\bmodel\b.{0,200}(not found|not exist)",
+        "not-found",
+    ),
+    ((403,), "", "key"),
+    (_ANY, r"(invalid|incorrect)[ _]api[ _]key|api[ _]key (not valid|invalid)", "key"),
+)
+"""Statuses, a pattern in the body, and the meaning. The first row that fits decides."""
+
+_LONGEST_READ = 5000
+
+
+class RequestError(Exception):
+    """One try that gave no reply. `wait` is the seconds that the endpoint asked for."""
+
+    def __init__(
+        self,
+        kind: Refusal | Cause | Literal["unreachable", "too-large", "no-descriptors"],
+        message: str,
+        wait: float = 0.0,
+    ) -> None:
+        self.kind, self.message, self.wait = kind, message, wait
+
+
+def classify_refusal(status: int | None, text: str) -> Refusal:
+    """What an error's HTTP status and body mean. Without a status, only the words decide."""
+    status, text = status or 400, text[:_LONGEST_READ]
+    for statuses, pattern, refusal in _TABLE:
+        if status in statuses and re.search(pattern, text, re.IGNORECASE):
+            return refusal
+    return "rejected"
+
+
+def asked_wait(headers: Mapping[str, str], text: str) -> float:
+    """The seconds to wait, from the headers or from Gemini's details in the body."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
+        value = headers.get(name, "").strip()
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+            return float(value) * unit
+        try:
+            if date := parsedate_tz(value):
+                return max(0.0, mktime_tz(date) - time.time())
+        except (ValueError, OverflowError):  # a year that the calendar does not have
+            return math.inf
+    delay = re.search(r"retry_?delay\W{1,8}([0-9]+(\.[0-9]+)?)s", text, re.IGNORECASE)
+    return float(delay[1]) if delay else 0.0
