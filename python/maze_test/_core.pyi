@@ -1,7 +1,7 @@
 """The Rust core. Private: its users are the task packages."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Final, Literal, TypeAlias, final
+from typing import Any, Final, Literal, TypeAlias, TypedDict, final
 
 __all__ = [
     "MAX_CELLS",
@@ -15,6 +15,8 @@ __all__ = [
     "TRACK_MAX_MOVES",
     "TRACK_MAX_SIDE",
     "VERSION",
+    "ExploreMap",
+    "ExplorePlay",
     "Labels",
     "MazeLayout",
     "MazeOutline",
@@ -196,6 +198,81 @@ class MazeWalk:
     def step(self, index: int) -> MazeStep: ...
     def misreadings(self) -> list[tuple[str, _Fields]]:
         """The final state under each single misreading of the rules."""
+
+_Position: TypeAlias = tuple[int, int]
+"""A row and a column, counted from 1."""
+
+class _Par(TypedDict):
+    mean: float
+    budget: int
+    tie_break: int
+
+class _Plan(TypedDict):
+    aim: Literal["goal", "key", "door", "frontier"]
+    start: _Position
+    sighted: list[_Position]
+    target: _Position
+    moves: str
+    distance: int
+
+class _Leg(TypedDict):
+    layers: list[list[tuple[_Position, str]]]
+    moves: str
+
+class _Outcome(TypedDict):
+    made: int
+    stop: Literal["wall", "door"] | None
+    used: str
+    ending: Literal["goal", "death", "budget"] | None
+    row: int
+    col: int
+    health: int
+    keys: str
+    left: int
+
+class _Mistake(TypedDict):
+    turn: int
+    move: int
+    row: int
+    col: int
+
+class _Tally(TypedDict):
+    moves: int
+    retraced: int
+    progress: float
+    wall: _Mistake | None
+    loop: _Mistake | None
+
+@final
+class ExploreMap:
+    HEALTH: Final[int]
+    TRAP_DAMAGE: Final[int]
+    HEALING: Final[int]
+    def __new__(cls, rows: Sequence[str]) -> ExploreMap: ...
+    @staticmethod
+    def generate(*, rows: int, cols: int, doors: int, traps: int, seed: int) -> ExploreMap: ...
+    def rows(self) -> list[str]: ...
+    def walls(self) -> str: ...
+    def route(self) -> str:
+        """A shortest solution."""
+    def legs(self) -> list[_Leg]:
+        """For each key and the goal, the search that finds it: cells with their last moves."""
+    def par(self, view: int, moves_per_turn: int) -> _Par: ...
+    def careful_turns(self, view: int, moves_per_turn: int, tie_break: int) -> list[_Plan]: ...
+    def mindless(self, habit: str, view: int | None, budget: int, seed: int) -> str:
+        """The moves of a player without memory. With a `view`, it heads for what it sees."""
+    def walk(self, moves: str) -> MazeWalk: ...
+
+@final
+class ExplorePlay:
+    def __new__(
+        cls, map: ExploreMap, view: int, moves_per_turn: int, budget: int
+    ) -> ExplorePlay: ...
+    def take_turn(self, turn: int, moves: str) -> _Outcome: ...
+    def view(self) -> str: ...
+    def tally(self) -> _Tally: ...
+    def seen(self, skip: int) -> list[_Position]:
+        """The cells seen so far, earliest first, without the first `skip`."""
 
 @final
 class RowPhrases:

@@ -22,6 +22,7 @@ ENTRY_POINT_GROUP = "maze_test.tasks"
 BUILT_IN = {
     "maze": "maze_test.maze:MazeTask",
     "maze-track": "maze_test.maze.track:TrackTask",
+    "maze-explore": "maze_test.maze.explore:ExploreTask",
     "pacman-path": "maze_test.pacman:PathTask",
     "pacman-build": "maze_test.pacman:BuildTask",
     "pangram": "maze_test.pangram:PangramTask",

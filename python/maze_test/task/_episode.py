@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from maze_test.errors import OptionError
 from maze_test.replies import chat_messages
@@ -11,9 +11,7 @@ from maze_test.task._item import Item
 from maze_test.task._score import Score, truncated_score
 from maze_test.task._task import Reader, Task, reply_text
 from maze_test.task.options import HISTORY, READER, THINKING
-
-if TYPE_CHECKING:
-    from maze_test.task.scene import Scene
+from maze_test.task.scene import Exchange, Scene
 
 MOST_UNREADABLE_IN_A_ROW = 3
 
@@ -47,7 +45,10 @@ class Game(ABC):
         """What the replies so far have earned, were the game to end now."""
 
     def scene(self) -> Scene | None:
-        """What the pictures draw of the play so far."""
+        """What the pictures draw of the play so far.
+
+        Give one of `turns` for every reply, readable or not. The episode fills in their texts.
+        """
         return None
 
 
@@ -141,7 +142,16 @@ class Episode:
 
     def scene(self) -> Scene | None:
         """What the pictures draw. It shows what is hidden from the model."""
-        return self._game.scene()
+        scene = self._game.scene()
+        if scene is None or not scene.turns:
+            return scene
+        # The game never meets a reply that was cut off.
+        turns = [*scene.turns, Exchange("", "", scene.turns[-1].moves)]
+        told = [
+            turn._replace(reply=reply, observation=observation)
+            for turn, (reply, observation) in zip(turns, self._turns, strict=False)
+        ]
+        return scene._replace(turns=told)
 
     def _record(self) -> tuple[Any, ...]:
         settings = self._history, self._reader, self._thinking

@@ -115,6 +115,13 @@ class Exchange(NamedTuple):
     """The cells that the observation showed for the first time."""
 
 
+class Control(NamedTuple):
+    """A key that a person can press, named as browsers name it, and the reply that it sends."""
+
+    key: str
+    reply: str
+
+
 class Scene(NamedTuple):
     """A map, and what happens on it. Its words are in `language`."""
 
@@ -134,6 +141,7 @@ class Scene(NamedTuple):
     turns: Sequence[Exchange] = ()
     seen_at_first: Sequence[Cell] | None = None
     """The cells that the opening shows, where the rest of the map is hidden from the model."""
+    controls: Sequence[Control] = ()
 
     def cell_name(self, cell: Cell) -> str:
         row, column = cell[0] + 1, self.columns[cell[1]]

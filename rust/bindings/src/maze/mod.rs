@@ -1,5 +1,6 @@
 //! Maze trials.
 
+mod explore;
 mod layout;
 mod recipe;
 mod text;
@@ -13,6 +14,8 @@ use pyo3::prelude::*;
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_MAZE_MOVES", maze::MAX_MOVES)?;
     module.add("MAX_MAZE_PIECES", maze::MAX_PIECES)?;
+    module.add_class::<explore::ExploreMap>()?;
+    module.add_class::<explore::ExplorePlay>()?;
     module.add_class::<layout::MazeLayout>()?;
     module.add_class::<layout::MazeOutline>()?;
     module.add_class::<recipe::MazeRecipe>()?;

@@ -1,6 +1,7 @@
 //! Maze trials: a furnished maze, an explorer and a list of moves.
 
 mod classic;
+pub mod explore;
 mod explorer;
 mod failure;
 mod furnish;

@@ -1,0 +1,87 @@
+"""The options of `maze-explore`, and its ladder."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from maze_test._util.catalogue import Catalogues
+from maze_test.errors import OptionError
+from maze_test.task.options import Integer, Option, OptionSet, Switch, language_option
+
+CATALOGUES = Catalogues(__file__)
+
+_SIDE = Integer(5, 201)
+_USUAL = {"doors": 5, "traps": 3}
+# The cells inside the outer wall that each needs: by default, and at the least.
+_ROOM = {"doors": (30, 16), "traps": (40, 16)}
+
+OPTIONS = OptionSet(
+    Option("rows", _SIDE, 15, "number of rows, with the outer wall"),
+    Option("cols", _SIDE, 15, "number of columns, with the outer wall"),
+    Option("doors", Integer(0, 30), None, "locked doors (default: 5, or fewer in a small maze)"),
+    Option("traps", Integer(0, 500), None, "traps (default: 3, or fewer in a small maze)"),
+    Option("view", Integer(1, 50), 2, "how many cells are seen each way"),
+    Option("full_map", Switch(), False, "show the whole map, and take the route in one reply"),
+    Option("moves_per_turn", Integer(1, 1000), 8, "the most moves that one reply can make"),
+    Option("coordinates", Switch(), True, "tell the model its row and column"),
+    language_option(CATALOGUES.languages),
+)
+
+LADDER = tuple(
+    {"rows": side, "cols": side, "doors": doors, "traps": traps}
+    for side, doors, traps in (
+        (7, 0, 0),
+        (8, 1, 0),
+        (9, 2, 0),
+        (11, 2, 1),
+        (12, 3, 2),
+        (13, 4, 2),
+        (15, 5, 3),
+        (17, 6, 4),
+        (20, 7, 5),
+        (24, 8, 7),
+        (29, 9, 10),
+        (35, 10, 15),
+        (43, 12, 20),
+        (53, 14, 30),
+    )
+)
+
+
+def resolve(given: dict[str, Any]) -> dict[str, Any]:
+    options = OPTIONS.defaults() | given
+    rows, cols = options["rows"], options["cols"]
+    inner = (rows - 2) * (cols - 2)
+    for name, (usual_room, least_room) in _ROOM.items():
+        most = max(1, inner // least_room)
+        if options[name] is None:
+            options[name] = min(_USUAL[name], inner // usual_room)
+        elif options[name] > most:
+            raise OptionError(
+                f"{name} must be at most {most} in a maze of {rows} rows and {cols} columns, "
+                f"not {options[name]}"
+            )
+    return options
+
+
+class Setting(NamedTuple):
+    """An item's resolved options."""
+
+    rows: int
+    cols: int
+    doors: int
+    traps: int
+    view: int
+    full_map: bool
+    moves_per_turn: int
+    coordinates: bool
+    language: str
+
+    @property
+    def reach(self) -> int:
+        """The cells seen each way."""
+        return max(self.rows, self.cols) if self.full_map else self.view
+
+    @property
+    def words(self) -> dict[str, Any]:
+        return CATALOGUES[self.language]

@@ -1,0 +1,232 @@
+//! A maze to explore and a game in it, both kept on the Rust side.
+
+use std::sync::Arc;
+
+use maze_test_core::grid::{Cell, Direction, Grid, letters, parse_moves};
+use maze_test_core::maze::explore::{self, Design, Map, Mindless, Par, Play, Sight};
+use maze_test_core::random::Random;
+use pyo3::prelude::*;
+
+use super::walk::MazeWalk;
+use super::wire::named;
+use crate::call::{call_core, to_python};
+
+/// A row and a column, counted from 1.
+type Position = (usize, usize);
+
+fn position(grid: &Grid, cell: Cell) -> Position {
+    let (row, col) = grid.position(cell);
+    (row + 1, col + 1)
+}
+
+#[derive(IntoPyObject)]
+struct ParFacts {
+    mean: f64,
+    budget: u32,
+    tie_break: usize,
+}
+
+#[derive(IntoPyObject)]
+struct Plan {
+    aim: &'static str,
+    start: Position,
+    sighted: Vec<Position>,
+    target: Position,
+    moves: String,
+    distance: usize,
+}
+
+#[derive(IntoPyObject)]
+struct Leg {
+    layers: Vec<Vec<(Position, String)>>,
+    moves: String,
+}
+
+#[derive(IntoPyObject)]
+struct Outcome {
+    made: usize,
+    stop: Option<&'static str>,
+    used: String,
+    ending: Option<&'static str>,
+    row: usize,
+    col: usize,
+    health: u64,
+    keys: String,
+    left: u32,
+}
+
+#[derive(IntoPyObject)]
+struct Mistake {
+    turn: u32,
+    #[pyo3(item("move"))]
+    moves: u32,
+    row: usize,
+    col: usize,
+}
+
+#[derive(IntoPyObject)]
+struct Tally {
+    moves: u32,
+    retraced: u32,
+    progress: f64,
+    wall: Option<Mistake>,
+    #[pyo3(item("loop"))]
+    looped: Option<Mistake>,
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+pub struct ExploreMap(Arc<Map>);
+
+#[pymethods]
+impl ExploreMap {
+    #[classattr]
+    const HEALTH: u32 = explore::HEALTH;
+    #[classattr]
+    const TRAP_DAMAGE: u32 = explore::TRAP_DAMAGE;
+    #[classattr]
+    const HEALING: u32 = explore::HEALING;
+
+    #[new]
+    fn new(py: Python<'_>, rows: Vec<String>) -> PyResult<Self> {
+        call_core(py, |_| Map::from_rows(&rows)).map(|map| Self(Arc::new(map)))
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (*, rows, cols, doors, traps, seed))]
+    fn generate(
+        py: Python<'_>,
+        rows: usize,
+        cols: usize,
+        doors: usize,
+        traps: usize,
+        seed: u64,
+    ) -> PyResult<Self> {
+        let design = Design { rows, cols, doors, traps };
+        call_core(py, |interrupt| design.generate(seed, interrupt)).map(|map| Self(Arc::new(map)))
+    }
+
+    fn rows(&self) -> Vec<String> {
+        self.0.rows()
+    }
+
+    fn walls(&self) -> String {
+        self.0.maze.grid.draw()
+    }
+
+    fn route(&self) -> String {
+        letters(&self.0.route)
+    }
+
+    fn legs(&self, py: Python<'_>) -> PyResult<Vec<Leg>> {
+        let grid = &self.0.maze.grid;
+        call_core(py, |_| {
+            let mut legs = Vec::new();
+            self.0.search(|leg| {
+                let entry = |&cell: &Cell| {
+                    let way: Option<Direction> = leg.search.entered_by(cell);
+                    (position(grid, cell), letters(way.as_slice()))
+                };
+                let layers = leg.layers(grid).map(|cells| cells.iter().map(entry).collect());
+                legs.push(Leg { layers: layers.collect(), moves: letters(&leg.moves) });
+            })?;
+            Ok(legs)
+        })
+    }
+
+    fn par(&self, py: Python<'_>, view: usize, moves_per_turn: usize) -> PyResult<ParFacts> {
+        let sight = Sight { view, moves_per_turn };
+        let Par { mean, budget, tie_break } =
+            call_core(py, |interrupt| Par::measure(&self.0, sight, interrupt))?;
+        Ok(ParFacts { mean, budget, tie_break })
+    }
+
+    fn careful_turns(
+        &self,
+        py: Python<'_>,
+        view: usize,
+        moves_per_turn: usize,
+        tie_break: usize,
+    ) -> PyResult<Vec<Plan>> {
+        let at = |&cell: &Cell| position(&self.0.maze.grid, cell);
+        call_core(py, |interrupt| {
+            let (sight, mut plans) = (Sight { view, moves_per_turn }, Vec::new());
+            explore::explore_carefully(&self.0, sight, tie_break, interrupt, |plan| {
+                plans.push(Plan {
+                    aim: plan.aim.into(),
+                    start: at(&plan.from),
+                    sighted: plan.sighted.iter().map(at).collect(),
+                    target: at(&plan.target),
+                    moves: letters(&plan.way[..plan.moves]),
+                    distance: plan.way.len(),
+                });
+            })?;
+            Ok(plans)
+        })
+    }
+
+    fn mindless(
+        &self,
+        py: Python<'_>,
+        habit: &str,
+        view: Option<usize>,
+        budget: u32,
+        seed: u64,
+    ) -> PyResult<String> {
+        let sight = view.map(|view| Sight { view, moves_per_turn: 1 });
+        let player = Mindless { habit: named(habit)?, sight };
+        let mut random = Random::scrambled(seed, 0);
+        Ok(py.detach(|| letters(&player.play(&self.0, budget, &mut random).0)))
+    }
+
+    fn walk(&self, py: Python<'_>, moves: &str) -> PyResult<MazeWalk> {
+        call_core(py, |_| self.0.walk(parse_moves(moves)?)).map(MazeWalk::new)
+    }
+}
+
+/// A turn is too short to be worth letting go of the GIL.
+#[pyclass(module = "maze_test._core")]
+pub struct ExplorePlay(Play);
+
+#[pymethods]
+impl ExplorePlay {
+    #[new]
+    fn new(map: &ExploreMap, view: usize, moves_per_turn: usize, budget: u32) -> Self {
+        Self(Play::new(Arc::clone(&map.0), Sight { view, moves_per_turn }, budget))
+    }
+
+    fn take_turn(&mut self, turn: u32, moves: &str) -> PyResult<Outcome> {
+        let play = &mut self.0;
+        let outcome = play.take_turn(turn, &parse_moves(moves).map_err(to_python)?);
+        let (row, col) = position(&play.map.maze.grid, play.state().cell);
+        Ok(Outcome {
+            made: outcome.made,
+            stop: outcome.stop.map(Into::into),
+            used: outcome.used,
+            ending: play.ending().map(Into::into),
+            row,
+            col,
+            health: play.state().health,
+            keys: play.keys(),
+            left: play.moves_left(),
+        })
+    }
+
+    fn view(&self) -> String {
+        self.0.view()
+    }
+
+    fn tally(&self) -> Tally {
+        let explore::Tally { moves, retraced, bump, looped, .. } = self.0.tally;
+        let told = |explore::Mistake { turn, moves, cell }| {
+            let (row, col) = position(&self.0.map.maze.grid, cell);
+            Mistake { turn, moves, row, col }
+        };
+        let progress = self.0.progress();
+        Tally { moves, retraced, progress, wall: bump.map(told), looped: looped.map(told) }
+    }
+
+    fn seen(&self, skip: usize) -> Vec<Position> {
+        let cells = self.0.seen().get(skip..).unwrap_or_default();
+        cells.iter().map(|&cell| position(&self.0.map.maze.grid, cell)).collect()
+    }
+}

@@ -1,0 +1,231 @@
+//! Makes a maze. Nothing here depends on what the player will be shown.
+
+use super::careful::{Par, explore_carefully};
+use super::map::{MATERIALS, Map, POTION, TRAP, furnished};
+use super::mindless::{Habit, Mindless};
+use super::play::Sight;
+use super::walls::{dig, inner_cells, is_solid};
+use crate::grid::{Cell, Direction, Grid};
+use crate::interrupt::Interrupt;
+use crate::maze::pieces::{Material, Piece};
+use crate::random::Random;
+use crate::search::{Search, cells_along};
+use crate::{Error, Result};
+
+const STREAM: u64 = 0x6578_706C_6F72_65;
+const ATTEMPTS: usize = 2_000;
+/// Mazes that a hand on the wall solves are passed over, at most this many times.
+const REJECTIONS: usize = 30;
+const REFERENCE_SIGHT: Sight = Sight { view: 2, moves_per_turn: 8 };
+const CELLS_PER_LOOP: usize = 60;
+const TRAPS_PER_POTION: usize = 3;
+/// The zone of the cells that lie behind no door.
+const OPEN: usize = 0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Design {
+    pub rows: usize,
+    pub cols: usize,
+    pub doors: usize,
+    pub traps: usize,
+}
+
+impl Design {
+    pub fn generate(self, seed: u64, interrupt: &Interrupt) -> Result<Map> {
+        if self.rows.min(self.cols) < 5 {
+            return Err(Error::Invalid("a maze to explore has at least 5 rows and columns".into()));
+        }
+        let mut random = Random::scrambled(seed, STREAM);
+        // With fewer doors, a hand on the wall solves nearly every maze.
+        let mut rejections = if self.doors < 3 { 0 } else { REJECTIONS };
+        let mut last = None;
+        for _ in 0..ATTEMPTS {
+            interrupt.check(self.rows * self.cols * (self.doors + 1))?;
+            let grid = dig(self.rows, self.cols, &mut random)?;
+            let Some(map) = self.furnish(grid, &mut random) else { continue };
+            if rejections == 0 || needs_memory(&map, &mut random, interrupt)? {
+                return Ok(map);
+            }
+            rejections -= 1;
+            last = Some(map);
+        }
+        last.ok_or_else(|| {
+            let Self { rows, cols, doors, traps } = self;
+            Error::Generation(format!(
+                "no maze of {rows} rows and {cols} columns was found with room for {doors} doors \
+                 and {traps} traps; use fewer, or enlarge the maze"
+            ))
+        })
+    }
+
+    fn furnish(self, grid: Grid, random: &mut Random) -> Option<Map> {
+        let entry = *random.choose(&grid.floor_cells())?;
+        let mut chain = Chain::new(grid, entry);
+        // From the goal backwards: each new zone holds the key to the door placed before it.
+        let mut last_door = None;
+        let mut goal = entry;
+        for zone in (OPEN..=self.doors).rev() {
+            let door = if zone == OPEN { None } else { Some(chain.lock_zone(zone, random)?) };
+            let spot = chain.farthest_dead_end(zone, last_door.map_or(entry, |(cell, _)| cell))?;
+            match last_door {
+                Some((_, material)) => chain.pieces.push((spot, Piece::Key(material))),
+                None => goal = spot,
+            }
+            last_door = door;
+        }
+        chain.open_loops(goal, random);
+
+        let mut map = Map::new(furnished(chain.grid, entry, goal, &chain.pieces)).ok()?;
+        let maze = &mut map.maze;
+        let mut on_route = maze.grid.table(false);
+        for cell in cells_along(&maze.grid, entry, &map.route) {
+            on_route[cell.index()] = true;
+        }
+        let mut floor = maze.grid.floor_cells();
+        // With no trap on it, the route stays the shortest, and nobody has to take damage.
+        for (piece, count) in [(TRAP, self.traps), (POTION, self.traps.div_ceil(TRAPS_PER_POTION))]
+        {
+            random.shuffle(&mut floor);
+            let mut cells = floor.iter().filter(|cell| piece != TRAP || !on_route[cell.index()]);
+            for _ in 0..count {
+                let cell = *cells.find(|&&cell| maze.is_free(cell))?;
+                maze.put(cell, piece);
+            }
+        }
+        Some(map)
+    }
+}
+
+fn needs_memory(map: &Map, random: &mut Random, interrupt: &Interrupt) -> Result<bool> {
+    let moves = explore_carefully(map, REFERENCE_SIGHT, 0, interrupt, |_| ())?;
+    let budget = Par::of(&[moves]).budget;
+    let wins = |habit| Mindless { habit, sight: Some(REFERENCE_SIGHT) }.play(map, budget, random).1;
+    Ok(![Habit::LeftHand, Habit::RightHand].into_iter().any(wins))
+}
+
+/// A tree of corridors that is being divided by doors into zones.
+struct Chain {
+    grid: Grid,
+    entry: Cell,
+    tree: Search,
+    zones: Vec<usize>,
+    /// The doors that lie behind no other. Their materials differ, so no key fits two of them.
+    exposed: Vec<(Cell, Material)>,
+    pieces: Vec<(Cell, Piece)>,
+}
+
+/// What of the open zone lies in a cell's branch of the tree.
+#[derive(Clone, Copy, Default)]
+struct Branch {
+    cells: usize,
+    dead_ends: usize,
+    doors: usize,
+}
+
+impl Chain {
+    fn new(grid: Grid, entry: Cell) -> Self {
+        let (tree, zones) = (Search::all(&grid, entry), grid.table(OPEN));
+        Self { grid, entry, tree, zones, exposed: Vec::new(), pieces: Vec::new() }
+    }
+
+    fn parent(&self, cell: Cell) -> Option<Cell> {
+        self.tree.entered_by(cell).map(|way| self.grid.step(cell, way.opposite()))
+    }
+
+    fn is_dead_end(&self, cell: Cell) -> bool {
+        cell != self.entry && self.grid.degree(cell) == 1
+    }
+
+    fn branches(&self) -> Vec<Branch> {
+        let mut branches = self.grid.table(Branch::default());
+        self.exposed.iter().for_each(|(cell, _)| branches[cell.index()].doors = 1);
+        for &cell in self.tree.order().iter().rev() {
+            if self.zones[cell.index()] == OPEN {
+                branches[cell.index()].cells += 1;
+                branches[cell.index()].dead_ends += usize::from(self.is_dead_end(cell));
+            }
+            if let Some(parent) = self.parent(cell) {
+                let Branch { cells, dead_ends, doors } = branches[cell.index()];
+                let above = &mut branches[parent.index()];
+                above.cells += cells;
+                above.dead_ends += dead_ends;
+                above.doors += doors;
+            }
+        }
+        branches
+    }
+
+    /// Closes off about a fair share of the open zone, leaving a dead end for each key to come.
+    fn lock_zone(&mut self, zone: usize, random: &mut Random) -> Option<(Cell, Material)> {
+        let branches = self.branches();
+        let all = branches[self.entry.index()];
+        let share = all.cells * random.between(15, 65) / (100 * (zone + 1));
+        let fits = |&cell: &Cell| {
+            let Branch { dead_ends, doors, .. } = branches[cell.index()];
+            self.grid.degree(cell) == 2
+                && dead_ends > 0
+                && all.dead_ends - dead_ends >= zone
+                && all.doors - doors < MATERIALS.len()
+        };
+        let sites = self.tree.order().iter().copied().filter(fits);
+        let door = sites.min_by_key(|cell| branches[cell.index()].cells.abs_diff(share))?;
+        self.zones[door.index()] = zone;
+        for &cell in self.tree.order() {
+            let is_behind = self.parent(cell).is_some_and(|up| self.zones[up.index()] == zone);
+            if is_behind && self.zones[cell.index()] == OPEN {
+                self.zones[cell.index()] = zone;
+            }
+        }
+        let mut exposed = std::mem::take(&mut self.exposed);
+        exposed.retain(|&(cell, _)| {
+            self.parent(cell).is_some_and(|up| self.zones[up.index()] == OPEN)
+        });
+        let material = self.pick_material(&exposed, random)?;
+        exposed.push((door, material));
+        self.exposed = exposed;
+        self.pieces.push((door, Piece::Door(material)));
+        Some((door, material))
+    }
+
+    /// One of the least used materials among those that no `exposed` door has.
+    fn pick_material(&self, exposed: &[(Cell, Material)], random: &mut Random) -> Option<Material> {
+        let mut materials = MATERIALS;
+        random.shuffle(&mut materials);
+        let uses = |&material: &Material| {
+            self.pieces.iter().filter(|&&(_, piece)| piece == Piece::Door(material)).count()
+        };
+        let is_free = |material: &Material| exposed.iter().all(|(_, taken)| taken != material);
+        materials.into_iter().filter(is_free).min_by_key(uses)
+    }
+
+    fn farthest_dead_end(&self, zone: usize, from: Cell) -> Option<Cell> {
+        let search = Search::all(&self.grid, from);
+        let fits = |&cell: &Cell| self.zones[cell.index()] == zone && self.is_dead_end(cell);
+        search.order().iter().rev().copied().find(fits)
+    }
+
+    /// Joins corridors of one zone, so that every door stays the only way through.
+    fn open_loops(&mut self, goal: Cell, random: &mut Random) {
+        let mut walls: Vec<Cell> =
+            inner_cells(&self.grid).filter(|&cell| self.grid.degree(cell) == 2).collect();
+        random.shuffle(&mut walls);
+        let mut loops = self.grid.area() / CELLS_PER_LOOP;
+        for wall in walls {
+            let joins = |way: Direction| {
+                let ends = [way, way.opposite()].map(|way| self.grid.step(wall, way));
+                let is_plain = |&end: &Cell| {
+                    self.tree.reached(end)
+                        && end != goal
+                        && self.pieces.iter().all(|&(cell, _)| cell != end)
+                };
+                is_solid(&self.grid, wall, way)
+                    && self.zones[ends[0].index()] == self.zones[ends[1].index()]
+                    && ends.iter().all(is_plain)
+            };
+            if loops > 0 && (joins(Direction::Up) || joins(Direction::Left)) {
+                self.grid.set_floor(wall, true);
+                loops -= 1;
+            }
+        }
+    }
+}
