@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_test.replies import read_route
-from maze_test.replies._moves import MAX_CHARACTERS, MAX_MOVES, read_last_route, read_moves
+from maze_test.replies._moves import MAX_CHARACTERS, MAX_MOVES, read_moves
+from maze_test.replies._routes import read_last_route
 
 RRDDD = [
     "RRDDD", "rrddd", "R R D D D", "R,R,D,D,D", "RR DDD", "RR\nDDD", "R\r\nR\r\nD\r\nD\r\nD",

@@ -3,26 +3,81 @@
 from __future__ import annotations
 
 import re
-from itertools import islice, takewhile
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice, pairwise, takewhile
+from typing import NamedTuple
 
 from maze_test.pacman._boards import FENCE, plain_text
-from maze_test.replies import Form, offers_choice, single_answer
+from maze_test.replies import (
+    FinalAnswer,
+    Form,
+    corrects,
+    is_aside,
+    is_doubted,
+    labels_in,
+    offers_choice,
+    single_answer,
+    strip_markup,
+)
 
 _LONGEST_GAP = 6
 """Lines between two boards that can be an "or" with blank lines and fences round it."""
-_JSON_KEYS = ("board", "maze", "grid", "rows", "棋盘", "地图")
+_MOST_DRAWINGS = 8
+_NAMES = ("board", "maze", "grid", "rows", "棋盘", "地图")
 _SYMBOLS = "#PCG.O"
 _HEADING = re.compile(r"#{1,6} \w")
 _OPENING_TICKS = re.compile(r"\A\s*`+")
 _WORD = re.compile(r"[a-z]{2}|[\u4e00-\u9fff]{2}")
+_MARKED = re.compile(r"\b(?:marked|highlighted|traced|drawn on)\b|标出|标注|标记", re.IGNORECASE)
+
+
+class _Drawing(NamedTuple):
+    text: str
+    above: str
+    """The words that lead up to it."""
 
 
 def read_board(reply: str, prompt: str, strict: bool) -> tuple[Form, str]:
     """The board of a reply's final answer, or nothing, and the form in which it was given."""
-    form, text = single_answer(reply, prompt, strict, _JSON_KEYS)
-    text = plain_text(text).lstrip("\ufeff")
-    text = _last_rows(text) if form == "text" else _without_remarks(_unfenced(text))
-    return form, text if _is_board(text) else ""
+    found = single_answer(reply, prompt, strict, _NAMES, _whole_board)
+    return found.form, _board_of(found)
+
+
+def _board_of(found: FinalAnswer) -> str:
+    text = plain_text(found.text).lstrip("\ufeff")
+    if found.form == "text":
+        board = _last_board(text)
+    elif found.form == "stated":
+        first = deque(_drawings(_without_edge_markup(text)), maxlen=1)
+        board = first[0].text if first and not _WORD.search(FENCE.sub("", first[0].above)) else ""
+    elif is_doubted(text.partition("#")[0], text.rpartition("#")[2]):
+        board = ""
+    else:
+        board = _without_remarks(_unfenced(_without_edge_markup(text)))
+    return board if _is_board(board) else ""
+
+
+def _whole_board(found: FinalAnswer) -> list[str] | None:
+    """The rows of a board that has its start and its goal, and no marks drawn on it."""
+    board = _board_of(found)
+    is_whole = "P" in board and "C" in board and not _has_marks(board)
+    return [row.strip() for row in board.strip().split("\n")] if is_whole else None
+
+
+def _without_edge_markup(text: str) -> str:
+    """Without markup that touches the first wall or the last. A fence is left for `_unfenced`."""
+    before, after = text.partition("#")[0], text.rpartition("#")[2]
+    edges = before + after
+    # Dots are cells, though `strip_markup` takes them for a full stop.
+    is_plain = "```" in edges or "." in edges or not edges.strip(" \t\n`") or len(edges) > 100
+    if is_plain or strip_markup(edges):
+        return text
+    return text[len(before.rstrip(" \t")) : len(text) - len(after)]
+
+
+def _has_marks(board: str) -> bool:
+    return bool(set(board) - set(f"{_SYMBOLS} \t\n"))
 
 
 def _mostly_symbols(text: str) -> bool:
@@ -64,8 +119,31 @@ def _without_remarks(text: str) -> str:
     return text[:end] if end >= 0 and _WORD.search(text, end) else text
 
 
-def _last_rows(text: str) -> str:
-    """The last two or more lines in a row that could belong to a board, unless they are a hedge."""
+def _last_board(text: str) -> str:
+    """The last drawing that is no illustration of one above it, unless the two are a hedge."""
+    found = list(islice(_drawings(text), _MOST_DRAWINGS))
+    for later, earlier in pairwise(found):
+        if offers_choice(later.above):
+            return ""
+        if not _illustrates(later, earlier):
+            return later.text
+    return found[-1].text if found else ""
+
+
+def _illustrates(later: _Drawing, earlier: _Drawing) -> bool:
+    """Whether it is the earlier board with marks on it, a part of that board, or an aside."""
+    if corrects(later.above) or any(it.is_final for it in labels_in(later.above, _NAMES)):
+        return False
+    walls, board = (
+        [re.sub("[^#]", " ", row.strip()) for row in it.text.split("\n")] for it in (later, earlier)
+    )
+    is_redrawn = walls == board and (_has_marks(later.text) or _MARKED.search(later.above))
+    is_part = len(walls) < len(board) and set(walls) <= set(board)
+    return bool(is_redrawn) or is_part or is_aside(later.above.rstrip())
+
+
+def _drawings(text: str) -> Iterator[_Drawing]:
+    """From the last, each two or more lines in a row that could belong to a board."""
     lines = text.split("\n")[::-1]
     rows: list[str] = []
     for place, (line, above) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
@@ -73,9 +151,10 @@ def _last_rows(text: str) -> str:
         inside = bool(rows and rows[-1].strip().strip("#")) and _is_row(above)
         if _is_row(line) or inside:
             rows.append(line)
-        elif len(rows) > 1:
-            gap = takewhile(lambda it: not _is_row(it), islice(lines, place, place + _LONGEST_GAP))
-            return "" if offers_choice("".join(gap)) else "\n".join(reversed(rows))
-        else:
-            rows.clear()
-    return "\n".join(reversed(rows))
+            continue
+        if len(rows) > 1:
+            gap = takewhile(lambda it: not _is_row(it), lines[place : place + _LONGEST_GAP])
+            yield _Drawing("\n".join(reversed(rows)), "\n".join(reversed(list(gap))))
+        rows.clear()
+    if len(rows) > 1:
+        yield _Drawing("\n".join(reversed(rows)), "")

@@ -4,7 +4,15 @@ from __future__ import annotations
 
 import re
 
-from maze_test.replies import FinalAnswer, excerpt, offers_choice, strip_markup
+from maze_test.replies import (
+    FinalAnswer,
+    corrects,
+    excerpt,
+    labels_in,
+    offers_choice,
+    pattern,
+    strip_markup,
+)
 
 _LINE_MARK = re.compile(r"^(?:#{1,6}|[>-]) ")
 _LONGEST_SENTENCE = 400
@@ -30,7 +38,8 @@ _NAMED_PLAIN_WORD = re.compile(
     r"(?:\b(?:(?:word|entry)(?: is)?|for|means|meaning|represents|to)\W|原词[是为]?)"
     r"\W{0,4}(?!the\b|word\b)[a-z]+"
 )
-_DOUBT = re.compile(r"\b(?:or|not|maybe|perhaps)\b|[?或不非]|可能|也许|大概|还是")
+_DENIAL = re.compile(r"\bnot\b|[?不非]")
+_SENTENCE_END = re.compile(r"[.!][*_\"'`”]{0,4} |[。！]")
 JSON_KEYS = ("token", "代号")
 
 
@@ -40,10 +49,12 @@ def strict_value(found: FinalAnswer) -> str:
 
 
 def lenient_value(found: FinalAnswer, plain_word: str) -> str:
-    """Without its dressing, and without prose round it that offers no other token."""
+    """Without its formatting, and without prose round it that offers no other token."""
     text = found.text
-    if found.form == "text":
-        lines = (line for line in reversed(text.splitlines()) if line.strip(" \t`$*-_\\[]"))
+    if found.form == "stated":
+        text = _first_sentence(text)
+    elif found.form == "text":
+        lines = filter(_has_words, reversed(text.splitlines()))
         text = next(lines, "")
         if offers_choice(next(lines, "")) and (rival := next(lines, "")):
             text = f"{rival} or {text}"
@@ -59,6 +70,32 @@ def lenient_value(found: FinalAnswer, plain_word: str) -> str:
     text = strip_markup(text.rstrip("!✅✓✔ "))
     # A partial gap is excerpt in brackets, and models copy them.
     return strip_markup(text[1:-1]) if re.fullmatch(r"\[[^][]*\]", text) else text
+
+
+def stated_above(found: FinalAnswer) -> FinalAnswer | None:
+    """The labelled answer of an unmarked reply, unless what follows it takes it back."""
+    label = next(labels_in(found.text, JSON_KEYS), None) if found.form == "text" else None
+    if label is None:
+        return None
+    stated = found.text[label.end :]
+    if _has_words(stated.partition("\n")[0]):  # the words before the label may offer a rival
+        lead = found.text[: label.end].rpartition("\n")[2]
+        stated = _SENTENCE_END.split(lead)[-1] + stated
+    rest = stated.partition(_first_sentence(stated) or "\n")[2].lower().lstrip(" \n.!*_(。")
+    is_withdrawn = (
+        corrects(rest) or pattern("choices").match(rest) or pattern("doubts").search(rest)
+    )
+    return None if is_withdrawn else FinalAnswer("stated", stated)
+
+
+def _has_words(line: str) -> bool:
+    bare = line.strip(" \t`$*-_\\[]")
+    return bool(strip_markup(bare) if bare.startswith("<") else bare)
+
+
+def _first_sentence(text: str) -> str:
+    lines = (it for it in text.splitlines() if _has_words(it) and not re.fullmatch(r"```\w+", it))
+    return _SENTENCE_END.split(next(lines, ""), maxsplit=1)[0]
 
 
 def _end_of_label(text: str, plain_word: str) -> int:
@@ -82,7 +119,11 @@ def _is_remark(text: str, plain_word: str) -> bool:
 def _only_explains(prose: str, plain_word: str) -> bool:
     prose = prose.lower()
     others = set(_words(_NAMED_PLAIN_WORD.sub(" ", prose))) - {plain_word}
-    return not _DOUBT.search(prose) and all(map(_PROSE_WORD.fullmatch, others))
+    return not (_DENIAL.search(prose) or _hedges(prose)) and all(map(_PROSE_WORD.fullmatch, others))
+
+
+def _hedges(prose: str) -> bool:
+    return bool(pattern("choices").search(prose) or pattern("doubts").search(prose))
 
 
 def _words(text: str) -> list[str]:

@@ -9,12 +9,7 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.replies._final import FinalAnswer, final_answer
-    from maze_test.replies._final import Form as Form
-    from maze_test.replies._final import object_members as object_members
-    from maze_test.replies._final import offers_choice as offers_choice
-    from maze_test.replies._final import own_words as own_words
-    from maze_test.replies._final import with_open_thought as with_open_thought
+    from maze_test.replies._final import final_answer
     from maze_test.replies._finish import Finish as Finish
     from maze_test.replies._finish import classify_finish as classify_finish
     from maze_test.replies._layouts import LONGEST_BARE_LIST as LONGEST_BARE_LIST
@@ -28,10 +23,22 @@ if TYPE_CHECKING:
     from maze_test.replies._messages import chat_messages as chat_messages
     from maze_test.replies._messages import is_message as is_message
     from maze_test.replies._messages import read_message as read_message
-    from maze_test.replies._moves import Route, read_route
+    from maze_test.replies._moves import Route
     from maze_test.replies._numbers import from_digits as from_digits
+    from maze_test.replies._prose import corrects as corrects
+    from maze_test.replies._prose import is_aside as is_aside
+    from maze_test.replies._prose import is_doubted as is_doubted
+    from maze_test.replies._prose import labels_in as labels_in
     from maze_test.replies._responses import Choice as Choice
     from maze_test.replies._responses import read_response as read_response
+    from maze_test.replies._routes import read_route
+    from maze_test.replies._scanner import FinalAnswer
+    from maze_test.replies._scanner import Form as Form
+    from maze_test.replies._scanner import object_members as object_members
+    from maze_test.replies._scanner import offers_choice as offers_choice
+    from maze_test.replies._scanner import opens_thought as opens_thought
+    from maze_test.replies._scanner import own_words as own_words
+    from maze_test.replies._scanner import with_open_thought as with_open_thought
     from maze_test.replies._scratch_work import has_program as has_program
     from maze_test.replies._scratch_work import is_initial_state as is_initial_state
     from maze_test.replies._scratch_work import traces_more_steps as traces_more_steps
@@ -54,23 +61,26 @@ __all__ = ["FinalAnswer", "Route", "final_answer", "read_route", "single_answer"
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
-        "_final": (
-            "FinalAnswer",
-            "Form",
-            "final_answer",
-            "object_members",
-            "offers_choice",
-            "own_words",
-            "with_open_thought",
-        ),
+        "_final": ("final_answer",),
         "_finish": ("Finish", "classify_finish"),
         "_layouts": ("LONGEST_BARE_LIST", "Questions"),
         "_lines": ("LineGroup", "is_blank", "labelled_lines"),
         "_markup": ("strip_markup", "without_latex"),
         "_messages": ("Message", "chat_messages", "is_message", "read_message"),
-        "_moves": ("Route", "read_route"),
+        "_moves": ("Route",),
         "_numbers": ("from_digits",),
+        "_prose": ("corrects", "is_aside", "is_doubted", "labels_in"),
         "_responses": ("Choice", "read_response"),
+        "_routes": ("read_route",),
+        "_scanner": (
+            "FinalAnswer",
+            "Form",
+            "object_members",
+            "offers_choice",
+            "opens_thought",
+            "own_words",
+            "with_open_thought",
+        ),
         "_scratch_work": (
             "has_program",
             "is_initial_state",

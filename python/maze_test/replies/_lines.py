@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from maze_test.replies._final import offers_choice
 from maze_test.replies._layouts import Questions, in_plain_lines
 from maze_test.replies._markup import strip_markup
+from maze_test.replies._scanner import offers_choice
 from maze_test.replies._scratch_work import explains, is_initial_state, traces_more_steps
 from maze_test.replies._vocabulary import pattern
 
@@ -82,12 +82,11 @@ def _readable(group: LineGroup, questions: Questions) -> int:
 def _scan(text: str, questions: Questions) -> Iterator[_Line]:
     end = None
     while found := questions.labels.last_line(text, end, len(questions.asked)):
-        start, number, body, values, above, after = found
-        named = [(questions.names[meaning], value) for meaning, value in values]
-        yield _Line(number, body, named, above, after)
-        if start == 0:
+        named = [(questions.names[meaning], value) for meaning, value in found.values]
+        yield _Line(found.number, found.body, named, found.above, found.after)
+        if found.start == 0:
             return
-        end = start - 1
+        end = found.start - 1
 
 
 def _lists(lines: Iterator[_Line]) -> Iterator[list[_Line]]:

@@ -19,7 +19,7 @@ _MARKUP = (
     r"```[a-z]{1,12}(?=\n(?!```)\s{0,8}\S)"
     r"|```(?:(?:json5?|jsonc|text|txt|plaintext|python|markdown|yaml|latex)\b(?=\s))?"
     r"|~~[^~\n]+~~|\*\*|[`$]|</?(?:b|i|u|em|strong|code|pre|br) ?/?>"
-    r"|<\|[\w▁]{1,24}\|>|</s>|<eos>|<end_of_turn>"  # special tokens that a server left in
+    r"|<\|[\w▁]{1,24}\|>|</s>|<eos>|<(?:start|end)_of_turn>"  # special tokens that a server left in
 )
 _EDGES = " \t\r\n*_\"'"
 

@@ -38,6 +38,7 @@ _ARROWS = {
     for way, arrows in zip("UDLR", ("↑⬆⇧⇑▲🔼", "↓⬇⇩⇓▼🔽", "←⬅⇦⇐◀⟵", "→➡⇨⇒▶⟶⮕"), strict=True)
     for arrow in arrows
 }
+ARROWS = "".join(_ARROWS)
 _WORDS = meanings("directions")
 _NUMERALS = meanings("numerals")
 _REPEATS = meanings("repeats")
@@ -71,7 +72,8 @@ _CHINESE_PIECE = re.compile(
 )
 _ORDINAL = r"(?:(?:step|move) ?\d+ ?[.):]|第 ?\d+ ?步:?|\(?\d+[.):、](?!\d))"
 _LINE_ORDINAL = re.compile(rf"^[ \t*-]*{_ORDINAL}", re.IGNORECASE | re.MULTILINE)
-_ANY_ORDINAL = re.compile(rf"(?<![^\s,;]){_ORDINAL}", re.IGNORECASE)
+_TABLE_ORDINAL = re.compile(r"^ {0,8}\| *\d+ *\|", re.MULTILINE)
+_ANY_ORDINAL = re.compile(rf"(?P<cell>\(\d+, ?\d+\))|(?<![^\s,;]){_ORDINAL}", re.IGNORECASE)
 _THOUSANDS = re.compile(r"(?<![^ x×])[1-9]\d{0,2}(?:,\d{3}){1,6}(?![\w)\]])")
 _WITHDRAWN = re.compile(r"~~[^~\n]+~~|(?:\bnot|不是) ?[UDLR]+\b|(?<![A-Za-z])[UDLR]+ ?\?")
 _LATEX = {
@@ -96,8 +98,13 @@ def plain_route(text: str) -> str:
     for command, symbol in _LATEX.items():
         text = text.replace(command, symbol)
     text = _THOUSANDS.sub(lambda it: it[0].replace(",", ""), blank_markup(text))
+    if "|" in text:
+        text = _TABLE_ORDINAL.sub(",", text)
     numbered = _LINE_ORDINAL.match(text.lstrip())
-    text = (_ANY_ORDINAL if numbered else _LINE_ORDINAL).sub(",", text)
+    if numbered:
+        text = _ANY_ORDINAL.sub(lambda it: it["cell"] or ",", text)
+    else:
+        text = _LINE_ORDINAL.sub(",", text)
     text = _GROUP_COUNT.sub(",", _REPEATED_LIST.sub(r"(\1)", text))
     if _ONLY_CARETS.fullmatch(text):
         return text.translate(_FROM_CARETS)

@@ -5,26 +5,18 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
+from functools import cache
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from maze_test.replies._final import Form, offers_choice
 from maze_test.replies._move_tokens import Count, Moves, Token, plain_route, tokens
-from maze_test.replies._single import single_answer
+from maze_test.replies._vocabulary import pattern
 
 MAX_MOVES = 1_000_000
 MAX_CHARACTERS = 200_000
 """Of a route that is not in bare letters, so that a runaway reply cannot stall a trainer."""
 
-_ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
-_ONLY_A_BLOCK = re.compile(r"\s*<answer>([UDLR][UDLR ]*)</answer>\s*")
-_JSON_KEYS = ("moves", "route", "path", "directions", "sequence", "solution", "路线", "路径")
-_LONGEST_REMARK = 3
-"""Lines."""
-_SPELT_OUT = re.compile(r"(?<![A-Za-z])[UDLR][UDLR ,\d]")
-_LABEL = re.compile(
-    r"[^:：]{0,40}(?:answer|route|path|moves|答案|路线|路径)\W{0,4}[:：]", re.IGNORECASE
-)
+ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
 
 
 class Route(NamedTuple):
@@ -56,74 +48,81 @@ class Route(NamedTuple):
         return moves[:count]
 
 
-def _too_long(limit: int) -> Route:
+def too_long(limit: int) -> Route:
     return Route(refusal=f"The route has more than the limit of {limit:,} moves.")
 
 
-_TOO_LONG = _too_long(MAX_MOVES)
+TOO_LONG = too_long(MAX_MOVES)
 _TOO_WORDY = Route(refusal=f"Past {MAX_CHARACTERS:,} characters, a route must be bare letters.")
-_HEDGED = Route(refusal="The answer offers more than one route.")
-
-
-def read_route(
-    reply: str, prompt: str, strict: bool, limit: int | None = MAX_MOVES
-) -> tuple[Form, Route]:
-    """The moves of a reply's final answer, and the form in which it was given.
-
-    A route of more moves than `limit` is refused. With None, take `Route.first` of it instead.
-    """
-    if plain := _ONLY_A_BLOCK.fullmatch(reply):
-        moves = plain[1].replace(" ", "")
-        if limit is None or len(moves) <= limit:
-            return "block", Route(((moves, 1),), True)
-    form, text = single_answer(reply, prompt, strict, _JSON_KEYS)
-    route = read_last_route(text) if form == "text" else read_moves(text)
-    if limit is not None and route.length > limit:
-        return form, _too_long(limit)
-    if strict and route.runs and not route.clean:
-        return form, Route(refusal="The strict reader takes a block of moves and nothing else.")
-    return form, route
+HEDGED = Route(refusal="The answer offers more than one route.")
 
 
 def read_moves(text: str) -> Route:
     """The route in a text that is meant as the answer."""
-    if _ONLY_LETTERS.fullmatch(text):
+    if ONLY_LETTERS.fullmatch(text):
         moves = "".join(text.replace(",", "").upper().split())
         return Route(((moves, 1),), clean=True) if moves else Route()
     text = plain_route(text) if len(text) <= MAX_CHARACTERS else text
     return _read(tokens(text)) if len(text) <= MAX_CHARACTERS else _TOO_WORDY
 
 
-def read_last_route(text: str) -> Route:
-    """The last route in a reply that marks no answer: lines of moves, or one sentence of them."""
-    if _ONLY_LETTERS.fullmatch(text):
-        return read_moves(text)
+def read_step(text: str, anywhere: bool = False) -> Route:
+    """The moves that a sentence starts with: "Go down 2 to (6, 6), past the ghost on the left".
+
+    It is clean if its other words only lead from move to move. With `anywhere`, a move that has
+    a count may come after any words that state nothing: "Follow the corridor left 4 steps".
+    """
     if len(text) > MAX_CHARACTERS:
-        text = text[-MAX_CHARACTERS:].partition("\n")[2]
-    lines: list[str] = []
-    upwards = filter(str.strip, reversed(text.splitlines()))
-    for line in upwards:
-        label = _LABEL.match(line)
-        line = line[label.end() :] if label else line
-        route = read_moves(line)
-        if route.clean:
-            lines.append(line)
-        elif not lines and (route.refusal or route.length > (0 if label else 1)):
-            is_remark = not (label or route.refusal or _SPELT_OUT.search(line))
-            return (is_remark and _labelled_route(islice(upwards, _LONGEST_REMARK))) or route
-        elif lines and offers_choice(line):
-            return _HEDGED
-        if lines and (label or not route.clean):
-            break
-    return read_moves("\n".join(reversed(lines)))
+        return Route()
+    text = _statement().sub(" # ", re.sub("(?<=[步格])", " ", plain_route(text)))
+    if "|" in text:  # the columns after a move's place are not its count
+        text = re.sub(r"\| ?\(\d+, ?\d+\) ?(?=\|[\d ]*\|)", " # ", text)
+    kept: list[Token | list[Token]] = []
+    is_clean = True
+    for clause in _step_break().split(_filler().sub(" ", text)):
+        found = list(tokens(clause))
+        leading = list(takewhile(lambda token: token != "stray", found))
+        if anywhere and not _has(Moves, leading) and not _verb().search(clause):
+            rest = dropwhile(lambda token: not isinstance(token, Moves | Count), found)
+            counted = list(takewhile(lambda token: token != "stray", rest))
+            leading = counted if _has(Count, counted) else []
+        is_clean &= len(leading) == len(found)
+        if _has(Moves, leading):
+            kept += [*leading, "pause"]
+        elif not kept and not is_clean and not anywhere:
+            return Route()
+    route = _read(kept)
+    return route._replace(clean=route.clean and is_clean)
 
 
-def _labelled_route(lines: Iterable[str]) -> Route | None:
-    """A route under its label counts, and not a sentence below it that speaks of directions."""
-    for line in lines:
-        if (label := _LABEL.match(line)) and (route := read_moves(line[label.end() :])).clean:
-            return route
-    return None
+def _has(kind: type, found: Iterable[object]) -> bool:
+    return any(isinstance(token, kind) for token in found)
+
+
+@cache
+def _filler() -> re.Pattern[str]:
+    place = r"[(\[] ?\d+ ?, ?\d+ ?[)\]]|\b(?:row|col|column) \d+|第 ?\d+ ?[行列]"
+    return re.compile(
+        rf"(?:(?:→|->) ?)?(?:{place})(?: ?(?:→|->))?|{pattern('step fillers').pattern}",
+        re.IGNORECASE,
+    )
+
+
+@cache
+def _step_break() -> re.Pattern[str]:
+    return re.compile(pattern("sequence words").pattern, re.IGNORECASE)
+
+
+@cache
+def _verb() -> re.Pattern[str]:
+    return re.compile(f"#|{pattern('statement verbs').pattern}", re.IGNORECASE)
+
+
+@cache
+def _statement() -> re.Pattern[str]:
+    """A direction that is spoken of, and not taken: "left is a wall"."""
+    direction, verb = pattern("directions").pattern, pattern("statement verbs").pattern
+    return re.compile(rf"{direction}[* ]{{0,3}}{verb}", re.IGNORECASE)
 
 
 def _read(found: Iterable[Token | list[Token]]) -> Route:
@@ -137,11 +136,11 @@ def _read(found: Iterable[Token | list[Token]]) -> Route:
                 continue
             flat.append(part)
         if listed > MAX_MOVES:
-            return _TOO_LONG
+            return TOO_LONG
     read = _without_prose(_bind_counts(_without_total(flat, listed)))
     places = [place for place, token in enumerate(read) if isinstance(token, Moves)]
     if places and "or" in read[places[0] : places[-1]]:
-        return _HEDGED
+        return HEDGED
     runs = tuple(
         (token.letters, 1 if token.times is None else token.times)
         for token in read
@@ -155,7 +154,7 @@ def _bracketed(inside: list[Token]) -> list[Token]:
     if len(inside) == 1 and isinstance(inside[0], Count):
         return [inside[0]._replace(trails=True)]
     route = _read(inside)
-    if inside[:1] == ["or"] or route == _TOO_LONG or route.length > MAX_MOVES:
+    if inside[:1] == ["or"] or route == TOO_LONG or route.length > MAX_MOVES:
         return inside
     return [Moves(route.moves, "group") if route.clean else "stray"]
 

@@ -4,21 +4,41 @@ import json
 import re
 from collections.abc import Sequence
 
-from maze_test.replies._final import FinalAnswer, final_answer, object_members, own_words
+from maze_test.replies._final import WholeValue, final_answer
+from maze_test.replies._prose import without_courtesy
+from maze_test.replies._scanner import FinalAnswer, object_members, own_words
 from maze_test.replies._vocabulary import words
 
 _OBJECT = re.compile(r"\s{0,64}(?:```\w{0,8}\s{0,64})?\{")
 _MOST_MEMBERS = 100
 
 
-def single_answer(reply: str, prompt: str, strict: bool, keys: Sequence[str]) -> FinalAnswer:
+def single_answer(
+    reply: str, prompt: str, strict: bool, keys: Sequence[str], whole: WholeValue | None = None
+) -> FinalAnswer:
     """As `final_answer`, but the form `json` holds the value under `answer` or one of the `keys`.
 
     An object with no such key is scratch work, if the reply goes on after it.
     """
-    found = final_answer(reply, prompt, strict)
-    if strict or found.form == "text" or not _OBJECT.match(found.text):
-        return found
+    if strict:
+        return final_answer(reply, prompt, strict)
+    inner = whole and (lambda found: whole(_value_in(found, keys) or found))
+    found = final_answer(reply, prompt, strict, keys, inner)
+    if value := _value_in(found, keys):
+        return value
+    if found.form == "json":
+        _, is_there, after = own_words(reply, prompt).rpartition(found.text)
+        if is_there and re.search(r"\w", after):
+            found = FinalAnswer("text", after)
+    if found.form in ("text", "open-block"):
+        return FinalAnswer(found.form, without_courtesy(found.text))
+    return found
+
+
+def _value_in(found: FinalAnswer, keys: Sequence[str]) -> FinalAnswer | None:
+    """The answer under its key, if what was found is an object that has one."""
+    if found.form == "text" or not _OBJECT.match(found.text):
+        return None
     members = object_members(found.text, found.form != "open-block")[:_MOST_MEMBERS]
     texts = [(_decoded(f'"{key}"').lower(), it) for key, it in members if isinstance(it, str)]
     for wanted in (*words("answer keys"), *keys):
@@ -28,11 +48,7 @@ def single_answer(reply: str, prompt: str, strict: bool, keys: Sequence[str]) ->
             return FinalAnswer("abstained", "")
         if values:
             return FinalAnswer("json", "\nor\n".join(dict.fromkeys(map(_decoded, values))))
-    if found.form == "json":
-        _, is_there, after = own_words(reply, prompt).rpartition(found.text)
-        if is_there and re.search(r"\w", after):
-            return FinalAnswer("text", after)
-    return found
+    return None
 
 
 def _decoded(literal: str) -> str:

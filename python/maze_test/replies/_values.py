@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from maze_test.replies._markup import strip_markup
 from maze_test.replies._numbers import number_pattern, whole_number
+from maze_test.replies._prose import is_doubted
 from maze_test.replies._vocabulary import any_of, pattern, words
 
 Value = int | bool | str
@@ -64,7 +65,7 @@ class ValueType:
         unit, remark = rest[:split], rest[split:]
         if not self._is_unit(word, unit) or self._rivals(value, unit):
             return False
-        if pattern("bounds").match(remark.lstrip("([,;:-— ")):
+        if pattern("bounds").match(remark.lstrip("([,;:-— ")) or is_doubted("", remark):
             return False
         # "Moves 3, 4 and 17" are no rivals to a count.
         remark = re.sub(rf"(?:{pattern('steps').pattern}|#) ?\d[\d, -]*", " ", remark)

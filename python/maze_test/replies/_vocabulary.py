@@ -7,6 +7,13 @@ from typing import Any
 
 from maze_test._util.catalogue import Catalogues
 
+_INCLUDES = {
+    "hedges": ("choices", "doubts", "corrections"),
+    "fresh starts": ("corrections",),
+    "answer labels": ("answer keys",),
+    "other subjects": ("suppositions",),
+}
+
 
 @cache
 def _catalogues() -> list[dict[str, Any]]:
@@ -14,9 +21,10 @@ def _catalogues() -> list[dict[str, Any]]:
     return [catalogues[language] for language in catalogues.languages]
 
 
+@cache
 def words(entry: str) -> list[str]:
-    """The words of an entry of `locales`. The hedges include the choices and the doubts."""
-    entries = ("hedges", "choices", "doubts") if entry == "hedges" else (entry,)
+    """The words of an entry of `locales`, with those of the entries that it includes."""
+    entries = (entry, *_INCLUDES.get(entry, ()))
     return [word for catalogue in _catalogues() for it in entries for word in catalogue[it]]
 
 
@@ -24,6 +32,11 @@ def words(entry: str) -> list[str]:
 def meanings(entry: str) -> dict[str, Any]:
     """What each word of an entry stands for, such as a number or a direction."""
     return {word: it for catalogue in _catalogues() for word, it in catalogue[entry].items()}
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every character in its place. Only İ would become two."""
+    return text.replace("İ", "I").lower()
 
 
 def any_of(phrases: Iterable[str]) -> str:

@@ -31,37 +31,74 @@ fn repaired<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
     Ok(String::from_utf8(bytes)?.into())
 }
 
-#[pyfunction]
-fn final_answer<'py>(
-    reply: &Bound<'py, PyString>,
-    prompt: &Bound<'py, PyString>,
-    strict: bool,
-) -> PyResult<(&'static str, Bound<'py, PyString>)> {
-    let (py, said, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
-    Ok(match scan(py, said.len(), || replies::final_answer(&said, &prompt, strict)) {
-        None => ("none", PyString::new(py, "")),
-        // Handing back the reply itself saves decoding it, and encoding it for the next scan.
-        Some((form, text)) if matches!(said, Cow::Borrowed(all) if all == text) => {
-            (form.name(), reply.clone())
-        }
-        Some((form, text)) => (form.name(), PyString::new(py, &text)),
-    })
+/// Finds the structure of replies. It is given the words that make a hedge.
+#[pyclass(frozen, module = "maze_test._core")]
+struct ReplyScanner(replies::Hedges);
+
+#[pyclass(frozen, get_all, module = "maze_test._core")]
+struct MarkedAnswer {
+    form: &'static str,
+    text: Py<PyString>,
+    after: Py<PyString>,
+}
+
+#[pymethods]
+impl ReplyScanner {
+    #[new]
+    fn new(choices: Vec<String>, doubts: Vec<String>) -> Self {
+        Self(replies::Hedges::new(&choices, &doubts))
+    }
+
+    fn final_answer(
+        &self,
+        reply: &Bound<'_, PyString>,
+        prompt: &Bound<'_, PyString>,
+        strict: bool,
+    ) -> PyResult<Option<MarkedAnswer>> {
+        let (py, said, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
+        let found = scan(py, said.len(), || replies::final_answer(&said, &prompt, strict, &self.0));
+        Ok(found.map(|answer| {
+            // Handing back the reply itself saves decoding it, and encoding it for the next scan.
+            let is_all = matches!(said, Cow::Borrowed(all) if all == answer.text);
+            let text = if is_all { reply.clone() } else { PyString::new(py, &answer.text) };
+            let after = PyString::new(py, &answer.after).unbind();
+            MarkedAnswer { form: answer.form.name(), text: text.unbind(), after }
+        }))
+    }
+
+    fn own_words(
+        &self,
+        reply: &Bound<'_, PyString>,
+        prompt: &Bound<'_, PyString>,
+    ) -> PyResult<String> {
+        let (py, reply, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
+        Ok(scan(py, reply.len(), || replies::own_words(&reply, &prompt, &self.0)))
+    }
+
+    fn offers_choice(&self, gap: &Bound<'_, PyString>) -> PyResult<bool> {
+        Ok(self.0.offers_choice(&repaired(gap)?))
+    }
+
+    fn object_members<'py>(
+        &self,
+        text: &Bound<'py, PyString>,
+        whole: bool,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (py, text) = (text.py(), repaired(text)?);
+        member_list(py, &scan(py, text.len(), || replies::objects(&text, whole, &self.0)))
+    }
 }
 
 #[pyfunction]
-fn own_words(reply: &Bound<'_, PyString>, prompt: &Bound<'_, PyString>) -> PyResult<String> {
-    let (py, reply, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
-    Ok(scan(py, reply.len(), || replies::own_words(&reply, &prompt)))
+fn words_after_thought(reply: &Bound<'_, PyString>) -> PyResult<String> {
+    let (py, reply) = (reply.py(), repaired(reply)?);
+    let words = || replies::words_after_thought(&reply).unwrap_or_default().into_owned();
+    Ok(scan(py, reply.len(), words))
 }
 
 #[pyfunction]
-fn offers_choice(gap: &Bound<'_, PyString>) -> PyResult<bool> {
-    Ok(replies::offers_choice(&repaired(gap)?))
-}
-
-#[pyfunction]
-fn object_members<'py>(py: Python<'py>, text: &str, whole: bool) -> PyResult<Bound<'py, PyList>> {
-    member_list(py, &scan(py, text.len(), || replies::objects(text, whole)))
+fn opens_thought(prompt: &Bound<'_, PyString>) -> PyResult<bool> {
+    Ok(replies::opens_thought(&repaired(prompt)?))
 }
 
 fn member_list<'py>(py: Python<'py>, members: &[Member]) -> PyResult<Bound<'py, PyList>> {
@@ -78,7 +115,15 @@ fn member_list<'py>(py: Python<'py>, members: &[Member]) -> PyResult<Bound<'py, 
 #[pyclass(frozen, module = "maze_test._core")]
 struct Labels(replies::Labels);
 
-type Line<'a> = (usize, Option<usize>, &'a str, Vec<(usize, &'a str)>, &'a str, &'a str);
+#[pyclass(frozen, get_all, module = "maze_test._core")]
+struct LabelledLine {
+    start: usize,
+    number: Option<usize>,
+    body: String,
+    values: Vec<(usize, String)>,
+    above: String,
+    after: String,
+}
 
 #[pymethods]
 impl Labels {
@@ -96,23 +141,31 @@ impl Labels {
         self.0.meaning(label)
     }
 
-    fn last_line<'a>(
+    fn last_line(
         &self,
         py: Python<'_>,
-        text: &'a str,
+        text: &str,
         before: Option<usize>,
         highest: usize,
-    ) -> Option<Line<'a>> {
+    ) -> Option<LabelledLine> {
         let end = before.unwrap_or(text.len());
         let line = scan(py, end, || replies::last_line(text, end, &self.0, highest))?;
-        Some((line.start, line.number, line.body, line.values, line.above, &text[line.end..end]))
+        Some(LabelledLine {
+            start: line.start,
+            number: line.number,
+            body: line.body.to_owned(),
+            values: line.values.iter().map(|(meaning, it)| (*meaning, (*it).to_owned())).collect(),
+            above: line.above.to_owned(),
+            after: text[line.end..end].to_owned(),
+        })
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(final_answer, module)?)?;
-    module.add_function(wrap_pyfunction!(own_words, module)?)?;
-    module.add_function(wrap_pyfunction!(offers_choice, module)?)?;
-    module.add_function(wrap_pyfunction!(object_members, module)?)?;
+    module.add_function(wrap_pyfunction!(words_after_thought, module)?)?;
+    module.add_function(wrap_pyfunction!(opens_thought, module)?)?;
+    module.add_class::<ReplyScanner>()?;
+    module.add_class::<MarkedAnswer>()?;
+    module.add_class::<LabelledLine>()?;
     module.add_class::<Labels>()
 }

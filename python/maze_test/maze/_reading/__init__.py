@@ -1,12 +1,15 @@
 """Reads the fields of a maze trial from a reply."""
 
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from maze_test.maze._reading._asked_form import read_asked_form
 from maze_test.maze._reading._fields import CELL, Asked, Reading, Value
-from maze_test.replies import final_answer, has_program
+from maze_test.replies import FinalAnswer, final_answer, has_program
 
 __all__ = ["Reading", "read_cell", "read_reply"]
+
+_NAMES = ("state", "result", "results", "values", "状态", "结果")
 
 
 def read_reply(
@@ -16,7 +19,8 @@ def read_reply(
 
     Both are in the order of the questions.
     """
-    answer = final_answer(reply, prompt, strict)
+    whole = None if strict else partial(_whole_answer, prompt, Asked(asked, moves))
+    answer = final_answer(reply, prompt, strict, _NAMES, whole)
     if answer.form in ("abstained", "none"):
         return Reading("abstained" if answer.form == "abstained" else "no-answer", {}, {})
     reading, is_exact = read_asked_form(answer.text, asked)
@@ -35,3 +39,9 @@ def read_cell(text: str) -> Value | None:
     from maze_test.maze._reading._statements import read_value
 
     return read_value(CELL, text)
+
+
+def _whole_answer(prompt: str, asked: Asked, answer: FinalAnswer) -> dict[str, Value] | None:
+    from maze_test.maze._reading._free_form import whole_answer
+
+    return whole_answer(answer, prompt, asked)

@@ -36,8 +36,10 @@ from maze_test.replies import (
     FinalAnswer,
     LineGroup,
     Questions,
+    excerpt,
     final_answer,
     has_program,
+    is_doubted,
     is_initial_state,
     labelled_lines,
     object_members,
@@ -55,11 +57,21 @@ _LATEX = re.compile(r"\\(?<!\\\\)(?:text|math|begin|boxed|\{)")
 def read_free_form(answer: FinalAnswer, reply: str, prompt: str, asked: Asked) -> Reading:
     if answer.form in ("block", "open-block"):
         reading = _read_marked(answer.text, asked, whole=answer.form == "block")
+    elif answer.form == "stated":
+        reading = _read_unmarked(answer.text, asked)
     else:
         reading = _read_without_block(answer, reply, prompt, asked)
     if isinstance(health := reading.given.get(HEALTH), str) and "/" in health:
         reading.given[HEALTH] = _over_maximum(health, prompt)
     return reading
+
+
+def whole_answer(answer: FinalAnswer, prompt: str, asked: Asked) -> dict[str, Value] | None:
+    """The fields of an answer that gives a readable value for each."""
+    reading = read_free_form(answer, answer.text, prompt, asked)
+    texts = [(name, it) for name, it in reading.given.items() if isinstance(it, str)]
+    is_whole = reading.status == "complete" and all(is_readable(*it) for it in texts)
+    return reading.given if is_whole else None
 
 
 def _over_maximum(text: str, prompt: str) -> Value:
@@ -130,6 +142,11 @@ def _read_marked(text: str, asked: Asked, whole: bool) -> Reading:
             text = unquoted(value).strip("\"'")
             members = object_members(text, True)
     reading = read_statements(object_statements(members, asked.fields), asked)
+    if members and is_doubted(text.partition("{")[0], text.rpartition("}")[2]):
+        return reading._replace(
+            given={name: excerpt(f"{it}?") for name, it in reading.given.items()},
+            checkpoints={move: excerpt(f"{it}?") for move, it in reading.checkpoints.items()},
+        )
     if not _is_fragment(reading) or (members and text.lstrip().startswith("{")):
         return reading
     lines = _read_lines(text, asked, marked=True)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 
-use super::choice::Offer;
+use super::choice::{Hedges, Offer};
 use super::echo::is_layout;
 use super::tags::Tag;
 
@@ -24,7 +24,7 @@ pub struct Block<'a> {
     /// Where the opening tag starts and ends, and where the block ends.
     start: usize,
     inside: usize,
-    end: usize,
+    pub end: usize,
 }
 
 /// Every opening tag, with the text up to the next tag of either kind.
@@ -61,10 +61,10 @@ pub struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn scan(reply: &'a str, prompt: &str) -> Self {
+    pub fn scan(reply: &'a str, prompt: &str, hedges: &'a Hedges) -> Self {
         let shown: Vec<_> = blocks(prompt).take(PROMPT_TAGS).collect();
         let mut found =
-            Self { last: None, previous: None, offer: Offer::default(), echoes: Vec::new() };
+            Self { last: None, previous: None, offer: Offer::new(hedges), echoes: Vec::new() };
         for block in blocks(reply) {
             if let Some(echo) = shown.iter().find_map(|it| echo(reply, &block, prompt, it)) {
                 found.echoes.push(echo);

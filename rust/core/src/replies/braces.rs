@@ -2,9 +2,9 @@
 
 use memchr::memchr3;
 
-use super::Form;
-use super::choice::Offer;
+use super::choice::{Hedges, Offer};
 use super::object::{starts_object, string_end};
+use super::{Answer, Form};
 
 /// Deeper objects and boxes count as plain braces, which bounds the memory.
 const DEEPEST: usize = 32;
@@ -18,10 +18,10 @@ struct Open {
 }
 
 /// A whole object with its braces, or the inside of a box. An object may be cut off.
-pub fn last_braced(text: &str) -> Option<(Form, String)> {
+pub fn last_braced(text: &str, hedges: &Hedges) -> Option<Answer> {
     let bytes = text.as_bytes();
     let (mut open, mut last, mut next) = (Vec::<Open>::new(), None, 0);
-    let mut offer = Offer::default();
+    let mut offer = Offer::new(hedges);
     while let Some(at) = next_mark(bytes, next) {
         next = at + 1;
         let in_object = open.last().is_some_and(|it| it.form == Form::Json);
@@ -58,8 +58,11 @@ pub fn last_braced(text: &str) -> Option<(Form, String)> {
     let cut_off =
         open.iter().rfind(|it| it.form == Form::Json && !it.is_value && it.start >= after);
     match cut_off {
-        Some(object) => Some((Form::Json, text[object.start..].to_owned())),
-        None => last.map(|(form, range)| (form, offer.with_rival(&text[range]))),
+        Some(object) => Some(Answer::last(Form::Json, text[object.start..].to_owned())),
+        None => last.map(|(form, range)| {
+            let after = text[range.end + usize::from(form == Form::Boxed)..].to_owned();
+            Answer { form, text: offer.with_rival(&text[range]), after }
+        }),
     }
 }
 

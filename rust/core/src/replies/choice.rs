@@ -2,48 +2,57 @@
 
 use super::labels::letters;
 
-/// Bytes between two answers that can be one "or" with all its dressing.
+/// Bytes between two answers that can be one "or" with all its formatting.
 const LONGEST_GAP: usize = 64;
-const OR: [&str; 5] = ["or", "alternatively", "或者", "或", "还是"];
-const MAYBE: [&str; 9] = [
-    "else",
-    "maybe",
-    "perhaps",
-    "possibly",
-    "alternatively",
-    "itcouldbe",
-    "也许",
-    "可能",
-    "也可能",
-];
 
-/// Whether `gap` says "or" and nothing else. "Or rather" corrects, and is no choice.
-pub fn offers_choice(gap: &str) -> bool {
-    if gap.len() > LONGEST_GAP {
-        return false;
+/// The words that offer another answer, by their letters alone.
+pub struct Hedges {
+    choices: Vec<String>,
+    doubts: Vec<String>,
+}
+
+impl Hedges {
+    /// `choices` are words such as "or", and `doubts` such as "maybe".
+    pub fn new(choices: &[String], doubts: &[String]) -> Self {
+        let reduce = |words: &[String]| words.iter().map(|word| letters(word)).collect();
+        Self { choices: reduce(choices), doubts: reduce(doubts) }
     }
-    let said = letters(gap);
-    // The second answer may open a fence.
-    let said = said.trim_end_matches("json");
-    let is_maybe = |words: &str| MAYBE.contains(&words.trim_end_matches('是'));
-    match OR.iter().find_map(|or| said.strip_prefix(or)) {
-        Some(rest) => matches!(rest, "" | "是") || is_maybe(rest),
-        None => is_maybe(said) || gap.trim_end_matches("\\boxed").trim() == "/",
+
+    /// Whether `gap` says "or" and nothing else. "Or rather" corrects, and is no choice.
+    pub fn offers_choice(&self, gap: &str) -> bool {
+        if gap.len() > LONGEST_GAP {
+            return false;
+        }
+        let said = letters(gap);
+        // The second answer may open a fence.
+        let said = said.trim_end_matches("json");
+        let is_hedge = |words: &str| {
+            let bare = words.trim_end_matches('是');
+            self.choices.iter().chain(&self.doubts).any(|it| it == words || it == bare)
+        };
+        is_hedge(said)
+            || self.choices.iter().filter_map(|or| said.strip_prefix(or.as_str())).any(is_hedge)
+            || gap.trim_end_matches("\\boxed").trim() == "/"
     }
 }
 
 /// The last of a reply's answers, and another that it is offered beside.
-#[derive(Default)]
 pub struct Offer<'a> {
+    hedges: &'a Hedges,
     last: &'a str,
     end: Option<usize>,
     rival: Option<&'a str>,
 }
 
 impl<'a> Offer<'a> {
+    pub fn new(hedges: &'a Hedges) -> Self {
+        Self { hedges, last: "", end: None, rival: None }
+    }
+
     /// Takes the next `answer`, which with its marks lies from `start` to `end` in the reply.
     pub fn add(&mut self, reply: &str, answer: &'a str, start: usize, end: usize) {
-        if !self.end.and_then(|from| reply.get(from..start)).is_some_and(offers_choice) {
+        let gap = self.end.and_then(|from| reply.get(from..start));
+        if !gap.is_some_and(|gap| self.hedges.offers_choice(gap)) {
             self.rival = None;
         } else if !["", answer.trim()].contains(&self.last.trim()) {
             self.rival = Some(self.last);

@@ -1,4 +1,4 @@
-//! Looks up the label that a reply puts before a value, however it is dressed.
+//! Looks up the label that a reply puts before a value, however it is formatted.
 
 use std::collections::HashMap;
 
@@ -40,7 +40,7 @@ impl Labels {
         if label.len() > LONGEST_LABEL || ends_in_comparison(label) {
             return None;
         }
-        // Most lines of working start with the number of a step, and need no look-up.
+        // Most lines of scratch work start with the number of a step, and need no look-up.
         if !self.has_numbered_label && is_numbered(label) {
             return self.bracketed(label);
         }

@@ -157,7 +157,7 @@ fn label<'a>(text: &'a str, labels: &Labels) -> Option<(usize, &'a str)> {
     let mut from = 0;
     for (at, length) in separators(text).take(MOST_SEPARATORS) {
         if let Some(meaning) = labels.meaning(&text[from..at]) {
-            // "Move 12: health: 9" and "Start: health: 10" are steps of the working.
+            // "Move 12: health: 9" and "Start: health: 10" are steps of the scratch work.
             let is_step = from > 0 && labels.qualifies(&text[..from]);
             return (!is_step).then(|| (meaning, &text[at + length..]));
         }

@@ -3,7 +3,7 @@
 //! It forgives other quotes or none, comments, full-width punctuation, and missing or spare
 //! commas. A value runs to the next key, so that `8 or 9` and `1,094` reach the caller whole.
 
-use super::choice::offers_choice;
+use super::choice::Hedges;
 
 /// Deeper objects are given as text.
 const DEEPEST: usize = 6;
@@ -21,8 +21,8 @@ pub type Member<'a> = (&'a str, Value<'a>);
 
 /// The members of every outermost object in `text`, repeats included. Unless the text is known
 /// to be `whole`, a value that touches its end is left out: `1` may be the start of `18`.
-pub fn objects(text: &str, whole: bool) -> Vec<Member<'_>> {
-    let mut parser = Parser { rest: text, whole };
+pub fn objects<'a>(text: &'a str, whole: bool, hedges: &Hedges) -> Vec<Member<'a>> {
+    let mut parser = Parser { rest: text, whole, hedges };
     let mut members = Vec::new();
     while let Some((_, rest)) = parser.rest.split_once(['{', '｛']) {
         parser.rest = rest;
@@ -85,22 +85,23 @@ fn skip_filler(mut text: &str) -> &str {
 }
 
 /// The first line of some filler, if its comment offers another value: `, // or 9`.
-fn hedging_comment(filler: &str) -> Option<&str> {
+fn hedging_comment<'a>(filler: &'a str, hedges: &Hedges) -> Option<&'a str> {
     let line = filler.lines().next()?;
     let word = line.split(|it: char| !it.is_alphabetic()).find(|word| !word.is_empty())?;
-    offers_choice(word).then_some(line)
+    hedges.offers_choice(word).then_some(line)
 }
 
 fn is_comma(character: char) -> bool {
     matches!(character, ',' | '，' | ';' | '；')
 }
 
-struct Parser<'a> {
+struct Parser<'a, 'h> {
     rest: &'a str,
     whole: bool,
+    hedges: &'h Hedges,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> Parser<'a, '_> {
     /// Reads up to and with the closing brace.
     fn members(&mut self, depth: usize) -> Vec<Member<'a>> {
         let mut members = Vec::new();
@@ -135,7 +136,7 @@ impl<'a> Parser<'a> {
             if filled.len() < self.rest.len() {
                 let filler = &self.rest[..self.rest.len() - filled.len()];
                 let separates = filler.contains(|it| is_comma(it) || it == '\n');
-                if let Some(comment) = hedging_comment(filler) {
+                if let Some(comment) = hedging_comment(filler, self.hedges) {
                     end = all.len() - self.rest.len() + comment.len();
                 }
                 (self.rest, in_word) = (filled, false);

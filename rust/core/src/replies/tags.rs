@@ -3,7 +3,7 @@
 const LONGEST_TAG: usize = 96;
 
 pub struct Tag<'a> {
-    name: &'a [u8],
+    pub name: &'a [u8],
     pub closing: bool,
     pub length: usize,
 }
@@ -15,8 +15,12 @@ impl<'a> Tag<'a> {
         let rest = window.strip_prefix(b"<")?.trim_ascii_start();
         let closed = rest.strip_prefix(b"/").or_else(|| rest.strip_prefix(b"\\/"));
         let rest = closed.unwrap_or(rest).trim_ascii_start();
-        let in_name = |byte: &&u8| byte.is_ascii_alphabetic() || b"_:".contains(byte);
+        let in_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_:|-".contains(byte);
         let (name, rest) = rest.split_at(rest.iter().take_while(in_name).count());
+        // `<|think|>` and `<channel|>` are a tokenizer's own marks.
+        if !name.first()?.is_ascii_alphabetic() || name.ends_with(b"|") {
+            return None;
+        }
         let end = rest.iter().position(|byte| b"<>".contains(byte))?;
         let attributes = rest[..end].trim_ascii();
         let well_formed =
