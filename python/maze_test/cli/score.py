@@ -4,9 +4,9 @@ import argparse
 
 from maze_test._util.files import read_text
 from maze_test._util.terminal import printable
-from maze_test.cli._output import print_json
-from maze_test.cli._parser import Parser, one_trial_task, reply_flags
-from maze_test.task.options import READER
+from maze_test.cli._output import print_json, tell
+from maze_test.cli._parser import Parser, one_trial_task, reply_flags, task_flags
+from maze_test.task.options import READER, THINKING
 
 _EXAMPLES = (
     "maze-test score --seed 42 --reply reply.txt --explain",
@@ -28,6 +28,7 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--items", metavar="FILE", help="the dataset that --replies answers")
     parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
     parser.add_option(READER, default=None)
+    parser.add_option(THINKING)
     parser.add_json()
     parser.add_one_trial(argv)
     args = parser.parse(argv)
@@ -49,7 +50,10 @@ def run(argv: list[str]) -> int:
 
 def _score_one(args: argparse.Namespace) -> int:
     task = one_trial_task(args)
-    score = task.score(task.item(args.seed), read_text(args.reply), reader=args.reader)
+    item, reply = task.item(args.seed), read_text(args.reply)
+    # Options that differ from the question's give a low score, and nothing else shows why.
+    tell(f"Scoring against --seed={args.seed} {' '.join(task_flags(task))}")
+    score = task.score(item, reply, reader=args.reader, thinking=args.thinking)
     if args.format == "json":
         print_json(score.to_dict() | ({"explanation": score.explain()} if args.explain else {}))
     elif args.explain:
