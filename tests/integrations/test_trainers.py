@@ -108,3 +108,49 @@ def test_rows_that_cannot_be_scored_are_refused_and_not_given_zero():
         verl.compute_score("openai/gsm8k", "4", "4", {"index": 0})
     with pytest.raises(OptionError, match="measure must be one of reward, correct"):
         call_as_verl(Layout("verl").row(item), item.answer, measure="all")
+
+
+def test_a_thought_that_the_template_opened_must_be_closed():
+    (item,) = mix.items_of("maze", 1)
+    draft, closed = f"Perhaps {item.answer} but", f"Hm.</think>{item.answer}"
+    told = partial(trl.correct, thinking=True)
+    row = Layout().row(item)
+    assert call_as_trl(trl.correct, [row] * 2, [draft, closed]) == [1, 1]
+    assert call_as_trl(told, [row] * 2, [draft, closed]) == [0, 1]
+    parsed = [{"role": "assistant", "reasoning_content": "Hm.", "content": item.answer}]
+    assert call_as_trl(told, [row], [parsed]) == [1]
+
+    chat = Layout("chat").row(item)
+    for opened in (
+        row | {"prompt": f"<|im_start|>user\n{item.prompt}<|im_start|>assistant\n<think>\n"},
+        chat | {"prompt": [*chat["prompt"], {"role": "assistant", "content": "<think>"}]},
+    ):
+        assert call_as_trl(trl.correct, [opened] * 2, [draft, closed]) == [0, 1]
+        assert call_as_trl(partial(trl.correct, thinking=False), [opened], [draft]) == [1]
+    for ending in ("<think>\n\n</think>\n\n", "Reason in <think> tags."):
+        assert call_as_trl(trl.correct, [row | {"prompt": item.prompt + ending}], [draft]) == [1]
+
+    row = Layout("verl").row(item)
+    assert [call_as_verl(row, it, thinking=True)["acc"] for it in (draft, closed)] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "<tool_call>\n{}\n</tool_call>\nuser\n<tool_response>\n@\n</tool_response>\nassistant\n",
+        '{"name": "python", "parameters": {}}ipython\n\n@assistant\n\n',
+        "Is it so?\nuser\n@\nassistant\n",
+    ],
+)
+def test_only_the_models_turns_of_a_verl_rollout_count(turn):
+    (item,) = mix.items_of("pacman-path", 1)
+
+    def correct(rollout):
+        info = item.to_dict() | {"num_turns": 4}
+        return verl.compute_score("maze-test", rollout, item.answer, info)["acc"]
+
+    wrong = "<answer>U</answer>"
+    assert correct(turn.replace("@", item.answer) + "I cannot finish.") == 0
+    assert correct(turn.replace("@", item.answer).rpartition("assistant")[0]) == 0
+    assert correct(wrong + turn.replace("@", wrong) + item.answer) == 1
+    assert correct(item.answer + turn.replace("@", wrong) + "Done.") == 1

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 from maze_test._registry import score, task_class
 from maze_test.task import Item, Reader, Score, Task, truncated_score
 
 
-def score_reply(item: Item, reply: str | None, reader: Reader, *, truncated: bool) -> Score:
+def score_reply(
+    item: Item, reply: str | None, reader: Reader, *, truncated: bool, thinking: bool = False
+) -> Score:
     return (
         truncated_score(task_class(item.task), item)
         if truncated
-        else score(item, reply, reader=reader)
+        else score(item, reply, reader=reader, thinking=thinking)
     )
 
 
@@ -34,16 +35,3 @@ def measured(earned: Score, measure: str) -> float:
 def reward_weights(task: type[Task], measure: str) -> Mapping[str, float]:
     """The `figures` or metrics, with their weights, that add up to what the user chose."""
     return task.reward_weights if measure == "reward" and task.reward_weights else {measure: 1.0}
-
-
-def final_text(completion: Any) -> str | None:
-    """The text of a completion, or of the last assistant message in a conversation."""
-    if completion is None or isinstance(completion, str):
-        return completion
-    for message in reversed(completion):
-        if message["role"] == "assistant":
-            content = message.get("content")
-            if content is None or isinstance(content, str):
-                return content
-            return "".join(part["text"] for part in content if part["type"] == "text")
-    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,6 +16,10 @@ from maze_test.task.options import describe
 
 __all__ = ["compute_score"]
 
+# verl decodes a rollout without special tokens, so a turn starts with the bare name of its role.
+_OTHER_TURN = r"(?s)(?<![ \w])(?:{})\n.*?(?:(?<! )assistant\n|\nmodel\n|\Z)"
+_TOOLS = "tool|ipython"
+
 
 def compute_score(
     data_source: str,
@@ -24,18 +29,32 @@ def compute_score(
     *,
     measure: str = "reward",
     reader: Reader = "strict",
+    thinking: bool = False,
     **_unused: Any,
 ) -> dict[str, float]:
-    """`score` is the reward, or with `measure="correct"` all or nothing. verl logs the rest."""
+    """`score` is the reward, or with `measure="correct"` all or nothing. verl logs the rest.
+
+    `thinking` says that the chat template opens the thought, so a rollout that never closes it
+    earns nothing. verl shows a reward neither the prompt nor the finish reason.
+    """
     if not isinstance(extra_info, Mapping) or "task" not in extra_info:
         raise InputError(
             f"a row of {describe(data_source)} has no item in extra_info: "
             "write the rows with maze-test dataset --layout verl"
         )
-    earned = figures(score(item_of_row(extra_info), solution_str, reader=reader))
+    said = _own_turns(solution_str, extra_info.get("num_turns"))
+    earned = figures(score(item_of_row(extra_info), said, reader=reader, thinking=thinking))
     # verl's validation reports `acc` first, and has a `reward` of its own.
     return {
         "score": earned[MEASURE.check(measure)],
         "acc": earned["correct"],
         "completion": earned["completion"],
     }
+
+
+def _own_turns(rollout: str | None, turns: int | None) -> str | None:
+    """The model's part of a rollout. Only more than two `turns` show a user's to be real."""
+    if not isinstance(rollout, str) or (turns is not None and turns <= 2):
+        return rollout
+    roles = _TOOLS if turns is None else f"{_TOOLS}|user"
+    return re.sub(_OTHER_TURN.format(roles), "\n", rollout)

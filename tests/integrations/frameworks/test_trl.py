@@ -6,6 +6,7 @@ from statistics import fmean
 import pytest
 
 import maze_test
+from maze_test.datasets._layouts import Layout
 from maze_test.integrations.trl import correct, reward
 from tests.command import output_of
 from tests.integrations import mix
@@ -85,3 +86,33 @@ def test_one_grpo_step(tmp_path, model, layout):
     assert logged["rewards/reward/mean"] == pytest.approx(ours)
     assert logged["rewards/correct/mean"] == 0.5
     assert not before.equal(next(trainer.model.parameters()))
+
+
+@pytest.mark.parametrize("opens", [False, True])
+def test_the_trainer_shows_an_opened_thought_and_a_cut_off_completion(model, opens):
+    (item,) = mix.items_of("pacman-path", 1)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    tokenizer.chat_template = PLAIN_CHAT + "<think>\n" * opens
+    tokenizer.add_special_tokens({"additional_special_tokens": ["<channel|>"]})
+    limit, end = 100, [tokenizer.eos_token_id]
+    closed = tokenizer.encode(f"Hm.</think>{item.answer}")
+    completion_ids = [
+        tokenizer.encode(item.answer) + end,
+        closed + end,
+        closed,  # ended by a stop string
+        (closed + tokenizer.encode(" but") * limit)[:limit],
+        tokenizer.encode(f"{item.answer}<channel|>I give up.") + end,
+    ]
+    rows = [Layout("chat").row(item)] * len(completion_ids)
+    trainer = trl.GRPOTrainer(
+        model=model,
+        processing_class=tokenizer,
+        reward_funcs=[correct],
+        train_dataset=datasets.Dataset.from_list([{"prompt": rows[0]["prompt"]}]),
+        args=trl.GRPOConfig("out", max_completion_length=limit, **ONE_SMALL_STEP),
+    )
+    texts = tokenizer.batch_decode(completion_ids, skip_special_tokens=True)
+    completions = [[{"role": "assistant", "content": text}] for text in texts]
+    prompts = [row["prompt"] for row in rows]
+    rewards = trainer._calculate_rewards(rows, prompts, completions, completion_ids)
+    assert rewards.flatten().tolist() == [not opens, 1, 1, 0, 0]
