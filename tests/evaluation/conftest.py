@@ -42,3 +42,9 @@ def made_items(monkeypatch):
 
     monkeypatch.setattr(Search, "items", noted)
     return made
+
+
+@pytest.fixture
+def no_guess_floor(monkeypatch):
+    """It takes a second or two for each set of options."""
+    monkeypatch.setattr("maze_test.evaluation._reports._measures.guess_floor", lambda _: {})

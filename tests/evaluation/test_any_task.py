@@ -7,7 +7,7 @@ import pytest
 
 from maze_test import InputError, OptionError, evaluate, load_task, register_task
 from maze_test.evaluation import horizon, read_run
-from maze_test.evaluation._planned_items import planned_items
+from maze_test.evaluation._verify._planned_items import planned_items
 from maze_test.task.options import Option, Switch
 from tests.evaluation.solvers import Solver
 from tests.evaluation.support import lines_of, refusal

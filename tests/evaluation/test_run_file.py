@@ -18,11 +18,7 @@ STORED = Path(__file__).parent / "format_1"
 RUN = Path("run.jsonl")
 STATUSES = ["complete", "partial", "complete", "truncated", "abstained", "error"]
 
-
-@pytest.fixture(autouse=True)
-def no_guess_floor(monkeypatch):
-    """It takes seconds for each task, and is no part of a file."""
-    monkeypatch.setattr("maze_test.evaluation._reports._measures.guess_floor", lambda _: {})
+pytestmark = pytest.mark.usefixtures("no_guess_floor")
 
 
 def stored_lines():

@@ -22,6 +22,8 @@ _COMMANDS = {
     "eval": "evaluate a model behind an OpenAI-compatible endpoint",
     "report": "summarise and compare runs",
     "horizon": "measure how many moves a model can follow",
+    "suite": "run the frozen set core-1, for a result to cite",
+    "verify": "check runs against their seeds and replies",
     "pangram": "play a pangram puzzle",
     "serve": "open the playground",
     "path": "print where the lm-eval tasks or the agent skill are installed",

@@ -2,12 +2,13 @@
 
 import argparse
 from dataclasses import replace
+from typing import Any
 
 from maze_test.cli._output import tell
 from maze_test.cli._parser import task_options
 from maze_test.cli._reporting import print_report
 from maze_test.errors import OptionError
-from maze_test.evaluation import mend_keys, read_run, report, rescore, save_run, verdict
+from maze_test.evaluation import Run, mend_keys, read_run, report, rescore, save_run, verdict
 
 
 def score_run(args: argparse.Namespace) -> int:
@@ -16,7 +17,7 @@ def score_run(args: argparse.Namespace) -> int:
             "--run takes only --reader, --thinking, -o and --json: the run holds its items"
         )
     stored, mended = mend_keys(read_run(args.run))
-    fresh = rescore(stored, args.reader, getattr(args, "thinking", False))
+    fresh = rescore(stored, args.reader, args.thinking)
     pairs = zip(stored.results, fresh.results, strict=True)
     changed = sum(verdict(old) != verdict(new) for old, new in pairs)
     summary = report([fresh]) | {"changed": changed}
@@ -24,10 +25,15 @@ def score_run(args: argparse.Namespace) -> int:
         note = f"{mended:,} of the results had a stored key that is not that of the item's seed."
         summary["runs"][0]["notes"].insert(0, f"{note} These figures use the seed's key.")
     if args.output is not None:
-        # The copy lacks the scores and the order that steered a search, and verify must know.
-        plan = fresh.plan | ({"rescored": True} if fresh.is_horizon else {})
-        save_run(replace(fresh, plan=plan), args.output)
+        save_run(replace(fresh, plan=_plan_of_a_copy(fresh)), args.output)
     print_report(summary, args.format)
     advice = "; -o FILE saves the run with the new ones" if changed and not args.output else ""
     tell(f"{changed:,} of {len(fresh.results):,} scores changed{advice}.")
     return 0
+
+
+def _plan_of_a_copy(run: Run) -> dict[str, Any]:
+    """For `verify`: a copy has one plan, and lacks the scores that steered a search or a game."""
+    n = max([run.plan["n"], *(result.index + 1 for result in run.results)])
+    is_steered = run.is_horizon or any(result.turns for result in run.results)
+    return run.plan | {"n": n} | ({"rescored": True} if is_steered else {})

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from maze_test.evaluation._horizon import plan_search as plan_search
     from maze_test.evaluation._measure_horizon import horizon
     from maze_test.evaluation._measure_horizon import horizon_summary as horizon_summary
+    from maze_test.evaluation._models import ENDPOINT_KEYWORDS as ENDPOINT_KEYWORDS
     from maze_test.evaluation._models import Endpoint as Endpoint
     from maze_test.evaluation._models import EndpointError as EndpointError
     from maze_test.evaluation._models import classify_refusal as classify_refusal
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from maze_test.evaluation._reports import report_notes as report_notes
     from maze_test.evaluation._reports import report_tables as report_tables
     from maze_test.evaluation._reports import run_notes as run_notes
+    from maze_test.evaluation._run_suite import suite
     from maze_test.evaluation._runs import Evaluation as Evaluation
     from maze_test.evaluation._runs import Result, Run, evaluate, read_run
     from maze_test.evaluation._runs import dry_run as dry_run
@@ -43,16 +45,29 @@ if TYPE_CHECKING:
     from maze_test.evaluation._settings import SAMPLES as SAMPLES
     from maze_test.evaluation._settings import SENT as SENT
     from maze_test.evaluation._settings import SET_SEED as SET_SEED
+    from maze_test.evaluation._suites import QUICK as QUICK
+    from maze_test.evaluation._suites import SUITE as SUITE
     from maze_test.evaluation._verify import mend_keys as mend_keys
     from maze_test.evaluation._verify import verdict as verdict
+    from maze_test.evaluation._verify import verify
 
-__all__ = ["Result", "Run", "evaluate", "figure", "horizon", "read_run", "report"]
+__all__ = [
+    "Result",
+    "Run",
+    "evaluate",
+    "figure",
+    "horizon",
+    "read_run",
+    "report",
+    "suite",
+    "verify",
+]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_horizon": ("measure_horizon", "plan_search"),
         "_measure_horizon": ("horizon", "horizon_summary"),
-        "_models": ("Endpoint", "EndpointError", "classify_refusal"),
+        "_models": ("ENDPOINT_KEYWORDS", "Endpoint", "EndpointError", "classify_refusal"),
         "_reports": (
             "MEASURE",
             "Summary",
@@ -66,6 +81,7 @@ __getattr__, __dir__ = lazy_exports(
             "report_tables",
             "run_notes",
         ),
+        "_run_suite": ("suite",),
         "_runs": (
             "Evaluation",
             "Result",
@@ -91,6 +107,7 @@ __getattr__, __dir__ = lazy_exports(
             "SENT",
             "SET_SEED",
         ),
-        "_verify": ("mend_keys", "verdict"),
+        "_suites": ("QUICK", "SUITE"),
+        "_verify": ("mend_keys", "verdict", "verify"),
     },
 )

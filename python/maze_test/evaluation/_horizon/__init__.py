@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
     from maze_test.evaluation._horizon._search import Search, measure_horizon, plan_search
     from maze_test.evaluation._horizon._summary import (
         Attempt,
         attempt_of,
         horizon_of,
         horizon_ratio,
+        outcome_of,
+        points_from,
         summarise_horizon,
     )
 
@@ -20,14 +23,28 @@ __all__ = [
     "attempt_of",
     "horizon_of",
     "horizon_ratio",
+    "lengths_between",
     "measure_horizon",
+    "next_lengths",
+    "outcome_of",
     "plan_search",
+    "points_from",
+    "rounds",
     "summarise_horizon",
 ]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
+        "_design": ("lengths_between", "next_lengths", "rounds"),
         "_search": ("Search", "measure_horizon", "plan_search"),
-        "_summary": ("Attempt", "attempt_of", "horizon_of", "horizon_ratio", "summarise_horizon"),
+        "_summary": (
+            "Attempt",
+            "attempt_of",
+            "horizon_of",
+            "horizon_ratio",
+            "outcome_of",
+            "points_from",
+            "summarise_horizon",
+        ),
     },
 )

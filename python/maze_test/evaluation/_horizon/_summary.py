@@ -33,12 +33,15 @@ _EXPLANATIONS = {
 }
 
 
+Ending = Literal["right", "wrong", "truncated", "too_long"]
+
+
 class Attempt(NamedTuple):
     """One result, as far as a horizon is concerned."""
 
     seed: int
     moves: int
-    outcome: Literal["right", "wrong", "truncated", "too_long"]
+    outcome: Ending
 
 
 @dataclass(frozen=True)
@@ -66,14 +69,16 @@ def attempt_of(result: Result, length: str | None) -> Attempt | None:
     """None without a `length` option, or after an error that says nothing of the model."""
     item, error = result.item, result.response.error
     moves = item.options.get(length or "")
-    if type(moves) is not int or moves < 1:
-        return None
-    if result.score is None:
-        is_too_long = error is not None and error.cause == "context"
-        return Attempt(item.seed, moves, "too_long") if is_too_long else None
-    if result.status == "truncated":
-        return Attempt(item.seed, moves, "truncated")
-    return Attempt(item.seed, moves, "right" if result.correct else "wrong")
+    outcome = outcome_of(result.status, result.correct, error and error.cause)
+    return (
+        Attempt(item.seed, moves, outcome) if outcome and type(moves) is int and moves > 0 else None
+    )
+
+
+def outcome_of(status: object, correct: object, error_cause: object) -> Ending | None:
+    if error_cause:
+        return "too_long" if error_cause == "context" else None
+    return "truncated" if status == "truncated" else "right" if correct else "wrong"
 
 
 def points_of(results: Iterable[Result]) -> list[Point]:

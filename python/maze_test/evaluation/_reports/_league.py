@@ -10,6 +10,8 @@ from maze_test.evaluation._reports._outcomes import CheckedRun
 from maze_test.evaluation._reports._words import Summary
 from maze_test.evaluation._suites import Part, SuiteFolder, departure
 
+_USUAL_PLAY = {"reader": "lenient", "history": None}
+
 
 def leagues(runs: Sequence[CheckedRun], summaries: Sequence[Summary]) -> list[dict[str, Any]]:
     """One for each suite among the runs' folders."""
@@ -37,6 +39,11 @@ def _row(
     first = summaries[min(places.values())]
     scores: dict[str, Any] = {}
     notes = ["This is the quick form, a trial that is too small to cite."] if folder.quick else []
+    settings = first["settings"]
+    if played := [
+        f"{k}={settings[k]}" for k, usual in _USUAL_PLAY.items() if settings.get(k) != usual
+    ]:
+        notes.append(f"It was run with {' and '.join(played)}, which changes what is measured.")
     for part in folder.parts:
         scores[part.name] = None
         if (at := places.get(folder.file(part))) is None:
@@ -60,14 +67,12 @@ def _score(part: Part, checked: CheckedRun, summary: Summary) -> dict[str, Any]:
     }
 
 
-def _guessed_length(checked: CheckedRun) -> int:
-    """A guesser's horizon: the longest length tried at which it is right half of the time, or 0."""
-    longest = 0
+def _guessed_length(checked: CheckedRun) -> int | None:
+    """A guesser's horizon lies under this, the shortest length tried at which it mostly fails."""
     for variant in sorted(checked.variants, key=lambda variant: length_of(variant) or 0):
-        if (mean_floor([variant]) or {}).get("correct", 0) < 0.5:
-            break
-        longest = length_of(variant) or 0
-    return longest
+        if (mean_floor([variant]) or {}).get("correct", 1) < 0.5:
+            return length_of(variant)
+    return None
 
 
 def _standing(row: Summary) -> tuple[float, float]:

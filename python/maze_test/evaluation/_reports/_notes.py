@@ -7,11 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from maze_test.evaluation._reports._measures import length_of
+from maze_test.evaluation._reports._measures import length_of, mean_floor
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
 from maze_test.evaluation._runs import Run
 
 _MOST_NAMED = 5
+_NOTABLE_FLOOR = 0.1
 _WARNINGS = {
     "score": "{} of the stored scores differ from what the replies earn now. These figures use "
     "the fresh scores; maze-test verify lists the differences.",
@@ -27,6 +28,8 @@ _WARNINGS = {
     "which earns nothing. Check the server's reasoning parser and chat template.",
     "cut-prompt": "The server cut the prompt of {} of the results, as its token counts show. They "
     "are errors; give the server a longer context, then run the same command.",
+    "short-prompt": "The server seems to have cut the prompt of {} of the scored results: it "
+    "counted too few tokens. If so, these figures measure its context, not the model.",
 }
 
 
@@ -95,6 +98,19 @@ def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
     if not mixed:
         return []
     return [f"The horizon pools items that differ in {named(mixed)}; --by gives each its own."]
+
+
+def guessing_notes(horizon: Mapping[str, Any], outcomes: Sequence[Outcome]) -> list[str]:
+    """For a horizon so short that guessing accounts for much of it."""
+    found = horizon["horizon50"]["moves"]
+    beyond = [o.variant for o in outcomes if found and (length_of(o.variant) or 0) >= found]
+    if not beyond:
+        return []
+    nearest = min(beyond, key=lambda variant: length_of(variant) or 0)
+    if (floor := (mean_floor([nearest]) or {}).get("correct", 0)) < _NOTABLE_FLOOR:
+        return []
+    where = f"{length_of(nearest):,} {horizon['unit']}"
+    return [f"Guessing earns {floor:.0%} at {where}, so it accounts for part of this horizon."]
 
 
 def differing_settings(runs: Sequence[Run]) -> list[dict[str, Any]]:

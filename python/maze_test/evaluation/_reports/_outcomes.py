@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from maze_test._registry import task_class
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._horizon import Attempt, attempt_of
-from maze_test.evaluation._runs import Result, Run, rescore_result
+from maze_test.evaluation._models import Response
+from maze_test.evaluation._runs import PromptCheck, Result, Run, rescore_result
 from maze_test.evaluation._suites import SuiteFolder
 from maze_test.evaluation._verify import Recheck, rechecks, task_of, verdict
 from maze_test.replies import classify_finish
@@ -77,6 +78,7 @@ class CheckedRun:
         self.warnings: Counter[str] = Counter()
         self.unknown_reasons: Counter[str] = Counter()
         self.served_models: set[str] = set()
+        self._prompts = PromptCheck()
         self._variants: dict[str, Variant] = {}
         self._shared: dict[Any, Any] = {}
         self.outcomes = [self._outcome(self._trusted(check)) for check in rechecks(run)]
@@ -96,6 +98,8 @@ class CheckedRun:
         result = diagnosed(check, self.run)
         responses = result.responses
         self.warnings["cut-prompt"] += result.response.prompt_was_cut
+        if result.score is not None and "prompt" in responses[0].usage:
+            self._check_prompt(result.item, responses[0])
         # A reply that is cut off in mid-thought has only reasoning too, and its own note.
         if result.status != "truncated":
             self.warnings["only-reasoning"] += any(r.is_only_reasoning for r in responses)
@@ -105,6 +109,14 @@ class CheckedRun:
             if response.served_model:
                 self.served_models.add(response.served_model)
         return result
+
+    def _check_prompt(self, item: Item, response: Response) -> None:
+        """An earlier release scored such replies, and so does a run that was told to."""
+        characters = len(item.prompt)
+        if self._prompts.failure(item, characters, response):
+            self.warnings["short-prompt"] += 1
+        else:
+            self._prompts.learn(item, characters, response)
 
     def _outcome(self, result: Result) -> Outcome:
         item, response, score = result.item, result.response, result.score or {}

@@ -12,7 +12,7 @@ from maze_test.evaluation._reports._grouping import check_grouping, grouped, is_
 from maze_test.evaluation._reports._labels import labels_of
 from maze_test.evaluation._reports._league import leagues
 from maze_test.evaluation._reports._measures import horizon_summary, measures, varied_length
-from maze_test.evaluation._reports._notes import mixture_notes, notes_on
+from maze_test.evaluation._reports._notes import guessing_notes, mixture_notes, notes_on
 from maze_test.evaluation._reports._outcomes import CheckedRun
 from maze_test.evaluation._reports._pairs import compare_groups, compare_runs
 from maze_test.evaluation._reports._prices import Price
@@ -45,10 +45,11 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
     summary: dict[str, Any] = {"file": run.path, "model": run.model, "settings": run.settings}
     summary["tasks"] = list(dict.fromkeys(variant.name for variant in checked.variants))
     summary |= measures(outcomes, price)
+    notes = notes_on(checked)
     varied = outcomes if run.is_horizon else varied_length(outcomes)
     if varied or run.is_horizon:
-        summary["horizon"] = horizon_summary(run.model, varied)
-        summary["horizon"]["notes"] += [] if names else mixture_notes(varied)
+        summary["horizon"] = horizon = horizon_summary(run.model, varied)
+        notes += guessing_notes(horizon, varied) + ([] if names else mixture_notes(varied))
     if names:
         groups = grouped(outcomes, names)
         summary["byLength"] = any(is_length(v, n) for v in checked.variants for n in names)
@@ -63,4 +64,4 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
             for value, group in groups.items()
         ]
         summary["groupPairs"] = compare_groups(groups)
-    return summary | {"notes": notes_on(checked)}
+    return summary | {"notes": notes}

@@ -166,7 +166,7 @@ def _league(league: Summary) -> Table:
         floor = max((s["guessFloor"] for s in known if s["guessFloor"] is not None), default=None)
         is_horizon = any("horizon50" in score for score in known)
         header.append(f"{part} horizon" if is_horizon else part)
-        floors.append(f"{floor:,}" if is_horizon else percent(floor))
+        floors.append(f"under {floor:,}" if is_horizon and floor else percent(floor))
     rows = [
         [
             str(row["rank"]),

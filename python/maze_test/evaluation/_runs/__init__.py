@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
-from maze_test.evaluation._runs._file import Path, read_run, save_run, stored_revision
+from maze_test.evaluation._runs._cut_prompts import PromptCheck
+from maze_test.evaluation._runs._file import Path, parse_run, read_run, save_run, stored_revision
+from maze_test.evaluation._runs._recorder import resumable_run
 from maze_test.evaluation._runs._records import Result, Run
 from maze_test.evaluation._runs._scoring import replay, rescore, rescore_result
 from maze_test.evaluation._runs._store import Store
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Evaluation",
     "Path",
+    "PromptCheck",
     "Request",
     "Result",
     "Run",
@@ -29,11 +32,13 @@ __all__ = [
     "dry_run",
     "evaluate",
     "evaluation_items",
+    "parse_run",
     "plan_evaluation",
     "read_run",
     "replay",
     "rescore",
     "rescore_result",
+    "resumable_run",
     "run_evaluation",
     "running",
     "save_run",

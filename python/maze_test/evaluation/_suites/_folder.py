@@ -122,7 +122,7 @@ def departure(folder: SuiteFolder, part: Part, run: Run, first: Run) -> str | No
             if key == "options":
                 return f"its options are not those of {folder.suite}"
             return f"its {key} is {describe(found.get(key))}, not {describe(value)}"
-    for key in sorted({*run.settings, *first.settings} - {*wanted, "source", "history"}):
+    for key in sorted({*run.settings, *first.settings} - {*wanted, "source"}):
         if run.settings.get(key) != first.settings.get(key):
             return f"its setting {key} is not that of the folder's first part"
     return None

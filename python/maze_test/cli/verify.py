@@ -1,0 +1,61 @@
+"""`maze-test verify`: checks runs against their seeds and replies."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from maze_test._util.terminal import one_line
+from maze_test.cli._output import print_json, tell
+from maze_test.cli._parser import Parser
+from maze_test.cli._reporting import parse_with_runs
+from maze_test.evaluation import verify
+
+_DESCRIPTION = """\
+Make every item of a run again from its seed, and score every reply again.
+Exits 1 at any difference, or if the run is unfinished."""
+_EXAMPLES = ("maze-test verify run.jsonl", "maze-test verify suite-of-a suite-of-b --json")
+_MOST_CHANGES = 20
+
+
+def run(argv: list[str]) -> int:
+    parser = Parser("verify", _DESCRIPTION, _EXAMPLES)
+    parser.add_json()
+    args = parse_with_runs(parser, argv)
+    result = verify(args.runs)
+    if args.format == "json":
+        print_json(result)
+    else:
+        lines = [line for entry in result["runs"] for line in _told(entry)]
+        lines += [
+            "",
+            "No check of a file can prove:",
+            *(f"  {each}" for each in result["unproven"]),
+        ]
+        print("\n".join(map(one_line, lines)))
+    failed = next((entry for entry in result["runs"] if not entry["ok"]), None)
+    if failed:
+        tell(one_line(f"maze-test: {failed['file']} fails: {_placed(failed['differences'][0])}"))
+    return 1 if failed else 0
+
+
+def _told(entry: Mapping[str, Any]) -> Iterator[str]:
+    if entry["ok"]:
+        yield "{file}: verified, {results:,} results of {model}".format_map(entry)
+    else:
+        more = entry["differenceCount"] - 1
+        yield f"{entry['file']}: FAILED" + f", with {more:,} more after this difference" * bool(
+            more
+        )
+        yield f"  {_placed(entry['differences'][0])}"
+    if changed := entry["changed"]:
+        yield f"  A mended reader changes {len(changed):,} of the scores of an earlier version:"
+        yield from (f"    {_placed(change)}" for change in changed[:_MOST_CHANGES])
+        yield from ["    and more, which --json lists"] * (len(changed) > _MOST_CHANGES)
+    yield from (f"  Not proven: {each}" for each in entry["unproven"])
+
+
+def _placed(found: Mapping[str, Any]) -> str:
+    place = [] if found["line"] is None else [f"line {found['line']}"]
+    place += (
+        [] if found["index"] is None else [f"item {found['index'] + 1} (index {found['index']})"]
+    )
+    return ": ".join(filter(None, [", ".join(place), found["message"]]))
