@@ -1,6 +1,6 @@
 """The Rust core. Private: its users are the task packages."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, Literal, TypeAlias, TypedDict, final
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "VERSION",
     "ExploreMap",
     "ExplorePlay",
+    "FieldForm",
     "Labels",
     "MazeLayout",
     "MazeOutline",
@@ -28,9 +29,11 @@ __all__ = [
     "PangramFacts",
     "PangramGenerator",
     "Picker",
+    "PiecePhrases",
     "PieceTraits",
     "RowPhrases",
     "StepEvents",
+    "StepPhrases",
     "Track",
     "TrackRecipe",
     "TrackWording",
@@ -196,6 +199,12 @@ class MazeWalk:
     def uses(self) -> list[tuple[int, int]]:
         """The move and the piece of each use, earliest first."""
     def step(self, index: int) -> MazeStep: ...
+    def distinct_events(self) -> set[StepEvents]: ...
+    def guess_by_pillars(self) -> _Fields: ...
+    def guess_by_pairs(self) -> _Fields: ...
+    def guess_by_beam(self) -> _Fields: ...
+    def guess_from_objects(self) -> list[tuple[float, _Fields]]:
+        """The ends of likely walks, each with the weight of its vote."""
     def misreadings(self) -> list[tuple[str, _Fields]]:
         """The final state under each single misreading of the rules."""
 
@@ -273,6 +282,39 @@ class ExplorePlay:
     def tally(self) -> _Tally: ...
     def seen(self, skip: int) -> list[_Position]:
         """The cells seen so far, earliest first, without the first `skip`."""
+
+@final
+class PiecePhrases:
+    def __new__(
+        cls, *, kinds: Sequence[tuple[str, str]], separator: str, end: str
+    ) -> PiecePhrases: ...
+    def describe(self, layout: MazeLayout, detail: Callable[[PieceTraits], str]) -> str:
+        """`detail` is asked once for each piece that is unlike those of earlier calls."""
+
+@final
+class FieldForm:
+    """A text with a blank for each of some fields: the words before, the field, those after."""
+
+    def __new__(
+        cls, blanks: Sequence[tuple[str, str, str]], *, flags: Sequence[str], speeds: Sequence[str]
+    ) -> FieldForm: ...
+    def fill(self, walk: MazeWalk) -> str: ...
+    def values(self, walk: MazeWalk) -> _Fields: ...
+
+@final
+class StepPhrases:
+    def __new__(
+        cls,
+        *,
+        start: str,
+        towards: Sequence[Sequence[str]],
+        nowhere: Sequence[Sequence[str]],
+        now: str,
+        checkpoint: Sequence[str],
+    ) -> StepPhrases: ...
+    def describe(
+        self, walk: MazeWalk, state: FieldForm, interval: int, events: dict[StepEvents, str]
+    ) -> str: ...
 
 @final
 class RowPhrases:

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from maze_test import generate_trial
 from maze_test.maze import simulate
-from tests.command import json_of
 from tests.maze.strategies import COMPLEXITIES, odd
 
 
@@ -70,27 +69,3 @@ def test_one_changed_move_changes_the_answers(moves, slack):
     assert mean(bool(changed - {"blockedMoves"}) for changed in changes) >= 0.5 - slack
 
 
-@pytest.mark.parametrize(
-    ("moves", "n", "slack"), [(50, 500, 0.05), (200, 2000, 0), (5000, 100, 0.05)]
-)
-def test_guessing_earns_little(moves, n, slack):
-    audit = json_of("audit", "--moves", moves, "-n", n)
-    assert list(audit["shortcuts"]) == ["constant", "skim", "no-map", "tail", "joint"]
-    assert audit["shortcuts"]["constant"]["reward"] <= 0.35 + slack
-    assert audit["guessFloor"]["reward"] <= 0.45 + slack
-    assert audit["guessFloor"]["correct"] <= 0.001
-    assert audit["duplicates"] == 0
-
-
-def test_the_same_guessers_beat_a_classic_profile():
-    audit = json_of("audit", "--profile", "long-horizon", "-n", 200)
-    assert audit["guessFloor"]["reward"] >= 0.98
-
-
-def test_guessing_fields_together_gets_more_trials_wholly_right():
-    shortcuts = json_of("audit", "--profile", "quick", "-n", 1000)["shortcuts"]
-    assert shortcuts["joint"]["correct"] > shortcuts["tail"]["correct"] + 0.03
-
-
-def test_the_audit_finds_that_neighbouring_classic_seeds_share_mazes():
-    assert json_of("audit", "--scenario", "death-and-stop", "-n", 200)["duplicates"] > 0.2

@@ -47,6 +47,20 @@ _WANDER_MOVES = 200
 _WANDER_COUNTS = (5, 8, 7, 10)
 """Doors, chests, traps and potions at 200 moves."""
 
+_FIRST_RUNG = {"rows": 11, "cols": 11, "complexity": "basic", "doors": 0, "chests": 0}
+LADDER: tuple[dict[str, Any], ...] = (
+    _FIRST_RUNG | {"moves": 10, "traps": 0, "potions": 0},
+    _FIRST_RUNG | {"moves": 13, "traps": 3, "potions": 3},
+    {"moves": 17, "rows": 13, "cols": 13, "complexity": "basic"},
+    {"moves": 23, "rows": 15, "cols": 15, "complexity": "intermediate"},
+    {"moves": 32, "rows": 17, "cols": 17},
+    *({"moves": moves} for moves in (45, 65, 100, 140, 200, 300, 450, 700, 1000)),
+    *({"moves": moves} for moves in (1500, 2000, 3000, 4500, 7000, 10_000)),
+)
+"""Walks of `wander`. The rules come in one at a time, and then only the length is set."""
+OWN_SCENARIO = "custom"
+"""What the item of a user's own maze has for its scenario."""
+
 _SIDE = Integer(7, _core.MAX_SIDE, odd=True)
 _COUNT = Integer(0, 100_000)
 _SCENARIOS = ("wander", "success", "treasure-and-leave", "death-and-stop", "mechanism-tour")
@@ -54,20 +68,24 @@ _SCENARIOS = ("wander", "success", "treasure-and-leave", "death-and-stop", "mech
 TEXT_OPTIONS = (
     language_option(CATALOGUES.languages),
     Option(
-        "style", Integer(0, 2**53 - 1), 0, "varies the wording, and nothing else", presentation=True
+        "style",
+        Integer(0, 2**53 - 1),
+        0,
+        "changes the wording, but not the maze or the answer",
+        presentation=True,
     ),
     Option(
         "map_format",
         Choice("rows", "grid"),
         "rows",
-        "the map in words, or drawn",
+        "rows describes the map in words; grid draws it with # and .",
         presentation=True,
     ),
     Option(
         "move_format",
         Choice("prose", "compact"),
         "prose",
-        "moves in sentences, or as R4 D2",
+        "prose gives the moves in sentences; compact as R4 D2",
         presentation=True,
     ),
     Option(
@@ -78,44 +96,89 @@ TEXT_OPTIONS = (
     ),
 )
 CONTENT_OPTIONS = (
-    Option("complexity", Choice(*_PRESETS), None, "the preset: basic, or advanced for wander"),
-    Option("doors", _COUNT, None, "the number of doors", json_key="doorCount"),
-    Option("chests", _COUNT, None, "the number of chests", json_key="chestCount"),
-    Option("traps", _COUNT, None, "the number of traps", json_key="trapCount"),
-    Option("potions", _COUNT, None, "the number of potions", json_key="potionCount"),
     Option(
-        "medicines", _COUNT, None, "stands in for potions", json_key="medicineCount", shorthand=True
+        "complexity",
+        Choice(*_PRESETS),
+        None,
+        "which rules and objects to use (default: basic; wander: advanced)",
+    ),
+    Option("doors", _COUNT, None, "number of doors", json_key="doorCount"),
+    Option("chests", _COUNT, None, "number of chests", json_key="chestCount"),
+    Option("traps", _COUNT, None, "number of traps", json_key="trapCount"),
+    Option("potions", _COUNT, None, "number of potions", json_key="potionCount"),
+    Option(
+        "medicines",
+        _COUNT,
+        None,
+        "another name for --potions",
+        json_key="medicineCount",
+        shorthand=True,
     ),
     Option(
         "trap_damages",
         ListOf(STRENGTH),
         None,
-        "the traps' damages, taken in turn",
+        "damage of each trap; the list repeats if there are more traps",
         flags=("--trap-damage", "--trap-damages"),
     ),
-    Option("potion_kinds", ListOf(Choice(*POTION_KINDS)), None, "the potions, taken in turn"),
-    Option("key_materials", ListOf(Choice(*MATERIALS), shortest=0), None, "keys' and locks' kinds"),
-    Option("treasure_types", ListOf(Choice(*TREASURE_TYPES)), None, "what chests hold"),
-    Option("poison_damage", STRENGTH, None, "damage a move: 1, or drawn by wander"),
-    Option("poison_duration", STRENGTH, None, "moves that poison lasts: 3, or drawn by wander"),
-    Option("speed_duration", STRENGTH, None, "moves of haste or slow: 4, or drawn by wander"),
+    Option(
+        "potion_kinds", ListOf(Choice(*POTION_KINDS)), None, "kind of each potion; the list repeats"
+    ),
+    Option(
+        "key_materials",
+        ListOf(Choice(*MATERIALS), shortest=0),
+        None,
+        "materials of keys and locks; with none, any key fits any lock",
+    ),
+    Option(
+        "treasure_types", ListOf(Choice(*TREASURE_TYPES)), None, "types of treasure in the chests"
+    ),
+    Option(
+        "poison_damage",
+        STRENGTH,
+        None,
+        "health lost to poison in each move (default: 1; wander: random)",
+    ),
+    Option(
+        "poison_duration",
+        STRENGTH,
+        None,
+        "number of moves that poison lasts (default: 3; wander: random)",
+    ),
+    Option(
+        "speed_duration",
+        STRENGTH,
+        None,
+        "number of moves that haste or slow lasts (default: 4; wander: random)",
+    ),
 )
 OPTIONS = OptionSet(
-    Option("scenario", Choice(*_SCENARIOS), None, "the kind of walk; only wander resists guessing"),
+    Option(
+        "scenario",
+        Choice(*_SCENARIOS),
+        None,
+        "how the walk is chosen; all but wander can be answered without the map",
+    ),
     Option(
         "profile",
         Choice(*_PROFILES),
         None,
-        "a classic size, complexity and scenario in one",
+        "a preset of size, complexity and classic scenario",
         shorthand=True,
     ),
-    Option("moves", Integer(10, 1_000_000), None, "the length of a wander walk: 200"),
-    Option("rows", _SIDE, None, "the height, odd: 15, or for wander 21 and more"),
-    Option("cols", _SIDE, None, "the width, odd: 15, or for wander 21 and more"),
-    Option("braid", Number(0, 1), 0.0, "the chance that a dead end is opened into a loop"),
+    Option(
+        "moves", Integer(10, 1_000_000), None, "number of moves in a wander walk (default: 200)"
+    ),
+    Option(
+        "rows", _SIDE, None, "number of rows; must be odd (default: 15; wander chooses its own)"
+    ),
+    Option(
+        "cols", _SIDE, None, "number of columns; must be odd (default: 15; wander chooses its own)"
+    ),
+    Option("braid", Number(0, 1), 0.0, "chance that a dead end is opened into a loop"),
     *CONTENT_OPTIONS,
-    Option("min_distance", Integer(0, 2**31), 0, "the least distance from entry to goal"),
-    Option("max_attempts", Integer(1, 1_000_000), 500, "the most mazes to try"),
+    Option("min_distance", Integer(0, 2**31), 0, "minimum number of moves from entry to goal"),
+    Option("max_attempts", Integer(1, 1_000_000), 500, "number of mazes to try before giving up"),
     *TEXT_OPTIONS,
     Option(
         "show_seed",
@@ -124,28 +187,39 @@ OPTIONS = OptionSet(
         "put the seed in the question, which can leak the key",
         presentation=True,
     ),
+    common=("scenario", "profile", "moves", "rows", "cols", "complexity"),
     beside=("seed", "revision"),
 )
 
 
 def with_scenario(given: dict[str, Any], default: str) -> dict[str, Any]:
-    """Checked options with the profile spelt out and the scenario named."""
+    """Checked options with the shorthands spelt out and the scenario named."""
     options = {**_PROFILES.get(given.get("profile", ""), {}), **given}
     options.pop("profile", None)
+    if "medicines" in options:
+        options.setdefault("potions", options.pop("medicines"))
     return {"scenario": "wander" if "moves" in given else default} | options
 
 
-def resolve(given: dict[str, Any]) -> dict[str, Any]:
+def over_rung(given: dict[str, Any], difficulty: int) -> dict[str, Any]:
+    """Checked options over those that a difficulty stands for."""
+    given = with_scenario(given, "wander")
+    if given["scenario"] != "wander":
+        raise OptionError(
+            f"difficulty belongs to the scenario wander; {given['scenario']} sets its own length"
+        )
+    return LADDER[difficulty] | given
+
+
+def resolve(declared: OptionSet, given: dict[str, Any]) -> dict[str, Any]:
     """Every option, with `wander` as the default scenario. A bad combination is refused."""
     given = with_scenario(given, "wander")
-    if "medicines" in given:
-        given.setdefault("potions", given.pop("medicines"))
     wandering = given["scenario"] == "wander"
     complexity = given.get("complexity", "advanced" if wandering else "basic")
     preset = dict(zip(_COUNTS + _LISTS, _PRESETS[complexity], strict=True))
     preset |= {name: list(preset[name]) for name in _LISTS}
     preset |= _wander_defaults(given) if wandering else _CLASSIC
-    options = OPTIONS.defaults() | preset | given | {"complexity": complexity}
+    options = declared.defaults() | preset | given | {"complexity": complexity}
     _check_mechanisms(options)
     _check_scenario(options)
     return options

@@ -8,16 +8,27 @@ use crate::{Error, Result};
 ///
 /// Rooms are the cells whose row and column, counted from 0, are both odd.
 pub fn carve(rows: usize, cols: usize, braid: f64, random: &mut Random) -> Result<Grid> {
+    let mut grid = carve_tree(rows, cols, random, |_, _, _| ())?;
+    if braid > 0.0 {
+        open_dead_ends(&mut grid, braid, random);
+    }
+    Ok(grid)
+}
+
+/// Carves a maze without loops, and tells `dug` of each step from a room to the next.
+pub fn carve_tree(
+    rows: usize,
+    cols: usize,
+    random: &mut Random,
+    dug: impl FnMut(&Grid, Cell, Direction),
+) -> Result<Grid> {
     if rows < 3 || cols < 3 || rows.is_multiple_of(2) || cols.is_multiple_of(2) {
         return Err(Error::Invalid(format!(
             "cannot carve {rows} rows by {cols} columns: both must be odd and at least 3"
         )));
     }
     let mut grid = Grid::all_wall(rows, cols)?;
-    carve_tree(&mut grid, random);
-    if braid > 0.0 {
-        open_dead_ends(&mut grid, braid, random);
-    }
+    dig(&mut grid, random, dug);
     Ok(grid)
 }
 
@@ -32,18 +43,13 @@ fn next_room(grid: &Grid, room: Cell, direction: Direction) -> Cell {
 }
 
 /// Shuffles the directions that `allowed` accepts and gives the first.
+#[inline(always)]
 fn pick_direction(random: &mut Random, allowed: impl Fn(Direction) -> bool) -> Option<Direction> {
-    let mut choices = Direction::ALL;
-    let mut count = 0;
-    for direction in Direction::ALL {
-        choices[count] = direction;
-        count += usize::from(allowed(direction));
-    }
-    random.shuffle(&mut choices[..count]);
-    (count > 0).then_some(choices[0])
+    let (choices, count) = Direction::those(allowed);
+    (count > 0).then(|| choices[random.first_of_shuffle(count)])
 }
 
-fn carve_tree(grid: &mut Grid, random: &mut Random) {
+fn dig(grid: &mut Grid, random: &mut Random, mut dug: impl FnMut(&Grid, Cell, Direction)) {
     let mut unvisited = grid.table(false);
     rooms(grid).for_each(|room| unvisited[room.index()] = true);
     let rooms_per_row = grid.cols() / 2;
@@ -57,6 +63,7 @@ fn carve_tree(grid: &mut Grid, random: &mut Random) {
         match pick_direction(random, |way| unvisited[next_room(grid, room, way).index()]) {
             Some(direction) => {
                 grid.set_floor(grid.step(room, direction), true);
+                dug(grid, room, direction);
                 trail.push(room);
                 room = next_room(grid, room, direction);
             }

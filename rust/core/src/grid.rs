@@ -5,7 +5,7 @@ use crate::{Error, Result};
 pub const MAX_SIDE: usize = 10_001;
 pub const MAX_CELLS: usize = 2_501 * 2_501;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(u8)]
 pub enum Direction {
     Up,
@@ -18,8 +18,24 @@ impl Direction {
     /// The order in which neighbours are always taken.
     pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
 
+    /// The directions that are `allowed`, first in the array, and how many they are.
+    #[inline]
+    pub fn those(allowed: impl Fn(Self) -> bool) -> ([Self; 4], usize) {
+        let (mut chosen, mut count) = (Self::ALL, 0);
+        for direction in Self::ALL {
+            chosen[count] = direction;
+            count += usize::from(allowed(direction));
+        }
+        (chosen, count)
+    }
+
     pub fn opposite(self) -> Self {
-        Self::ALL[self as usize ^ 1]
+        match self {
+            Self::Up => Self::Down,
+            Self::Down => Self::Up,
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
     }
 
     /// Its mirror image in the diagonal: up is left, and down is right.
@@ -206,6 +222,24 @@ impl Grid {
         cells
     }
 
+    /// The floor cells with exactly one floor neighbour, in reading order.
+    pub fn dead_ends(&self) -> Vec<Cell> {
+        // Whole shifted slices let the compiler take many cells at once.
+        let (floor, stride) = (&self.floor, self.cols + 2);
+        let upright = floor.iter().zip(&floor[2 * stride..]);
+        let level = floor[stride - 1..].iter().zip(&floor[stride + 1..]);
+        let is_dead_end: Vec<u8> = upright
+            .zip(level)
+            .zip(&floor[stride..])
+            .map(|(((&up, &down), (&left, &right)), &here)| {
+                let degree =
+                    [up, down, left, right].map(u8::from).into_iter().fold(0, u8::wrapping_add);
+                u8::from(here & (degree == 1))
+            })
+            .collect();
+        memchr::memchr_iter(1, &is_dead_end).map(|place| Cell((place + stride) as u32)).collect()
+    }
+
     /// A value for every cell, indexed by [`Cell::index`].
     pub fn table<T: Clone>(&self, fill: T) -> Vec<T> {
         vec![fill; self.floor.len()]
@@ -218,13 +252,13 @@ impl Grid {
 
     /// The rows as `#` and `.`, joined by newlines.
     pub fn draw(&self) -> String {
-        let mut text = String::with_capacity(self.rows * (self.cols + 1));
+        let mut text = Vec::with_capacity(self.rows * (self.cols + 1));
         for row in 0..self.rows {
-            text.extend(self.row(row).iter().map(|&floor| if floor { '.' } else { '#' }));
-            text.push('\n');
+            text.extend(self.row(row).iter().map(|&floor| if floor { b'.' } else { b'#' }));
+            text.push(b'\n');
         }
         text.pop();
-        text
+        String::from_utf8(text).unwrap_or_default()
     }
 }
 

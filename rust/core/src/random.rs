@@ -1,5 +1,7 @@
 //! Seeded random numbers. Released items depend on every draw, so nothing here may change.
 
+const INCREMENT: u32 = 0x6D2B_79F5;
+
 /// The public-domain generator Mulberry32.
 #[derive(Debug, Clone)]
 pub struct Random {
@@ -18,7 +20,7 @@ impl Random {
     }
 
     pub fn next_u32(&mut self) -> u32 {
-        self.state = self.state.wrapping_add(0x6D2B_79F5);
+        self.state = self.state.wrapping_add(INCREMENT);
         let mut z = self.state;
         z = (z ^ (z >> 15)).wrapping_mul(z | 1);
         z ^= z.wrapping_add((z ^ (z >> 7)).wrapping_mul(z | 61));
@@ -36,7 +38,7 @@ impl Random {
 
     /// floor(draw × n), in exact integers.
     pub fn below(&mut self, n: usize) -> usize {
-        ((u64::from(self.next_u32()) * n as u64) >> 32) as usize
+        scaled(self.next_u32(), n)
     }
 
     /// A number from `low` to `high`, both included.
@@ -53,6 +55,26 @@ impl Random {
             items.swap(place, self.below(place + 1));
         }
     }
+
+    /// Which of `n` items, at most 4, a shuffle would put first. It takes the same draws.
+    #[inline]
+    pub fn first_of_shuffle(&mut self, n: usize) -> usize {
+        // Working out every case avoids a branch on `n` that cannot be predicted.
+        let mut ahead = self.clone();
+        let draws = [(); 3].map(|()| ahead.next_u32());
+        let first_of = |n: usize| {
+            let undo_swap = |first, place: usize| {
+                if scaled(draws[n - 1 - place], place + 1) == first { place } else { first }
+            };
+            (1..n).fold(0, undo_swap)
+        };
+        self.state = self.state.wrapping_add(INCREMENT.wrapping_mul(n.saturating_sub(1) as u32));
+        if n == 4 { first_of(4) } else { [0, 0, first_of(2), first_of(3)][n] }
+    }
+}
+
+fn scaled(draw: u32, n: usize) -> usize {
+    ((u64::from(draw) * n as u64) >> 32) as usize
 }
 
 fn split_mix(value: u64) -> u64 {
@@ -71,6 +93,16 @@ mod tests {
         let far = 5 + (1 << 32);
         assert_eq!(Random::new(5).next_u32(), Random::new(far).next_u32());
         assert_ne!(Random::scrambled(5, 0).next_u32(), Random::scrambled(far, 0).next_u32());
+    }
+
+    #[test]
+    fn the_first_of_a_shuffle_is_that_of_a_whole_one() {
+        let (mut whole, mut first) = (Random::new(3), Random::new(3));
+        for n in (0..=4).cycle().take(1000) {
+            let mut items = [0, 1, 2, 3];
+            whole.shuffle(&mut items[..n]);
+            assert_eq!(first.first_of_shuffle(n), items[0]);
+        }
     }
 
     #[test]

@@ -154,7 +154,7 @@ class Maze:
             tuple(layout.draw(False).split("\n")),
             parse_cell(outline.entry),
             parse_cell(outline.goal),
-            *_numbered([piece_of(*described) for described in layout.pieces(False)]),
+            *pieces_of(layout),
             {name: options[name] for name in MECHANISMS},
             options["braid"],
             seed,
@@ -216,6 +216,10 @@ def _rows_of(terrain: str | Iterable[str]) -> tuple[str, ...]:
     if sum(map(len, rows)) > 2 * _core.MAX_CELLS:
         raise OptionError(f"terrain has more than {_core.MAX_CELLS:,} cells, which is the limit")
     return tuple(filter(None, (core_text(row).lstrip("\ufeff").strip() for row in rows)))
+
+
+def pieces_of(layout: _core.MazeLayout) -> tuple[tuple[Door, ...], tuple[Piece, ...]]:
+    return _numbered(piece_of(cell, traits) for cell, traits in layout.pieces(False))
 
 
 def _numbered(pieces: Iterable[Piece]) -> tuple[tuple[Door, ...], tuple[Piece, ...]]:

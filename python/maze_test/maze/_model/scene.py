@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, Literal
 
@@ -50,9 +50,17 @@ def walk_scene(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Sce
         walk.moves(),
         lambda: [scene.marks[-2].cell, *map(cache(_cell), walk.checkpoints(1))],
         [renamed.get(name, catalogue["fields"][name]["label"]) for name in asked],
-        partial(_steps, walk, asked, scene, catalogue),
+        partial(_steps, walk, asked, language),
     )
     return scene._replace(route=route)
+
+
+def event_teller(
+    layout: _core.MazeLayout, language: str
+) -> Callable[[_core.StepEvents], list[Event]]:
+    """Puts what happened in a move into words that the prompt's reader knows."""
+    pieces, catalogue = layout.pieces(False), CATALOGUES[language]
+    return cache(lambda step: list(_events(step, pieces, catalogue)))
 
 
 def _cell(name: str) -> Cell:
@@ -75,11 +83,8 @@ def _mark(cell: str, traits: _core.PieceTraits, catalogue: Words) -> Mark:
     return Mark(_cell(cell), look, wording.get("detail", "").format(**facts))
 
 
-def _steps(
-    walk: _core.MazeWalk, asked: Sequence[str], scene: Scene, catalogue: Words
-) -> Iterator[Step]:
-    values = catalogue["values"]
-    kinds = [traits.kind for _, traits in walk.layout().pieces(False)]
+def _steps(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Iterator[Step]:
+    values, events = CATALOGUES[language]["values"], event_teller(walk.layout(), language)
     worded = [at for at, name in enumerate(asked) if FIELD_TYPES.get(name, "cell") != "cell"]
 
     def readings(fields: Mapping[str, Any]) -> list[object]:
@@ -88,10 +93,6 @@ def _steps(
             found[at] = values[str(found[at]).lower()]
         return found
 
-    @cache
-    def events(step: _core.StepEvents) -> list[Event]:
-        return list(_events(step, scene, kinds, catalogue["scene"]))
-
     yield Step(readings(walk.layout().walk("", walk.start()).fields()))
     for index in range(len(walk)):
         step = walk.step(index)
@@ -99,18 +100,19 @@ def _steps(
 
 
 def _events(
-    step: _core.StepEvents, scene: Scene, kinds: list[str], words: Words
+    step: _core.StepEvents, pieces: Sequence[tuple[str, _core.PieceTraits]], catalogue: Words
 ) -> Iterator[Event]:
-    blocked, used = step.blocked, step.used
+    blocked, words = step.blocked, catalogue["scene"]
     told = words["events"]
     if blocked:
         yield Event(told[blocked], "plain" if "door" in blocked else "minor")
-    if used is not None:
-        _, look, detail = scene.marks[used]
-        text = words["pieces"][kinds[used]]["used"].format(label=look.label, detail=detail)
-        yield Event(text, _KINDS[kinds[used]][3])
+    if step.used is not None:
+        cell, traits = pieces[step.used]
+        _, look, detail = _mark(cell, traits, catalogue)
+        text = words["pieces"][traits.kind]["used"].format(label=look.label, detail=detail)
+        yield Event(text, _KINDS[traits.kind][3])
     if step.passed_chest is not None:
-        label = scene.marks[step.passed_chest].look.label
+        label = _mark(*pieces[step.passed_chest], catalogue).look.label
         yield Event(told["pass-closed-chest"].format(label=label), "plain")
     if step.reached_goal:
         yield Event(told["reach-goal"], "good")

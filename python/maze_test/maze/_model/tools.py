@@ -31,7 +31,7 @@ def furnish(maze: Maze, *, seed: int | None = None, **options: Any) -> Maze:
     maze = checked_maze(maze)
     if seed is None:
         seed = SEED.default if maze.seed is None else maze.seed
-    resolved = resolve(_CONTENT.check(options) | {"scenario": "success"})
+    resolved = resolve(OPTIONS, _CONTENT.check(options) | {"scenario": "success"})
     layout = recipe_of(resolved).furnish(maze._layout, SEED.check(seed))
     return Maze._of(layout, resolved | {"braid": maze.braid}, maze.seed, maze.requested_seed)
 

@@ -53,11 +53,28 @@ def row_phrases(phrases: Phrases) -> _core.RowPhrases:
     rows = phrases["map"]["rows"]
     return _core.RowPhrases(
         lists_floor=rows["listsFloor"],
-        some=_around_blanks(rows["some"]),
-        none=_around_blanks(rows["none"]),
+        some=around_blanks(rows["some"]),
+        none=around_blanks(rows["none"]),
         span_joiner=phrases["map"]["span"],
         separator=phrases["map"]["separator"],
     )
+
+
+def piece_phrases(phrases: Phrases) -> _core.PiecePhrases:
+    marks = phrases["punctuation"]
+    kinds = [
+        (kind, f"- {words['title']}{marks['colon']}") for kind, words in phrases["pieces"].items()
+    ]
+    return _core.PiecePhrases(kinds=kinds, separator=marks["comma"], end=marks["stop"])
+
+
+def field_form(
+    blanks: Sequence[tuple[str, str, str]], words: Mapping[str, str] | None = None
+) -> _core.FieldForm:
+    """Without `words` for them, flags and speeds have their names in JSON."""
+    names = ["false", "true", "normal", "fast", "slow"]
+    values = names if words is None else [words[name] for name in names]
+    return _core.FieldForm(blanks, flags=values[:2], speeds=values[2:])
 
 
 def move_phrases(phrases: Phrases, compact: bool) -> _core.MovePhrases:
@@ -70,12 +87,12 @@ def move_phrases(phrases: Phrases, compact: bool) -> _core.MovePhrases:
             [counted(run, n, direction=direction) for n in range(1, _SHORT_RUN + 1)]
             for direction in directions
         ],
-        long_runs=[_around_blanks(run["n"].replace("{direction}", way)) for way in directions],
+        long_runs=[around_blanks(run["n"].replace("{direction}", way)) for way in directions],
         sentence=frame["sentence"],
-        stretch=_around_blanks(actions["stretch"]),
-        single=_around_blanks(actions["single"]),
+        stretch=around_blanks(actions["stretch"]),
+        single=around_blanks(actions["single"]),
     )
 
 
-def _around_blanks(template: str) -> list[str]:
+def around_blanks(template: str) -> list[str]:
     return re.split(r"\{\w+\}", template)

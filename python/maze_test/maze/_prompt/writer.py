@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from functools import lru_cache
+import json
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from maze_test import _core
 from maze_test.maze._model.fields import FIELD_TYPES, asked_fields
-from maze_test.maze._options import MATERIALS, POTION_KINDS, move_time
-from maze_test.maze._prompt.phrases import counted, listed, move_phrases, phrases_of, row_phrases
-
-_SPEEDS = {"normal": None, "fast": "haste", "slow": "slow"}
-"""Each speed, with the potion that brings it."""
+from maze_test.maze._options import MATERIALS
+from maze_test.maze._prompt.phrases import (
+    counted,
+    field_form,
+    listed,
+    move_phrases,
+    phrases_of,
+    piece_phrases,
+    row_phrases,
+)
+from maze_test.maze._prompt.rules import rules_text
 
 
 class Sections(NamedTuple):
@@ -50,7 +57,7 @@ class Writer:
         self._marks = phrases["punctuation"]
         self._rows = row_phrases(phrases)
         self._moves = move_phrases(phrases, setting.move_format == "compact")
-        self._detail = lru_cache(maxsize=4096)(self._write_detail)
+        self._pieces = piece_phrases(phrases)
         self._names_treasure_types = bool(set(setting.treasure_types) - {"treasure"})
         self.asked = asked_fields(
             setting.kinds,
@@ -58,74 +65,85 @@ class Writer:
             setting.treasure_types,
             setting.complexity == "advanced",
         )
-        self._rules = "\n".join(
-            phrases["rules"]["marker"].format(n=number) + rule
-            for number, rule in enumerate(self._rules_that_can_act(), 1)
+        self._rules = rules_text(
+            phrases, setting.kinds, setting.complexity, bool(setting.materials)
         )
         self._questions = lru_cache(maxsize=16)(self._write_questions)
+        self._map_frame = lru_cache(maxsize=16)(self._write_map_frame)
+        self._keys_held = lru_cache(maxsize=1024)(self._write_keys_held)
+        self._treasures_held = lru_cache(maxsize=4)(self._treasures)
 
-    def sections(self, walk: _core.MazeWalk, seed: int | None = None) -> Sections:
-        rules = self._phrases["rules"]
+    def sections(self, walk: _core.MazeWalk, seed: int | None) -> tuple[str, str, str, str]:
         interval = self.setting.checkpoints
-        return Sections(
+        return (
             self._map(walk.layout(), seed),
-            f"{rules['heading']}\n{self._start(walk)}\n{self._rules}",
+            f"{self._phrases['rules']['heading']}\n{self._start(walk.start())}\n{self._rules}",
             self._actions(walk),
             self._questions(len(walk) // interval if interval else 0),
         )
 
-    def answer(self, values: Mapping[str, Any], checkpoints: Mapping[str, str]) -> str:
-        words, colon = self._phrases["values"], self._marks["colon"]
-        lines = [self._phrases["answer"]["heading"]]
-        for number, name in enumerate(self.asked, 1):
-            value = values[name]
-            if name in FIELD_TYPES:
-                value = words.get(str(value).lower(), value)
-            lines.append(f"{number}. {self._phrases['fields'][name]['label']}{colon}{value}")
+    def values(self, walk: _core.MazeWalk) -> dict[str, Any]:
+        """The asked fields at the end of the walk."""
+        return self._json_form.values(walk)
+
+    def key(self, walk: _core.MazeWalk, checkpoints: Mapping[str, str]) -> str:
+        """The answers as a numbered list."""
+        words = self._phrases["answer"]
+        key = words["heading"] + self._key_form.fill(walk)
         if checkpoints:
             cells = ", ".join(f"{move}: {cell}" for move, cell in checkpoints.items())
-            lines.append(f"{len(lines)}. {self._phrases['answer']['checkpoints']}{colon}{cells}")
-        return "\n".join(lines)
+            key += f"\n{len(self.asked) + 1}. {words['checkpoints']}{self._marks['colon']}{cells}"
+        return str(key)
+
+    def reply(self, walk: _core.MazeWalk, checkpoints: Mapping[str, str]) -> str:
+        """The answers in the block that the question asks for."""
+        more = f', "checkpoints": {json.dumps(checkpoints)}' if checkpoints else ""
+        return f"<answer>{{{self._json_form.fill(walk)}{more}}}</answer>"
+
+    @cached_property
+    def _key_form(self) -> _core.FieldForm:
+        fields, colon = self._phrases["fields"], self._marks["colon"]
+        numbered = enumerate(self.asked, 1)
+        blanks = [(f"\n{n}. {fields[name]['label']}{colon}", name, "") for n, name in numbered]
+        return field_form(blanks, self._phrases["values"])
+
+    @cached_property
+    def _json_form(self) -> _core.FieldForm:
+        blanks = []
+        for name in self.asked:
+            quote = '"' if FIELD_TYPES.get(name) in ("cell", "speed") else ""
+            blanks.append((f'{", " if blanks else ""}"{name}": {quote}', name, quote))
+        return field_form(blanks)
 
     def _map(self, layout: _core.MazeLayout, seed: int | None) -> str:
-        words, space = self._phrases["map"], self._marks["space"]
-        outline = layout.outline()
-        rows, cols = outline.rows, outline.cols
-        names = words["names"].format(last=outline.last) + (
-            space + words["wide"] if cols > 26 else ""
-        )
-        if self.setting.map_format == "grid":
-            legend = words["grid"] + (space + words["stacked"] if cols > 26 else "")
-            terrain = f"```\n{layout.draw(True)}\n```"
-        else:
-            legend = words["rows"]["intro"] + space + words["spans"]
-            terrain = self._rows.describe(layout)
-        counts = self._phrases["counts"]
-        height, width = counted(counts["row"], rows), counted(counts["column"], cols)
+        words, outline = self._phrases["map"], layout.outline()
         lines = [
             words["heading"],
-            words["intro"].format(rows=height, cols=width) + space + names,
-            legend,
-            terrain,
+            self._map_frame(outline.rows, outline.cols, outline.last),
+            f"```\n{layout.draw(True)}\n```"
+            if self.setting.map_format == "grid"
+            else self._rows.describe(layout),
             words["ends"].format(entry=outline.entry, goal=outline.goal),
-            words["contents" if self.setting.kinds else "empty"],
-            *self._contents(layout),
         ]
+        if self.setting.kinds:
+            lines += words["contents"], self._pieces.describe(layout, self._write_detail)
+        else:
+            lines.append(words["empty"])
         if seed is not None:
             lines.insert(1, self._phrases["seed"].format(seed=seed))
         return "\n".join(lines)
 
-    def _contents(self, layout: _core.MazeLayout) -> list[str]:
-        """In reading order, because the listed order can be the order of the walk."""
-        pieces, marks, detail = self._phrases["pieces"], self._marks, self._detail
-        groups: dict[str, list[str]] = {kind: [] for kind in pieces}
-        for cell, traits in layout.pieces(True):
-            groups[traits.kind].append(cell + detail(traits))
-        return [
-            f"- {pieces[kind]['title']}{marks['colon']}{marks['comma'].join(group)}{marks['stop']}"
-            for kind, group in groups.items()
-            if group
-        ]
+    def _write_map_frame(self, rows: int, cols: int, last: str) -> str:
+        """The size, the names of cells, and how to read the terrain."""
+        words, space = self._phrases["map"], self._marks["space"]
+        names = words["names"].format(last=last) + (space + words["wide"] if cols > 26 else "")
+        if self.setting.map_format == "grid":
+            legend = words["grid"] + (space + words["stacked"] if cols > 26 else "")
+        else:
+            legend = words["rows"]["intro"] + space + words["spans"]
+        counts = self._phrases["counts"]
+        height, width = counted(counts["row"], rows), counted(counts["column"], cols)
+        return f"{words['intro'].format(rows=height, cols=width)}{space}{names}\n{legend}"
 
     def _write_detail(self, traits: _core.PieceTraits) -> str:
         words, parts = self._phrases["pieces"][traits.kind], []
@@ -142,67 +160,36 @@ class Writer:
         name = treasure if self._names_treasure_types else "anyTreasure"
         return counted(self._phrases["counts"][name], count)
 
-    def _start(self, walk: _core.MazeWalk) -> str:
-        start = walk.start()
-        counts, materials = self._phrases["counts"], self._phrases["materials"]
-        held = [
-            counted(counts["materialKey"], count, material=materials[material])
-            for material, count in zip(("ordinary", *MATERIALS), start.keys, strict=True)
-            if count and self.setting.materials
-        ]
+    def _start(self, start: _core.MazeStart) -> str:
         text: str = self._phrases["rules"]["start"].format(
             health=start.health,
             maximum=start.max_health,
-            keys=listed(self._phrases, held) if held else counted(counts["key"], start.keys[0]),
-            treasures=self._treasures("treasure", start.treasures),
+            keys=self._keys_held(*start.keys),
+            treasures=self._treasures_held("treasure", start.treasures),
         )
         return text
 
-    def _rules_that_can_act(self) -> Iterator[str]:
-        rules, kinds = self._phrases["rules"], self.setting.kinds
-        timed = self.setting.complexity == "advanced"
-        has_locks, mortal = kinds & {"door", "chest"}, kinds & {"trap", "poison"}
-        yield rules["move"]
-        if timed:
-            yield self._time_rule()
-        conditions = {
-            "wall": True,
-            "materials" if self.setting.materials else "anyKey": has_locks,
-            "door": "door" in kinds,
-            "object": kinds - {"door"},
-            **{kind: kind in kinds for kind in ("key", "chest", "trap", "medicine")},
-            "potion": kinds.intersection(POTION_KINDS),
-            "healing": "healing" in kinds,
-            "poison": "poison" in kinds,
-            "poisonTick": "poison" in kinds,
-            "antidote" if "poison" in kinds else "idleAntidote": "antidote" in kinds,
-            "haste": "haste" in kinds,
-            "slow": "slow" in kinds,
-            "speedTick": kinds & {"haste", "slow"},
-            "goal": True,
-            "death": mortal,
-            "deadTime": mortal and timed,
-        }
-        yield from (rules[name] for name, holds in conditions.items() if holds)
-
-    def _time_rule(self) -> str:
-        rules, times = self._phrases["rules"], move_time(self.setting.complexity)
-        costs = [
-            rules["timeAt"].format(time=time, speed=self._phrases["values"][speed])
-            for (speed, potion), time in zip(_SPEEDS.items(), times, strict=True)
-            if potion is None or potion in self.setting.kinds
+    def _write_keys_held(self, *keys: int) -> str:
+        counts, materials = self._phrases["counts"], self._phrases["materials"]
+        held = [
+            counted(counts["materialKey"], count, material=materials[material])
+            for material, count in zip(("ordinary", *MATERIALS), keys, strict=True)
+            if count and self.setting.materials
         ]
-        rule: str = rules["time" if len(costs) > 1 else "steadyTime"]
-        return rule.format(times=self._marks["details"].join(costs), time=times[0])
+        return listed(self._phrases, held) if held else counted(counts["key"], keys[0])
 
     def _actions(self, walk: _core.MazeWalk) -> str:
         words = self._phrases["actions"]
         if not len(walk):
             return f"{words['heading']}\n{words['none']}"
-        legend = [words["compact"]] if self.setting.move_format == "compact" else []
-        intro = self._marks["space"].join([words["intro"], *legend, words["repeats"]])
         moves = self._moves.describe(walk, self.setting.checkpoints)
-        return f"{words['heading']}\n{intro}\n{moves}"
+        return f"{words['heading']}\n{self._actions_intro}\n{moves}"
+
+    @cached_property
+    def _actions_intro(self) -> str:
+        words = self._phrases["actions"]
+        legend = [words["compact"]] if self.setting.move_format == "compact" else []
+        return str(self._marks["space"].join([words["intro"], *legend, words["repeats"]]))
 
     def _write_questions(self, checkpoints: int) -> str:
         words, interval = self._phrases["questions"], self.setting.checkpoints

@@ -8,6 +8,7 @@ from typing import Any
 
 from maze_test.maze._model.cell import parse_cell
 from maze_test.maze._model.events import events_of
+from maze_test.maze._model.maze import pieces_of
 from maze_test.maze._model.pieces import Piece
 from maze_test.maze._options import CATALOGUES
 from maze_test.maze._reading import Reading
@@ -19,7 +20,8 @@ _MOST_EVENTS = 1000
 _MOST_TOLD = 20
 
 
-def diagnose(problem: Problem, pieces: Sequence[Piece], reading: Reading) -> Diagnosis:
+def diagnose(problem: Problem, reading: Reading) -> Diagnosis:
+    pieces = sum(pieces_of(problem.walk.layout()), ())
     first_error = _first_error(problem, pieces, reading.checkpoints)
     causes = tuple(dict.fromkeys(_likely_causes(problem, reading.given)))
     notes = list(_first_error_in_words(first_error)) if first_error else []

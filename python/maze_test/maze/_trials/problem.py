@@ -16,20 +16,28 @@ class Problem(NamedTuple):
     shown_seed: int | None = None
 
     def sections(self) -> Sections:
-        return self.writer.sections(self.walk, self.shown_seed)
+        return Sections(*self.writer.sections(self.walk, self.shown_seed))
 
     def question(self) -> str:
-        return "\n\n".join(self.sections())
+        return "\n\n".join(self.writer.sections(self.walk, self.shown_seed))
 
     def key(self) -> str:
-        """The answers as a numbered list, in the question's language."""
-        return self.writer.answer(self.walk.fields(), self.checkpoints())
+        return self.writer.key(self.walk, self.checkpoints())
 
     def expected(self) -> dict[str, Any]:
-        fields = self.walk.fields()
-        return {name: fields[name] for name in self.writer.asked}
+        return self.writer.values(self.walk)
+
+    def item_parts(self) -> tuple[str, str, dict[str, Any]]:
+        """An item's prompt, answer and metadata."""
+        checkpoints = self.checkpoints()
+        metadata = {"answers": self.expected(), "moveCount": len(self.walk)}
+        if checkpoints:
+            metadata["checkpoints"] = checkpoints
+        return self.question(), self.writer.reply(self.walk, checkpoints), metadata
 
     def checkpoints(self) -> dict[str, str]:
         interval = self.writer.setting.checkpoints
-        cells = self.walk.checkpoints(interval) if interval else ()
+        if not interval:
+            return {}
+        cells = self.walk.checkpoints(interval)
         return {str(interval * number): cell for number, cell in enumerate(cells, 1)}

@@ -27,9 +27,10 @@ def score_reply(
         right_count += right
         fields[name] = FieldScore(value, answer, right)
     reward = right_count / len(fields)
-    metrics = {"fields": reward}
+    correct, metrics = right_count == len(fields), {"fields": reward}
     if checkpoints:
-        hits = sum(reading.checkpoints.get(move) == cell for move, cell in checkpoints.items())
-        metrics["checkpoints"] = hits / len(checkpoints)
-    correct = right_count == len(fields)
+        hits = [reading.checkpoints.get(move) == cell for move, cell in checkpoints.items()]
+        metrics["checkpoints"] = sum(hits) / len(hits)
+        # The final state is one more stage, and a right one shows that the walk was finished.
+        metrics["progress"] = 1.0 if correct else [*hits, False].index(False) / (len(hits) + 1)
     return Score(reading.status, correct, reward, metrics, fields, (), partial(diagnose, reading))

@@ -1,4 +1,4 @@
-"""Guessers that skip the walk. Each learns, field by field, which of its clues serves best."""
+"""Guessers that skip the work. A fitted one learns, field by field, which clue serves best."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from maze_test.task import Item, Shortcut
 Clues = Mapping[str, Any]
 """What a guesser has noticed in a prompt. A clue named `how/field` is a guess at that field."""
 Guess = Callable[[Clues], Any]
+WalkOf = Callable[[int], _core.MazeWalk]
 _Example = tuple[Clues, Any]
 
 _SEES = {
@@ -28,8 +29,9 @@ _SMOOTHING = 5
 
 
 def fit_shortcuts(
-    examples: Sequence[Item], walk_of: Callable[[int], _core.MazeWalk]
+    examples: Sequence[Item], walk_of: WalkOf, wandering: bool
 ) -> dict[str, Shortcut]:
+    walk_of = lru_cache(maxsize=1)(walk_of)
     clues_of = lru_cache(maxsize=1)(lambda seed: _clues(walk_of(seed)))
     seen = [(clues_of(item.seed), item.metadata["answers"]) for item in examples]
 
@@ -44,7 +46,27 @@ def fit_shortcuts(
         }
         shortcuts[name] = partial(reply, guesses)
     shortcuts["joint"] = partial(reply, _made_consistent(guesses, seen))
-    return shortcuts
+    ends = {"pillars": _core.MazeWalk.guess_by_pillars, "pairs": _core.MazeWalk.guess_by_pairs}
+    unfitted = ends | ({"no-moves": _vote} if wandering else {})
+    return shortcuts | {name: partial(_reply, end, walk_of) for name, end in unfitted.items()}
+
+
+def leaks(walk_of: WalkOf) -> dict[str, Shortcut]:
+    return {"beam": partial(_reply, _core.MazeWalk.guess_by_beam, walk_of)}
+
+
+def _reply(guess_end: Callable[[_core.MazeWalk], Clues], walk_of: WalkOf, item: Item) -> str:
+    end = guess_end(walk_of(item.seed))
+    return answer_block({name: end[name] for name in item.metadata["answers"]})
+
+
+def _vote(walk: _core.MazeWalk) -> Clues:
+    """Each field's likeliest value, over the walks that would explain where the objects lie."""
+    tallies: defaultdict[str, defaultdict[Any, float]] = defaultdict(lambda: defaultdict(float))
+    for weight, end in walk.guess_from_objects():
+        for name, value in end.items():
+            tallies[name][value] += weight
+    return {name: max(tally, key=tally.__getitem__) for name, tally in tallies.items()}
 
 
 def _made_consistent(
@@ -110,7 +132,8 @@ def _looked_up(clue: str, examples: Sequence[_Example]) -> Guess:
 def _clues(walk: _core.MazeWalk) -> Clues:
     """Only what the prompt shows: the layout, the start and the moves."""
     layout, moves, start = walk.layout(), walk.moves(), walk.start()
-    entry, goal = layout.outline().entry, layout.outline().goal
+    outline = layout.outline()
+    entry, goal = outline.entry, outline.goal
     clues: dict[str, Any] = {"goal/finalPosition": goal, "skim:entry/finalPosition": entry}
     clues |= _skimmed(layout, len(moves), start)
     clues |= _summed(layout, moves)

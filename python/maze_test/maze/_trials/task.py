@@ -6,30 +6,34 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from maze_test.errors import InputError, OptionError
-from maze_test.maze._model.fields import answer_block
+from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.maze._options import (
+    LADDER,
     OPTIONS,
+    OWN_SCENARIO,
     TEXT_OPTIONS,
     has_medicine_rooms,
+    over_rung,
     recipe_of,
     resolve,
     with_scenario,
 )
 from maze_test.maze._prompt.writer import Setting, Writer, writer_for
 from maze_test.maze._trials.problem import Problem
-from maze_test.maze._trials.trial import Origin, Trial, _diagnose_trial
+from maze_test.maze._trials.trial import Origin, Trial
 from maze_test.task import Printout, Task
 
 if TYPE_CHECKING:
+    from maze_test._core import MazeWalk
     from maze_test.maze._reading import Reading
-    from maze_test.task import Diagnosis, Item, Score, Shortcut
+    from maze_test.task import Diagnosis, Item, Score, Shortcut, Worked
     from maze_test.task.scene import Scene
 
 
 class MazeTask(Task):
     name = "maze"
     declared_options = OPTIONS
+    ladder = LADDER
     length_option = "moves"
     curriculum_axes: ClassVar = {"moves": (10, 20, 50, 100, 200, 500, 1000)}
 
@@ -41,8 +45,15 @@ class MazeTask(Task):
         self._recipe.check()
 
     @classmethod
+    def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
+        if isinstance(scenario := options.get("scenario"), str) and scenario == OWN_SCENARIO:
+            raise OptionError("a maze of your own comes from build_trial, and no options give it")
+        given = cls.declared_options.check(options)
+        return over_rung(given, given.pop("difficulty")) if "difficulty" in given else given
+
+    @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return resolve(given)
+        return resolve(cls.declared_options, given)
 
     @classmethod
     def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -78,14 +89,21 @@ class MazeTask(Task):
         problem = Problem(walk, self._writer, seed if self.resolved["show_seed"] else None)
         return Trial(problem, Origin(self, seed, effective_seed))
 
+    @classmethod
+    def _problem_of(cls, item: Item) -> Problem:
+        """A generated item holds no map, so it is made again, and must have the stored key."""
+        if item.options.get("scenario") == OWN_SCENARIO:
+            from maze_test.maze._trials.own_item import own_problem
+
+            problem, source = own_problem(item), "maze"
+        else:
+            problem, source = cls(item.options, item.revision)._trial(item.seed)._problem, "seed"
+        if problem.expected() != item.metadata.get("answers"):
+            raise InputError(f"the key of item {item.id} is not that of its {source}")
+        return problem
+
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        trial = self._trial(seed)
-        expected, checkpoints = trial._problem.expected(), trial._problem.checkpoints()
-        metadata = {"answers": expected, "moveCount": len(trial._problem.walk)}
-        if checkpoints:
-            metadata["checkpoints"] = checkpoints
-            return trial.question, answer_block(expected | {"checkpoints": checkpoints}), metadata
-        return trial.question, answer_block(expected), metadata
+        return self._trial(seed)._problem.item_parts()
 
     def content(self, seed: int) -> bytes:
         return self._recipe.walls(seed)
@@ -103,35 +121,48 @@ class MazeTask(Task):
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.maze._trials.shortcuts import fit_shortcuts
 
-        return fit_shortcuts(examples, lambda seed: self._trial(seed)._problem.walk)
+        return fit_shortcuts(examples, self._walk_of, self.resolved["scenario"] == "wander")
+
+    def leaks(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        from maze_test.maze._trials.shortcuts import leaks
+
+        return leaks(self._walk_of) if self.resolved["scenario"] == "wander" else {}
+
+    def _walk_of(self, seed: int) -> MazeWalk:
+        return self._recipe.generate(seed)[0]
+
+    @classmethod
+    def work_out(cls, item: Item) -> Worked:
+        from maze_test.maze._prompt.solution import worked_steps
+        from maze_test.task import Worked
+
+        walk, writer, _ = problem = cls._problem_of(item)
+        steps = worked_steps(
+            walk, writer.asked, writer.setting.language, writer.setting.checkpoints
+        )
+        return Worked(steps, writer.reply(walk, problem.checkpoints()))
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
         from maze_test.maze._trials.scene import trial_scene
 
-        trial = cls(item.options, item.revision)._trial(item.seed)
-        if trial._problem.expected() != item.metadata.get("answers"):
-            raise InputError(
-                f"the key of item {item.id} is not that of its seed, so it has no picture"
-            )
-        score = (
-            None if reply is None else trial.score(reply, reader="strict" if strict else "lenient")
-        )
-        return trial_scene(trial._problem, score)
+        problem = cls._problem_of(item)
+        return trial_scene(problem, None if reply is None else cls.grade(item, reply, strict))
 
     def printout(self, seed: int) -> Printout:
         return _TrialPrintout(self, seed)
 
 
 def _diagnose_item(task: type[MazeTask], item: Item, reading: Reading) -> Diagnosis:
+    from maze_test.maze._trials.diagnosis import diagnose
     from maze_test.task import Diagnosis
 
     if not reading.given and not reading.checkpoints:
         return Diagnosis()
-    trial = task(item.options, item.revision)._trial(item.seed)
-    if trial._problem.expected() != item.metadata["answers"]:
-        return Diagnosis(notes=("The item's key is not that of its seed, so no cause is sought.",))
-    return _diagnose_trial(trial, reading)
+    try:
+        return diagnose(task._problem_of(item), reading)
+    except MazeTestError as error:
+        return Diagnosis(notes=(f"No cause is sought: {error}.",))
 
 
 class _TrialPrintout(Printout):

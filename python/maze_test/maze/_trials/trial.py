@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # imported where they are used, as printing a question needs 
     from maze_test.maze._model.state import Answers, InitialState
     from maze_test.maze._model.walk import Trace, Walk
     from maze_test.maze._reading import Reading
-    from maze_test.task import Diagnosis, Score
+    from maze_test.task import Diagnosis, Item, Score
 
 
 class Origin(NamedTuple):
@@ -36,17 +36,21 @@ class Trial:
 
     def __init__(self, problem: Problem, source: Origin | Walk) -> None:
         self._problem, self._source = problem, source
+        self._question: str | None = None
 
-    @cached_property
+    @property
     def question(self) -> str:
         """The prompt. It alone determines every asked field."""
-        return self._problem.question()
+        # Before Python 3.12, `cached_property` would make threads wait for each other.
+        if self._question is None:
+            self._question = self._problem.question()
+        return self._question
 
     @cached_property
     def sections(self) -> Sections:
         return self._problem.sections()
 
-    @cached_property
+    @property
     def answer(self) -> str:
         """The key to the asked fields, in the question's language."""
         return self._problem.key()
@@ -56,8 +60,12 @@ class Trial:
         """Every option by its keyword: `generate_trial(**trial.options)` gives the trial again."""
         if not isinstance(self._source, Origin):
             setting = self._problem.writer.setting
-            return {option.name: getattr(setting, option.name) for option in TEXT_OPTIONS}
+            revision = {"revision": setting.revision} if setting.revision > 1 else {}
+            return {
+                option.name: getattr(setting, option.name) for option in TEXT_OPTIONS
+            } | revision
         task = self._source.task
+        # While there is one revision, the options are the released ones.
         revision = {"revision": task.revision} if task.latest_revision > 1 else {}
         return {"seed": self._source.seed} | task.options | revision
 
@@ -89,6 +97,14 @@ class Trial:
         text, strict = reply_text(reply), READER.check(reader) == "strict"
         key = self._problem.expected(), self._problem.checkpoints()
         return score_reply(text, strict, self.question, *key, partial(_diagnose_trial, self))
+
+    def to_item(self) -> Item:
+        """The trial as an item, to score, draw, evaluate or write to a dataset."""
+        if isinstance(self._source, Origin):
+            return self._source.task.item(self._source.seed)
+        from maze_test.maze._trials.own_item import own_item
+
+        return own_item(self._problem, self._source)
 
     def to_dict(self, *, trace: bool = False) -> dict[str, Any]:
         """JSON-ready. `trace=True` adds every step under `result`."""
@@ -153,4 +169,4 @@ def trial_of(walk: Walk, setting: Setting) -> Trial:
 def _diagnose_trial(trial: Trial, reading: Reading) -> Diagnosis:
     from maze_test.maze._trials.diagnosis import diagnose
 
-    return diagnose(trial._problem, trial.maze._pieces, reading)
+    return diagnose(trial._problem, reading)

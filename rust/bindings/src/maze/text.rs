@@ -1,10 +1,27 @@
 //! Phrases from a catalogue, converted once and used for many questions.
 
-use maze_test_core::maze;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Mutex;
+
+use maze_test_core::maze::{self, Listing, Phrase, Piece};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use super::layout::MazeLayout;
 use super::walk::MazeWalk;
+use super::wire::{Fields, PieceTraits, StepEvents, named};
+use crate::call::call_core;
+
+const MOST_LISTINGS: usize = 4096;
+
+fn phrases<const N: usize>(texts: [String; N]) -> [Phrase; N] {
+    texts.map(Into::into)
+}
+
+fn phrase_list(texts: Vec<String>) -> Vec<Phrase> {
+    texts.into_iter().map(Into::into).collect()
+}
 
 #[pyclass(frozen, module = "maze_test._core")]
 pub struct RowPhrases(maze::RowPhrases);
@@ -20,7 +37,13 @@ impl RowPhrases {
         span_joiner: String,
         separator: String,
     ) -> Self {
-        Self(maze::RowPhrases { lists_floor, some, none, span_joiner, separator })
+        Self(maze::RowPhrases {
+            lists_floor,
+            some: phrases(some),
+            none: phrases(none),
+            span_joiner: span_joiner.into(),
+            separator: separator.into(),
+        })
     }
 
     fn describe(&self, py: Python<'_>, layout: &MazeLayout) -> String {
@@ -54,20 +77,125 @@ impl MovePhrases {
         single: [String; 2],
     ) -> Self {
         Self(maze::MovePhrases {
-            short_runs,
-            long_runs,
-            runs_per_sentence: sentence.runs,
-            first_opener: sentence.first,
-            openers: sentence.later,
-            separator: sentence.separator,
-            last_separator: sentence.last,
-            closer: sentence.end,
-            stretch,
-            single,
+            short_runs: short_runs.map(phrase_list),
+            long_runs: long_runs.map(phrases),
+            runs_per_sentence: sentence.runs.max(1),
+            first_opener: sentence.first.into(),
+            openers: phrase_list(sentence.later),
+            separator: sentence.separator.into(),
+            last_separator: sentence.last.into(),
+            closer: sentence.end.into(),
+            stretch: phrases(stretch),
+            single: phrases(single),
         })
     }
 
     fn describe(&self, py: Python<'_>, walk: &MazeWalk, interval: usize) -> String {
         py.detach(|| self.0.describe(&walk.walk.moves, interval))
+    }
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+pub struct PiecePhrases {
+    phrases: maze::PiecePhrases,
+    listings: Mutex<HashMap<Piece, Listing>>,
+}
+
+#[pymethods]
+impl PiecePhrases {
+    #[new]
+    #[pyo3(signature = (*, kinds, separator, end))]
+    fn new(kinds: Vec<(String, String)>, separator: String, end: String) -> Self {
+        let kinds = kinds.into_iter().map(|(kind, opening)| (kind, opening.into())).collect();
+        let phrases = maze::PiecePhrases { kinds, separator: separator.into(), end: end.into() };
+        Self { phrases, listings: Mutex::default() }
+    }
+
+    fn describe(&self, layout: &MazeLayout, detail: &Bound<'_, PyAny>) -> PyResult<String> {
+        // Taken out, so that the lock is not held while Python runs.
+        let mut listings =
+            self.listings.lock().map(|mut kept| std::mem::take(&mut *kept)).unwrap_or_default();
+        for &(_, piece) in layout.0.pieces() {
+            if let Entry::Vacant(entry) = listings.entry(piece) {
+                entry.insert(
+                    self.phrases.listing(piece, detail.call1((PieceTraits(piece),))?.extract()?),
+                );
+            }
+        }
+        let text = self.phrases.describe(&layout.0, |piece| &listings[&piece]);
+        if listings.len() <= MOST_LISTINGS
+            && let Ok(mut kept) = self.listings.lock()
+        {
+            *kept = listings;
+        }
+        Ok(text)
+    }
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+pub struct FieldForm(maze::Form);
+
+#[pymethods]
+impl FieldForm {
+    #[new]
+    #[pyo3(signature = (blanks, *, flags, speeds))]
+    fn new(
+        blanks: Vec<(String, String, String)>,
+        flags: [String; 2],
+        speeds: [String; 3],
+    ) -> PyResult<Self> {
+        let blanks = blanks
+            .into_iter()
+            .map(|(before, field, after)| Ok((before.into(), named(&field)?, after.into())));
+        Ok(Self(maze::Form {
+            blanks: blanks.collect::<PyResult<_>>()?,
+            flags: phrases(flags),
+            speeds: phrases(speeds),
+        }))
+    }
+
+    fn fill(&self, walk: &MazeWalk) -> String {
+        self.0.fill(&walk.walk.end, &walk.walk.maze.grid)
+    }
+
+    fn values<'py>(&self, py: Python<'py>, walk: &MazeWalk) -> PyResult<Bound<'py, PyDict>> {
+        let fields = self.0.blanks.iter().map(|&(_, field, _)| field);
+        Fields::of(&walk.walk.end, &walk.walk.maze.grid).dict(py, fields)
+    }
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+pub struct StepPhrases(maze::StepPhrases);
+
+#[pymethods]
+impl StepPhrases {
+    #[new]
+    #[pyo3(signature = (*, start, towards, nowhere, now, checkpoint))]
+    fn new(
+        start: String,
+        towards: [[String; 3]; 4],
+        nowhere: [[String; 2]; 4],
+        now: String,
+        checkpoint: [String; 3],
+    ) -> Self {
+        Self(maze::StepPhrases {
+            start: start.into(),
+            towards: towards.map(phrases),
+            nowhere: nowhere.map(phrases),
+            now: now.into(),
+            checkpoint: phrases(checkpoint),
+        })
+    }
+
+    fn describe(
+        &self,
+        py: Python<'_>,
+        walk: &MazeWalk,
+        state: &FieldForm,
+        interval: usize,
+        events: HashMap<StepEvents, String>,
+    ) -> PyResult<String> {
+        let told = |step: maze::Step| events.get(&step.into()).map_or("", String::as_str);
+        call_core(py, |interrupt| self.0.describe(&walk.walk, &state.0, interval, told, interrupt))
     }
 }

@@ -1,9 +1,10 @@
 //! A simulated walk, kept on the Rust side.
 
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use maze_test_core::grid::letters;
-use maze_test_core::maze::{Misreading, Trace, Walk};
+use maze_test_core::maze::{Misreading, State, Trace, Walk, guess};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 
@@ -29,6 +30,10 @@ impl MazeWalk {
     pub fn new(walk: Walk) -> Self {
         Self { walk: Arc::new(walk), trace: OnceLock::new() }
     }
+
+    fn fields_of(&self, state: State) -> Fields {
+        Fields::of(&state, &self.walk.maze.grid)
+    }
 }
 
 #[pymethods]
@@ -50,7 +55,7 @@ impl MazeWalk {
     }
 
     fn fields(&self) -> Fields {
-        Fields::of(&self.walk.end, &self.walk.maze.grid)
+        self.fields_of(self.walk.end)
     }
 
     fn checkpoints(&self, py: Python<'_>, interval: usize) -> Vec<String> {
@@ -68,13 +73,34 @@ impl MazeWalk {
         });
         let (direction, before, step, after) =
             trace.step(index).ok_or_else(|| PyIndexError::new_err("no such step"))?;
-        let grid = &self.walk.maze.grid;
         Ok(MazeStep {
             direction: direction.letter(),
-            before: Fields::of(&before, grid),
+            before: self.fields_of(before),
             events: step.into(),
-            after: Fields::of(&after, grid),
+            after: self.fields_of(after),
         })
+    }
+
+    fn distinct_events(&self, py: Python<'_>) -> HashSet<StepEvents> {
+        py.detach(|| self.walk.steps().map(|(step, _)| step.into()).collect())
+    }
+
+    fn guess_by_pillars(&self, py: Python<'_>) -> PyResult<Fields> {
+        call_core(py, |_| guess::by_pillars(&self.walk)).map(|end| self.fields_of(end))
+    }
+
+    fn guess_by_pairs(&self, py: Python<'_>) -> PyResult<Fields> {
+        call_core(py, |_| guess::by_pairs(&self.walk)).map(|end| self.fields_of(end))
+    }
+
+    fn guess_by_beam(&self, py: Python<'_>) -> PyResult<Fields> {
+        call_core(py, |interrupt| guess::infer_walls(&self.walk, interrupt))
+            .map(|end| self.fields_of(end))
+    }
+
+    fn guess_from_objects(&self, py: Python<'_>) -> PyResult<Vec<(f64, Fields)>> {
+        let votes = call_core(py, |interrupt| guess::from_objects(&self.walk, interrupt))?;
+        Ok(votes.into_iter().map(|(weight, end)| (weight, self.fields_of(end))).collect())
     }
 
     fn misreadings(&self, py: Python<'_>) -> PyResult<Vec<(&'static str, Fields)>> {
@@ -82,7 +108,7 @@ impl MazeWalk {
         call_core(py, |interrupt| {
             let follow = |&misreading: &Misreading| {
                 interrupt.check(walk.moves.len())?;
-                Ok((misreading.name(), Fields::of(&walk.misread(misreading), &walk.maze.grid)))
+                Ok((misreading.name(), self.fields_of(walk.misread(misreading))))
             };
             Misreading::ALL.iter().map(follow).collect()
         })

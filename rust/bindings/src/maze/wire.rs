@@ -4,8 +4,10 @@ use std::str::FromStr;
 
 use maze_test_core::Error;
 use maze_test_core::grid::Grid;
-use maze_test_core::maze::{Material, Piece, Start, State, Step, Treasure};
+use maze_test_core::maze::{Field, Material, Piece, Start, State, Step, Treasure, Value};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyDict, PyString};
 
 use crate::call::to_python;
 
@@ -127,8 +129,8 @@ impl From<MazeStart> for Start {
 }
 
 /// What happened in one move.
-#[pyclass(frozen, eq, hash, get_all, skip_from_py_object, module = "maze_test._core")]
-#[derive(Clone, PartialEq, Hash)]
+#[pyclass(frozen, eq, hash, get_all, from_py_object, module = "maze_test._core")]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct StepEvents {
     blocked: Option<&'static str>,
     used: Option<usize>,
@@ -154,66 +156,45 @@ impl From<Step> for StepEvents {
 }
 
 /// Becomes a dict, under the names by which a question asks for the fields.
-#[derive(Clone, IntoPyObject)]
-#[pyo3(rename_all = "camelCase")]
+#[derive(Clone)]
 pub struct Fields {
-    final_position: String,
-    keys: u64,
-    copper_keys: u64,
-    silver_keys: u64,
-    gold_keys: u64,
-    treasures: u64,
-    plain_treasures: u64,
-    coins: u64,
-    gems: u64,
-    relics: u64,
-    health: u64,
-    alive: bool,
-    reached_goal: bool,
-    opened_doors: u32,
-    opened_chests: u32,
-    triggered_traps: u32,
-    used_medicines: u32,
-    used_potions: u32,
-    elapsed_time: u64,
-    final_speed: &'static str,
-    speed_remaining: u32,
-    poison_damage: u32,
-    poison_remaining: u32,
-    blocked_moves: u32,
-    blocked_after_death: u32,
+    state: State,
+    cell: String,
 }
 
 impl Fields {
     pub fn of(state: &State, grid: &Grid) -> Self {
-        let [_, copper_keys, silver_keys, gold_keys] = state.keys;
-        let [plain_treasures, coins, gems, relics] = state.treasures;
-        Self {
-            final_position: grid.name(state.cell),
-            keys: state.keys.iter().sum(),
-            copper_keys,
-            silver_keys,
-            gold_keys,
-            treasures: state.treasures.iter().sum(),
-            plain_treasures,
-            coins,
-            gems,
-            relics,
-            health: state.health,
-            alive: state.alive,
-            reached_goal: state.reached_goal,
-            opened_doors: state.opened_doors,
-            opened_chests: state.opened_chests,
-            triggered_traps: state.triggered_traps,
-            used_medicines: state.used_medicines,
-            used_potions: state.used_potions,
-            elapsed_time: state.elapsed_time,
-            final_speed: state.speed.into(),
-            speed_remaining: state.speed_remaining,
-            poison_damage: state.poison_damage,
-            poison_remaining: state.poison_remaining,
-            blocked_moves: state.blocked_moves,
-            blocked_after_death: state.blocked_after_death,
+        Self { state: *state, cell: grid.name(state.cell) }
+    }
+
+    pub fn dict<'py>(
+        &self,
+        py: Python<'py>,
+        fields: impl Iterator<Item = Field>,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        static NAMES: PyOnceLock<Vec<Py<PyString>>> = PyOnceLock::new();
+        let name = |field: &Field| PyString::intern(py, field.into()).unbind();
+        let names = NAMES.get_or_init(py, || Field::ALL.iter().map(name).collect());
+        let dict = PyDict::new(py);
+        for field in fields {
+            let name = &names[field as usize];
+            match field.of(&self.state) {
+                Value::Cell(_) => dict.set_item(name, &self.cell),
+                Value::Count(count) => dict.set_item(name, count),
+                Value::Flag(flag) => dict.set_item(name, flag),
+                Value::Speed(speed) => dict.set_item(name, <&str>::from(speed)),
+            }?;
         }
+        Ok(dict)
+    }
+}
+
+impl<'py> IntoPyObject<'py> for Fields {
+    type Target = PyDict;
+    type Output = Bound<'py, PyDict>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        self.dict(py, Field::ALL.iter().copied())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::explorer::Start;
 use super::failure::{Attempt, Failure, Setback, require};
-use super::furnish::{place_all, with_ends};
+use super::furnish::place_all;
 use super::layout::Maze;
 use super::pieces::{Piece, PotionKind};
 use super::recipe::{Recipe, Scenario, Trial};
@@ -61,17 +61,18 @@ pub(super) fn generate(recipe: &Recipe, seed: u64, interrupt: &Interrupt) -> Res
 }
 
 fn attempt(recipe: &Recipe, seed: u64, interrupt: &Interrupt) -> Attempt<Walk> {
-    let grid = recipe.carve(seed)?;
+    let (grid, routes) = Routes::carve(recipe.rows, recipe.cols, recipe.braid, seed)?;
     interrupt.check(grid.area())?;
     require(rooms(&grid).any(|room| grid.degree(room) == 1), Failure::NoDeadEnd)?;
     require(rooms(&grid).any(|room| grid.degree(room) >= 3), Failure::NoJunction)?;
 
-    let (mut maze, routes) = with_ends(grid, recipe.braid > 0.0, recipe.move_time);
+    let [entry, goal] = routes.ends(&grid);
+    let mut maze = Maze::empty(grid, entry, goal, recipe.move_time);
     interrupt.check(maze.grid.area())?;
     let main_moves = routes.between(&maze.grid, maze.entry, maze.goal);
     require(main_moves.len() >= recipe.min_distance, Failure::TooShort)?;
     let main_route = cells_along(&maze.grid, maze.entry, &main_moves);
-    place_all(&mut maze, &main_route, routes.has_loops, recipe, seed, interrupt)?;
+    place_all(&mut maze, &main_route, routes.has_loops(), recipe, seed, interrupt)?;
 
     let planner = Planner { maze: Arc::new(maze), routes, interrupt };
     match recipe.scenario {

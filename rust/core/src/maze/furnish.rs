@@ -5,25 +5,19 @@ use super::layout::Maze;
 use super::pieces::Piece;
 use super::recipe::{Recipe, wrapping};
 use super::routes::{Routes, unavoidable};
-use crate::carve::carve;
 use crate::grid::{Cell, Grid};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
-use crate::search::{self, Search, cells_along};
+use crate::search::{self, cells_along};
 use crate::{Error, Result};
 
 const CONTENTS_SEED_OFFSET: u64 = 80_000;
 
 /// Carved walls with an entry and a goal, and nothing else.
 pub fn bare_maze(rows: usize, cols: usize, braid: f64, seed: u64) -> Result<Maze> {
-    let grid = carve(rows, cols, braid, &mut Random::new(seed))?;
-    Ok(with_ends(grid, braid > 0.0, [1; 3]).0)
-}
-
-pub(super) fn with_ends(grid: Grid, has_loops: bool, move_time: [u32; 3]) -> (Maze, Routes) {
-    let entry = Search::all(&grid, grid.cell(1, 1)).farthest(&grid);
-    let routes = Routes::new(&grid, entry, has_loops);
-    (Maze::empty(grid, entry, routes.farthest(), move_time), routes)
+    let (grid, routes) = Routes::carve(rows, cols, braid, seed)?;
+    let [entry, goal] = routes.ends(&grid);
+    Ok(Maze::empty(grid, entry, goal, [1; 3]))
 }
 
 /// The walls, entry and goal of any maze, with the recipe's doors and objects.
@@ -65,8 +59,8 @@ pub(super) fn place_all(
     }
 
     let floor = maze.grid.floor_cells();
-    let is_free_dead_end = |&cell: &Cell| maze.grid.degree(cell) == 1 && maze.is_free(cell);
-    let dead_ends = floor.iter().copied().filter(is_free_dead_end).collect();
+    let mut dead_ends = maze.grid.dead_ends();
+    dead_ends.retain(|&cell| maze.is_free(cell));
     let inner_route = route.get(2..route.len().saturating_sub(2)).unwrap_or_default().to_vec();
     let chests = (0..recipe.chests).map(|index| Piece::Chest {
         lock: material(index + 1),

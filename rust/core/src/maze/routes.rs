@@ -1,53 +1,48 @@
 //! Routes through one maze, and the cells that none can avoid.
 
+use super::tree::Tree;
+use crate::Result;
+use crate::carve::carve;
 use crate::grid::{Cell, Direction, Grid};
+use crate::random::Random;
 use crate::search::{self, Search};
 
-/// The search from the entry, which in a maze without loops holds every route.
-pub(super) struct Routes {
-    from_entry: Search,
-    depths: Vec<u32>,
-    pub has_loops: bool,
-}
+/// Finds routes in a carved maze: from its tree, or by a search where it has loops.
+pub(super) struct Routes(Option<Tree>);
 
 impl Routes {
-    pub fn new(grid: &Grid, entry: Cell, has_loops: bool) -> Self {
-        let from_entry = Search::all(grid, entry);
-        Self { depths: from_entry.distances(grid), from_entry, has_loops }
-    }
-
-    /// The first cell, in search order, at the greatest distance from the entry.
-    pub fn farthest(&self) -> Cell {
-        let order = self.from_entry.order();
-        let greatest = order.last().map_or(0, |&cell| self.depth(cell));
-        order[order.partition_point(|&cell| self.depth(cell) < greatest)]
-    }
-
-    pub fn depth(&self, cell: Cell) -> u32 {
-        self.depths[cell.index()]
-    }
-
-    /// The route between two cells; empty where there is none.
-    pub fn between(&self, grid: &Grid, mut from: Cell, mut to: Cell) -> Vec<Direction> {
-        let connected = self.from_entry.reached(from) && self.from_entry.reached(to);
-        if !connected || (self.has_loops && self.depth(from) > 0) {
-            return search::route(grid, from, to).unwrap_or_default();
+    pub fn carve(rows: usize, cols: usize, braid: f64, seed: u64) -> Result<(Grid, Self)> {
+        let random = &mut Random::new(seed);
+        // A maze of one room has no step from which to build a tree.
+        if braid > 0.0 || rows.max(cols) < 5 {
+            return Ok((carve(rows, cols, braid, random)?, Self(None)));
         }
-        // Climb from both ends to where they meet.
-        let (mut climb, mut descent) = (Vec::new(), Vec::new());
-        let (mut from_depth, mut to_depth) = (self.depth(from), self.depth(to));
-        while from != to {
-            let (cell, depth, moves) = if from_depth > to_depth {
-                (&mut from, &mut from_depth, &mut climb)
-            } else {
-                (&mut to, &mut to_depth, &mut descent)
-            };
-            let Some(direction) = self.from_entry.entered_by(*cell) else { break };
-            moves.push(direction);
-            *cell = grid.step(*cell, direction.opposite());
-            *depth -= 1;
+        Tree::carve(rows, cols, random).map(|(grid, tree)| (grid, Self(Some(tree))))
+    }
+
+    pub fn searched() -> Self {
+        Self(None)
+    }
+
+    pub fn has_loops(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The entry and the goal: the farthest cell from the first room, and the farthest from that.
+    pub fn ends(&self, grid: &Grid) -> [Cell; 2] {
+        let farthest = |from| match &self.0 {
+            Some(tree) => tree.farthest(from),
+            None => Search::all(grid, from).farthest(grid),
+        };
+        let entry = farthest(grid.cell(1, 1));
+        [entry, farthest(entry)]
+    }
+
+    pub fn between(&self, grid: &Grid, from: Cell, to: Cell) -> Vec<Direction> {
+        match &self.0 {
+            Some(tree) => tree.route(from, to),
+            None => search::route(grid, from, to).unwrap_or_default(),
         }
-        climb.into_iter().map(Direction::opposite).chain(descent.into_iter().rev()).collect()
     }
 }
 
@@ -82,29 +77,11 @@ pub(super) fn unavoidable(grid: &Grid, route: &[Cell]) -> Vec<bool> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::carve::carve;
-    use crate::random::Random;
 
     fn carved(braid: f64, seed: u64) -> (Grid, Vec<Cell>) {
         let grid = carve(9, 11, braid, &mut Random::new(seed)).unwrap();
         let floor = grid.floor_cells();
         (grid, floor)
-    }
-
-    #[test]
-    fn a_route_is_the_one_that_a_new_search_finds() {
-        for (seed, braid) in (0..10).zip([0.0, 0.5].into_iter().cycle()) {
-            let (grid, floor) = carved(braid, seed);
-            let routes = Routes::new(&grid, floor[seed as usize], braid > 0.0);
-            for &from in &floor {
-                for &to in &floor {
-                    assert_eq!(
-                        Some(routes.between(&grid, from, to)),
-                        search::route(&grid, from, to)
-                    );
-                }
-            }
-        }
     }
 
     #[test]

@@ -1,7 +1,12 @@
-//! Joins the long parts of a question, map rows and moves, from phrases that the caller gives.
+//! Joins the parts of a question and its key from phrases that the caller gives.
 
 use std::fmt::Write;
 
+use super::explorer::State;
+use super::fields::{Field, Value};
+use super::layout::Maze;
+use super::phrase::{Phrase, Text, columns, find_runs};
+use super::pieces::Piece;
 use crate::grid::{Direction, Grid, column_letters};
 
 /// How to describe a map row by row. Each array is a sentence, cut at its blanks.
@@ -9,42 +14,36 @@ pub struct RowPhrases {
     /// Lists the floor cells of a row if true, and else its walls.
     pub lists_floor: bool,
     /// Around the row's number and then its spans.
-    pub some: [String; 3],
+    pub some: [Phrase; 3],
     /// Around the number of a row that has nothing to list.
-    pub none: [String; 2],
-    pub span_joiner: String,
-    pub separator: String,
+    pub none: [Phrase; 2],
+    pub span_joiner: Phrase,
+    pub separator: Phrase,
 }
 
 impl RowPhrases {
     pub fn describe(&self, grid: &Grid) -> String {
-        let columns: Vec<String> = (0..grid.cols()).map(column_letters).collect();
-        let mut text = String::with_capacity(grid.area() * 2 + grid.rows() * 32);
+        let (columns, mut bounds) = (columns(grid.cols()), Vec::new());
+        let mut text = Text::with_capacity(grid.area() * 2 + grid.rows() * 32);
         for row in 0..grid.rows() {
             let cells = grid.row(row);
-            if !cells.contains(&self.lists_floor) {
-                let _ = writeln!(text, "{}{}{}", self.none[0], row + 1, self.none[1]);
-                continue;
+            find_runs(cells, &mut bounds);
+            let listed = &bounds[usize::from(cells[0] != self.lists_floor)..];
+            let sentence: &[Phrase] = if listed.len() < 2 { &self.none } else { &self.some };
+            text.push(&sentence[0]);
+            text.push_number(row as u64 + 1);
+            text.push(&sentence[1]);
+            for (index, span) in listed.chunks_exact(2).enumerate() {
+                let (first, last) = (span[0] as usize, span[1] as usize - 1);
+                text.push_if(index > 0, &self.separator);
+                text.push(&columns[first]);
+                text.push_if(last > first, &self.span_joiner);
+                text.push_if(last > first, &columns[last]);
             }
-            let _ = write!(text, "{}{}{}", self.some[0], row + 1, self.some[1]);
-            let mut first = 0;
-            for span in cells.chunk_by(|left, right| left == right) {
-                if span[0] == self.lists_floor {
-                    text.push_str(&columns[first]);
-                    if span.len() > 1 {
-                        text.push_str(&self.span_joiner);
-                        text.push_str(&columns[first + span.len() - 1]);
-                    }
-                    text.push_str(&self.separator);
-                }
-                first += span.len();
-            }
-            text.truncate(text.len() - self.separator.len());
-            text.push_str(&self.some[2]);
-            text.push('\n');
+            sentence[2..].iter().for_each(|end| text.push(end));
+            text.end_line();
         }
-        text.pop();
-        text
+        text.finish()
     }
 }
 
@@ -67,74 +66,147 @@ pub fn labelled_grid(grid: &Grid) -> String {
     text
 }
 
+/// How to list doors and objects: a line for each kind.
+pub struct PiecePhrases {
+    /// Each kind's name with the opening of its line, in the order of the lines.
+    pub kinds: Vec<(String, Phrase)>,
+    pub separator: Phrase,
+    pub end: Phrase,
+}
+
+/// A piece's line, and what follows its cell there.
+pub struct Listing(usize, Phrase);
+
+impl PiecePhrases {
+    pub fn listing(&self, piece: Piece, detail: String) -> Listing {
+        let line = self.kinds.iter().position(|(kind, _)| kind == <&str>::from(piece));
+        Listing(line.unwrap_or_default(), detail.into())
+    }
+
+    /// In reading order, because the listed order can be the order of the walk.
+    pub fn describe<'a>(&self, maze: &Maze, listing: impl Fn(Piece) -> &'a Listing) -> String {
+        let mut listed: Vec<_> =
+            maze.pieces().iter().map(|&(cell, piece)| (cell, listing(piece))).collect();
+        listed.sort_unstable_by_key(|&(cell, Listing(line, _))| {
+            (*line as u64) << 32 | cell.index() as u64
+        });
+        let (columns, mut text) =
+            (columns(maze.grid.cols()), Text::with_capacity(listed.len() * 48));
+        for line in listed.chunk_by(|left, right| left.1.0 == right.1.0) {
+            text.push(&self.kinds[line[0].1.0].1);
+            for (index, &(cell, Listing(_, detail))) in line.iter().enumerate() {
+                text.push_if(index > 0, &self.separator);
+                text.push_cell(&maze.grid, &columns, cell);
+                text.push(detail);
+            }
+            text.push(&self.end);
+            text.end_line();
+        }
+        text.finish()
+    }
+}
+
 /// How to tell moves: repeats make a run, and a few runs make a sentence on a line of its own.
 pub struct MovePhrases {
     /// By direction, the whole phrase for a run of 1, 2, 3 … moves.
-    pub short_runs: [Vec<String>; 4],
+    pub short_runs: [Vec<Phrase>; 4],
     /// By direction, around the length of a longer run.
-    pub long_runs: [[String; 2]; 4],
+    pub long_runs: [[Phrase; 2]; 4],
     pub runs_per_sentence: usize,
-    pub first_opener: String,
+    pub first_opener: Phrase,
     /// The openers of later sentences, taken in turn.
-    pub openers: Vec<String>,
-    pub separator: String,
-    pub last_separator: String,
-    pub closer: String,
+    pub openers: Vec<Phrase>,
+    pub separator: Phrase,
+    pub last_separator: Phrase,
+    pub closer: Phrase,
     /// Around the first and the last number of a stretch of moves.
-    pub stretch: [String; 3],
+    pub stretch: [Phrase; 3],
     /// Around the number of a stretch of one move.
-    pub single: [String; 2],
+    pub single: [Phrase; 2],
 }
 
 impl MovePhrases {
     /// With `interval` above 0, the moves come in numbered stretches of that length.
     pub fn describe(&self, moves: &[Direction], interval: usize) -> String {
-        let mut text = String::with_capacity(moves.len() * 6 + 64);
+        let (mut text, mut bounds) = (Text::with_capacity(moves.len() * 6 + 64), Vec::new());
         let mut openers = [&self.first_opener].into_iter().chain(self.openers.iter().cycle());
-        if interval == 0 {
-            self.push_sentences(moves, &mut openers, &mut text);
-        } else {
-            for (stretch, first) in moves.chunks(interval).zip((1..).step_by(interval)) {
-                let ([before, between, after], [open, close]) = (&self.stretch, &self.single);
-                let _ = match stretch.len() {
-                    1 => write!(text, "{open}{first}{close}"),
-                    n => write!(text, "{before}{first}{between}{}{after}", first + n - 1),
-                };
-                self.push_sentences(stretch, &mut openers, &mut text);
+        let length = if interval == 0 { moves.len().max(1) } else { interval };
+        for (stretch, first) in moves.chunks(length).zip((1..).step_by(length)) {
+            if interval > 0 {
+                self.push_numbers(first, first + stretch.len() as u64 - 1, &mut text);
+            }
+            find_runs(stretch, &mut bounds);
+            let runs = bounds.len() - 1;
+            for start in (0..runs).step_by(self.runs_per_sentence) {
+                openers.next().into_iter().for_each(|opener| text.push(opener));
+                let end = runs.min(start + self.runs_per_sentence);
+                self.push_sentence(stretch, &bounds[start..=end], &mut text);
             }
         }
-        text.pop();
-        text
+        text.finish()
     }
 
-    fn push_sentences<'a>(
+    fn push_numbers(&self, first: u64, last: u64, text: &mut Text) {
+        let frame: &[Phrase] = if first == last { &self.single } else { &self.stretch };
+        text.push(&frame[0]);
+        for (number, after) in [first, last].into_iter().zip(&frame[1..]) {
+            text.push_number(number);
+            text.push(after);
+        }
+    }
+
+    fn push_sentence(&self, moves: &[Direction], bounds: &[u32], text: &mut Text) {
+        for (index, run) in bounds.windows(2).enumerate() {
+            let is_last = index + 2 == bounds.len();
+            text.push_if(index > 0, if is_last { &self.last_separator } else { &self.separator });
+            let (direction, length) = (moves[run[0] as usize] as usize, run[1] - run[0]);
+            if let Some(phrase) = self.short_runs[direction].get(length as usize - 1) {
+                text.push(phrase);
+            } else {
+                let [before, after] = &self.long_runs[direction];
+                text.push(before);
+                text.push_number(length.into());
+                text.push(after);
+            }
+        }
+        text.push(&self.closer);
+        text.end_line();
+    }
+}
+
+/// A text with a blank for each of some fields.
+pub struct Form {
+    /// Each field, between the words before it and after it.
+    pub blanks: Vec<(Phrase, Field, Phrase)>,
+    /// The words for false and true.
+    pub flags: [Phrase; 2],
+    /// The words for normal, fast and slow.
+    pub speeds: [Phrase; 3],
+}
+
+impl Form {
+    pub fn fill(&self, state: &State, grid: &Grid) -> String {
+        let mut text = Text::with_capacity(self.blanks.len() * 48);
+        self.push(state, grid, |_| true, &mut text);
+        text.finish()
+    }
+
+    pub(super) fn push(
         &self,
-        moves: &[Direction],
-        openers: &mut impl Iterator<Item = &'a String>,
-        text: &mut String,
+        state: &State,
+        grid: &Grid,
+        wanted: impl Fn(Field) -> bool,
+        text: &mut Text,
     ) {
-        let mut runs = moves.chunk_by(|earlier, later| earlier == later).peekable();
-        while let Some(run) = runs.next() {
-            text.push_str(openers.next().map_or("", String::as_str));
-            self.push_run(run, text);
-            for place in 2..=self.runs_per_sentence {
-                let Some(run) = runs.next() else { break };
-                let is_last = place == self.runs_per_sentence || runs.peek().is_none();
-                text.push_str(if is_last { &self.last_separator } else { &self.separator });
-                self.push_run(run, text);
+        for (before, field, after) in self.blanks.iter().filter(|blank| wanted(blank.1)) {
+            text.push(before);
+            match field.of(state) {
+                Value::Cell(cell) => text.push_str(&grid.name(cell)),
+                Value::Count(count) => text.push_number(count),
+                Value::Flag(flag) => text.push(&self.flags[usize::from(flag)]),
+                Value::Speed(speed) => text.push(&self.speeds[speed as usize]),
             }
-            text.push_str(&self.closer);
-            text.push('\n');
-        }
-    }
-
-    fn push_run(&self, run: &[Direction], text: &mut String) {
-        let direction = run[0] as usize;
-        if let Some(phrase) = self.short_runs[direction].get(run.len() - 1) {
-            text.push_str(phrase);
-        } else {
-            let [before, after] = &self.long_runs[direction];
-            let _ = write!(text, "{before}{}{after}", run.len());
+            text.push(after);
         }
     }
 }

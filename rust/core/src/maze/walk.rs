@@ -13,6 +13,7 @@ const NEVER: u32 = u32::MAX;
 const MOVES_PER_SNAPSHOT: usize = 64;
 
 /// An explorer under way, who remembers the move (from 0) that used each piece.
+#[derive(Clone)]
 pub(super) struct Explorer {
     pub state: State,
     used_at: Vec<u32>,
@@ -64,6 +65,14 @@ impl Walk {
             explorer.go(&maze, direction);
         }
         Ok(Self { maze, start, moves, end: explorer.state, used_at: explorer.used_at })
+    }
+
+    /// What happens in each move, and the state that it leaves.
+    pub fn steps(&self) -> impl Iterator<Item = (Step, State)> {
+        let mut explorer = Explorer::new(&self.maze, &self.start);
+        self.moves
+            .iter()
+            .map(move |&direction| (explorer.go(&self.maze, direction), explorer.state))
     }
 
     /// The state that the moves end in for one who misreads the rules so.

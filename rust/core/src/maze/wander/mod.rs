@@ -3,6 +3,7 @@
 //! The walk is planned first, on bare walls. Pieces are then put on it or near it, doors are
 //! fitted so that it stays possible, and last the health is chosen so that any death comes late.
 
+pub mod guess;
 mod path;
 mod placing;
 
@@ -12,10 +13,10 @@ use self::path::Path;
 use self::placing::{Sites, any_material, place_all, starting_keys};
 use super::explorer::Start;
 use super::failure::Failure;
-use super::furnish::with_ends;
-use super::layout::{Maze, Tile};
+use super::layout::Maze;
 use super::pieces::{Material, Piece};
 use super::recipe::Recipe;
+use super::routes::Routes;
 use super::walk::{Explorer, Walk};
 use crate::grid::{Cell, Direction, Grid};
 use crate::interrupt::Interrupt;
@@ -53,7 +54,7 @@ fn attempt(
     let floor = grid.floor_cells();
     let entry = match recipe.min_distance > 0 && draw > 0 {
         // The end of the longest route is the entry most likely to have a goal far enough.
-        true => with_ends(grid.clone(), true, recipe.move_time).0.entry,
+        true => Routes::searched().ends(&grid)[0],
         false => floor[random.below(floor.len())],
     };
     let path = Path::plan(&grid, entry, floor.len(), recipe.moves, random);
@@ -62,7 +63,7 @@ fn attempt(
     maze.goal = choose_goal(&maze, &sites, &floor, recipe, random).ok_or(Failure::TooShort)?;
 
     let doomed = random.chance(DOOM_CHANCE);
-    let first_late_move = (recipe.moves * 4).div_ceil(5);
+    let first_late_move = first_late_move(recipe.moves);
     let late = path.discoveries.partition_point(|&(_, moment)| moment < first_late_move);
     let late_cell =
         random.choose(&path.discoveries[late..]).filter(|_| doomed).map(|found| found.0);
@@ -79,6 +80,11 @@ fn attempt(
     let (moves, shortfalls) = rehearse(&maze, &path, &ample, first_late_move, random);
     let max_health = choose_health(shortfalls, doomed, random);
     Ok((maze, Start { health: max_health - wound, max_health, ..ample }, moves))
+}
+
+/// Nobody dies before this move.
+fn first_late_move(moves: usize) -> usize {
+    (moves * 4).div_ceil(5)
 }
 
 fn choose_goal(
@@ -130,15 +136,16 @@ fn fit_doors(
 }
 
 /// The door that would block a move this way, as its place among the pieces.
+#[inline(always)]
 fn shut_door(maze: &Maze, explorer: &Explorer, direction: Direction) -> Option<usize> {
     let (index, lock) = door_at(maze, maze.grid.step(explorer.state.cell, direction))?;
     (!explorer.state.holds(lock) && !explorer.has_used(index)).then_some(index)
 }
 
+#[inline(always)]
 fn door_at(maze: &Maze, cell: Cell) -> Option<(usize, Material)> {
-    let Tile::Piece(index) = maze.tile(cell) else { return None };
-    let Piece::Door(lock) = maze.pieces()[index].1 else { return None };
-    Some((index, lock))
+    let index = maze.leading_door_at(cell)?;
+    Some((index, maze.pieces()[index].1.lock()?))
 }
 
 /// Follows the plan and tries shut doors on the way, in as many moves as were planned.

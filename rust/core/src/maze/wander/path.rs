@@ -4,11 +4,11 @@ use crate::grid::{Cell, Direction, Grid};
 use crate::random::Random;
 
 /// A walk that covers everything would end the same way whatever came before.
-const MOST_FLOOR_PERCENT: usize = 60;
+pub(super) const MOST_FLOOR_PERCENT: usize = 60;
 /// How often in a walk the explorer is expected to turn back with new ground ahead.
 const TURNS_BACK: f64 = 1.5;
 /// Without repeats, a run of odd length would betray a bump to one who never reads the map.
-const BUMP_AGAIN: f64 = 0.35;
+pub(super) const BUMP_AGAIN: f64 = 0.35;
 
 pub(super) struct Path {
     pub moves: Vec<Direction>,
@@ -30,7 +30,7 @@ impl Path {
         // With repeats, this chance of starting to bump makes `bump_rate` of all moves bumps.
         let start_bumping = bump_rate * (1.0 - BUMP_AGAIN) / (1.0 - bump_rate);
         let most_cells = (floor * MOST_FLOOR_PERCENT / 100).max(2);
-        let turn_back = TURNS_BACK / length.max(100) as f64;
+        let turn_back = turn_back_chance(length);
 
         let (moves, discoveries) = (Vec::with_capacity(length), Vec::with_capacity(length));
         let mut path = Self { moves, discoveries, visits: grid.table(0) };
@@ -69,11 +69,18 @@ impl Path {
         random: &mut Random,
     ) -> Direction {
         let tie_breaks = random.next_u32().to_le_bytes();
-        let open = grid.floor_neighbours(cell).filter(|&(_, next)| may_explore || self.has(next));
-        let rank = |&(way, next): &(Direction, Cell)| {
-            (Some(way) == back, self.visits[next.index()], tie_breaks[way as usize])
+        // One number for each way, least wins: this has no branch that cannot be predicted.
+        let rank = |way: Direction| {
+            let next = grid.step(cell, way);
+            let is_shut = !(grid.is_floor(next) & (may_explore | self.has(next)));
+            u64::from(is_shut) << 43
+                | u64::from(Some(way) == back) << 42
+                | u64::from(self.visits[next.index()]) << 10
+                | u64::from(tie_breaks[way as usize]) << 2
+                | way as u64
         };
-        open.min_by_key(rank).map_or(Direction::Up, |(way, _)| way)
+        let [up, down, left, right] = Direction::ALL.map(rank);
+        Direction::ALL[(up.min(down).min(left.min(right)) & 3) as usize]
     }
 
     pub fn has(&self, cell: Cell) -> bool {
@@ -84,14 +91,14 @@ impl Path {
     pub fn cells_near(&self, grid: &Grid, entry: Cell, wanted: usize) -> Vec<Cell> {
         let mut ring: Vec<Cell> = self.discoveries.iter().map(|&(cell, _)| cell).collect();
         ring.push(entry);
-        let mut seen = grid.table(false);
-        ring.iter().for_each(|cell| seen[cell.index()] = true);
-        let mut near = Vec::new();
+        let mut unseen = grid.table(false);
+        for row in 0..grid.rows() {
+            unseen[grid.cell(row, 0).index()..][..grid.cols()].fill(true);
+        }
+        ring.iter().for_each(|cell| unseen[cell.index()] = false);
+        let mut near = Vec::with_capacity(2 * wanted);
         while near.len() < wanted && !ring.is_empty() {
-            let around =
-                ring.iter().flat_map(|&cell| Direction::ALL.map(|way| grid.step(cell, way)));
-            let is_new = |cell: &Cell| !std::mem::replace(&mut seen[cell.index()], true);
-            ring = around.filter(is_new).filter(|&cell| grid.contains(cell)).collect();
+            ring = neighbours(grid, ring.iter(), |cell| std::mem::take(&mut unseen[cell.index()]));
             near.extend(ring.iter().filter(|&&cell| grid.is_floor(cell)));
         }
         near
@@ -99,9 +106,30 @@ impl Path {
 
     /// The floor cells off the walk that one step from it would enter.
     pub fn turnings(&self, grid: &Grid) -> Vec<Cell> {
-        let beside = self.discoveries.iter().flat_map(|&(cell, _)| grid.floor_neighbours(cell));
-        beside.map(|(_, cell)| cell).filter(|&cell| !self.has(cell)).collect()
+        let walked = self.discoveries.iter().map(|(cell, _)| cell);
+        neighbours(grid, walked, |cell| grid.is_floor(cell) & !self.has(cell))
     }
+}
+
+pub(super) fn turn_back_chance(length: usize) -> f64 {
+    TURNS_BACK / length.max(100) as f64
+}
+
+/// The neighbours of each cell in turn that `keep` accepts.
+fn neighbours<'a>(
+    grid: &Grid,
+    cells: impl ExactSizeIterator<Item = &'a Cell>,
+    mut keep: impl FnMut(Cell) -> bool,
+) -> Vec<Cell> {
+    let (mut kept, mut count) = (vec![Cell::default(); 4 * cells.len()], 0);
+    for &cell in cells {
+        for way in Direction::ALL {
+            kept[count] = grid.step(cell, way);
+            count += usize::from(keep(kept[count]));
+        }
+    }
+    kept.truncate(count);
+    kept
 }
 
 fn wall_beside(
@@ -110,8 +138,8 @@ fn wall_beside(
     back: Option<Direction>,
     random: &mut Random,
 ) -> Option<Direction> {
-    let walls = Direction::ALL.into_iter().filter(|&way| !grid.is_floor(grid.step(cell, way)));
-    let pick = |random: &mut Random| walls.clone().nth(random.below(walls.clone().count()));
+    let (walls, count) = Direction::those(|way| !grid.is_floor(grid.step(cell, way)));
+    let pick = |random: &mut Random| random.choose(&walls[..count]).copied();
     // Running into the end of a corridor lets one who lags a cell catch up, so it is made rarer.
     pick(random).filter(|way| Some(way.opposite()) != back).or_else(|| pick(random))
 }

@@ -17,7 +17,7 @@ pub(super) struct Sites {
 impl Sites {
     pub fn new(maze: &Maze, path: &Path, pieces: usize, random: &mut Random) -> Self {
         let mut on_walk: Vec<Cell> = path.discoveries.iter().map(|&(cell, _)| cell).collect();
-        let mut near = path.cells_near(&maze.grid, maze.entry, pieces * 3 / 2 + 1);
+        let mut near = near_sites(maze, path, pieces);
         let mut turnings = path.turnings(&maze.grid);
         for cells in [&mut on_walk, &mut near, &mut turnings] {
             random.shuffle(cells);
@@ -38,6 +38,10 @@ impl Sites {
     pub fn take_for_shut_door(&mut self, maze: &Maze) -> Option<Cell> {
         pop_free(&mut self.turnings, maze).or_else(|| pop_free(&mut self.near, maze))
     }
+}
+
+pub(super) fn near_sites(maze: &Maze, path: &Path, pieces: usize) -> Vec<Cell> {
+    path.cells_near(&maze.grid, maze.entry, pieces * 3 / 2 + 1)
 }
 
 fn pop_free(cells: &mut Vec<Cell>, maze: &Maze) -> Option<Cell> {

@@ -1,0 +1,50 @@
+"""Works a walk out in writing: a line for each move, with the state that it leaves."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from maze_test import _core
+from maze_test.errors import OptionError
+from maze_test.maze._model.scene import event_teller
+from maze_test.maze._options import CATALOGUES
+from maze_test.maze._prompt.phrases import around_blanks, field_form
+
+_MOST_MOVES = 2_000_000
+"""A line takes about 100 bytes."""
+
+
+def worked_steps(walk: _core.MazeWalk, asked: Sequence[str], language: str, interval: int) -> str:
+    if len(walk) > _MOST_MOVES:
+        raise OptionError(
+            f"a solution has a line for each move, and {len(walk):,} moves are past its limit "
+            f"of {_MOST_MOVES:,}"
+        )
+    catalogue, tell = CATALOGUES[language], event_teller(walk.layout(), language)
+    stop = catalogue["punctuation"]["stop"] + catalogue["punctuation"]["space"]
+    events = {
+        step: "".join(event.text + stop for event in tell(step)) for step in walk.distinct_events()
+    }
+    lines, state = _phrases(language, tuple(asked))
+    return f"{catalogue['solution']['intro']}\n{lines.describe(walk, state, interval, events)}"
+
+
+@lru_cache(maxsize=64)
+def _phrases(language: str, asked: tuple[str, ...]) -> tuple[_core.StepPhrases, _core.FieldForm]:
+    catalogue = CATALOGUES[language]
+    words, comma = catalogue["solution"], catalogue["punctuation"]["details"]
+
+    def by_direction(sentence: str) -> list[list[str]]:
+        names = catalogue["actions"]["directions"]
+        return [around_blanks(sentence.replace("{direction}", names[way])) for way in "UDLR"]
+
+    lines = _core.StepPhrases(
+        start=words["start"],
+        towards=by_direction(words["towards"]),
+        nowhere=by_direction(words["nowhere"]),
+        now=words["now"],
+        checkpoint=around_blanks(words["checkpoint"]),
+    )
+    cell, *others = asked
+    return lines, field_form([("", cell, ""), *((f"{comma}{name}=", name, "") for name in others)])
