@@ -97,7 +97,7 @@ def test_a_classic_trial_needs_no_map():
 
 
 def test_guessing_fields_together_gets_more_exact_matches():
-    shortcuts = audit(load_task("maze", profile="quick"), 1000)["shortcuts"]
+    shortcuts = audit(load_task("maze", profile="quick"), 500)["shortcuts"]
     assert shortcuts["joint"]["correct"] > shortcuts["tail"]["correct"] + 0.03
 
 

@@ -1,11 +1,16 @@
 """Published items never change: new wording or new mazes need a new revision, not new digests."""
 
 import json
+import pickle
 from hashlib import sha256
 
 import pytest
 
-from maze_test import load_task
+from maze_test import generate_trial, load_task
+from maze_test.maze import MazeTask, build_trial
+from maze_test.maze._prompt.writer import Writer
+from maze_test.maze._trials import generate
+from maze_test.task.options import Integer, Option
 
 PINNED = [
     ({}, "b2294fc41412", "42b473640adc"),
@@ -41,3 +46,56 @@ def test_revision_one_keeps_its_items(options, english, chinese):
         english,
         chinese,
     )
+
+
+@pytest.fixture
+def second_revision(monkeypatch):
+    """A revision that words one line otherwise."""
+    write = Writer._start
+    monkeypatch.setattr(MazeTask, "latest_revision", 2)
+    monkeypatch.setattr(
+        Writer, "_start", lambda self, start: write(self, start) + "!" * (self.setting.revision - 1)
+    )
+    generate._cached_task.cache_clear()
+    yield
+    generate._cached_task.cache_clear()
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+def test_a_trial_keeps_its_revision(second_revision, revision):
+    trial = generate_trial(seed=3, moves=20, revision=revision)
+    assert ("!" in trial.question) == (revision == 2)
+    assert load_task("maze", revision=revision)._recipe.revision == revision
+    assert trial.to_dict()["options"]["revision"] == trial.to_item().revision == revision
+    for again in (
+        generate_trial(**trial.options),
+        generate_trial(trial.to_dict()["options"]),
+        pickle.loads(pickle.dumps(trial)),
+    ):
+        assert (again, again.question) == (trial, trial.question)
+    own = build_trial(trial.maze, "UD", revision=revision).to_item()
+    assert own.revision == revision
+    assert MazeTask._problem_of(own).question() == own.prompt
+
+
+def test_json_from_before_a_second_revision_gives_the_first(request):
+    trial = generate_trial(seed=3)
+    stored, question = trial.to_dict()["options"], trial.question
+    assert "revision" not in {*stored, *trial.options}
+    request.getfixturevalue("second_revision")
+    assert generate_trial(stored).question == question != generate_trial(seed=3).question
+
+
+def test_a_later_option_leaves_json_and_ids_alone():
+    class Later(MazeTask):
+        declared_options = MazeTask.declared_options.with_option(
+            Option("fog_depth", Integer(0, 9), 0, "", later=True)
+        )
+
+    before, unset, used = MazeTask(), Later(), Later({"fog_depth": 2})
+    assert unset.resolved["fog_depth"] == 0
+    assert unset.item(1) == before.item(1)
+    assert unset._trial(1).to_dict() == before._trial(1).to_dict()
+    assert unset.printout(1).answer_json(False) == before.printout(1).answer_json(False)
+    assert used.item(1).id != before.item(1).id
+    assert used._trial(1).to_dict()["options"]["fogDepth"] == 2

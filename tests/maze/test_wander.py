@@ -67,5 +67,3 @@ def test_one_changed_move_changes_the_answers(moves, slack):
         changes.append(changed - {"poisonDamage", "blockedAfterDeath"})  # never asked
     assert mean(map(bool, changes)) >= 0.85 - slack
     assert mean(bool(changed - {"blockedMoves"}) for changed in changes) >= 0.5 - slack
-
-

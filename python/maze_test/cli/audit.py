@@ -2,7 +2,7 @@
 
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, many_items_task
-from maze_test.task.audit import COUNT, audit_task
+from maze_test.task.audit import COUNT, Earnings, audit_task
 from maze_test.task.options import SEED
 
 _EXAMPLES = (
@@ -23,11 +23,24 @@ def run(argv: list[str]) -> int:
     if args.format == "json":
         print_json(result)
         return 0
-    rows = result["shortcuts"] | {"guess floor": result["guessFloor"]}
-    width = max(map(len, rows))
-    print(f"{'shortcut':<{width}}  reward  wholly right")
-    for name, earned in rows.items():
-        print(f"{name:<{width}}  {earned['reward']:6.1%}  {earned['correct']:12.2%}")
+    floor, leaks = result["guessFloor"], result["leaks"]
+    shortcuts = result["shortcuts"] | {"guess floor": floor}
+    width = max(map(len, [*shortcuts, *leaks]))
+    _print_table("shortcut", shortcuts, width)
+    if leaks:
+        print("\nA leak skips a part of the prompt but takes more work, so it is not in the floor.")
+        _print_table("leak", leaks, width)
     print(f"\nduplicates: {result['duplicates']:.2%} of {result['n']:,} items")
     print(f"prompt: median {result['promptBytes']:,} bytes, largest {result['maxPromptBytes']:,}")
+    if result["guessable"]:
+        print(
+            f"This setting can be guessed: shortcuts earn a reward of {floor['reward']:.0%} and "
+            f"are exact on {floor['correct']:.0%} of items, so only a score above that shows skill."
+        )
     return 0
+
+
+def _print_table(title: str, rows: dict[str, Earnings], width: int) -> None:
+    print(f"{title:<{width}}  reward  exact match")
+    for name, earned in rows.items():
+        print(f"{name:<{width}}  {earned['reward']:6.1%}  {earned['correct']:11.2%}")

@@ -8,11 +8,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from maze_test._util.catalogue import Catalogues
+
 if TYPE_CHECKING:
     from maze_test.task._item import Item
     from maze_test.task._task import Task
 
 Status = Literal["complete", "partial", "abstained", "no-answer", "truncated", "error"]
+
+_CATALOGUES = Catalogues(__file__)
 
 
 class FieldScore(NamedTuple):
@@ -47,6 +51,8 @@ class Score:
     notes: tuple[str, ...] = ()
     _diagnose: Callable[[], Diagnosis] = field(default=Diagnosis, compare=False, repr=False)
     """Runs on first use, since it may simulate the trial many times. It must pickle."""
+    language: str = field(default="en", compare=False, repr=False)
+    """The language in which `explain` writes."""
 
     def __post_init__(self) -> None:
         # Where a task cannot say how far a reply got, it got all the way or nowhere.
@@ -69,12 +75,15 @@ class Score:
 
     def explain(self) -> str:
         """The verdict and its reasons, in words."""
-        verdict = "Correct" if self.correct else "Not correct"
-        lines = [f"{verdict}: reward {self.reward:.3f}, status {self.status}."]
+        words = _words(self.language)
+        verdict = words["correct" if self.correct else "wrong"]
+        status = words["statuses"].get(self.status, self.status)
+        lines = [verdict.format(reward=f"{self.reward:.3f}", status=status)]
         for name, (expected, given, right) in self.fields.items():
             if not right and self.status in ("complete", "partial"):
-                got = "nothing" if given is None else json.dumps(given, ensure_ascii=False)
-                lines.append(f"{name}: expected {json.dumps(expected)}, got {got}.")
+                sentence = words["missing" if given is None else "field"]
+                got = json.dumps(given, ensure_ascii=False)
+                lines.append(sentence.format(name=name, expected=json.dumps(expected), given=got))
         return "\n".join([*lines, *self.notes, *self._diagnosis.notes])
 
     def to_dict(self, *, diagnose: bool = True) -> dict[str, Any]:
@@ -95,5 +104,15 @@ class Score:
 def truncated_score(task: type[Task], item: Item) -> Score:
     """What a reply that reached the token limit earns, wherever it is scored."""
     # The empty reply's score has the task's fields and metrics, each without credit.
-    note = "The reply was cut off at the token limit, so it earns nothing."
-    return replace(task.score(item, ""), status="truncated", notes=(note,))
+    empty = task.score(item, "")
+    return replace(empty, status="truncated", notes=(_words(empty.language)["truncated"],))
+
+
+def in_language_of(item: Item, score: Score) -> Score:
+    """The score, explained in the language of the item's prompt."""
+    language = item.options.get("language", score.language)
+    return score if language == score.language else replace(score, language=language)
+
+
+def _words(language: str) -> dict[str, Any]:
+    return _CATALOGUES[language if language in _CATALOGUES.languages else "en"]

@@ -2,57 +2,86 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, islice
 from statistics import median
 from typing import Any
 
-from maze_test.task import Item, Task
+from maze_test.task import Item, Shortcut, Task
 from maze_test.task.options import SEED, Integer, Option
 
 COUNT = Option("n", Integer(1, 10**7), 500, "the number of items", flags=("-n",))
 
 # Guessers need enough examples to be strong, and huge prompts must not fill the memory.
 _EXAMPLES = range(300, 2001)
+_FEWEST_EXAMPLES = 10
 _EXAMPLE_CHARACTERS = 50_000_000
-_FLOOR_ITEMS = range(10, 501)
-_FLOOR_CHARACTERS = 5_000_000
+# A report's floor counts its work in characters, and not in seconds, so that machines agree.
+_FLOOR_ITEMS = range(3, 501)
+_FLOOR_CHARACTERS = 1_250_000
+_CHARACTERS_A_TURN = 40
+_GUESSABLE = {"reward": 0.5, "correct": 0.1}
+"""A floor that reaches either of these makes a setting guessable."""
+
+Earnings = dict[str, float]
+
+
+class _Tally:
+    """What each of some guessers has earned so far."""
+
+    def __init__(self, task: Task, guessers: Mapping[str, Shortcut]) -> None:
+        self._task, self._guessers = task, guessers
+        self._sums = {name: {"reward": 0.0, "correct": 0.0} for name in guessers}
+        self.items = self.turns = 0
+
+    def add(self, item: Item) -> None:
+        self.items += 1
+        for name, guess in self._guessers.items():
+            reply = guess(item)
+            self.turns += 0 if isinstance(reply, str) else len(reply)
+            score = self._task.score(item, reply)
+            self._sums[name]["reward"] += score.reward
+            self._sums[name]["correct"] += score.correct
+
+    def means(self) -> dict[str, Earnings]:
+        return {
+            name: {measure: total / self.items for measure, total in sums.items()}
+            for name, sums in self._sums.items()
+        }
+
+    def best(self) -> Earnings:
+        means = self.means().values()
+        return {measure: max(earned[measure] for earned in means) for measure in _GUESSABLE}
 
 
 def audit_task(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
-    """Each shortcut's score over `n` items, with the share of duplicates and the prompt's size."""
+    """Each shortcut's and leak's score over `n` items, the duplicates, and the prompt's size."""
     n, seed = COUNT.check(n), SEED.check(seed)
     # Neighbouring seeds are what users loop over, so repeats among them are what is counted.
     tried = range(seed, seed + n)
-    shortcuts = task.shortcuts(_examples(task, tried))
-    rewards = dict.fromkeys(shortcuts, 0.0)
-    wholly_right = dict.fromkeys(shortcuts, 0)
+    examples = _examples(task, tried)
+    shortcuts, leaks = _Tally(task, task.shortcuts(examples)), _Tally(task, task.leaks(examples))
     contents, sizes = set(), []
     for number in tried:
         item = task.item(number % 2**53)
         prompt = item.prompt.encode()
         contents.add(blake2b(task.content(item.seed) or prompt, digest_size=12).digest())
         sizes.append(len(prompt))
-        for name, shortcut in shortcuts.items():
-            score = task.score(item, shortcut(item))
-            rewards[name] += score.reward
-            wholly_right[name] += score.correct
-    results = {
-        name: {"reward": rewards[name] / n, "correct": wholly_right[name] / n} for name in shortcuts
-    }
+        shortcuts.add(item)
+        leaks.add(item)
+    floor = shortcuts.best()
     return {
         "task": task.name,
         "revision": task.revision,
         "options": task.options,
         "n": n,
         "seed": seed,
-        "shortcuts": results,
-        "guessFloor": {
-            measure: max(result[measure] for result in results.values())
-            for measure in ("reward", "correct")
-        },
+        "shortcuts": shortcuts.means(),
+        "guessFloor": floor,
+        "guessable": any(floor[measure] >= least for measure, least in _GUESSABLE.items()),
+        "leaks": leaks.means(),
         "duplicates": 1 - len(contents) / n,
         "promptBytes": round(median(sizes)),
         "maxPromptBytes": max(sizes),
@@ -60,17 +89,28 @@ def audit_task(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def guess_floor(task: Task) -> dict[str, float]:
+def guess_floor(task: Task) -> Earnings:
     """The best shortcut's `reward` and `correct`, on as many items as a second or two allows."""
-    n = _within(_FLOOR_ITEMS, _FLOOR_CHARACTERS // len(task.item(0).prompt))
-    floor: dict[str, float] = audit_task(task, n)["guessFloor"]
-    return floor
+    first = task.item(0)
+    # What a task hides from its prompt can be the larger part.
+    size = max(len(first.prompt), len(repr(first.metadata)))
+    tried = range(_within(_FLOOR_ITEMS, _FLOOR_CHARACTERS // size))
+    examples = [task.item(seed) for seed in islice(_far_seeds(tried), len(tried))]
+    tally = _Tally(task, task.shortcuts(examples))
+    for item in chain([first], map(task.item, tried[1:])):
+        tally.add(item)
+        if (
+            tally.items >= _FLOOR_ITEMS.start
+            and tally.turns * _CHARACTERS_A_TURN > _FLOOR_CHARACTERS
+        ):
+            break
+    return tally.best()
 
 
 def _examples(task: Task, tried: range) -> list[Item]:
     items = map(task.item, _far_seeds(tried))
     first = next(items)
-    affordable = max(_FLOOR_ITEMS.start, _EXAMPLE_CHARACTERS // len(first.prompt))
+    affordable = max(_FEWEST_EXAMPLES, _EXAMPLE_CHARACTERS // len(first.prompt))
     return list(islice(chain([first], items), min(_within(_EXAMPLES, len(tried)), affordable)))
 
 

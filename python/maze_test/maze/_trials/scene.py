@@ -12,6 +12,7 @@ from maze_test.maze._model.cell import parse_cell
 from maze_test.maze._model.fields import FIELD_TYPES
 from maze_test.maze._model.scene import Words, walk_scene
 from maze_test.maze._options import CATALOGUES
+from maze_test.maze._trials.diagnosis import line_note
 from maze_test.maze._trials.problem import Problem
 from maze_test.task import Score
 from maze_test.task.scene import Blank, Cell, Fault, Scene
@@ -35,10 +36,17 @@ def _faults(
 ) -> Iterator[Fault]:
     words = catalogue["scene"]
     told, end = words["faults"], len(problem.walk)
-    if error := score.first_error:
-        first, wrong = error["lastRight"]["move"] + 1, error["firstWrong"]
+    error = score.first_error or {}
+    if line := error.get("line"):
+        cell = _named_cell(line["given"]) if line["field"] == "cell" else None
+        yield Fault(
+            line_note(line, problem.writer.setting.language), line["move"], line["move"], cell
+        )
+    elif error:
+        wrong, is_placed = error["firstWrong"], not error["missing"]
+        first = error["lastRight"]["move"] + 1 if is_placed else wrong["move"]
         text = told["checkpoint"].format(**wrong)
-        yield Fault(text, first, wrong["move"], _named_cell(wrong["given"]), stretch=True)
+        yield Fault(text, first, wrong["move"], _named_cell(wrong["given"]), stretch=is_placed)
     for cause in score.likely_causes:
         move = _parting_move(problem.walk, cause, score)
         text = told["cause"].format(cause=words["causes"].get(cause, cause))

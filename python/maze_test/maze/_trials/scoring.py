@@ -16,7 +16,8 @@ def score_reply(
     prompt: str,
     expected: Mapping[str, Any],
     checkpoints: Mapping[str, str],
-    diagnose: Callable[[Reading], Diagnosis],
+    diagnose: Callable[[Reading, str], Diagnosis],
+    language: str,
 ) -> Score:
     """`diagnose` runs only once a diagnosis is asked for, and must pickle."""
     reading = read_reply(reply, prompt, tuple(expected), strict, checkpoints)
@@ -33,4 +34,13 @@ def score_reply(
         metrics["checkpoints"] = sum(hits) / len(hits)
         # The final state is one more stage, and a right one shows that the walk was finished.
         metrics["progress"] = 1.0 if correct else [*hits, False].index(False) / (len(hits) + 1)
-    return Score(reading.status, correct, reward, metrics, fields, (), partial(diagnose, reading))
+    return Score(
+        reading.status,
+        correct,
+        reward,
+        metrics,
+        fields,
+        (),
+        partial(diagnose, reading, reply),
+        language,
+    )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.maze._options import (
+    CATALOGUES,
     LADDER,
     OPTIONS,
     OWN_SCENARIO,
@@ -116,7 +117,9 @@ class MazeTask(Task):
         if not expected or not isinstance(expected, dict) or not isinstance(checkpoints, dict):
             raise InputError(f"the metadata of item {item.id} holds no answers to score against")
         diagnose = partial(_diagnose_item, cls, item)
-        return score_reply(reply, strict, item.prompt, expected, checkpoints, diagnose)
+        return score_reply(
+            reply, strict, item.prompt, expected, checkpoints, diagnose, _language(item)
+        )
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.maze._trials.shortcuts import fit_shortcuts
@@ -149,20 +152,38 @@ class MazeTask(Task):
         problem = cls._problem_of(item)
         return trial_scene(problem, None if reply is None else cls.grade(item, reply, strict))
 
+    @property
+    def caveat(self) -> str | None:
+        scenario = self.resolved["scenario"]
+        if scenario == "wander":
+            return None
+        return (
+            f"The scenario {scenario} can be guessed without the map; "
+            "to measure a model, use --task maze-track."
+        )
+
     def printout(self, seed: int) -> Printout:
         return _TrialPrintout(self, seed)
 
 
-def _diagnose_item(task: type[MazeTask], item: Item, reading: Reading) -> Diagnosis:
+def _diagnose_item(
+    task: type[MazeTask], item: Item, reading: Reading, reply: str = ""
+) -> Diagnosis:
     from maze_test.maze._trials.diagnosis import diagnose
     from maze_test.task import Diagnosis
 
     if not reading.given and not reading.checkpoints:
         return Diagnosis()
     try:
-        return diagnose(task._problem_of(item), reading)
-    except MazeTestError as error:
-        return Diagnosis(notes=(f"No cause is sought: {error}.",))
+        problem = task._problem_of(item)
+    except MazeTestError:
+        return Diagnosis(notes=(CATALOGUES[_language(item)]["diagnosis"]["noTrial"],))
+    return diagnose(problem, reading, reply)
+
+
+def _language(item: Item) -> str:
+    language = item.options.get("language")
+    return str(language) if language in CATALOGUES.languages else "en"
 
 
 class _TrialPrintout(Printout):

@@ -96,7 +96,8 @@ class Trial:
 
         text, strict = reply_text(reply), READER.check(reader) == "strict"
         key = self._problem.expected(), self._problem.checkpoints()
-        return score_reply(text, strict, self.question, *key, partial(_diagnose_trial, self))
+        diagnose, language = partial(_diagnose_trial, self), self._problem.writer.setting.language
+        return score_reply(text, strict, self.question, *key, diagnose, language)
 
     def to_item(self) -> Item:
         """The trial as an item, to score, draw, evaluate or write to a dataset."""
@@ -166,7 +167,7 @@ def trial_of(walk: Walk, setting: Setting) -> Trial:
     return Trial(Problem(walk._native, writer_for(setting)), walk)
 
 
-def _diagnose_trial(trial: Trial, reading: Reading) -> Diagnosis:
+def _diagnose_trial(trial: Trial, reading: Reading, reply: str = "") -> Diagnosis:
     from maze_test.maze._trials.diagnosis import diagnose
 
-    return diagnose(trial._problem, reading)
+    return diagnose(trial._problem, reading, reply)
