@@ -17,7 +17,7 @@ Shortcut = Callable[["Item"], str | list[str]]
 """Replies to an item without doing its work, from what is shown. A list has a reply a turn."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Item:
     """One question with its key. `answer` is a reply that is wholly right."""
 
@@ -29,6 +29,23 @@ class Item:
     prompt: str
     answer: str
     metadata: dict[str, Any] = field(hash=False)
+
+    def __init__(
+        self,
+        id: str,
+        task: str,
+        revision: int,
+        seed: int,
+        options: dict[str, Any],
+        prompt: str,
+        answer: str,
+        metadata: dict[str, Any],
+    ) -> None:
+        # The one that a frozen dataclass writes would take a sixth of a small item's time.
+        held = self.__dict__
+        held["id"], held["task"], held["revision"], held["seed"] = id, task, revision, seed
+        held["options"], held["prompt"], held["answer"] = options, prompt, answer
+        held["metadata"] = metadata
 
     def to_dict(self) -> dict[str, Any]:
         """A JSON-ready copy, which is enough to score a reply."""

@@ -13,6 +13,8 @@ from maze_test.task._printout import Printout
 from maze_test.task.options import READER, SEED, THINKING, OptionSet, describe, difficulty_option
 
 if TYPE_CHECKING:
+    from hashlib import blake2b
+
     from maze_test.task._episode import Episode, Game
     from maze_test.task._item import Item, Shortcut
     from maze_test.task._score import Score
@@ -67,15 +69,16 @@ class Task(ABC):
         self.resolved: dict[str, Any] = self.resolve_options(self.check_options(options or {}))
         """What the hooks read: every option, also a later one that is unset."""
         self._stored = self.declared_options.stored(self.resolved)
+        self._list_options = [name for name, value in self._stored.items() if type(value) is list]
         self._identity = json.dumps([self.name, self.revision, self._stored], sort_keys=True)
 
     @property
     def options(self) -> dict[str, Any]:
         """The options by keyword, fully resolved. One added later is left out while unset."""
-        return {
-            name: list(value) if type(value) is list else value
-            for name, value in self._stored.items()
-        }
+        options = self._stored.copy()
+        for name in self._list_options:
+            options[name] = list(options[name])
+        return options
 
     @property
     def multi_turn(self) -> bool:
@@ -97,9 +100,15 @@ class Task(ABC):
 
     def item_id(self, seed: int) -> str:
         """A hash of the task's name, revision and options, and the seed."""
+        digest = self._hashed_identity.copy()
+        digest.update(f"{seed}".encode())
+        return digest.hexdigest()
+
+    @cached_property
+    def _hashed_identity(self) -> blake2b:
         from hashlib import blake2b  # loads OpenSSL, which the default command never needs
 
-        return blake2b(f"{self._identity}{seed}".encode(), digest_size=16).hexdigest()
+        return blake2b(self._identity.encode(), digest_size=16)
 
     def items(self, n: int, *, seed: int = 0, split: str = "test") -> Iterator[Item]:
         """`n` distinct items of a split (`train`, `validation`, `test` or `all`), lazily."""

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from itertools import zip_longest
+from operator import eq
 
 from maze_test.maze.track._reading import Reading, read_states
 from maze_test.maze.track._stored import State, stored_states, words_of
 from maze_test.task import Diagnosis, FieldScore, Item, Score, Status
+
+# A named tuple's own constructor is written in Python, and takes twice as long.
+_field_score = partial(tuple.__new__, FieldScore)
 
 
 def score_reply(item: Item, reply: str, strict: bool) -> Score:
@@ -37,14 +40,13 @@ def _score(
     notes: tuple[str, ...],
     diagnose: Callable[[], Diagnosis],
 ) -> Score:
-    fields, leading, right = {}, 0, 0
-    for leg, (expected, state) in enumerate(zip_longest(key, given), 1):
-        is_right = state == expected
-        right += is_right
-        leading += right == leg
-        fields[f"leg {leg}"] = FieldScore(expected, state or None, is_right)
+    padded = given + [{}] * (len(key) - len(given))
+    right = list(map(eq, key, padded))
+    scored = zip(key, [state or None for state in padded], right, strict=True)
+    fields = {f"leg {leg}": _field_score(it) for leg, it in enumerate(scored, 1)}
+    leading = [*right, False].index(False)
     reward = leading / len(key)
-    metrics = {"progress": reward, "legs": right / len(key)}
+    metrics = {"progress": reward, "legs": sum(right) / len(key)}
     return Score(status, leading == len(key), reward, metrics, fields, notes, diagnose)
 
 

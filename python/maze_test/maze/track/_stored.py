@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from maze_test import _core
@@ -14,7 +16,9 @@ if TYPE_CHECKING:
 State = dict[str, Any]
 """A cell's name and counts, under the keys of the answer."""
 
-_READ_OPTIONS = ("rules", "legs", "language", "map_format", "turns")
+_SETTING_NAMES = ("language", "map_format", "rules", "legs", "turns")
+SETTING = itemgetter(*_SETTING_NAMES)
+"""The options that decide an item's words."""
 
 
 def stored_states(item: Item) -> list[State]:
@@ -29,9 +33,7 @@ def stored_track(item: Item) -> _core.Track:
     """The walk that the metadata describes, simulated again."""
     options, metadata = item.options, item.metadata
     try:
-        for name in _READ_OPTIONS:
-            if OPTIONS[name].check(options[name]) != options[name]:
-                raise KeyError(name)
+        _check_setting(SETTING(options))
         return _core.Track(
             rules=options["rules"],
             legs=options["legs"],
@@ -44,6 +46,13 @@ def stored_track(item: Item) -> _core.Track:
         raise InputError(f"item {item.id} does not hold a walk: it lacks {missing}") from None
     except (OptionError, TypeError, ValueError, OverflowError) as error:
         raise InputError(f"item {item.id} does not hold a walk: {error}") from None
+
+
+@lru_cache(maxsize=256)
+def _check_setting(setting: tuple[object, ...]) -> None:
+    for name, value in zip(_SETTING_NAMES, setting, strict=True):
+        if OPTIONS[name].check(value) != value:
+            raise KeyError(name)
 
 
 def words_of(item: Item) -> dict[str, Any]:

@@ -51,8 +51,7 @@ class TrackTask(Task):
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         track = self._recipe.generate(seed)
-        metadata = track.metadata()
-        return self._writer.prompt(track, metadata), track.answer(), metadata
+        return self._writer.prompt(track), track.answer(), track.metadata()
 
     def content(self, seed: int) -> bytes:
         return self._recipe.content(seed)

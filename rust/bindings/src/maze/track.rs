@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use maze_test_core::grid::{Cell, letters, parse_cell_name};
-use maze_test_core::maze::track::{self, COUNTS, Claim, NUMBERS, Numbers, Stored, Walker};
+use maze_test_core::maze::track::{self, COUNTS, Claim, NUMBERS, Numbers, Part, Stored, Walker};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -193,6 +193,8 @@ impl Track {
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Words {
+    prompt: String,
+    shown_legs: usize,
     names: Option<HashMap<char, String>>,
     row: [String; 2],
     leg: [String; 2],
@@ -200,8 +202,7 @@ struct Words {
     empty_row: String,
     start: String,
     outside: String,
-    counts: [String; 6],
-    timers: [String; 3],
+    labels: [String; 9],
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
@@ -211,27 +212,28 @@ struct TrackWording(track::Wording);
 impl TrackWording {
     #[new]
     fn new(words: Words) -> Self {
-        let Words { names, row, leg, separator, empty_row, start, outside, counts, timers } = words;
         Self(track::Wording {
-            names,
-            row,
-            leg,
-            separator,
-            empty_row,
-            start,
-            outside,
-            counts,
-            timers,
+            prompt: Part::parse(&words.prompt),
+            shown_legs: words.shown_legs,
+            names: words.names,
+            row: words.row,
+            leg: words.leg,
+            separator: words.separator,
+            empty_row: words.empty_row,
+            start: words.start,
+            outside: words.outside,
+            labels: words.labels,
         })
     }
 
-    fn map(&self, track: &Track) -> String {
-        self.0.map(&track.track)
+    fn prompt(&self, py: Python<'_>, track: &Track) -> String {
+        run(py, track.track.moves.len(), || self.0.prompt(&track.track))
     }
 
-    fn legs(&self, py: Python<'_>, track: &Track, start: usize, stop: usize) -> String {
-        let (track, stop) = (&track.track, stop.min(track.track.legs));
-        run(py, track.moves.len(), || self.0.legs(track, start.min(stop)..stop))
+    fn leg(&self, track: &Track, leg: usize) -> String {
+        let (mut text, leg) = (String::new(), leg.min(track.track.legs - 1));
+        self.0.push_legs(&track.track, leg..leg + 1, &mut text);
+        text
     }
 
     fn steps(&self, py: Python<'_>, track: &Track) -> Vec<String> {

@@ -206,6 +206,7 @@ impl State {
         }
     }
 
+    #[inline(always)]
     fn spend_key(&mut self, lock: Material, rules: Rules) -> bool {
         let substitutes = match rules {
             Some(Misreading::MaterialsIgnored) => Material::VARIANTS,
@@ -224,6 +225,7 @@ impl State {
         self.keys[key as usize] > 0
     }
 
+    #[inline(always)]
     fn apply(&mut self, piece: Piece, rules: Rules) {
         match piece {
             Piece::Door(_) => {}
@@ -251,6 +253,7 @@ impl State {
         }
     }
 
+    #[inline(always)]
     fn count(&mut self, piece: Piece) {
         match piece {
             Piece::Key(_) => {}
@@ -266,6 +269,7 @@ impl State {
         self.health = self.health.saturating_sub(u64::from(damage));
     }
 
+    #[inline(always)]
     fn tick_poison(&mut self, step: &mut Step) {
         if self.poison_remaining > 0 {
             step.poison_damage = self.poison_damage;
@@ -277,6 +281,7 @@ impl State {
         }
     }
 
+    #[inline(always)]
     fn tick_speed(&mut self, step: &mut Step) {
         if self.speed_remaining > 0 {
             self.speed_remaining -= 1;

@@ -11,6 +11,9 @@ const MOVE_STREAM: u64 = MAP_STREAM + 1;
 const NUMBER_STREAM: u64 = MAP_STREAM + 2;
 const WALLS_IN_1000: usize = 200;
 const MOVES_IN_CONTENT: usize = 8;
+/// With so many walls and objects there are over 2^80 maps, so no two of the 2^32 streams draw
+/// the same one.
+const FILLED_FOR_NO_REPEAT: usize = 38;
 /// Equally likely changes of direction, as [`Direction`]'s number is flipped by each: straight
 /// on and the two turns five times each, and back twice.
 const TURNS: [usize; 17] = [0, 0, 0, 0, 0, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 1, 1];
@@ -25,6 +28,7 @@ pub struct Recipe {
     cells: Vec<Cell>,
     bare: Vec<u8>,
     no_obstacles: Obstacles,
+    maps_never_repeat: bool,
 }
 
 impl Recipe {
@@ -43,7 +47,8 @@ impl Recipe {
             shape.set_floor(cell, true);
         }
         let (bare, no_obstacles) = (shape.table_of(WALL, FLOOR), Obstacles::new(&shape));
-        Ok(Self { rules, moves, legs, shape, cells, bare, no_obstacles })
+        let maps_never_repeat = filled_cells(rules, rows * cols) >= FILLED_FOR_NO_REPEAT;
+        Ok(Self { rules, moves, legs, shape, cells, bare, no_obstacles, maps_never_repeat })
     }
 
     pub fn generate(&self, seed: u64) -> Track {
@@ -54,13 +59,19 @@ impl Recipe {
 
     /// The map, the start and the first moves.
     pub fn content(&self, seed: u64) -> Vec<u8> {
-        let Map { symbols, start } = self.draw_map(seed);
-        let mut content = Vec::with_capacity(self.cells.len() + 3 + MOVES_IN_CONTENT);
-        content.push(self.shape.cols() as u8);
-        for row in 0..self.shape.rows() {
-            content.extend(&symbols[self.shape.cell(row, 0).index()..][..self.shape.cols()]);
+        let mut content = Vec::with_capacity(64);
+        content.extend([self.rules as u8, self.shape.rows() as u8, self.shape.cols() as u8]);
+        if self.maps_never_repeat {
+            // The stream then names its map, and a split need not draw the maps that it rejects.
+            let mut random = Random::scrambled(seed, MAP_STREAM);
+            content.extend(
+                [random.next_u32(), random.next_u32()].map(u32::to_le_bytes).as_flattened(),
+            );
+        } else {
+            let Map { symbols, start } = self.draw_map(seed);
+            content.extend(self.cells.iter().map(|cell| symbols[cell.index()]));
+            content.extend((start.index() as u16).to_le_bytes());
         }
-        content.extend((start.index() as u16).to_le_bytes());
         content.extend(draw_moves(seed, self.moves.min(MOVES_IN_CONTENT)).map(|way| way as u8));
         content
     }
@@ -126,11 +137,13 @@ fn count_of(share: usize, area: usize) -> usize {
     ((share * area + 500) / 1000).max(1)
 }
 
+fn filled_cells(rules: RuleSet, area: usize) -> usize {
+    let objects = rules.objects().iter().map(|&(_, share)| count_of(share, area));
+    count_of(WALLS_IN_1000, area) + objects.sum::<usize>()
+}
+
 fn check_room(rules: RuleSet, rows: usize, cols: usize) -> Result<()> {
-    let fits = |area: usize| {
-        let objects: usize = rules.objects().iter().map(|&(_, share)| count_of(share, area)).sum();
-        count_of(WALLS_IN_1000, area) + objects < area
-    };
+    let fits = |area| filled_cells(rules, area) < area;
     if fits(rows * cols) {
         return Ok(());
     }

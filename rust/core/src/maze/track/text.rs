@@ -1,10 +1,11 @@
 //! Writes the long parts of a prompt and of a worked solution, from words that the caller gives.
 
 use std::collections::HashMap;
+use std::fmt::Write;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::rules::RuleSet;
+use super::rules::{NUMBERS, RuleSet};
 use super::{FLOOR, MAX_SIDE, Moment, Track, Walker};
 use crate::grid::{Cell, column_letters};
 use crate::maze::pieces::Speed;
@@ -12,8 +13,44 @@ use crate::maze::pieces::Speed;
 static COLUMNS: LazyLock<Vec<String>> =
     LazyLock::new(|| (0..MAX_SIDE).map(column_letters).collect());
 
-/// One language's words for one format of the map.
+/// A piece of a prompt.
+pub enum Part {
+    Text(String),
+    Start,
+    Corner,
+    Map,
+    Legs,
+    /// By its place in [`NUMBERS`].
+    Number(usize),
+}
+
+impl Part {
+    /// Cuts a prompt at `{start}`, `{corner}`, `{map}`, `{legs}` and the names of [`NUMBERS`].
+    pub fn parse(template: &str) -> Vec<Self> {
+        let blank = |name| match name {
+            "start" => Some(Self::Start),
+            "corner" => Some(Self::Corner),
+            "map" => Some(Self::Map),
+            "legs" => Some(Self::Legs),
+            _ => NUMBERS.iter().position(|&it| it == name).map(Self::Number),
+        };
+        let mut pieces = template.split('{');
+        let mut parts = vec![Self::Text(pieces.next().unwrap_or_default().into())];
+        for piece in pieces {
+            match piece.split_once('}').and_then(|(name, text)| Some((blank(name)?, text))) {
+                Some((blank, text)) => parts.extend([blank, Self::Text(text.into())]),
+                None => parts.push(Self::Text(format!("{{{piece}"))),
+            }
+        }
+        parts
+    }
+}
+
+/// The words of the items that share a language, a format of the map, rules and legs.
 pub struct Wording {
+    pub prompt: Vec<Part>,
+    /// How many legs the prompt holds.
+    pub shown_legs: usize,
     /// What each symbol is called where the map is in words. Without them it is a grid.
     pub names: Option<HashMap<char, String>>,
     /// Around the number of a row, and of a leg.
@@ -26,16 +63,26 @@ pub struct Wording {
     pub outside: String,
     /// In a solution, with their spaces: before each of `COUNTS`, and before the moves that are
     /// left of poison, of fast and of slow speed.
-    pub counts: [String; 6],
-    pub timers: [String; 3],
+    pub labels: [String; 9],
 }
 
 impl Wording {
-    pub fn map(&self, track: &Track) -> String {
-        let mut text = String::with_capacity(track.grid().area() * 3);
-        match self.names {
-            Some(_) => self.push_rows(track, &mut text),
-            None => push_grid(track, &mut text),
+    pub fn prompt(&self, track: &Track) -> String {
+        let (grid, legs) = (track.grid(), 0..self.shown_legs.min(track.legs));
+        let size = 2500 + grid.area() * 3 + track.leg(legs.end).start * 2 + legs.end * 16;
+        let mut text = String::with_capacity(size);
+        for part in &self.prompt {
+            match part {
+                Part::Text(words) => text.push_str(words),
+                Part::Start => track.push_name(&mut text, track.maze.entry),
+                Part::Corner => {
+                    track.push_name(&mut text, grid.cell(grid.rows() - 1, grid.cols() - 1));
+                }
+                Part::Map if self.names.is_some() => self.push_rows(track, &mut text),
+                Part::Map => push_grid(track, &mut text),
+                Part::Legs => self.push_legs(track, legs.clone(), &mut text),
+                Part::Number(at) => push_number(&mut text, track.numbers.to_array()[*at].into()),
+            }
         }
         text
     }
@@ -67,41 +114,37 @@ impl Wording {
     }
 
     /// A line of moves for each of these legs.
-    pub fn legs(&self, track: &Track, legs: Range<usize>) -> String {
-        let moves = track.leg(legs.start).start..track.leg(legs.end).start;
-        let mut text = String::with_capacity(moves.len() * 2 + legs.len() * 16);
+    pub fn push_legs(&self, track: &Track, legs: Range<usize>, text: &mut String) {
         for leg in legs {
-            push_heading(&mut text, &self.leg, leg);
-            for direction in &track.moves[track.leg(leg)] {
-                text.push_str(["U ", "D ", "L ", "R "][*direction as usize]);
-            }
-            text.pop();
+            push_heading(text, &self.leg, leg);
+            push_spaced(text, track.moves[track.leg(leg)].iter().map(|way| way.letter() as u8));
         }
-        text
     }
 
     /// For each leg, a line a move: its number and letter, the cell ahead and what is there, and
     /// the state that it leaves.
     pub fn steps(&self, track: &Track) -> Vec<String> {
-        let mut moments = track.moments();
+        let (mut moments, mut counts) = (track.moments(), CountsText::default());
         let write_leg = |leg| {
             let moves = track.leg(leg);
             let mut text = String::with_capacity((moves.len() + 1) * 80);
             if leg == 0 {
                 text.push_str(&self.start);
-                self.push_state(&mut text, track, &track.start());
+                track.push_name(&mut text, track.maze.entry);
+                text.push_str(counts.of(self, track.rules, &track.start()));
             }
             push_heading(&mut text, &self.leg, leg);
             text.truncate(text.trim_end().len());
             for (index, moment) in moves.zip(&mut moments) {
-                self.push_step(&mut text, track, index, &moment);
+                self.push_move(&mut text, track, index, &moment);
+                text.push_str(counts.of(self, track.rules, &moment.after));
             }
             text
         };
         (0..track.legs).map(write_leg).collect()
     }
 
-    fn push_step(&self, text: &mut String, track: &Track, index: usize, moment: &Moment) {
+    fn push_move(&self, text: &mut String, track: &Track, index: usize, moment: &Moment) {
         text.push('\n');
         push_number(text, index as u64 + 1);
         text.push_str([" U ", " D ", " L ", " R "][moment.direction as usize]);
@@ -112,25 +155,42 @@ impl Wording {
             text.push_str(&self.outside);
         }
         text.push_str(" -> ");
-        self.push_state(text, track, &moment.after);
+        track.push_name(text, moment.after.state.cell);
     }
+}
 
-    fn push_state(&self, text: &mut String, track: &Track, walker: &Walker) {
+/// The end of a solution's line. A move changes few counts, so the text before them is kept.
+#[derive(Default)]
+struct CountsText {
+    text: String,
+    /// Each value in the text, and where its label starts.
+    written: Vec<(u64, usize)>,
+}
+
+impl CountsText {
+    fn of(&mut self, wording: &Wording, rules: RuleSet, walker: &Walker) -> &str {
         let state = &walker.state;
-        track.push_name(text, state.cell);
-        let asked = &self.counts[..track.rules.counts().len()];
-        for (label, count) in asked.iter().zip(walker.counts()) {
-            text.push_str(label);
-            push_number(text, count);
+        let left = |speed| if state.speed == speed { state.speed_remaining.into() } else { 0 };
+        let mut values = [0; 9];
+        values[..6].copy_from_slice(&walker.counts());
+        values[6..].copy_from_slice(&[
+            state.poison_remaining.into(),
+            left(Speed::Fast),
+            left(Speed::Slow),
+        ]);
+        let shown = if rules == RuleSet::Potions { values.len() } else { rules.counts().len() };
+
+        let kept = self.written.iter().zip(values).take_while(|((old, _), new)| old == new).count();
+        if let Some(&(_, start)) = self.written.get(kept) {
+            self.text.truncate(start);
+            self.written.truncate(kept);
         }
-        if track.rules == RuleSet::Potions {
-            let left = |speed| if state.speed == speed { state.speed_remaining } else { 0 };
-            let timers = [state.poison_remaining, left(Speed::Fast), left(Speed::Slow)];
-            for (label, moves) in self.timers.iter().zip(timers) {
-                text.push_str(label);
-                push_number(text, moves.into());
-            }
+        for (label, &value) in wording.labels[kept..shown].iter().zip(&values[kept..]) {
+            self.written.push((value, self.text.len()));
+            self.text.push_str(label);
+            push_number(&mut self.text, value);
         }
+        &self.text
     }
 }
 
@@ -153,10 +213,14 @@ impl Track {
     }
 
     /// As `Grid::name`, without its allocations.
-    #[inline]
+    #[inline(always)]
     pub fn push_name(&self, text: &mut String, cell: Cell) {
         let (row, col) = self.grid().position(cell);
-        COLUMNS[col].chars().for_each(|letter| text.push(letter));
+        if col < 26 {
+            text.push(char::from(b'A' + col as u8));
+        } else {
+            text.push_str(&COLUMNS[col]);
+        }
         push_number(text, row as u64 + 1);
     }
 }
@@ -173,19 +237,27 @@ fn push_grid(track: &Track, text: &mut String) {
     for row in 0..rows {
         text.push_str(if rows > 9 && row < 9 { "\n " } else { "\n" });
         push_number(text, row as u64 + 1);
-        for symbol in track.row(row).chars() {
+        if is_wide {
+            text.extend(track.row(row).chars().flat_map(|symbol| [' ', ' ', symbol]));
+        } else {
             text.push(' ');
-            if is_wide {
-                text.push(' ');
-            }
-            text.push(symbol);
+            push_spaced(text, track.row(row).bytes());
         }
     }
 }
 
+/// ASCII characters with a space between them.
+fn push_spaced(text: &mut String, characters: impl ExactSizeIterator<Item = u8>) {
+    let mut line = vec![b' '; (characters.len() * 2).saturating_sub(1)];
+    for (place, character) in line.iter_mut().step_by(2).zip(characters) {
+        *place = character;
+    }
+    text.push_str(str::from_utf8(&line).unwrap_or_default());
+}
+
 /// Starts a line with the number of a row or a leg, given from 0.
 fn push_heading(text: &mut String, [before, after]: &[String; 2], index: usize) {
-    if !text.is_empty() {
+    if !text.is_empty() && !text.ends_with('\n') {
         text.push('\n');
     }
     text.push_str(before);
@@ -193,13 +265,17 @@ fn push_heading(text: &mut String, [before, after]: &[String; 2], index: usize) 
     text.push_str(after);
 }
 
-/// `write!` would take most of a solution's time.
-#[inline]
+/// `write!` for every number would take most of a solution's time.
+#[inline(always)]
 fn push_number(text: &mut String, number: u64) {
-    if number >= 100 {
-        push_number(text, number / 10);
-    } else if number >= 10 {
-        text.push(char::from(b'0' + number as u8 / 10));
+    let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
+    if number >= 1000 {
+        let _ = write!(text, "{}", number / 100);
+    } else if number >= 100 {
+        text.push(digit(number / 100));
     }
-    text.push(char::from(b'0' + (number % 10) as u8));
+    if number >= 10 {
+        text.push(digit(number / 10));
+    }
+    text.push(digit(number));
 }
