@@ -53,6 +53,7 @@ __all__ = [
     "pangram_check",
     "pangram_words",
     "parse_cell_name",
+    "track_exact_states",
 ]
 
 VERSION: str
@@ -346,6 +347,9 @@ class MovePhrases:
 
 TRACK_MAX_MOVES: int
 TRACK_MAX_SIDE: int
+
+def track_exact_states(text: str, counts: int) -> list[dict[str, Any]] | None:
+    """The states of a list in exactly the asked form, each with a cell and so many counts."""
 
 @final
 class TrackRecipe:

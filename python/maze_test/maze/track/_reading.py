@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, NamedTuple
 
+from maze_test import _core
 from maze_test.maze.track._stored import State
 from maze_test.replies import excerpt, final_answer, from_digits
 
-_CELL = "[A-Z]{1,4}[1-9][0-9]{0,6}"
-_is_cell = re.compile(_CELL, re.IGNORECASE | re.ASCII).fullmatch
+_is_cell = re.compile("[A-Za-z]{1,4}[1-9][0-9]{0,6}").fullmatch
 _DEEPEST = 16
 """More brackets inside one another could overflow the stack of a thread."""
 
@@ -38,24 +36,14 @@ def read_states(
         return Reading([], abstains=answer.form == "abstained")
     if answer.form == "block":
         text = f"[{answer.text}]" if alone else answer.text
-        if _exact_form(fields)(text):
-            return Reading(json.loads(text))
+        if states := _core.track_exact_states(text, len(fields) - 1):
+            return Reading(states)
         if strict:
             return Reading([_strict_state(members, fields) for members in json_objects(text)])
     # The vocabulary loads only once a reply needs it.
     from maze_test.maze.track._free_form import read_free_form
 
     return read_free_form(answer, reply, prompt, fields, legs)
-
-
-@lru_cache(maxsize=8)
-def _exact_form(fields: tuple[str, ...]) -> Callable[[str], object]:
-    """Matches a list that needs no checks: each field once, in order, with a plain value."""
-    gap = r"[ \t\r\n]*"
-    members = [f'"cell":{gap}"{_CELL}"']
-    members += [f'"{re.escape(name)}":{gap}(?:0|[1-9][0-9]{{0,17}})' for name in fields[1:]]
-    state = rf"{gap}\{{{gap}{f',{gap}'.join(members)}{gap}\}}"
-    return re.compile(rf"{gap}\[{state}(?:,{state})*{gap}\]{gap}").fullmatch
 
 
 class _Number(str):

@@ -69,13 +69,33 @@ impl Track {
     }
 
     fn state<'py>(&self, py: Python<'py>, walker: &Walker) -> PyResult<Bound<'py, PyDict>> {
-        let (state, [names, _]) = (PyDict::new(py), keys(py));
-        state.set_item(intern!(py, "cell"), self.name(py, walker.state.cell))?;
-        for (name, count) in names[..self.track.rules.counts().len()].iter().zip(walker.counts()) {
-            state.set_item(name, count)?;
-        }
-        Ok(state)
+        let counts = &walker.counts()[..self.track.rules.counts().len()];
+        state(self.name(py, walker.state.cell), counts)
     }
+}
+
+fn state<'py>(cell: Bound<'py, PyString>, counts: &[u64]) -> PyResult<Bound<'py, PyDict>> {
+    let py = cell.py();
+    let (state, [names, _]) = (PyDict::new(py), keys(py));
+    state.set_item(intern!(py, "cell"), cell)?;
+    for (name, count) in names.iter().zip(counts) {
+        state.set_item(name, count)?;
+    }
+    Ok(state)
+}
+
+#[pyfunction]
+fn track_exact_states<'py>(
+    py: Python<'py>,
+    text: &str,
+    counts: usize,
+) -> PyResult<Option<Vec<Bound<'py, PyDict>>>> {
+    let names = &COUNTS[..counts.min(COUNTS.len())];
+    let convert =
+        |(cell, values): (_, [u64; 6])| state(PyString::new(py, cell), &values[..names.len()]);
+    track::read_exact(text, names)
+        .map(|states| states.into_iter().map(convert).collect())
+        .transpose()
 }
 
 fn claim(given: &Bound<'_, PyDict>) -> PyResult<Claim> {
@@ -244,6 +264,7 @@ impl TrackWording {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("TRACK_MAX_MOVES", track::MAX_MOVES)?;
     module.add("TRACK_MAX_SIDE", track::MAX_SIDE)?;
+    module.add_function(wrap_pyfunction!(track_exact_states, module)?)?;
     module.add_class::<Track>()?;
     module.add_class::<TrackRecipe>()?;
     module.add_class::<TrackWording>()

@@ -1,5 +1,6 @@
 //! `maze-track`: a walk that is drawn apart from its map, and the state after each leg of it.
 
+mod answer;
 mod causes;
 mod draw;
 mod rules;
@@ -7,6 +8,7 @@ mod text;
 
 use std::ops::Range;
 
+pub use answer::read_exact;
 pub use causes::{Cause, Causes, Claim};
 pub use draw::Recipe;
 pub use rules::{COUNTS, NUMBERS, Numbers, RuleSet};

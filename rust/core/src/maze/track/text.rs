@@ -195,23 +195,6 @@ impl CountsText {
 }
 
 impl Track {
-    /// The right reply to the whole walk.
-    pub fn answer(&self, states: &[Walker]) -> String {
-        let mut text = String::with_capacity(states.len() * 100 + 20);
-        text.push_str("<answer>[");
-        for (leg, walker) in states.iter().enumerate() {
-            text.push_str(if leg == 0 { "{\"cell\": \"" } else { ", {\"cell\": \"" });
-            self.push_name(&mut text, walker.state.cell);
-            text.push('"');
-            for (name, count) in self.rules.counts().iter().zip(walker.counts()) {
-                text.extend([", \"", name, "\": "]);
-                push_number(&mut text, count);
-            }
-            text.push('}');
-        }
-        text + "]</answer>"
-    }
-
     /// As `Grid::name`, without its allocations.
     #[inline(always)]
     pub fn push_name(&self, text: &mut String, cell: Cell) {
@@ -267,7 +250,7 @@ fn push_heading(text: &mut String, [before, after]: &[String; 2], index: usize) 
 
 /// `write!` for every number would take most of a solution's time.
 #[inline(always)]
-fn push_number(text: &mut String, number: u64) {
+pub(super) fn push_number(text: &mut String, number: u64) {
     let digit = |value: u64| char::from(b'0' + (value % 10) as u8);
     if number >= 1000 {
         let _ = write!(text, "{}", number / 100);
