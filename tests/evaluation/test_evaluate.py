@@ -168,3 +168,17 @@ sys.exit(main(["report", "run.jsonl"]))
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert 'pip install "maze-test[eval]"' in refusal(result)
     assert not hasattr(maze_test, "evaluated")
+
+
+def test_an_interrupt_while_a_reply_is_scored_keeps_it(monkeypatch):
+    grade, calls = type(TASK).grade, count()
+
+    def interrupted(*args):
+        if next(calls) == 0:
+            raise KeyboardInterrupt
+        return grade(*args)
+
+    monkeypatch.setattr(type(TASK), "grade", staticmethod(interrupted))
+    with pytest.raises(KeyboardInterrupt):
+        evaluate(ANSWERS.get, TASK, n=1, output="run.jsonl")
+    assert [line["score"]["correct"] for line in lines_of()] == [True]

@@ -13,8 +13,8 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from maze_test.evaluation import read_run
 from maze_test.evaluation._horizon._design import lengths_between, next_lengths
 from maze_test.evaluation._horizon._fit import Tally, fit_horizon
-from maze_test.evaluation._horizon._summary import LEVELS, Point, horizons, points_of
-from tests.evaluation.solvers import Solver, search
+from maze_test.evaluation._horizon._summary import LEVELS, Point, horizon_of, horizons, points_of
+from tests.evaluation.solvers import Solver, search, search_on_shared_seeds
 from tests.evaluation.support import lines_of, refusal
 from tests.model_server import ModelServer, Reply, failure
 
@@ -53,6 +53,17 @@ def test_over_200_runs_the_intervals_hold_the_truth(budget, widest):
         widths.append(found["horizon50"]["high"] / found["horizon50"]["low"])
     assert min(held.values()) >= 180, held
     assert np.median(widths) < widest
+
+
+def test_they_also_hold_it_where_the_lengths_share_their_maps():
+    held = dict.fromkeys(LEVELS, 0)
+    for seed, slip in enumerate(np.geomspace(0.05, 0.0001, 100)):
+        solver = Solver(slip, seed)
+        found = horizon_of(search_on_shared_seeds(solver, 200), "moves")
+        assert found["horizon50"]["moves"] is not None
+        for key, level in LEVELS.items():
+            held[key] += holds(found[key], solver.horizon(level))
+    assert min(held.values()) >= 90, held
 
 
 @pytest.mark.parametrize(

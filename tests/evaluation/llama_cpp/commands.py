@@ -19,6 +19,7 @@ from tests.model_server import unused_base_url
 
 KEY = "key-of-this-test"
 CONTEXT = 2048
+ONE_STATE = '<answer>{"cell": "A1", "blocked": 0}</answer>'
 NEVER_STOP = ("--max-tokens", 4, "--extra-body", '{"ignore_eos": true}')
 SMALL_MAZE = ("--rows", 7, "--cols", 7, "--complexity", "basic")
 SHORT_TEXT = ("--map-format", "grid", "--move-format", "compact")
@@ -87,3 +88,39 @@ def test_the_horizon_is_a_bound_where_truncation_is_the_limit(cli, url):
     horizon = json.loads(cli("horizon", "-n", 3, *flags, "--json").stdout)
     assert [(p["moves"], p["truncated"]) for p in horizon["points"]] == [(10, 1), (20, 1), (40, 1)]
     assert (horizon["horizon50"]["moves"], horizon["horizon50"]["limit"]) == (None, "truncation")
+
+
+FORMS = [["--stream"], ["--api", "responses"], ["--api", "responses", "--stream"]]
+
+
+@pytest.mark.parametrize("form", FORMS, ids=" ".join)
+def test_every_form_gives_the_reply_its_tokens_and_its_limits(cli, url, form):
+    grammar = json.dumps({"grammar": f"root ::= {json.dumps(ITEMS[0].answer)}"})
+    cli(*eval_args(url, *form, "--extra-body", grammar, n=1, output="a.jsonl"))
+    cli(*eval_args(url, *form, *NEVER_STOP, n=1, output="b.jsonl"))
+    (forced,), (cut_off,) = lines_of("a.jsonl"), lines_of("b.jsonl")
+    assert (forced["reply"], forced["score"]["correct"]) == (ITEMS[0].answer, True)
+    assert 100 < forced["usage"]["prompt"] < CONTEXT
+    assert (cut_off["status"], cut_off["usage"]["completion"]) == ("truncated", 4)
+    too_long = cli("eval", "--moves", 1000, "-n", 1, *form, *eval_args(url)[5:])
+    assert "the last error was context" in refusal(too_long)
+
+
+def test_the_key_can_come_in_a_header(cli, url, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    header = ["--header", f"Authorization=Bearer {KEY}"]
+    assert cli(*eval_args(url, *header, *NEVER_STOP, n=1)).returncode == 0
+
+
+def test_an_episode_is_played_with_cached_tokens_and_replayed(cli, url):
+    grammar = json.dumps({"grammar": f"root ::= {json.dumps(ONE_STATE)}"})
+    flags = ["--task", "maze-track", "--rules", "walls", "--moves", 300, "--legs", 3, "--turns"]
+    assert (
+        cli("eval", *flags, "-n", 1, "--extra-body", grammar, *eval_args(url)[5:]).returncode == 0
+    )
+    (result,) = read_run("run.jsonl").results
+    assert (result.status, result.replies) == ("complete", [ONE_STATE] * 3)
+    first, second, third = (turn.usage for turn in result.turns)
+    assert first["prompt"] < second["prompt"] < third["prompt"]
+    assert third["cached"] >= second["prompt"] - 1
+    assert "0 of 1 scores changed" in cli("score", "--run", "run.jsonl").stderr

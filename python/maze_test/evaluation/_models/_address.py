@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from maze_test.errors import OptionError
@@ -52,7 +53,7 @@ class Address:
         self.key = read_key(key_variable)
         if key_variable and not self.key:
             raise OptionError("the variable that api-key-env names is not set; give its name only")
-        self.headers = _checked_headers(headers)
+        self.headers = read_headers(headers)
         parts = urlsplit(_checked_url(base_url))
         path = re.sub(r"/(chat/completions|responses)$", "", parts.path.rstrip("/"))
         self.url = f"{parts.scheme}://{parts.netloc}{path}"
@@ -72,22 +73,22 @@ def read_key(variable: str | None) -> str:
     return key
 
 
-def _checked_headers(given: object) -> dict[str, str]:
+def read_headers(given: Any) -> dict[str, str]:
     """From a mapping, or a list of `NAME=VALUE`. No message repeats what may be a value."""
-    if isinstance(given, (list, tuple)) and all(isinstance(text, str) for text in given):
-        given = dict(text.partition("=")[::2] for text in given)
-    headers = {}
-    for name, value in (
-        given.items() if isinstance(given, Mapping) else [(None, None)] * bool(given)
-    ):
-        is_pair = isinstance(name, str) and isinstance(value, str) and value.strip()
-        if not is_pair or not _HEADER_NAME.fullmatch(name := name.strip()):
+    try:
+        pairs = (
+            given.items() if isinstance(given, Mapping) else (t.split("=", 1) for t in given or ())
+        )
+        headers = {str.strip(name): str.strip(value) for name, value in pairs}
+    except (TypeError, ValueError, AttributeError):
+        headers = {"": ""}
+    for name, value in headers.items():
+        if not value or not _HEADER_NAME.fullmatch(name):
             raise OptionError("a header is NAME=VALUE, or in Python headers={NAME: VALUE}")
         if name.lower() in ("content-length", "transfer-encoding"):
             raise OptionError(f"the header {name} follows from each request, so it cannot be set")
-        if not (value.isascii() and value.strip().isprintable()):
+        if not (value.isascii() and value.isprintable()):
             raise OptionError(f"the header {name} has a character that no HTTP header can carry")
-        headers[name] = value.strip()
     return headers
 
 

@@ -49,7 +49,7 @@ class Endpoint(Model):
         connection = CONNECTION.defaults() | given
         key_variable = connection["api_key_env"]
         self._address = Address(connection["base_url"], key_variable, options.get("headers"))
-        self.settings = sent_settings(model, sent, key_variable)
+        self.settings = sent_settings(model, options)
         self.plan = {"baseUrl": self._address.shown_url}
         self.plan |= {name: connection[name] for name in ("api", "stream") if connection[name]}
         self.concurrency = concurrency or CONCURRENCY.default

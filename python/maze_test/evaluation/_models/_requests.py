@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from maze_test.datasets import encodable
-from maze_test.evaluation._models._address import Secrets, read_key
+from maze_test.evaluation._models._address import Secrets, read_headers, read_key
 from maze_test.evaluation._models._model import Question
 from maze_test.evaluation._settings import MODEL, SENT
 from maze_test.replies import chat_messages
@@ -18,10 +18,11 @@ def sent_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return SENT.check({option.name: options.get(option.name) for option in SENT})
 
 
-def sent_settings(model: str, sent: Mapping[str, Any], key_variable: str | None) -> dict[str, Any]:
-    """The model and the checked `SENT` options, as a run file stores them."""
+def sent_settings(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The model and the `SENT` options, as a run file stores them."""
+    sent, headers = sent_options(options), read_headers(options.get("headers"))
     settings = {"model": MODEL.check(model)} | {SENT[name].json_key: sent[name] for name in sent}
-    secrets = Secrets([read_key(key_variable)])
+    secrets = Secrets([read_key(options.get("api_key_env")), *headers.values()])
     if "extraBody" in settings:
         settings["extraBody"] = json.loads(secrets.hidden(json.dumps(sent["extra_body"])))
     return settings

@@ -46,7 +46,7 @@ class Stream:
     def feed(self, chunk: bytes) -> None:
         *ends, rest = chunk.split(b"\n")
         for end in ends:
-            self._read_line((self._line + end).strip())
+            self._read_line(bytes(self._line + end).strip())
             self._line.clear()
         self._line += rest
         self._received += len(chunk)
@@ -55,7 +55,7 @@ class Stream:
             raise too_large(MOST_BYTES if kept > MOST_BYTES else _MOST_STREAMED)
 
     def response(self) -> Response:
-        self._read_line(self._line.strip())
+        self._read_line(bytes(self._line).strip())
         text, reasoning = self._text.getvalue() or None, self._reasoning.getvalue() or None
         choice = {"message": {"content": None}, "finish_reason": self._finish_reason}
         response = read_completion(self._whole or self._envelope | {"choices": [choice]})
@@ -65,7 +65,7 @@ class Stream:
             response, reply=response.reply or text, reasoning=response.reasoning or reasoning
         )
 
-    def _read_line(self, line: bytearray) -> None:
+    def _read_line(self, line: bytes) -> None:
         line = line.removeprefix(b"\xef\xbb\xbf")
         field, _, value = line.partition(b":")
         if not line and self._data:

@@ -25,7 +25,7 @@ def dry_run(
     """The requests that are still to be sent. With no `model` there is no run to resume."""
     sent, earlier = sent_options(options), None
     if model is not None:
-        settings = evaluation.settings | sent_settings(model, sent, options["api_key_env"])
+        settings = evaluation.settings | sent_settings(model, options)
         earlier = resumable_run(output, settings)
     store, system = Store(earlier), _bytes(sent.get("system", ""))
     sizes: list[int] = []

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from maze_test._registry import TASK, as_task, task_class
 from maze_test.errors import InputError, OptionError
@@ -110,10 +110,9 @@ def _drawn(tasks: Sequence[Task], n: int, settings: Mapping[str, Any]) -> Iterat
 
 
 def _tasks(given: Task | str | Sequence[Task] | None, output: Path | None) -> list[Task]:
-    listed = (
-        given if isinstance(given, (list, tuple)) else [TASK.default if given is None else given]
-    )
-    tasks = [as_task(task) for task in listed]
+    given = TASK.default if given is None else given
+    is_list = isinstance(given, (list, tuple))
+    tasks = list(map(as_task, cast("Sequence[Task]", given if is_list else [given])))
     if len({task.name for task in tasks}) != 1:
         raise OptionError("a list holds settings of one task; to mix tasks, give their items")
     if revision := stored_revision(output, tasks[0].name):
@@ -149,7 +148,7 @@ def _given_items(source: Items, n: int | None) -> list[Item]:
         source = read_items(source)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         raise OptionError(f"items are a file or a list of items, not {describe(source)}")
-    store, ids = Store(), set()
+    store, ids = Store(), set[str]()
     for row in islice(source, n):
         item = row if isinstance(row, Item) else Item.from_dict(row)
         if item.id in ids:

@@ -95,12 +95,14 @@ class Runner:
                 self._has_a_reply = True
 
     def _record(self, future: Future[Response]) -> Response:
-        (index, sample, item), episode = playing = self._in_flight.pop(future)
+        (index, sample, item), episode = playing = self._in_flight[future]
         response = self._checked(playing, future.result())
         try:
-            if not response.error:
-                if is_multi_turn(item):
-                    self.recorder.add_turn(index, sample, item, response)
+            if is_multi_turn(item) and not response.error:
+                # After Ctrl-C the rest of this is tried again, and a turn must not be saved twice.
+                del self._in_flight[future]
+                self.recorder.add_turn(index, sample, item, response)
+            if not (response.error or episode.done):
                 play(episode, response, self.recorder.settings)
             if response.error or episode.done:
                 self._finish(playing, response)
@@ -109,6 +111,7 @@ class Runner:
         except OSError:  # half a line may be written, and it must stay the last
             self._cancel()
             raise
+        self._in_flight.pop(future, None)
         return response
 
     def _finish(self, playing: _Play, last: Response) -> None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from maze_test._registry import task_class
 from maze_test.errors import InputError
-from maze_test.evaluation._runs import Run, evaluation_items
+from maze_test.evaluation._runs import Result, Run, evaluation_items
 from maze_test.task import Item
 
 
@@ -37,7 +38,7 @@ def _searched_items(run: Run) -> Iterator[tuple[int, Item]]:
 
     search = Search(run.settings, run.plan["n"], 1, run.plan.get("maxMoves", 1))
     length_option = task_class(run.settings["task"]).length_option or ""
-    held = defaultdict(list)
+    held: defaultdict[Any, list[Result]] = defaultdict(list)
     for result in run.results:
         held[result.item.options.get(length_option)].append(result)
     for length, results in held.items():
