@@ -41,6 +41,14 @@ def test_every_form_gives_the_same_result(form, reply, status):
     assert replace(other.response, **same) == replace(plain.response, **same)
 
 
+@pytest.mark.parametrize(("tokens", "status"), [(8, "complete"), (9, "truncated")])
+def test_a_response_that_used_its_whole_limit_was_cut_off_whatever_it_says(tokens, status):
+    result, _ = ask(
+        lambda _: Reply(ANSWER, completion_tokens=tokens), api="responses", max_tokens=9
+    )
+    assert result.status == status
+
+
 def test_the_responses_api_gets_each_setting_under_its_own_name():
     sent = {"system": "Hi", "max_tokens": 9, "temperature": 1, "reasoning_effort": "low"}
     extra = {"reasoning": {"summary": "auto"}}

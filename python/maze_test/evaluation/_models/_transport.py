@@ -7,6 +7,7 @@ import errno
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -110,7 +111,7 @@ class Transport:
             # The typed calls would raise on, or drop, the odd shapes that must be told apart.
             response = await client.post(path, body=body, cast_to=self._http.Response, stream=True)
             try:
-                return await self._read(response, bool(body.get("stream")))
+                return _marked(await self._read(response, bool(body.get("stream"))), body)
             finally:
                 await response.aclose()
         except (openai.APIConnectionError, self._http.HTTPError, OSError) as error:
@@ -145,6 +146,14 @@ class Transport:
         self._posts.discard(post)
         if not post.cancelled():
             post.exception()  # or asyncio would print it, for a request that was given up
+
+
+def _marked(response: Response, body: dict[str, Any]) -> Response:
+    """llama.cpp's Responses API calls a reply completed even where the token limit ended it."""
+    if response.usage.get("completion", 0) == body.get("max_output_tokens"):
+        is_completed = response.finish_reason == "completed"
+        return replace(response, finish_reason="max_output_tokens") if is_completed else response
+    return response
 
 
 async def _keep_alive(event: str, details: dict[str, Any]) -> None:
