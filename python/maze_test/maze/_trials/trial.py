@@ -10,7 +10,7 @@ from maze_test.maze._options import OPTIONS, TEXT_OPTIONS
 from maze_test.maze._prompt.writer import Sections, Setting, writer_for
 from maze_test.maze._trials.problem import Problem
 from maze_test.task import Reader, Task, reply_text
-from maze_test.task.options import READER
+from maze_test.task.options import READER, THINKING
 
 if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
     from maze_test.maze._model.maze import Maze
@@ -91,10 +91,13 @@ class Trial:
         """One step for each move."""
         return self._result.trace
 
-    def score(self, reply: str | None, *, reader: Reader = "lenient") -> Score:
+    def score(
+        self, reply: str | None, *, reader: Reader = "lenient", thinking: bool = False
+    ) -> Score:
+        """`thinking` says that the prompt opened a thought, which the reply must close to count."""
         from maze_test.maze._trials.scoring import score_reply
 
-        text, strict = reply_text(reply), READER.check(reader) == "strict"
+        text, strict = reply_text(reply, THINKING.check(thinking)), READER.check(reader) == "strict"
         key = self._problem.expected(), self._problem.checkpoints()
         diagnose, language = partial(_diagnose_trial, self), self._problem.writer.setting.language
         return score_reply(text, strict, self.question, *key, diagnose, language)
