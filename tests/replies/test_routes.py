@@ -58,6 +58,10 @@ GIVEN = [
     "Down 1 to the corner.\nLeft 4 along the bottom.\nUp 4 to the top.\nRight 2 to the cherry.",
     "1. 向下移动1步到(6,6)\n2. 向左移动4步到(6,2)\n3. 向上走四步，到达(2,2)\n4. 向右走两步吃到樱桃",
     "<answer>DLLLL (bottom)\nUUUURR (top)</answer>",
+    "1. D - move down\n2. LLLL - move left four times\n3. U4 (the left side)\n4. RR (11 moves)",
+    "Answer: 1. D\n2. LLLL\n3. UUUU\n4. RR",
+    "A: UULLDDLLUUUURR (14)\nB is shorter:\n↓←←←←↑↑↑↑→→ reaches it.",
+    "Answer: UUL\n\nHmm, that is not it.\n\n@ (11 moves)",
     TABLE,
     "| # | Move | Cell | Dots |\n|-|-|-|-|\n"
     + "\n".join(f"| {n} | {move} | (6,{n}) | {n} |" for n, move in enumerate(ROUTE, 1)),

@@ -40,6 +40,7 @@ _NAMED_PLAIN_WORD = re.compile(
 )
 _DENIAL = re.compile(r"\bnot\b|[?不非]")
 _SENTENCE_END = re.compile(r"[.!][*_\"'`”]{0,4} |[。！]")
+_SET_OFF_LINE = re.compile(r"^(\*\*|`)[a-z]+(?: [a-z]+)?\1$|\A[a-z]+$", re.MULTILINE)
 JSON_KEYS = ("token", "代号")
 
 
@@ -73,19 +74,26 @@ def lenient_value(found: FinalAnswer, plain_word: str) -> str:
 
 
 def stated_above(found: FinalAnswer) -> FinalAnswer | None:
-    """The labelled answer of an unmarked reply, unless what follows it takes it back."""
-    label = next(labels_in(found.text, JSON_KEYS), None) if found.form == "text" else None
-    if label is None:
+    """The answer above the closing prose of an unmarked reply, unless that takes it back."""
+    stated = _from_the_answer(found.text) if found.form == "text" else ""
+    if not (sentence := _first_sentence(stated)):
         return None
-    stated = found.text[label.end :]
-    if _has_words(stated.partition("\n")[0]):  # the words before the label may offer a rival
-        lead = found.text[: label.end].rpartition("\n")[2]
-        stated = _SENTENCE_END.split(lead)[-1] + stated
-    rest = stated.partition(_first_sentence(stated) or "\n")[2].lower().lstrip(" \n.!*_(。")
-    is_withdrawn = (
-        corrects(rest) or pattern("choices").match(rest) or pattern("doubts").search(rest)
-    )
+    rest = stated.partition(sentence)[2].lower().lstrip(" \n.!*_(。")
+    offers_more = pattern("choices").match(rest) or pattern("doubts").search(rest)
+    is_withdrawn = offers_more or corrects(rest) or pattern("disclaimers").search(rest)
     return None if is_withdrawn else FinalAnswer("stated", stated)
+
+
+def _from_the_answer(text: str) -> str:
+    """The text from its last label, or from a word in bold or in code on a line of its own."""
+    label = next(labels_in(text, JSON_KEYS), None)
+    if label is None:
+        alone = list(_SET_OFF_LINE.finditer(text, max(len(text) - _LONGEST_SENTENCE, 0)))
+        return text[alone[0].start() :] if len(alone) == 1 else ""
+    if not _has_words(text[label.end :].partition("\n")[0]):
+        return text[label.end :]
+    lead = text[: label.end].rpartition("\n")[2]  # which may offer a rival
+    return _SENTENCE_END.split(lead)[-1] + text[label.end :]
 
 
 def _has_words(line: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from maze_test.replies._move_tokens import ARROWS
@@ -13,18 +14,20 @@ from maze_test.replies._prose import labels_in
 from maze_test.replies._vocabulary import lowered, pattern, words
 
 Style = Literal["bare", "steps", "spelt", "prose"]
-"""Lines of moves alone; a step a line; letters in a sentence; directions in a sentence."""
+"""Lines of moves alone; a step a line; a run of moves in a sentence; directions in a sentence."""
 
 SPELT_OUT = re.compile(
-    r"(?<![A-Za-z\d])(?:\d{0,9}[UDLR]\d{0,9}(?:[ ,-]{0,2}\d{0,9}[UDLR]\d{0,9})+|[UDLR]\d+"
+    r"(?<![A-Za-z\d])(?:\d{0,9}[UDLR]\d{0,9}(?:[ ,\"'→>-]{0,4}\d{0,9}[UDLR]\d{0,9})+|[UDLR]\d+"
     r"|[udlr]{5,})(?![A-Za-z])"
 )
+_JOINING = {"bare", "steps"}
 _CONTEXT = 200
 """Characters on either side of a mention that are kept with it."""
 _LIST_ITEM = re.compile(
     r"[\s*_#]{0,8}(?:[-+•|]|\* |\(?\d+ ?[.):、]|(?:steps?|moves?) ?\d+ ?[-–.):]|第 ?\d+ ?步)",
     re.IGNORECASE,
 )
+_LEAD_IN = re.compile(r"[^:：]{1,80}[:：]")
 
 
 class Mention(NamedTuple):
@@ -57,7 +60,8 @@ def mentions_in(text: str) -> Iterator[Mention]:
     group: list[_Piece] = []
     held = 0
     for piece in _pieces(text):
-        if group and group[0].is_listed and piece.is_listed and piece.style in (None, "prose"):
+        in_steps = group and group[0].is_listed and group[0].style in _JOINING
+        if in_steps and piece.is_listed and piece.style in (None, "prose"):
             continue  # a step such as "Start at (5, 6)", or a note under one
         if group and not _continues(piece, group[-1], text):
             yield _mention(group, text)
@@ -70,7 +74,7 @@ def mentions_in(text: str) -> Iterator[Mention]:
 
 
 def _continues(earlier: _Piece, later: _Piece, text: str) -> bool:
-    if later.is_labelled or not {earlier.style, later.style} <= {"bare", "steps"}:
+    if later.is_labelled or not {earlier.style, later.style} <= _JOINING:
         return False
     if earlier.is_listed != later.is_listed:
         return False
@@ -92,13 +96,14 @@ def _mention(group: list[_Piece], text: str) -> Mention:
     start, end = first.start, last.end
     if style in ("spelt", "prose"):
         said = text[start:end]
-        moves = SPELT_OUT.finditer(said) if style == "spelt" else _directions_in(said)
-        if spans := [it.span() for it in moves]:
+        if spans := [it.span() for it in list(SPELT_OUT.finditer(said)) or _directions_in(said)]:
             start, end = start + spans[0][0], start + spans[-1][1]
     before, after = text[max(start - _CONTEXT, 0) : start], text[end : last.end][:_CONTEXT]
     label = next(labels_in(before, words("route names")), None)
     gap = re.sub("```[a-z]*", "", before[label.end :]) if label else ""
-    if label and (first.is_labelled or not any(map(str.isalpha, gap))):
+    if label and (
+        label.end == len(before) - (start - first.start) or not any(map(str.isalpha, gap))
+    ):
         return Mention(
             route, style, start, end, before, after, "final" if label.is_final else "named"
         )
@@ -124,7 +129,7 @@ def _pieces(text: str) -> Iterator[_Piece]:
         whole = _piece(line, start, is_listed)
         is_one = whole.style == "bare" or (whole.style == "steps" and whole.is_listed)
         starts = [0] if is_one and not whole.is_labelled else _sentence_starts(line)
-        if len(starts) == 1:
+        if len(starts) == 1 or (is_one and whole.start - start <= starts[1]):
             yield whole
             continue
         for at, stop in reversed(list(zip(starts, [*starts[1:], None], strict=True))):
@@ -159,34 +164,54 @@ def _piece(text: str, start: int, is_listed: bool) -> _Piece:
     label = next(labels_in(text, words("route names")), None)
     # In "RRD is the answer: it is short", the route comes first.
     if label and (SPELT_OUT.search(text, label.end) or not SPELT_OUT.search(text)):
-        text, start, is_listed = text[label.end :], start + label.end, False
+        skipped = label.end
     else:
-        label = None
+        lead_in = _LEAD_IN.match(text)
+        is_lead_in = lead_in and not is_listed and not _may_hold_moves().search(lead_in[0])
+        skipped = lead_in.end() if lead_in and is_lead_in else 0
+    if skipped:
+        text, is_listed = text[skipped:], _LIST_ITEM.match(text, skipped) is not None
     route, style = _read_piece(text, is_listed)
-    return _Piece(start, end, is_listed, route, style, label is not None)
+    return _Piece(start + skipped, end, is_listed, route, style, skipped > 0)
 
 
 def _read_piece(text: str, is_listed: bool) -> tuple[Route, Style | None]:
     route = read_moves(text)
-    if route.clean:
+    if route.clean and not (is_listed and len(route.runs) > 1):
         return route, "bare"
-    is_spelt = SPELT_OUT.search(text) is not None
+    if not (route.runs or route.refusal or is_listed):
+        return route, None
     step = Route() if route.refusal else read_step(text, anywhere=is_listed)
-    if step.clean or (step.runs and is_listed and not is_spelt):
+    if route.clean and step.moves in ("", route.moves):
+        return route, "bare"
+    # A list of whole routes in letters is a list of attempts.
+    is_spelt = SPELT_OUT.search(text) is not None
+    is_step = bool(step.runs) and (not is_spelt or len(set(step.moves)) == 1)
+    if step.clean or (is_step and is_listed):
         return step, "steps"
-    route = _without_reasons(text)
+    route = _without_reasons(text) or route
     has_count = re.search(r"\d", text) or any(times > 1 for _, times in step.runs)
-    if step.runs and has_count and not is_spelt and step.moves == route.moves:
+    if is_step and not is_spelt and has_count and step.moves == route.moves:
         return step, "steps"
-    return route, ("spelt" if is_spelt else "prose") if route.runs or route.refusal else None
+    if not (route.runs or route.refusal):
+        return route, None
+    return route, "spelt" if is_spelt or _run_of_words().search(text.lower()) else "prose"
 
 
-def _without_reasons(text: str) -> Route:
-    """The moves of a sentence, but not those in "because left is a wall"."""
-    for reason in reversed(list(_reason().finditer(lowered(text)))[:100]):
+def _without_reasons(text: str) -> Route | None:
+    """The moves of a sentence, but not those in "because left is a wall", if it gives a reason."""
+    reasons = list(islice(_reason().finditer(lowered(text)), 100))
+    for reason in reversed(reasons):
         if not SPELT_OUT.search(text, *reason.span()):
             text = f"{text[: reason.start()]} # {text[reason.end() :]}"
-    return read_moves(text)
+    return read_moves(text) if reasons else None
+
+
+@cache
+def _run_of_words() -> re.Pattern[str]:
+    """Moves in a row: five, since "up, down, left, right" is no route, or two with counts."""
+    move, gap = rf"(?:{pattern('directions').pattern}|[{ARROWS}])", "[ ,，、向]{0,3}"
+    return re.compile(rf"(?:{move}{gap}){{5}}|(?:{move} ?x?\d{{1,9}}步?{gap}){{2}}")
 
 
 @cache

@@ -87,12 +87,19 @@ def read_step(text: str, anywhere: bool = False) -> Route:
             counted = list(takewhile(lambda token: token != "stray", rest))
             leading = counted if _has(Count, counted) else []
         is_clean &= len(leading) == len(found)
+        leading = _in_one_notation(leading)
         if _has(Moves, leading):
             kept += [*leading, "pause"]
         elif not kept and not is_clean and not anywhere:
             return Route()
     route = _read(kept)
     return route._replace(clean=route.clean and is_clean)
+
+
+def _in_one_notation(found: list[Token | list[Token]]) -> list[Token | list[Token]]:
+    """Up to where the step is said again in another notation: "LL - move left twice"."""
+    moves = [(place, it.notation) for place, it in enumerate(found) if isinstance(it, Moves)]
+    return found[: next((place for place, notation in moves if notation != moves[0][1]), None)]
 
 
 def _has(kind: type, found: Iterable[object]) -> bool:

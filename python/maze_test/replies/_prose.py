@@ -43,9 +43,10 @@ def labels_in(text: str, names: Sequence[str]) -> Iterator[Label]:
     """From the last, the labels that announce an answer, by that word or one of its `names`."""
     offset = max(len(text) - _REACH, 0)
     lower = lowered(text[offset:])
-    if not any(word in lower for word in (*names, *_label_words())):
+    if not (first := _cues(tuple(names), False).search(lower)):
         return
-    for found in reversed(list(_label_pattern(tuple(names)).finditer(lower))[-_MOST_LABELS:]):
+    matches = _label_pattern(tuple(names)).finditer(lower, first.start())
+    for found in reversed(list(matches)[-_MOST_LABELS:]):
         before = lower[max(found.start() - _LONGEST_SENTENCE, 0) : found.start()]
         clause = re.split(_CLAUSE_END, before)[-1][-_LONGEST_CLAUSE:]
         if found["heading"] is not None:
@@ -62,8 +63,10 @@ def labels_in(text: str, names: Sequence[str]) -> Iterator[Label]:
 
 
 @cache
-def _label_words() -> list[str]:
-    return words("answer labels") + words("restatements")
+def _cues(names: tuple[str, ...], with_corrections: bool) -> re.Pattern[str]:
+    """A quick test for the words without which nothing is announced."""
+    cues = [*names, *words("answer labels"), *words("restatements")]
+    return re.compile("|".join(map(re.escape, cues + words("corrections") * with_corrections)))
 
 
 def _is_verdict(text: str) -> bool:
@@ -81,8 +84,7 @@ def later_answers(
     after: str, prompt: str, names: Sequence[str]
 ) -> Iterator[tuple[FinalAnswer, bool]]:
     """From the last, what may be answers after a marked one, and whether each is explicit."""
-    lower = lowered(after[-_REACH:])
-    if not any(word in lower for word in (*names, *_label_words(), *_corrections())):
+    if not _cues(tuple(names), True).search(after[-_REACH:].lower()):
         return
     text = own_words(after, prompt)
     correction = pattern("corrections").search(lowered(text), max(len(text) - _REACH, 0))
@@ -102,11 +104,6 @@ def later_answers(
         found.append((corrected_at, FinalAnswer("text", text[corrected_at:]), True))
     for _, answer, is_explicit in sorted(found, reverse=True):
         yield answer, is_explicit
-
-
-@cache
-def _corrections() -> list[str]:
-    return words("corrections")
 
 
 def corrects(text: str) -> bool:

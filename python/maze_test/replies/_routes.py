@@ -22,7 +22,11 @@ from maze_test.replies._single import single_answer
 from maze_test.replies._vocabulary import pattern, words
 
 _ONLY_A_BLOCK = re.compile(r"\s*<answer>([UDLR][UDLR ]*)</answer>\s*")
-_MOST_MENTIONS = 100
+_ENDS_IN_ANSWER = re.compile(
+    r"(?m)^[*# ]{0,8}(?:Final a|A)nswer[*: ]{0,3}: ?[* ]{0,3}([UDLR]+)[*.\s]*\Z"
+)
+_MOST_MENTIONS = 60
+_MOST_REMARKS = 12
 _REACH = 400
 """Characters after a route in which it can be rejected."""
 _UNCLEAN = Route(refusal="The strict reader takes a block of moves and nothing else.")
@@ -96,15 +100,20 @@ def read_last_route(text: str) -> Route:
     """The last route in a reply that marks no answer, unless it is a remark on one above it."""
     if ONLY_LETTERS.fullmatch(text):
         return read_moves(text)
+    if plain := _ENDS_IN_ANSWER.search(text, max(len(text) - _REACH, 0)):
+        return Route(((plain[1], 1),), True)
     if len(text) > MAX_CHARACTERS:
         text = text[-MAX_CHARACTERS:].partition("\n")[2]
     chosen: Mention | None = None
     rejected: set[str] = set()
+    remarks = 0
     for it in islice(mentions_in(text), _MOST_MENTIONS):
+        if (remarks := remarks + (chosen is not None)) > _MOST_REMARKS:
+            break
+        if it.style == "prose" and not it.label and (chosen or rejected or it.route.length == 1):
+            continue
         if _is_rejected(it, text) or (rejected and it.route.moves in rejected):
             rejected |= set() if it.style == "prose" else {it.route.moves}
-        elif it.style == "prose" and not it.label and (chosen or rejected or _is_one_move(it)):
-            continue
         elif chosen and _is_choice([chosen, it], text):
             return HEDGED
         elif chosen and (corrects(text[it.end : chosen.end]) or not _is_remark(chosen, it)):
@@ -118,12 +127,8 @@ def read_last_route(text: str) -> Route:
     return _DOUBTED if is_doubted(chosen.before, chosen.after) else chosen.route
 
 
-def _is_one_move(mention: Mention) -> bool:
-    return mention.route.length == 1
-
-
 def _follows_choice(mention: Mention) -> bool:
-    return re.search(rf"{pattern('choices').pattern}", last_clause(mention.before)) is not None
+    return pattern("choices").search(last_clause(mention.before)) is not None
 
 
 def _is_choice(found: list[Mention], text: str) -> bool:
@@ -140,14 +145,17 @@ def _is_remark(later: Mention, earlier: Mention) -> bool:
     """Whether the later moves only speak of the earlier route, and do not replace it."""
     if later.label == "final":
         return False
-    if is_aside(later.before.rstrip(",， ")) or (
-        earlier.label == "final" and later.style != "bare"
-    ):
+    if is_aside(later.before.rstrip(",， ")):
         return True
+    moves, whole = later.route.length, earlier.route.length
     if later.style == "prose":
-        return bool(earlier.label) or later.route.length <= earlier.route.length
+        return bool(earlier.label) or moves <= whole
+    if later.route.refusal or moves >= whole:
+        return False
     is_part = later.route.moves in earlier.route.moves
-    return is_part and not later.route.refusal and 2 * later.route.length <= earlier.route.length
+    if earlier.label == "final" and later.style != "bare":
+        return is_part or bool(re.search(r"\w", later.before.rpartition("\n")[2]))
+    return is_part and 2 * moves <= whole
 
 
 def _is_rejected(mention: Mention, text: str) -> bool:

@@ -75,8 +75,8 @@ pub fn final_answer(reply: &str, prompt: &str, strict: bool, hedges: &Hedges) ->
         return None;
     }
     let text = echo::drop_echo(&text, prompt, blocks.echoes);
-    let unmarked = || Answer::last(Form::Text, text.to_string());
-    Some(braces::last_braced(&text, hedges).unwrap_or_else(unmarked))
+    let braced = braces::last_braced(&text, hedges);
+    Some(braced.unwrap_or_else(|| Answer::last(Form::Text, text.into_owned())))
 }
 
 /// All the model's final words outside any echo of the prompt.

@@ -56,6 +56,7 @@ const TOKENS: [(&str, Speaker); 12] = [
 ];
 /// Bytes of Markdown and spaces beside a name.
 const LONGEST_MARKUP: usize = 8;
+const LONGEST_NAME: usize = 12;
 
 #[derive(Clone, Copy)]
 struct Header {
@@ -147,6 +148,11 @@ fn may_start_name(byte: u8) -> bool {
 }
 
 fn named(text: &[u8]) -> Option<(Speaker, &[u8])> {
+    // A name in Latin letters is a whole word, and what follows it rules out most lines.
+    let letters = text.iter().take(LONGEST_NAME).take_while(|it| it.is_ascii_alphabetic()).count();
+    if letters > 0 && !b":\r\n<\xEF".contains(skip_markup(&text[letters..]).first()?) {
+        return None;
+    }
     let (speaker, rest) = starting(text, &NAMES)?;
     let rest = skip_markup(rest);
     let is_role = matches!(speaker, System | User | Assistant);
