@@ -10,6 +10,8 @@ from tests.model_server import ModelServer, Reply
 COUNT = 8
 # Options that change the items, so that an adapter which drops them is caught.
 OPTIONS = {name: {} for name in list_tasks()} | {
+    "maze-track": {"difficulty": 9},
+    "maze-explore": {"full_map": True},
     "maze": {"moves": 100, "trap_damages": [5, 7]},
     "pacman-path": {"ghosts": 2, "braid": 0.5},
     "pacman-build": {"strict": True},

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from maze_test.pictures._items import check_size, scene_of
     from maze_test.pictures._notebook import item_svg, scene_svg
     from maze_test.pictures._page import page, text
+    from maze_test.pictures._plan import shortened
     from maze_test.pictures._png import png_of
     from maze_test.pictures._replay import replay_of
     from maze_test.pictures._svg import svg_of
@@ -47,6 +48,7 @@ __all__ = [
     "replay_of",
     "scene_of",
     "scene_svg",
+    "shortened",
     "svg_of",
     "text",
     "text_of",
@@ -59,6 +61,7 @@ __getattr__, __dir__ = lazy_exports(
         "_items": ("check_size", "scene_of"),
         "_notebook": ("item_svg", "scene_svg"),
         "_page": ("page", "text"),
+        "_plan": ("shortened",),
         "_png": ("png_of",),
         "_replay": ("replay_of",),
         "_svg": ("svg_of",),

@@ -23,9 +23,17 @@ _RUN = re.compile(f"{WALL}{{2,}}")
 _LONE = re.compile(f"(?<!{WALL}){WALL}(?!{WALL})")
 
 
-def words_in(language: str) -> dict[str, Any]:
+def words_in(language: object) -> dict[str, Any]:
     """A task may speak a language that the pictures do not."""
     return _CATALOGUES.or_english(language)
+
+
+def shortened(text: str, most: int, language: object) -> str:
+    """Without its middle where it has over `most` characters: a reply's answer is at its end."""
+    if len(text) <= most:
+        return text
+    gap = words_in(language)["page"]["cut"].format(n=f"{len(text) - most:,}")
+    return f"{text[: most // 2]}\n\n{gap}\n\n{text[-(most // 2) :]}"
 
 
 def wall_lines(terrain: Sequence[str]) -> Iterator[tuple[Point, Point]]:

@@ -11,12 +11,14 @@ from maze_test.pictures._plan import (
     WALL_WIDTH,
     fault_marks,
     legend_of,
+    shortened,
     wall_lines,
     words_in,
 )
 from maze_test.task.scene import Event, Route, Scene
 
 MOST_MOVES = 250_000
+_MOST_CHARACTERS_A_TURN = 4_000
 
 
 def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST_CELLS) -> Any:
@@ -35,6 +37,7 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
     def number(cell: tuple[int, int]) -> int:
         return cell[0] * cols + cell[1]
 
+    first = scene.seen_at_first
     data = {
         "words": {key: text for key, text in words.items() if type(text) is str} | words["replay"],
         "rows": rows,
@@ -53,6 +56,16 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
         ],
         "guide": list(map(number, scene.guide)),
         "route": None,
+        "seenAtFirst": None if first is None else list(map(number, first)),
+        "turns": [
+            {
+                "reply": shortened(turn.reply, _MOST_CHARACTERS_A_TURN, scene.language),
+                "observation": turn.observation,
+                "moves": turn.moves,
+                "revealed": list(map(number, turn.revealed)),
+            }
+            for turn in scene.turns
+        ],
     }
     if route:
         cells = list(map(number, route.cells()))
@@ -70,6 +83,7 @@ _STYLE = {
     "guide": _icons.GUIDE,
     "route": _icons.ROUTE,
     "fault": _icons.COLOURS["red"][0],
+    "fog": _icons.FOG,
     "wallWidth": WALL_WIDTH,
 }
 

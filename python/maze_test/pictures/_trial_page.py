@@ -6,7 +6,7 @@ import json
 from collections.abc import Mapping
 
 from maze_test.pictures._page import ASSETS, page, text
-from maze_test.pictures._plan import words_in
+from maze_test.pictures._plan import shortened, words_in
 from maze_test.pictures._replay import replay_of
 from maze_test.task import Item, Score
 from maze_test.task.scene import Scene
@@ -19,15 +19,15 @@ def trial_page(item: Item, scene: Scene | None, reply: str | None, score: Score 
     language = scene.language if scene else item.options.get("language", "en")
     words = words_in(language)["page"]
     title = words["title"].format(task=item.task, seed=item.seed)
-    folds = [_fold("prompt", item.prompt, words), _fold("options", _options(item), words)]
+    folds = [_fold("prompt", item.prompt, language), _fold("options", _options(item), language)]
     verdict = ""
     if reply is not None and score is not None:
         tone = "correct" if score.correct else "wrong"
         reward = words["reward"].format(reward=f"{score.reward:.3f}")
         verdict = f'<p class="verdict {tone}"><b>{text(words[tone])}</b> {text(reward)}</p>'
         folds[:0] = [
-            _fold("explanation", score.explain(), words, is_open=not score.correct),
-            _fold("reply", reply, words, is_open=True),
+            _fold("explanation", score.explain(), language, is_open=not score.correct),
+            _fold("reply", reply, language, is_open=True),
         ]
     body = (
         f"<main>\n<header><h1>{text(title)}</h1>{verdict}</header>\n"
@@ -47,12 +47,11 @@ def _options(item: Item) -> str:
     )
 
 
-def _fold(name: str, content: str, words: Mapping[str, str], is_open: bool = False) -> str:
-    if (extra := len(content) - _MOST_CHARACTERS) > 0:  # a reply's answer is at its end
-        half, gap = _MOST_CHARACTERS // 2, words["cut"].format(n=f"{extra:,}")
-        content = f"{content[:half]}\n\n{gap}\n\n{content[-half:]}"
+def _fold(name: str, content: str, language: str, is_open: bool = False) -> str:
+    content = shortened(content, _MOST_CHARACTERS, language)
+    title = words_in(language)["page"][name]
     # A parser drops a newline that comes straight after <pre>, so it is given one to drop.
     return (
-        f'<details class="card" id="{name}"{" open" * is_open}><summary>{text(words[name])}'
+        f'<details class="card" id="{name}"{" open" * is_open}><summary>{text(title)}'
         f'</summary><pre tabindex="0">\n{text(content)}</pre></details>\n'
     )

@@ -19,6 +19,7 @@ from starlette.routing import Route
 
 from maze_test.errors import MazeTestError
 from maze_test.web import _views
+from maze_test.web._errors import translated
 from maze_test.web._hosts import KnownHosts
 from maze_test.web._page import playground_page
 from maze_test.web._settings import BadSetting
@@ -31,7 +32,7 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
 }
-_VIEWS = {"question": _views.question, "score": _views.score, "answer": _views.answer}
+_VIEWS = (_views.question, _views.play, _views.score, _views.answer)
 
 
 def create_app(hosts: Collection[str], seconds: float) -> Starlette:
@@ -49,8 +50,8 @@ def create_app(hosts: Collection[str], seconds: float) -> Starlette:
             workers.close()
 
     routes = [
-        Route(f"/api/{name}", partial(_call, workers, view), methods=["POST"])
-        for name, view in _VIEWS.items()
+        Route(f"/api/{view.__name__}", partial(_call, workers, view), methods=["POST"])
+        for view in _VIEWS
     ]
     return Starlette(
         routes=[Route("/", show_page), *routes],
@@ -61,20 +62,26 @@ def create_app(hosts: Collection[str], seconds: float) -> Starlette:
 
 
 async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) -> Response:
+    language = "en"
+
+    def refusal(status: int, cause: object, **more: str) -> Response:
+        return _json({"error": translated(str(cause), language), **more}, status)
+
     try:
         asked = _views.read_request(await _body(request))
+        language = asked.language
         return _json(await _while_wanted(request, workers.run(view, asked)))
     except BadSetting as error:
-        return _json({"error": str(error), "setting": error.name}, 400)
+        return refusal(400, error, setting=error.name)
     except MazeTestError as error:
-        return _json({"error": str(error)}, 400)
+        return refusal(400, error)
     except asyncio.TimeoutError:
         advice = "ask for less, use the command, or raise --timeout"
-        raise HTTPException(504, f"stopped after {workers.seconds:g} s: {advice}") from None
+        return refusal(504, f"stopped after {workers.seconds:g} s: {advice}")
     except Busy:
-        raise HTTPException(503, "the playground is busy: try again shortly") from None
+        return refusal(503, "the playground is busy: try again shortly")
     except BrokenExecutor as error:
-        raise HTTPException(500, str(error)) from None
+        return refusal(500, error)
     except (ClientDisconnect, asyncio.CancelledError):
         # The page has gone, or the server is stopping and would print a traceback.
         raise HTTPException(503, "the request was dropped") from None

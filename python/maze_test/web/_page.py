@@ -5,30 +5,47 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from maze_test._registry import list_tasks, task_class
+from maze_test._registry import TASK, task_classes
 from maze_test._util.catalogue import Catalogues
 from maze_test.pictures import page
+from maze_test.task import Task
 from maze_test.task.options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
 from maze_test.web._settings import offered_options
 
 CATALOGUES = Catalogues(__file__)
 _ASSETS = Path(__file__).with_name("assets")
-_FILES = ("playground.css", "parts.js", "form.js", "reply.js", "result.js", "playground.js")
+_FILES = ("playground.css", "parts.js", "form.js", "reply.js", "episode.js", "result.js", "playground.js")
 
 
 def playground_page(most_bytes: int) -> str:
+    tasks = sorted(task_classes().values(), key=lambda task: not task.form("en").first)
     data = {
         "words": {language: CATALOGUES[language] for language in CATALOGUES.languages},
-        "tasks": {
-            name: [_field(option) for option in (SEED, *offered_options(task_class(name)))]
-            for name in list_tasks()
-        },
+        "tasks": {task.name: _described(task) for task in tasks},
+        "defaultTask": TASK.default,
         "reader": _field(READER),
         "mostBytes": most_bytes,
     }
     body = (_ASSETS / "playground.html").read_text(encoding="utf-8")
     files = [_ASSETS / name for name in _FILES]
     return page("maze-test playground", "en", body, data, files, served=True)
+
+
+def _described(task: type[Task]) -> dict[str, Any]:
+    offered = {option.name: option for option in offered_options(task)}
+    common, *further = (
+        [_field(offered[option.name]) for option in group if option.name in offered]
+        for group in task.declared_options.grouped()
+    )
+    forms = {language: task.form(language)._asdict() for language in CATALOGUES.languages}
+    return {
+        "fields": [_field(SEED), *common],
+        "further": [field for group in further for field in group],
+        "words": {
+            language: {part: form[part] for part in ("title", "about", "options", "names")}
+            for language, form in forms.items()
+        },
+    }
 
 
 def _field(option: Option) -> dict[str, Any]:

@@ -15,8 +15,6 @@ from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import REVISION, SEED, Integer, Option, describe
 
-_HIGHEST = {"rows": 201, "cols": 201, "moves": 10_000, "number": 5_000}
-"""These options set the size of a prompt and its replay, which a page has to hold."""
 _LONGEST_VALUE = 1000
 
 
@@ -81,7 +79,12 @@ class Settings:
 
 def offered_options(task: type[Task]) -> list[Option]:
     """The options that a request may set, with the playground's limits."""
-    return [_limited(option) for option in task.declared_options if not option.kind.reads_files]
+    highest = task.form("en").highest
+    return [
+        _limited(option, highest.get(option.name))
+        for option in task.declared_options
+        if not option.kind.reads_files
+    ]
 
 
 def read_settings(texts: Mapping[str, str]) -> Settings:
@@ -99,11 +102,15 @@ def read_settings(texts: Mapping[str, str]) -> Settings:
         if given.setdefault(name, value) != value:
             raise OptionError(f"{name} is given twice, with different values")
     given = {name: given[name] for name in offered if name in given}
-    return Settings(task.for_one_trial(given, revision), seed, revision, given)
+    chosen = task.for_one_trial(given, revision)
+    for name in task.form("en").highest.keys() & offered.keys():  # a preset may pass a cap
+        if (value := chosen.resolved.get(name)) is not None:
+            offered[name].check(value)
+    return Settings(chosen, seed, revision, given)
 
 
-def _limited(option: Option) -> Option:
-    kind, highest = option.kind, _HIGHEST.get(option.name)
+def _limited(option: Option, highest: int | None) -> Option:
+    kind = option.kind
     if isinstance(kind, Integer) and highest is not None and highest < kind.high:
         option = copy(option)
         option.kind = Integer(kind.low, highest, odd=kind.odd)

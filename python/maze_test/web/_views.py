@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from maze_test.errors import InputError, OptionError
-from maze_test.pictures import replay_of, scene_of
-from maze_test.task import Item, Reader, Score
+from maze_test.pictures import scene_of, shortened
+from maze_test.task import Episode, Item, Reader, Score
 from maze_test.task.options import READER
-from maze_test.task.scene import Scene
+from maze_test.web._errors import translated
+from maze_test.web._maps import bare_map, whole_replay
+from maze_test.web._page import CATALOGUES
 from maze_test.web._settings import Settings, read_settings
 
 _LONGEST_PROMPT = 1_000_000
-_MOST_REPLAY_MOVES = 50_000
-_MOST_REPLAY_CELLS = 301 * 301
+_LONGEST_SOLUTION = 200_000
 
 
 class Asked(NamedTuple):
     settings: Mapping[str, str]
-    reply: str | None
+    replies: Sequence[str]
     reader: Reader
+    language: str
 
 
 def read_request(body: bytes) -> Asked:
@@ -34,14 +36,20 @@ def read_request(body: bytes) -> Asked:
     settings, reply = fields.get("settings", {}), fields.get("reply")
     if not isinstance(settings, dict) or not all(type(text) is str for text in settings.values()):
         raise InputError("settings must give each name a text")
-    if not isinstance(reply, str | None):
+    replies = fields.get("replies", [] if reply is None else [reply])
+    if not isinstance(replies, list) or not all(type(text) is str for text in replies):
         raise InputError("a reply must be text")
-    return Asked(settings, reply, READER.check(fields.get("reader", READER.default)))
+    language = fields.get("ui") if fields.get("ui") in CATALOGUES.languages else "en"
+    return Asked(settings, replies, READER.check(fields.get("reader", READER.default)), str(language))
 
 
 def question(asked: Asked) -> dict[str, Any]:
     settings, item = _item(asked)
-    scene = scene_of(item)
+    task = settings.task
+    scene = task.episode(item).scene() if task.multi_turn else scene_of(item)
+    entry = task.form(asked.language).entry
+    if entry in ("blanks", "moves") and scene is None:
+        entry = "text"
     return {
         "settings": settings.as_text(),
         "resolved": settings.resolved(),
@@ -49,36 +57,57 @@ def question(asked: Asked) -> dict[str, Any]:
         "python": settings.python(),
         "id": item.id,
         "prompt": item.prompt,
-        "entry": _entry(scene),
+        "multiTurn": task.multi_turn,
+        "entry": entry,
         "blanks": [blank._asdict() for blank in scene.blanks] if scene else [],
-        "map": _bare_map(scene),
+        "map": bare_map(scene, with_walker=entry == "moves"),
     }
+
+
+def play(asked: Asked) -> dict[str, Any]:
+    """What followed each reply of an episode. The server keeps none, so it plays them all."""
+    episode = _played(asked, *_item(asked))
+    shown = {"observations": episode.observations, "map": bare_map(episode.scene())}
+    return shown | ({"score": _marks(episode.score())} if episode.done else {})
 
 
 def score(asked: Asked) -> dict[str, Any]:
     """What the reply earned and which of its fields are right, but not what they should be."""
     settings, item = _item(asked)
-    marked = _marks(settings.task.score(item, asked.reply, reader=asked.reader))
-    if _entry(scene_of(item)) == "board":  # the reply's own drawing gives nothing away
-        return {"score": marked, "replay": _bare_map(scene_of(item, asked.reply, asked.reader))}
-    return {"score": marked}
+    episode = _played(asked, settings, item)
+    marked = {"score": _marks(episode.score())}
+    # The reply's own drawing gives nothing away.
+    if settings.task.form(asked.language).entry == "board" and asked.replies:
+        return marked | {"replay": bare_map(episode.scene())}
+    return marked
 
 
 def answer(asked: Asked) -> dict[str, Any]:
     settings, item = _item(asked)
     shown: dict[str, Any] = {"answer": settings.task.printout(item.seed).answer}
-    if solution := settings.task.work_out(item).steps:
-        shown["solution"] = solution
-    if asked.reply is not None:
-        earned = settings.task.score(item, asked.reply, reader=asked.reader)
+    if steps := settings.task.work_out(item).steps:
+        shown["solution"] = shortened(steps, _LONGEST_SOLUTION, item.options.get("language"))
+    scene = None
+    if asked.replies:
+        episode = _played(asked, settings, item)
+        earned, scene = episode.score(), episode.scene()
         shown["score"] = _marks(earned) | {"explanation": earned.explain()}
         for field, scored in zip(shown["score"]["fields"], earned.fields.values(), strict=True):
             field["expected"] = _as_text(scored.expected)
-    scene = scene_of(item, asked.reply, asked.reader) or scene_of(item)
+    scene = scene or scene_of(item)
     try:
-        return shown | {"replay": scene and _replay(scene)}
+        return shown | {"replay": scene and whole_replay(scene)}
     except OptionError as too_large:
-        return shown | {"noReplay": str(too_large)}
+        return shown | {"noReplay": translated(str(too_large), asked.language)}
+
+
+def _played(asked: Asked, settings: Settings, item: Item) -> Episode:
+    """A key pressed while the last turn was under way may follow the end, and is dropped."""
+    episode = settings.task.episode(item, reader=asked.reader)
+    for reply in asked.replies:
+        if not episode.done:
+            episode.step(reply)
+    return episode
 
 
 def _item(asked: Asked) -> tuple[Settings, Item]:
@@ -90,26 +119,6 @@ def _item(asked: Asked) -> tuple[Settings, Item]:
             f"{len(item.prompt):,}; the command prints it: {settings.command()}"
         )
     return settings, item
-
-
-def _entry(scene: Scene | None) -> str:
-    """How a person enters an answer."""
-    if scene is None:
-        return "text"
-    return "blanks" if scene.blanks else "board" if scene.is_answer else "moves"
-
-
-def _bare_map(scene: Scene | None) -> Any:
-    if scene is None or scene.is_answer:
-        return None
-    try:
-        return _replay(Scene(scene.terrain, scene.columns, scene.marks, scene.language))
-    except OptionError:
-        return None
-
-
-def _replay(scene: Scene) -> Any:
-    return replay_of(scene, _MOST_REPLAY_MOVES, _MOST_REPLAY_CELLS)
 
 
 def _marks(earned: Score) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 /**
- * The map, on four stacked canvases. A frame repaints only what the moves since the last one
+ * The map, on five stacked canvases. A frame repaints only what the moves since the last one
  * changed, and each corridor is drawn once however often it is walked.
  */
 Replay.Map = class {
@@ -8,10 +8,10 @@ Replay.Map = class {
 
   constructor(data) {
     const { words, rows, columns, route } = data;
-    Object.assign(this, { data, cols: columns.length, position: 0 });
+    Object.assign(this, { data, cols: columns.length, position: 0, turnsSeen: 0 });
     this.view = new Replay.View(rows, this.cols);
-    this.canvases = Array.from({ length: 4 }, () => h("canvas"));
-    [this.ground, this.trail, this.things, this.front] = this.canvases.map((c) => c.getContext("2d"));
+    this.canvases = Array.from({ length: 5 }, () => h("canvas"));
+    [this.ground, this.trail, this.things, this.fog, this.front] = this.canvases.map((c) => c.getContext("2d"));
     this.legs = route ? this.firstLegs(1, route.moves.length) : [];
     this.stretches = route ? data.faults.filter((fault) => fault.stretch) : [];
     this.stretchLegs = this.stretches
@@ -153,6 +153,7 @@ Replay.Map = class {
     this.paintGround();
     this.wipe(this.things);
     for (let at = 0; at < this.data.marks.length; at++) this.paintMark(at, move);
+    this.paintFog();
     this.restartTrail();
     this.paintTrail(0, move);
     this.paintFront(move);
@@ -167,6 +168,26 @@ Replay.Map = class {
     this.paintTrail(move < before ? 0 : before, move);
     this.paintFront(move);
     this.shown = move;
+  }
+
+  /** Lifts the fog from what the first `turns` observations showed. */
+  showSeen(turns) {
+    this.turnsSeen = turns;
+    if (this.sprites) this.paintFog();
+  }
+
+  paintFog() {
+    const { fog: pen, view, data } = this;
+    if (!data.seenAtFirst) return;
+    this.wipe(pen);
+    pen.fillStyle = data.style.fog;
+    pen.fillRect(...view.box);
+    const revealed = data.turns.slice(0, this.turnsSeen).flatMap((turn) => turn.revealed);
+    for (const cell of [...data.seenAtFirst, ...revealed]) {
+      const [x, y] = this.point(cell);
+      // Cells overlap a little, or a seam would show between them.
+      pen.clearRect(x - view.cell / 2 - 0.5, y - view.cell / 2 - 0.5, view.cell + 1, view.cell + 1);
+    }
   }
 
   paintAxes() {

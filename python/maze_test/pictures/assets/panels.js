@@ -65,6 +65,37 @@ Replay.events = ({ words, route }, seek) => {
   };
 };
 
+/** An episode's turn: what the model had been shown, beside its reply. `onTurn` gets its place. */
+Replay.turns = ({ words, turns }, seek, onTurn) => {
+  const ends = turns.map((turn) => turn.moves);
+  const [counter, seen, reply] = [h("b"), h("pre", { tabindex: 0 }), h("pre", { tabindex: 0 })];
+  const replied = Replay.titled(words.replied, reply);
+  let current;
+  function showTurn(at) {
+    if (at === current) return;
+    current = at;
+    counter.textContent = at < turns.length ? fill(words.turnOf, { turn: at + 1, turns: turns.length }) : words.afterTurns;
+    seen.textContent = at ? printable(turns[at - 1].observation) : words.opening;
+    reply.textContent = printable(turns[at]?.reply ?? "");
+    replied.hidden = at === turns.length;
+    onTurn(at);
+  }
+  // A turn may make no move, so the move alone does not tell which is meant.
+  function step(by) {
+    const at = Replay.clamp(current + by, 0, turns.length);
+    seek(ends[at - 1] ?? 0);
+    showTurn(at);
+  }
+  const bar = h("div", { class: "replay-row" }, counter, h("span", { class: "replay-buttons" },
+    Replay.button(words.previousTurn, "M10.5 3l-5 5 5 5", () => step(-1)),
+    Replay.button(words.nextTurn, "M5.5 3l5 5-5 5", () => step(1)),
+  ));
+  return {
+    element: h("div", { class: "replay-turn" }, bar, Replay.titled(words.saw, seen), replied),
+    show: (move) => showTurn(move ? Replay.rank(ends, move) : 0),
+  };
+};
+
 /** The moves on either side of the last one made, as arrows. */
 Replay.arrows = ({ route: { moves, cells } }) => {
   const REACH = 5;
@@ -115,7 +146,7 @@ Replay.faults = ({ words, faults }, seek) =>
     return h("li", {}, h("button", { type: "button", onclick }, when, " ", h("span", {}, printable(text))));
   }));
 
-Replay.legend = ({ words, looks, route, guide, faults, style }) => {
+Replay.legend = ({ words, looks, route, guide, faults, style, seenAtFirst }) => {
   const entries = looks.map(({ icon, label }) => [icon, label]);
   const line = (colour, width, path = "M3 12L21 12") => [path, "", colour, width];
   if (route) {
@@ -127,6 +158,7 @@ Replay.legend = ({ words, looks, route, guide, faults, style }) => {
     if (faults.some((fault) => fault.stretch)) entries.push([[line(style.stretch, 6)], words.stretch]);
     if (guide.length) entries.push([[line(style.guide, 2.6)], words.guide]);
   }
+  if (seenAtFirst) entries.push([[["M3 3H21V21H3Z", style.fog]], words.unseen]);
   const items = entries.map(([icon, label]) => h("li", {}, Replay.sprite(icon, 60), label));
   return h("ul", { class: "replay-legend", "aria-label": words.legend }, items);
 };

@@ -1,17 +1,19 @@
-/** Play, step and scrub through a route. `paint(position)` shows it on the map. */
+/** Play, step and scrub through a route. */
 Replay.Player = class {
   static SPEEDS = [2, 5, 10, 25, 100, 500, 2500];
   static PLAY = "M4.5 2.5v11l9-5.5z";
   static PAUSE = "M4 3h2v10h-2zM10 3h2v10h-2z";
 
-  constructor(data, paint) {
+  constructor(data, map) {
     const { words, route } = data;
-    Object.assign(this, { data, paint, position: 0, frame: 0, last: route.moves.length });
+    Object.assign(this, { data, map, position: 0, frame: 0, last: route.moves.length });
     this.eventMoves = Replay.notable(route).map((event) => route.events.moves[event]);
     const seek = (move) => this.seek(move);
     const arrows = Replay.arrows(data);
-    this.panels = [Replay.state(data), Replay.events(data, seek), arrows];
-    this.side = h("div", { class: "replay-side" }, this.panels.slice(0, 2).map((p) => p.element));
+    const turns = data.turns.length ? [Replay.turns(data, seek, (turn) => map.showSeen(turn))] : [];
+    const beside = [...turns, Replay.state(data), Replay.events(data, seek)];
+    this.panels = [...beside, arrows];
+    this.side = h("div", { class: "replay-side" }, beside.map((panel) => panel.element));
     this.timeline = Replay.timeline(data);
     this.counter = h("span", { class: "replay-counter" });
     this.spoken = h("span", { class: "replay-spoken", role: "status" });
@@ -84,7 +86,7 @@ Replay.Player = class {
   show(position) {
     this.position = position;
     const { move } = this;
-    this.paint(matchMedia("(prefers-reduced-motion)").matches ? move : position);
+    this.map.show(matchMedia("(prefers-reduced-motion)").matches ? move : position);
     if (move === this.shown) return;
     this.shown = this.slider.value = move;
     const counts = { move: Replay.count(move), moves: Replay.count(this.last) };
@@ -121,7 +123,7 @@ Replay.Player = class {
 /** Replaces the children of `host` with a replay. `pictures/__init__.py` tells more. */
 function mountReplay(host, data) {
   const map = new Replay.Map(data);
-  const player = data.route && new Replay.Player(data, (position) => map.show(position));
+  const player = data.route && new Replay.Player(data, map);
   const seek = (move) => player?.seek(move);
 
   function onkeydown(event) {

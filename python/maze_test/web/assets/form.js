@@ -13,10 +13,9 @@ const Controls = {
     };
   },
 
-  choice(field, attributes) {
-    const named = (value) => worded(words.choices, value);
+  choice(field, attributes, task) {
     const unset = h("option", { value: "" }, words.default);
-    const options = field.choices.map((value) => h("option", { value }, named(value)));
+    const options = field.choices.map((value) => h("option", { value }, named(task, value)));
     const select = h("select", attributes, h("optgroup", { label: words.default }, unset), h("hr"), options);
     return {
       elements: [select],
@@ -24,7 +23,7 @@ const Controls = {
       write: (text) => (select.value = field.choices.includes(text) ? text : ""),
       suggest(text) {
         if (select.value) unset.textContent = words.default;
-        else unset.textContent = text ? named(text) : words.none;
+        else unset.textContent = text ? named(task, text) : words.none;
       },
     };
   },
@@ -67,18 +66,13 @@ const Controls = {
 };
 
 class SettingsForm {
-  /** A longer form keeps all but its first fields, and the language, under "More options". */
-  static SHORT = 8;
-  static FIRST = 6;
-
   constructor(task, onNewSeed) {
     this.task = task;
-    this.rows = DATA.tasks[task].map((field) => this.row(field, onNewSeed));
-    const { SHORT, FIRST } = SettingsForm;
+    const rowsOf = (fields) => fields.map((field) => this.row(field, onNewSeed));
     const rank = ({ field }) => (field.kind === "bits" ? 1 : 0);
-    const later = this.rows.length > SHORT ? this.rows.slice(FIRST) : [];
-    this.further = later.filter((row) => row.field.name !== "language");
-    const first = this.rows.filter((row) => !this.further.includes(row)).sort((a, b) => rank(a) - rank(b));
+    const first = rowsOf(DATA.tasks[task].fields).sort((a, b) => rank(a) - rank(b));
+    this.further = rowsOf(DATA.tasks[task].further);
+    this.rows = [...first, ...this.further];
     const grid = (rows) => h("div", { class: "grid" }, rows.map((row) => row.element));
     this.more = h("details", { hidden: !this.further.length }, h("summary", {}, words.more), grid(this.further));
     $("fields").replaceChildren(grid(first), this.more);
@@ -86,10 +80,10 @@ class SettingsForm {
 
   row(field, onNewSeed) {
     const { name, kind } = field;
-    const own = words.options[`${this.task}.${name}`] ?? words.options[name] ?? [];
+    const own = worded(wordsOf(this.task).options, name, worded(words.options, name, []));
     const [label = name, help = field.help] = own;
     const id = `option-${name}`;
-    const control = (Controls[kind] ?? Controls.text)(field, { id, name, "aria-describedby": `${id}-help` });
+    const control = (Controls[kind] ?? Controls.text)(field, { id, name, "aria-describedby": `${id}-help` }, this.task);
     const [input, ...extras] = control.elements;
     const dice = name === "seed" && h("button", { type: "button", id: "new-seed", onclick: onNewSeed }, words.newSeed);
     const entries = kind === "list" && field.choices && h("code", {}, field.choices.join(", "));
@@ -107,6 +101,10 @@ class SettingsForm {
   read() {
     const given = this.rows.map((row) => [row.field.name, row.read()]).filter(([, text]) => text);
     return { task: this.task, ...Object.fromEntries(given) };
+  }
+
+  has(name) {
+    return this.rows.some((row) => row.field.name === name);
   }
 
   write(settings) {

@@ -11,8 +11,14 @@ let words = DATA.words.en;
 const worded = (table, name, otherwise = name) =>
   (Object.hasOwn(table, name) ? table[name] : otherwise);
 
-/** Text that the package has in English only. */
-const english = (tag, text, attributes) => h(tag, { lang: "en", ...attributes }, printable(text));
+/** A task's own words, in the page's language. */
+const wordsOf = (task) => DATA.tasks[task].words[language];
+
+/** What a task, or else the page, calls a choice, a metric or a field. */
+const named = (task, name) => worded(wordsOf(task).names, name, worded(words.names, name));
+
+/** An element that holds text from the server, which may quote a reply. */
+const quoted = (tag, text, attributes) => h(tag, attributes, printable(text));
 
 /** Shows `parts` in an element, or hides it if there are none. */
 function showIn(element, ...parts) {
@@ -29,7 +35,7 @@ class Problem extends Error {
 
   get parts() {
     const lead = fill(words.problems[this.word], { most: count(DATA.mostBytes) });
-    return [h("b", {}, lead), this.detail && english("span", this.detail)];
+    return [h("b", {}, lead), this.detail && quoted("span", this.detail)];
   }
 }
 
@@ -42,7 +48,7 @@ class Line {
   async ask(what, request) {
     this.drop();
     const { signal } = (this.controller = new AbortController());
-    const body = new Blob([JSON.stringify(request)], { type: "application/json" });
+    const body = new Blob([JSON.stringify({ ...request, ui: language })], { type: "application/json" });
     if (body.size > DATA.mostBytes) throw new Problem("tooLarge");
     let response, content;
     try {

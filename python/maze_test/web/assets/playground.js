@@ -3,7 +3,8 @@ class Playground {
   constructor() {
     [this.questions, this.scores] = [new Line(), new Line()];
     this.map = new Stage($("map"));
-    this.replies = new ReplyForm(this.map);
+    this.replies = new ReplyForm(this.map, (move) => this.play({ reply: `<answer>${move}</answer>` }));
+    this.conversation = new Conversation();
     this.results = new ResultCard(() => this.judge(true));
     this.build();
     this.listen();
@@ -16,8 +17,8 @@ class Playground {
     $("tasks").append(...Object.keys(DATA.tasks).map((task) =>
       h("label", {},
         h("input", { type: "radio", name: "task", value: task, onchange: () => this.reset(task) }),
-        h("b", { "data-word": `task.${task}` }, task),
-        h("small", { "data-word": `about.${task}` }),
+        h("b"),
+        h("small"),
       )));
     $("reader").append(...DATA.reader.choices.map((value) => h("option", { value, "data-word": value }, value)));
   }
@@ -28,7 +29,8 @@ class Playground {
     on("settings", "change", () => this.go(this.form.read()));
     on("settings", "submit", () => this.problem && this.go(this.form.read()));
     on("reset-settings", "click", () => this.reset(this.form.task));
-    on("replying", "submit", () => this.judge(false));
+    on("replying", "submit", () => (this.question?.multiTurn ? this.play(this.replies.read()) : this.judge(false)));
+    on("restart", "click", () => this.startAfresh());
     on("replying", "keydown", ({ key, ctrlKey, metaKey, target }) => {
       if (key === "Enter" && (ctrlKey || metaKey) && target.matches("textarea")) $("replying").requestSubmit();
     });
@@ -45,19 +47,25 @@ class Playground {
     const wishes = [ui, settings.language, settings.lang, ...navigator.languages.map((tag) => tag.split("-")[0])];
     this.setLanguage(wishes.find((code) => Object.hasOwn(DATA.words, code)) ?? "en");
     // A link must give everyone the same prompt, so only a bare address follows the browser.
-    if (!Object.keys(settings).length) Object.assign(settings, this.languageSetting(language));
+    if (!Object.keys(settings).length) {
+      const [task] = Object.keys(DATA.tasks);
+      Object.assign(settings, { task }, this.languageSetting(task, language));
+    }
     this.showForm(settings);
     this.loading = this.load(settings, true);
   }
 
-  languageSetting(code) {
-    return code && code !== "en" ? { language: code } : {};
+  /** A task need not speak the page's language. */
+  languageSetting(task, code) {
+    const { fields = [], further = [] } = worded(DATA.tasks, task, {});
+    const spoken = [...fields, ...further].find(({ name }) => name === "language")?.choices ?? [];
+    return code !== "en" && spoken.includes(code) ? { language: code } : {};
   }
 
   /** The prompt's language follows the page's, unless it was set to another. */
   switchLanguage(code) {
     const { language: prompted = "en", ...others } = this.settings;
-    const settings = prompted === language ? { ...others, ...this.languageSetting(code) } : this.settings;
+    const settings = prompted === language ? { ...others, ...this.languageSetting(this.form.task, code) } : this.settings;
     this.setLanguage(code);
     this.showForm(settings);
     this.go(settings);
@@ -68,6 +76,10 @@ class Playground {
     document.documentElement.lang = code;
     document.title = `maze-test ${words.playground}`;
     for (const button of $("languages").children) button.ariaPressed = button.lang === code;
+    for (const label of $("tasks").children) {
+      const [{ value: task }, title, about] = label.children;
+      [title.textContent, about.textContent] = [wordsOf(task).title || task, wordsOf(task).about];
+    }
     $("reply").placeholder = words.pasteHere;
     $("reading").title = words.readerHelp;
     this.translate();
@@ -81,7 +93,7 @@ class Playground {
   }
 
   reset(task) {
-    const settings = { task, ...this.languageSetting(this.form.read().language) };
+    const settings = { task, ...this.languageSetting(task, this.form.read().language ?? (this.form.has("language") ? "en" : language)) };
     this.showForm(settings);
     this.go(settings);
   }
@@ -92,7 +104,7 @@ class Playground {
   }
 
   showForm(settings) {
-    const task = Object.hasOwn(DATA.tasks, settings.task) ? settings.task : Object.keys(DATA.tasks)[0];
+    const task = Object.hasOwn(DATA.tasks, settings.task) ? settings.task : DATA.defaultTask;
     if (this.form?.task !== task || this.formLanguage !== language) {
       this.form = new SettingsForm(task, () => this.newSeed());
       this.formLanguage = language;
@@ -149,17 +161,24 @@ class Playground {
     for (const name of ["prompt", "command", "python"]) $(name).textContent = question[name];
     showIn($("reply-problem"));
     if (isNew) {
-      this.isRevealed = false;
-      this.result = null;
-      this.results.clear();
+      this.startAfresh();
       $("prompt").scrollTop = 0;
-      $("prompt").lang = question.resolved.language;
-      this.map.show(question.map);
+      $("prompt").lang = question.resolved.language ?? "";
       this.replies.pose(question);
       this.translate();
     } else if (this.result) {
       this.results.show(this.result, question);
     }
+  }
+
+  startAfresh() {
+    this.scores.drop();
+    this.isRevealed = false;
+    this.result = null;
+    this.results.clear();
+    this.conversation.restart(this.question.multiTurn);
+    this.map.show(this.question.map);
+    showIn($("reply-problem"));
   }
 
   /** Leaving a field for a button starts a request, whose question the button is meant for. */
@@ -168,26 +187,57 @@ class Playground {
     return !this.problem;
   }
 
-  async judge(asksForKey) {
-    if (!(await this.isReady())) return;
-    const reveal = asksForKey || this.isRevealed;
-    const request = { settings: this.question.settings, ...this.replies.read() };
-    $("replying").ariaBusy = true;
-    try {
-      if (!request.reply && !asksForKey) throw new Problem("noReply");
+  /** The part of a request that holds the reply, or an episode's replies. */
+  attempt() {
+    const { settings, multiTurn } = this.question;
+    const { replies, reader } = this.conversation;
+    return multiTurn ? { settings, replies, reader } : { settings, ...this.replies.read() };
+  }
+
+  play({ reply, reader }) {
+    return this.withProblemsShown(async () => {
+      const { conversation } = this;
+      if (conversation.isOver) throw new Problem("over");
+      if (!reply) throw new Problem("noReply");
+      if (!conversation.replies.length) conversation.reader = reader;
+      conversation.replies.push(reply);
+      this.replies.clear();
+      const played = await this.scores.ask("play", this.attempt()).catch((problem) => {
+        conversation.replies.length = $("turns").children.length;
+        throw problem;
+      });
+      if (!played) return;
+      conversation.show(played);
+      this.map.show(played.map);
+      if (played.score) await this.judge(false);
+    });
+  }
+
+  judge(asksForKey) {
+    return this.withProblemsShown(async () => {
+      const [reveal, request] = [asksForKey || this.isRevealed, this.attempt()];
+      this.result = null;
+      if (!request.reply && !request.replies && !asksForKey) throw new Problem("noReply");
       let result = await this.scores.ask(reveal ? "answer" : "score", request);
-      // Whoever is wholly right has nothing left to spoil.
+      // Whoever is right has nothing left to spoil.
       if (!reveal && result?.score.correct) result = await this.scores.ask("answer", request);
       if (!result) return;
       this.isRevealed = "answer" in result;
-      showIn($("reply-problem"));
       this.results.show((this.result = result), this.question);
       $("result").focus({ preventScroll: true });
       $("result").scrollIntoView({ block: "nearest" });
+    });
+  }
+
+  async withProblemsShown(work) {
+    if (!(await this.isReady())) return;
+    $("replying").ariaBusy = true;
+    try {
+      await work();
+      showIn($("reply-problem"));
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
-      this.result = null;
-      this.results.clear();
+      if (!this.result) this.results.clear();
       showIn($("reply-problem"), problem.parts);
     } finally {
       $("replying").ariaBusy = false;

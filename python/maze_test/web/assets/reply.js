@@ -24,9 +24,10 @@ const Entries = {
     };
   },
 
-  moves({ map }, mapStage) {
+  /** In an episode `send` is given, and an arrow sends its move at once. */
+  moves({ map }, mapStage, send) {
     const ARROWS = { L: ["←", "ArrowLeft"], U: ["↑", "ArrowUp"], D: ["↓", "ArrowDown"], R: ["→", "ArrowRight"] };
-    const input = h("input", { class: "code", spellcheck: "false", "aria-labelledby": "own-hint", oninput: trace, onkeydown });
+    const input = h("input", { class: "code", spellcheck: "false", "aria-labelledby": "own-hint", oninput: () => send || trace(), onkeydown });
 
     function write(moves) {
       input.value = moves;
@@ -34,18 +35,20 @@ const Entries = {
       trace();
     }
 
+    const go = (move) => (send ? send(move) : write(input.value + move));
+
     function onkeydown(event) {
       const move = Object.keys(ARROWS).find((letter) => ARROWS[letter][1] === event.key);
       if (!move || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      write(input.value + move);
+      go(move);
     }
 
-    /** Moves Pac-Man as typed, through walls too: the server is the judge. */
+    /** Moves the walker, which is the last mark, as typed, through walls too: the server is the judge. */
     function trace() {
+      if (!map) return;
       const cols = map.columns.length;
-      const shape = ([, look]) => map.looks[look].shape;
-      const [start, ...pacman] = map.marks.find((mark) => shape(mark) === "pacman");
+      const [start, ...walker] = map.marks.at(-1);
       const cells = [start];
       for (const move of input.value.toUpperCase().match(/^[UDLR\s,]*/)[0].replace(/[\s,]/g, "")) {
         const [right, down] = Replay.OFFSETS[move];
@@ -54,14 +57,14 @@ const Entries = {
         cells.push(row * cols + col);
       }
       const passed = new Set(cells);
-      const left = map.marks.filter((mark) => !passed.has(mark[0]) || ["ghost", "cherry"].includes(shape(mark)));
-      mapStage.show({ ...map, marks: [...left, [cells.at(-1), ...pacman]] });
+      const left = map.marks.slice(0, -1).filter(([cell, look]) => !passed.has(cell) || map.looks[look].shape !== "dot");
+      mapStage.show({ ...map, marks: [...left, [cells.at(-1), ...walker]] });
     }
 
     const button = (sign, name, onclick) => h("button", { type: "button", "data-label": name, onclick }, sign);
     const pad = h("div", { class: "pad" },
-      Object.entries(ARROWS).map(([move, [sign]]) => button(sign, `move${move}`, () => write(input.value + move))),
-      button("⌫", "undo", () => write(input.value.slice(0, -1))),
+      Object.entries(ARROWS).map(([move, [sign]]) => button(sign, `move${move}`, () => go(move))),
+      !send && button("⌫", "undo", () => write(input.value.slice(0, -1))),
     );
     return { parts: [h("div", { class: "moves" }, input, pad)], read: () => input.value.trim() };
   },
@@ -79,8 +82,8 @@ const Entries = {
 
 /** The reply's card: a model's reply, pasted, or a person's own answer. */
 class ReplyForm {
-  constructor(mapStage) {
-    this.mapStage = mapStage;
+  constructor(mapStage, onMove) {
+    Object.assign(this, { mapStage, onMove });
     for (const radio of $("replying").elements.mode) radio.addEventListener("change", () => this.arrange());
   }
 
@@ -95,10 +98,17 @@ class ReplyForm {
 
   /** A pasted reply is kept, as it may be for the settings that are still being entered. */
   pose(question) {
-    this.entry = Entries[question.entry](question, this.mapStage);
-    const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${question.entry}` });
+    const send = question.multiTurn && question.entry === "moves" && this.onMove;
+    this.entry = Entries[question.entry](question, this.mapStage, send);
+    const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${send ? "keys" : question.entry}` });
+    if (question.multiTurn) $("replying").elements.mode.value = "own";
+    $("score").dataset.word = question.multiTurn ? "send" : "score";
     $("own").replaceChildren(hint, ...this.entry.parts);
     this.arrange();
+  }
+
+  clear() {
+    for (const box of [$("reply"), ...$("own").querySelectorAll("input, textarea, select")]) box.value = "";
   }
 
   /** The part of a request that holds the reply. An empty box gives none. */

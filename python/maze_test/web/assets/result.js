@@ -10,20 +10,21 @@ class ResultCard {
     showIn($("result"));
   }
 
-  show({ score, answer, solution, replay, noReplay }, { blanks }) {
+  show({ score, answer, solution, replay, noReplay }, { blanks, settings: { task } }) {
+    this.task = task;
     const isRevealed = answer !== undefined;
     const section = (title, ...parts) => h("div", {}, h("h3", {}, title), ...parts);
     const key = isRevealed && h("pre", { id: "answer", tabindex: 0 }, printable(answer));
     showIn($("result"),
       score && this.verdict(score),
       score?.fields.length > 0 && this.fields(score, blanks),
-      !isRevealed && score.notes.length > 0 && h("ul", { class: "notes" }, score.notes.map((note) => english("li", note))),
+      !isRevealed && score.notes.length > 0 && h("ul", { class: "notes" }, score.notes.map((note) => quoted("li", note))),
       !isRevealed && h("div", {}, h("button", { type: "button", id: "explain", onclick: this.onReveal }, words.explain)),
       replay && section(replay.route ? words.replay : words.board, this.stage.element),
       solution && section(words.solution, h("pre", { id: "solution" }, solution)),
-      noReplay && h("p", { class: "faint" }, words.noReplay, " ", english("span", noReplay)),
+      noReplay && h("p", { class: "faint" }, words.noReplay, " ", quoted("span", noReplay)),
       isRevealed && h("div", { class: "pair" },
-        score && section(words.explanation, english("pre", score.explanation, { id: "explanation", tabindex: 0 })),
+        score && section(words.explanation, quoted("pre", score.explanation, { id: "explanation", tabindex: 0 })),
         section(words.answer, key),
       ),
     );
@@ -37,13 +38,13 @@ class ResultCard {
       h("dl", {},
         figure(words.reward, h("span", { id: "reward" }, reward.toFixed(3))),
         figure(words.status, worded(words.statuses, status)),
-        Object.entries(metrics).map(([name, value]) => figure(worded(words.metrics, name), value.toFixed(3))),
+        Object.entries(metrics).map(([name, value]) => figure(named(this.task, name), value.toFixed(3))),
       ),
     );
   }
 
   fields({ fields }, blanks) {
-    const label = (name) => blanks.find(({ path }) => path[0] === name)?.label ?? worded(words.fields, name);
+    const label = (name) => blanks.find(({ path }) => path.join() === name)?.label ?? named(this.task, name);
     return h("ul", { id: "marks" }, fields.map(({ name, given, right, expected }) =>
       h("li", { class: right ? "right" : "wrong" },
         h("span", { role: "img", "aria-label": right ? words.correct : words.wrong }, right ? "✓" : "✗"),

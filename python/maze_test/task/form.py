@@ -1,0 +1,27 @@
+"""How the playground presents a task."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+Entry = Literal["text", "blanks", "moves", "board"]
+
+
+class Form(NamedTuple):
+    """Words are in one language. Whatever has none is shown by its name and its English help."""
+
+    title: str = ""
+    about: str = ""
+    options: Mapping[str, Sequence[str]] = {}
+    """Each option's label, and optionally its help."""
+    names: Mapping[str, str] = {}
+    """What to call the options' choices, the metrics and the scored fields."""
+    errors: Mapping[str, str] = {}
+    """Translations of the task's refusals. `{}` in one stands for a part that is kept."""
+    entry: Entry = "text"
+    """How a person answers: in a box, in the scene's blanks, with arrow keys, or by drawing."""
+    highest: Mapping[str, int] = {}
+    """Caps on the options that make a prompt too large for a page."""
+    first: bool = False
+    """The playground opens on this task."""
