@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from maze_test.evaluation._models import ENDPOINT_KEYWORDS as ENDPOINT_KEYWORDS
     from maze_test.evaluation._models import Endpoint as Endpoint
     from maze_test.evaluation._models import EndpointError as EndpointError
+    from maze_test.evaluation._models import Response as Response
     from maze_test.evaluation._models import classify_refusal as classify_refusal
     from maze_test.evaluation._reports import MEASURE as MEASURE
     from maze_test.evaluation._reports import Summary as Summary
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from maze_test.evaluation._reports import run_notes as run_notes
     from maze_test.evaluation._run_suite import suite
     from maze_test.evaluation._runs import Evaluation as Evaluation
+    from maze_test.evaluation._runs import PromptCheck as PromptCheck
     from maze_test.evaluation._runs import Result, Run, evaluate, read_run
     from maze_test.evaluation._runs import dry_run as dry_run
     from maze_test.evaluation._runs import plan_evaluation as plan_evaluation
@@ -67,7 +69,13 @@ __getattr__, __dir__ = lazy_exports(
     {
         "_horizon": ("measure_horizon", "plan_search"),
         "_measure_horizon": ("horizon", "horizon_summary"),
-        "_models": ("ENDPOINT_KEYWORDS", "Endpoint", "EndpointError", "classify_refusal"),
+        "_models": (
+            "ENDPOINT_KEYWORDS",
+            "Endpoint",
+            "EndpointError",
+            "Response",
+            "classify_refusal",
+        ),
         "_reports": (
             "MEASURE",
             "Summary",
@@ -84,6 +92,7 @@ __getattr__, __dir__ = lazy_exports(
         "_run_suite": ("suite",),
         "_runs": (
             "Evaluation",
+            "PromptCheck",
             "Result",
             "Run",
             "dry_run",

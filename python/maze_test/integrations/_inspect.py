@@ -7,9 +7,10 @@ from typing import Any
 import inspect_ai
 from inspect_ai.dataset import Sample
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
-from inspect_ai.solver import TaskState, generate
+from inspect_ai.solver import TaskState
 
-from maze_test._registry import list_tasks
+from maze_test._registry import task_classes
+from maze_test.integrations._inspect_solver import is_cut_off, play_episode, why_unscored
 from maze_test.integrations._item_set import (
     ItemSet,
     identifier,
@@ -17,25 +18,26 @@ from maze_test.integrations._item_set import (
     item_from,
     options_of,
 )
-from maze_test.integrations._scoring import figures, score_reply
+from maze_test.integrations._playing import score_conversation
+from maze_test.integrations._scoring import figures
 from maze_test.task import Reader
 from maze_test.task.options import Option
 
 
-@scorer(metrics={name: [mean(), stderr()] for name in ("correct", "reward", "completion")})
-def exact_score(reader: Reader = "lenient") -> Scorer:
+@scorer(metrics={"*": [mean(), stderr()]})
+def exact_score(reader: Reader = "lenient", measure: str = "reward") -> Scorer:
     """Needs only what the log holds, so `inspect score` can run it again."""
 
     async def score(state: TaskState, target: Target) -> Score:
-        output = state.output
-        reason = output.stop_reason if output.choices else None
-        if reason == "model_length" and output.usage is None:
-            # Inspect hands over the server's refusal of a long prompt as the model's reply.
-            return Score.unscored(explanation="The prompt is longer than the model's context.")
+        if cause := why_unscored(state.output):
+            return Score.unscored(explanation=cause)
         item = item_from(state.metadata, state.input_text, target.text)
-        truncated = reason in ("max_tokens", "model_length")
-        earned = score_reply(item, output.completion, reader, truncated=truncated)
-        return Score(value=figures(earned), explanation=earned.explain(), metadata=earned.to_dict())
+        replies = [message.text for message in state.messages if message.role == "assistant"]
+        # Another solver may set the output alone.
+        replies[-1:] = [state.output.completion]
+        earned = score_conversation(item, replies, reader, truncated=is_cut_off(state.output))
+        value = figures(earned, measure)
+        return Score(value=value, explanation=earned.explain(), metadata=earned.to_dict())
 
     return score
 
@@ -51,8 +53,8 @@ def _register(task_name: str) -> None:
                 Sample(item.prompt, target=item.answer, id=item.id, metadata=item_details(item))
                 for item in items
             ],
-            solver=generate(),
-            scorer=exact_score(items.reader),
+            solver=play_episode(items.reader),
+            scorer=exact_score(items.reader, items.measure),
             version=items.task.revision,
             metadata={"options": items.task.options, "seed": items.seed, "split": items.split},
         )
@@ -66,5 +68,5 @@ def _as_typed(option: Option, value: Any) -> object:
     return ",".join(value) if split and not option.kind.reads_files else value
 
 
-for _name in list_tasks():
+for _name in task_classes():
     _register(_name)

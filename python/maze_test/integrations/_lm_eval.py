@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import Any
 
 from datasets import Dataset, DatasetDict
@@ -14,6 +13,7 @@ from maze_test.datasets import default_row
 from maze_test.errors import OptionError
 from maze_test.integrations._item_set import ItemSet, identifier, options_of
 from maze_test.integrations._scoring import figures
+from maze_test.integrations._warnings import warn_once
 from maze_test.task import require_single_turn
 from maze_test.task.options import describe, suggestion
 
@@ -39,14 +39,14 @@ def load_dataset(*, task_name: str, **metadata: Any) -> DatasetDict:
     items = ItemSet.of(task_name, _settings(task_name, metadata))
     require_single_turn(items.task, "lm-evaluation-harness")
     rows = [default_row(it) | {"reader": items.reader, "measure": items.measure} for it in items]
-    _warn_once(_NO_FINISH_REASON)
+    warn_once(_NO_FINISH_REASON)
     _check_room_for_prompts(metadata, max(len(row["prompt"].encode()) for row in rows))
     return DatasetDict(test=Dataset.from_list(rows))
 
 
 def process_results(doc: Mapping[str, Any], results: Sequence[str | None]) -> dict[str, float]:
     if not (results[0] or "").strip():
-        _warn_once(_EMPTY_REPLY)
+        warn_once(_EMPTY_REPLY)
     return figures(score(doc, results[0], reader=doc["reader"]), doc.get("measure", "reward"))
 
 
@@ -63,16 +63,11 @@ def _check_room_for_prompts(model_args: Mapping[str, Any], longest_prompt: int) 
     # A token holds at least a byte.
     needed = _REPLY_TOKENS + longest_prompt + 1
     if isinstance(length, int) and length < needed:
-        _warn_once(
+        warn_once(
             f"The harness cuts each prompt to max_length ({length:,}) less the reply's limit "
             f"({_REPLY_TOKENS:,} unless --gen_kwargs sets max_gen_toks). Prompts may arrive cut or "
             f"empty, and then the scores mean nothing: add max_length={needed} to --model_args."
         )
-
-
-@cache
-def _warn_once(message: str) -> None:
-    logging.getLogger("maze_test").warning("maze-test: %s", message)
 
 
 def _settings(task_name: str, metadata: Mapping[str, Any]) -> dict[str, Any]:

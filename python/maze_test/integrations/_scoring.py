@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from maze_test._registry import score, task_class
-from maze_test.task import Item, Reader, Score, Task, truncated_score
+from maze_test._registry import task_class
+from maze_test.task import Item, Reader, Score, Task, require_single_turn, truncated_score
 
 
 def score_reply(
     item: Item, reply: str | None, reader: Reader, *, truncated: bool, thinking: bool = False
 ) -> Score:
-    return (
-        truncated_score(task_class(item.task), item)
-        if truncated
-        else score(item, reply, reader=reader, thinking=thinking)
-    )
+    """For a trainer's reward function, which sees one reply."""
+    task = task_class(item.task)
+    if task.is_multi_turn(item.options):
+        require_single_turn(task(item.options, item.revision), "a reward function")
+    if truncated:
+        return truncated_score(task, item)
+    return task.score(item, reply, reader=reader, thinking=thinking)
 
 
 def figures(earned: Score, measure: str = "reward") -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Reward functions for TRL's trainers, over the rows that `maze-test dataset` writes."""
+"""Rewards, an environment and a curriculum for TRL, over the rows of `maze-test dataset`."""
 
 from __future__ import annotations
 
@@ -6,13 +6,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
+from maze_test._util.extras import require_extra
 from maze_test.datasets import item_of_row
 from maze_test.errors import InputError
+from maze_test.integrations._item_set import MEASURE
 from maze_test.integrations._scoring import score_reply
 from maze_test.integrations._trl_completions import read_completions
+from maze_test.integrations._trl_environment import Environment
 from maze_test.task import Item, Reader, Score
+from maze_test.task.options import READER
+from maze_test.training import Curriculum
 
-__all__ = ["correct", "reward"]
+__all__ = ["Environment", "correct", "curriculum_arguments", "progress", "reward"]
 
 _COLUMNS = (*(field.name for field in fields(Item)), "format_version", "extra_info")
 
@@ -32,7 +37,7 @@ def reward(
     earns nothing. By default the prompt and the trainer's template decide.
     """
     scores = _scores(prompts, completions, completion_ids, columns, reader, thinking)
-    return [earned.reward for earned in scores]
+    return [earned.reward for _, earned in scores]
 
 
 def correct(
@@ -46,7 +51,42 @@ def correct(
 ) -> list[float]:
     """1 for each completion that is an exact match, and 0 for any other."""
     scores = _scores(prompts, completions, completion_ids, columns, reader, thinking)
-    return [float(earned.correct) for earned in scores]
+    return [float(earned.correct) for _, earned in scores]
+
+
+def progress(
+    prompts: Sequence[Any],
+    completions: Sequence[Any],
+    completion_ids: object = None,
+    *,
+    reader: Reader = "strict",
+    thinking: bool | None = None,
+    **columns: Any,
+) -> list[float]:
+    """How far each completion got before its first mistake, from 0 to 1."""
+    scores = _scores(prompts, completions, completion_ids, columns, reader, thinking)
+    return [earned.metrics["progress"] for _, earned in scores]
+
+
+def curriculum_arguments(
+    curriculum: Curriculum,
+    *,
+    measure: str = "progress",
+    reader: Reader = "strict",
+    thinking: bool | None = None,
+) -> dict[str, Any]:
+    """The `train_dataset`, `reward_funcs` and `callbacks` of a `GRPOTrainer` that follows it.
+
+    The dataset is endless, so set `max_steps`.
+    """
+    require_extra("trl", "A curriculum in TRL", "trl")
+    from maze_test.integrations._trl_curriculum import trainer_arguments  # loads PyTorch
+
+    def scored(prompts: Any, completions: Any, **given: Any) -> list[tuple[Item, Score]]:
+        return _scores(prompts, completions, given.get("completion_ids"), given, reader, thinking)
+
+    READER.check(reader)
+    return trainer_arguments(curriculum, MEASURE.check(measure), scored)
 
 
 def _scores(
@@ -56,7 +96,10 @@ def _scores(
     given: Mapping[str, Any],
     reader: Reader,
     thinking: bool | None,
-) -> list[Score]:
+) -> list[tuple[Item, Score]]:
+    environments = given.get("environments")
+    if environments and all(isinstance(environment, Environment) for environment in environments):
+        return [(it.episode.item, it.episode.score()) for it in environments]
     # The trainer passes its own state beside the dataset's columns.
     columns = {name: given[name] for name in _COLUMNS if name in given} | {"prompt": prompts}
     if len(columns) == 1:
@@ -70,6 +113,6 @@ def _scores(
     rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
     said = read_completions(prompts, completions, completion_ids, given, thinking)
     return [
-        score_reply(item_of_row(row), it.text, reader, truncated=it.truncated, thinking=it.thinking)
-        for row, it in zip(rows, said, strict=True)
+        (item, score_reply(item, text, reader, truncated=truncated, thinking=opened))
+        for item, (text, opened, truncated) in zip(map(item_of_row, rows), said, strict=True)
     ]

@@ -6,11 +6,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from maze_test._registry import score
 from maze_test.datasets import item_of_row
 from maze_test.errors import InputError
 from maze_test.integrations._item_set import MEASURE
-from maze_test.integrations._scoring import figures
+from maze_test.integrations._scoring import figures, score_reply
 from maze_test.task import Reader
 from maze_test.task.options import describe
 
@@ -32,7 +31,7 @@ def compute_score(
     thinking: bool = False,
     **_unused: Any,
 ) -> dict[str, float]:
-    """`score` is the reward, or with `measure="correct"` all or nothing. verl logs the rest.
+    """`score` is the `measure`: `reward`, `correct` or `progress`. verl logs the rest.
 
     `thinking` says that the chat template opens the thought, so a rollout that never closes it
     earns nothing. verl shows a reward neither the prompt nor the finish reason.
@@ -43,10 +42,12 @@ def compute_score(
             "write the rows with maze-test dataset --layout verl"
         )
     said = _own_turns(solution_str, extra_info.get("num_turns"))
-    earned = figures(score(item_of_row(extra_info), said, reader=reader, thinking=thinking))
+    score = score_reply(item_of_row(extra_info), said, reader, truncated=False, thinking=thinking)
+    measure = MEASURE.check(measure)
+    earned = figures(score, measure)
     # verl's validation reports `acc` first, and has a `reward` of its own.
     return {
-        "score": earned[MEASURE.check(measure)],
+        "score": earned[measure],
         "acc": earned["correct"],
         "completion": earned["completion"],
     }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
 
 from maze_test.pictures._page import ASSETS, page, text
 from maze_test.pictures._plan import shortened, words_in

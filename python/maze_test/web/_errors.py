@@ -27,6 +27,9 @@ def _templates(language: str) -> list[tuple[re.Pattern[str], str]]:
     for task in task_classes().values():
         templates |= task.form(language).errors
     return [
-        (re.compile("(.+?)".join(map(re.escape, english.split("{}"))), re.DOTALL), templates[english])
+        (
+            re.compile("(.+?)".join(map(re.escape, english.split("{}"))), re.DOTALL),
+            templates[english],
+        )
         for english in sorted(templates, key=len, reverse=True)
     ]

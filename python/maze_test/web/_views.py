@@ -40,7 +40,9 @@ def read_request(body: bytes) -> Asked:
     if not isinstance(replies, list) or not all(type(text) is str for text in replies):
         raise InputError("a reply must be text")
     language = fields.get("ui") if fields.get("ui") in CATALOGUES.languages else "en"
-    return Asked(settings, replies, READER.check(fields.get("reader", READER.default)), str(language))
+    return Asked(
+        settings, replies, READER.check(fields.get("reader", READER.default)), str(language)
+    )
 
 
 def question(asked: Asked) -> dict[str, Any]:

@@ -40,7 +40,7 @@ def command(tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     alone = {"HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "PATH": path, "COLUMNS": "200"}
 
-    def run(*args, env=None):
+    def run(*args, env=None, with_stderr=False):
         result = subprocess.run(
             list(map(str, args)),
             cwd=tmp_path,
@@ -51,7 +51,7 @@ def command(tmp_path):
             timeout=900,
         )
         assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-3000:]
-        return result.stdout
+        return result.stdout + result.stderr * with_stderr
 
     return run
 

@@ -6,7 +6,7 @@ from maze_test import OptionError
 from maze_test._registry import task_class
 from tests.command import output_of
 from tests.integrations import mix
-from tests.model_server import MODEL
+from tests.model_server import MODEL, ModelServer
 
 TaskManager = pytest.importorskip("lm_eval.tasks").TaskManager
 
@@ -37,11 +37,12 @@ def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
     for items in sets.values():
         replies |= mix.mixed_replies(items)
     metadata = {name_of(task): options for task, options in mix.OPTIONS.items()}
+    added = [name_of(task) for task in sets if task.startswith("maze-")]
     with mix.serving(replies) as server:
         # A model's seed must not choose the items.
         model = f"model={MODEL},base_url={server.base_url}/chat/completions,seed=5"
         command(
-            *("lm-eval", "run", "--include_path", folder, "--tasks", "maze_test"),
+            *("lm-eval", "run", "--include_path", folder, "--tasks", "maze_test", *added),
             *("--model", "local-chat-completions", "--model_args", model, "--apply_chat_template"),
             *("--metadata", json.dumps(metadata | {"maze_test": {"num_samples": mix.COUNT}})),
             *("--output_path", "out"),
@@ -55,6 +56,24 @@ def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
     assert sorted(request.prompt for request in server.requests) == sorted(replies)
     for request in server.requests:
         assert (request.body["stop"], request.body["max_tokens"]) == ([], 16384)
+
+
+def test_prompts_that_the_harness_would_cut_and_empty_replies_are_told(command, folder):
+    with ModelServer(lambda request: "") as server:
+        model = f"model={MODEL},base_url={server.base_url}/completions,tokenizer_backend=none"
+        printed = command(
+            *("lm-eval", "run", "--include_path", folder, "--tasks", "maze_test_maze_track"),
+            *("--model", "local-completions", "--model_args", model),
+            *("--metadata", '{"maze_test": {"num_samples": 2, "measure": "progress"}}'),
+            with_stderr=True,
+        )
+    for words in ("add max_length=", "replies are empty", "does not say why", "|progress"):
+        assert words in printed
+
+
+def test_a_task_of_many_turns_is_refused(folder):
+    with pytest.raises(OptionError, match=r"asks only once.*maze-test eval"):
+        docs(folder, "maze-explore")
 
 
 def test_the_default_is_the_first_hundred_items(folder):

@@ -24,6 +24,7 @@ from reasoning_gym.utils import extract_answer  # noqa: E402
 from maze_test.integrations.reasoning_gym import register  # noqa: E402
 
 NAMES = dict(zip(list_tasks(), register(), strict=True))
+SINGLE_TURN = [name for name in list_tasks() if not maze_test.load_task(name).multi_turn]
 
 
 def test_the_manuals_example(example):
@@ -35,7 +36,7 @@ def test_registering_again_does_no_harm():
 
 
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
-@pytest.mark.parametrize("measure", ["reward", "correct"])
+@pytest.mark.parametrize("measure", ["reward", "correct", "progress"])
 def test_a_score_is_ours_of_the_same_text(task, options, measure):
     items = mix.items_of(task, **options)
     replies = mix.mixed_replies(items)
@@ -53,7 +54,7 @@ def test_a_score_is_ours_of_the_same_text(task, options, measure):
         assert dataset.score_answer(block, entry) == ours
 
 
-@pytest.mark.parametrize("task", list_tasks())
+@pytest.mark.parametrize("task", SINGLE_TURN)
 def test_a_stored_entry_is_enough_to_score(task):
     entry = json.loads(json.dumps(rg.create_dataset(NAMES[task], seed=4, split="train")[2]))
     item = mix.items_of(task, 3, seed=4, split="train")[2]
@@ -61,7 +62,7 @@ def test_a_stored_entry_is_enough_to_score(task):
     assert rg.get_score_answer_fn(NAMES[task])(item.answer, entry) == best
 
 
-@pytest.mark.parametrize("task", list_tasks())
+@pytest.mark.parametrize("task", SINGLE_TURN)
 def test_the_strict_reader_takes_a_block_but_not_scratch_work(task):
     dataset = rg.create_dataset(NAMES[task], reader="strict", measure="correct")
     entry = dataset[0]
@@ -71,8 +72,13 @@ def test_the_strict_reader_takes_a_block_but_not_scratch_work(task):
         assert dataset.score_answer(f"Perhaps it is:\n{block}", entry) == 0
 
 
+def test_a_task_of_many_turns_is_refused():
+    with pytest.raises(maze_test.OptionError, match="asks only once"):
+        rg.create_dataset(NAMES["maze-explore"])
+
+
 def test_they_mix_with_its_own_datasets():
-    specs = [DatasetSpec(name, 1, {}) for name in [*NAMES.values(), "leg_counting"]]
+    specs = [DatasetSpec(name, 1, {}) for name in [*map(NAMES.get, SINGLE_TURN), "leg_counting"]]
     mixed = rg.create_dataset("composite", size=40, seed=1, datasets=specs)
     entries = list(mixed)
     assert {entry["metadata"]["source_dataset"] for entry in entries} == {s.name for s in specs}
@@ -81,7 +87,7 @@ def test_they_mix_with_its_own_datasets():
         assert mixed.score_answer("I cannot say.", entry) == 0
 
 
-@pytest.mark.parametrize("task", list_tasks())
+@pytest.mark.parametrize("task", SINGLE_TURN)
 def test_every_level_of_a_curriculum_gives_new_items(task):
     curriculum = rg.factory.create_curriculum(NAMES[task])
     questions = []

@@ -11,6 +11,7 @@ from maze_test.evaluation._runs._scoring import replay, rescore, rescore_result
 from maze_test.evaluation._runs._store import Store
 
 if TYPE_CHECKING:
+    from maze_test.evaluation._runs._cut_prompts import PromptCheck
     from maze_test.evaluation._runs._dry_run import dry_run
     from maze_test.evaluation._runs._evaluate import evaluate, run_evaluation
     from maze_test.evaluation._runs._evaluation import (
@@ -47,6 +48,7 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
+        "_cut_prompts": ("PromptCheck",),
         "_dry_run": ("dry_run",),
         "_evaluate": ("evaluate", "run_evaluation"),
         "_evaluation": ("Evaluation", "Request", "evaluation_items", "plan_evaluation"),
