@@ -77,7 +77,7 @@ def test_shared_memory_is_refused():
 def test_misuse_is_named():
     with pytest.raises(maze_test.OptionError, match="did you mean moves"):
         gymnasium.make(ID, movs=100)
-    env = gymnasium.make(ID)
+    env = gymnasium.make(ID).unwrapped
     with pytest.raises(maze_test.OptionError, match="only option of reset"):
         env.reset(options={"moves": 3})
     env.reset()

@@ -1,7 +1,7 @@
 import pytest
 
 import maze_test
-from tests.integrations import mix
+from tests.integrations import episodes, mix
 from tests.model_server import MODEL, ModelServer, Reply, failure, unused_base_url
 
 inspect_ai = pytest.importorskip("inspect_ai")
