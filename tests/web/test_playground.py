@@ -18,7 +18,7 @@ ARROWS = {"U": "ArrowUp", "D": "ArrowDown", "L": "ArrowLeft", "R": "ArrowRight"}
 
 @pytest.fixture
 def visit(open_page, server):
-    return lambda query="", **options: settled(open_page(server.url + query, **options))
+    return lambda query="?task=maze", **options: settled(open_page(server.url + query, **options))
 
 
 def settled(page):
@@ -104,6 +104,7 @@ def test_every_task_has_its_form_and_fits_the_page(visit, viewport):
         fields = page.locator("#fields [name]").evaluate_all("all => all.map(f => f.name)")
         declared = [option.name for option in task.declared_options if not option.kind.reads_files]
         assert sorted(fields) == sorted(["seed", *declared])
+        page.get_by_label("Paste a reply").check()
         page.fill("#reply", f'<answer>{{"finalPosition": "A1", "x": "{"W" * 300}"}}</answer>')
         page.click("#reveal")
         expect(page.locator("#answer")).to_have_text(task.printout(1).answer)
@@ -111,9 +112,9 @@ def test_every_task_has_its_form_and_fits_the_page(visit, viewport):
 
 
 def test_a_route_can_be_played_with_the_keyboard_alone(visit):
-    page = visit()
+    page = visit("?task=pacman-build")
     tab_to(page, "#tasks :checked")
-    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowLeft")
     tab_to(page, "#option-seed")
     page.keyboard.type("5")
     page.keyboard.press("Enter")
@@ -156,6 +157,52 @@ def test_the_other_tasks_can_be_answered_by_hand(visit):
         expect(page.locator("#verdict")).to_have_text("Correct")
 
 
+def test_it_opens_on_the_recommended_task_which_can_be_answered_by_hand(visit):
+    page, item = visit(""), load_task("maze-track").item(1)
+    assert prompt_of(page) == item.prompt
+    page.get_by_label("Answer it yourself").check()
+    values = [value for state in item.metadata["states"] for value in state.values()]
+    for blank, value in zip(page.locator("#own [id^=blank]").all(), values, strict=True):
+        blank.fill(str(value))
+    page.click("#score")
+    expect(page.locator("#verdict")).to_have_text("Correct")
+
+
+def test_a_maze_is_explored_with_the_arrow_keys(visit):
+    task = load_task("maze-explore", difficulty=1)
+    page, item = visit("?task=maze-explore&difficulty=1"), task.item(1)
+    episode, moves = task.episode(item), item.metadata["route"]
+    page.focus("#own input")
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("#turns li")).to_have_count(1)
+    page.click("#restart")
+    page.focus("#own input")
+    for move in moves:
+        page.keyboard.press(ARROWS[move])
+        episode.step(f"<answer>{move}</answer>")
+    expect(page.locator("#verdict")).to_have_text("Correct")
+    assert page.locator("#turns li > pre").all_text_contents() == episode.observations
+
+    page.locator("#replay .replay").press("Home")
+    page.get_by_role("button", name="Next turn").click()
+    shown = page.locator(".replay-turn pre").all_text_contents()
+    assert shown == [episode.observations[0], episode.replies[1]]
+    page.press("#own input", "ArrowUp")
+    expect(page.locator("#reply-problem")).to_have_text("The episode is over.")
+
+
+def test_a_walk_is_answered_leg_by_leg(visit):
+    page = visit("?task=maze-track&moves=6&legs=2&rules=walls&turns=true")
+    item = load_task("maze-track", moves=6, legs=2, rules="walls", turns=True).item(1)
+    for turn, state in enumerate(item.metadata["states"], 1):
+        for blank, value in zip(page.locator("#own input").all(), state.values(), strict=True):
+            blank.fill(str(value))
+        page.get_by_role("button", name="Send").click()
+        expect(page.locator("#turns li")).to_have_count(turn)
+    expect(page.locator("#verdict")).to_have_text("Correct")
+    expect(page.locator(".replay-turn")).to_contain_text("Turn 1 of 2")
+
+
 def test_tick_boxes_the_level_and_the_address_agree(visit):
     page = visit("?task=pangram&level=CHAOS_WORDS,HARD_SCHEMA")
     assert page.locator(".bits code").all_text_contents() == [bit.name for bit in Feature]
@@ -180,8 +227,10 @@ def test_refused_bits_stay_ticked_so_that_they_can_be_cleared(visit):
 
 
 def test_the_page_speaks_chinese(visit):
-    page = visit(locale="zh-CN")
+    page = visit("", locale="zh-CN")
     assert page.get_attribute("html", "lang") == "zh"
+    assert prompt_of(page) == load_task("maze-track", language="zh").item(1).prompt
+    page.check("#tasks [value=maze]")
     assert prompt_of(page) == generate_question(language="zh")
     page.get_by_label("行数").fill("8")
     page.keyboard.press("Enter")

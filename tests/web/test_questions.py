@@ -63,7 +63,7 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     question = server.ask("question", settings)
     assert question.pop("prompt") == item.prompt
     shown = {"settings", "resolved", "command", "python", "id", "entry", "blanks", "map"}
-    assert set(question) == shown
+    assert set(question) == shown | {"multiTurn", "controls"}
     if name in ("pacman-build", "pangram"):
         assert question["map"] is None
     else:
@@ -84,10 +84,31 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     assert bool(told["replay"]) == (name != "pangram")
 
 
+def test_the_page_gets_no_more_of_a_hidden_maze_than_was_seen(server):
+    task, settings = load_task("maze-explore"), {"task": "maze-explore"}
+    episode = task.episode(task.item(1))
+    for turn in task.work_out_turns(episode.item)[:4]:
+        episode.step(turn.answer)
+    scene, width = episode.scene(), task.options["cols"]
+    opening = server.ask("question", settings)["map"]
+    played = server.ask("play", settings, replies=episode.replies)
+    assert played.keys() == {"observations", "map"}
+    assert played["observations"] == episode.observations
+    later = [cell for turn in scene.turns for cell in turn.revealed]
+    for shown, seen in ((opening, []), (played["map"], later)):
+        cells = {row * width + col for row, col in [*scene.seen_at_first, *seen]}
+        ends = zip(shown["walls"][::2], shown["walls"][1::2], strict=True)
+        assert {int(y) * width + int(x) for x, y in ends} <= cells == set(shown["seenAtFirst"])
+        assert {mark[0] for mark in shown["marks"]} <= cells
+        assert not shown["route"]
+        assert len(cells) < width**2 / 2
+
+
 def test_a_pangrams_answer_comes_with_its_steps(server):
-    key = load_task("pangram").item(1).metadata
+    task = load_task("pangram", language="zh")
     steps = server.ask("answer", {"task": "pangram", "language": "zh"})["solution"]
-    assert f"原词：{key['word']}\n代号：{key['token']}" in steps
+    assert task.solution(task.item(1)).startswith(steps)
+    assert task.item(1).metadata["word"] in steps
 
 
 def test_the_reader_can_be_strict(server):
@@ -122,6 +143,7 @@ def test_no_request_can_name_a_file(server, tmp_path, name, option):
         ({"rows": "203"}, "rows", "from 7 to 201 in the playground"),
         ({"moves": "10001"}, "moves", "to 10,000 in the playground"),
         ({"task": "pacman-build", "cols": "202"}, "cols", "to 201 in the playground"),
+        ({"task": "maze-track", "difficulty": "31"}, None, "to 10,000 in the playground"),
         ({"task": "pangram", "number": "5001"}, "number", "to 5,000 in the playground"),
         ({"trap_damages": "1," * 501}, "trap_damages", "up to 1,000 characters"),
         ({"seed": "-1"}, "seed", "an integer from 0"),
@@ -150,11 +172,17 @@ def test_the_catalogues_cover_the_same_words_and_every_option():
     def keys(table):
         return {key: keys(value) if type(value) is dict else None for key, value in table.items()}
 
-    names = {option.name for name in list_tasks() for option in offered_options(task_class(name))}
-    apart = {"options": None, "choices": None}
+    apart = dict.fromkeys(("options", "names", "errors"))
     for language in CATALOGUES.languages:
         words = CATALOGUES[language]
         assert keys(words | apart) == keys(CATALOGUES["en"] | apart)
-        assert {key.rpartition(".")[2] for key in words["options"]} == {"seed", *names}
-        # English takes its help from the declarations.
-        assert {len(entry) for entry in words["options"].values()} == {1 if language == "en" else 2}
+        for name in list_tasks():
+            task, form = load_task(name), task_class(name).form(language)
+            labels = words["options"] | form.options
+            assert form.title
+            assert form.about
+            # English takes its help from the declarations.
+            lengths = {len(labels[option.name]) for option in offered_options(type(task))}
+            assert lengths == {1 if language == "en" else 2}
+            metrics = task.score(task.item(1), "").metrics
+            assert metrics.keys() <= (words["names"] | form.names).keys()

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test import _core
+from maze_test._util.catalogue import Catalogues
 from maze_test.errors import InputError, OptionError
 from maze_test.pacman import _build, _path
 from maze_test.pacman._boards import Solved, plain_text, solve_board
@@ -16,6 +17,7 @@ from maze_test.pacman._path import reference_reward, score_moves
 from maze_test.pacman._prompts import build_prompt, path_prompt
 from maze_test.pacman._shortcuts import build_shortcuts, path_shortcuts
 from maze_test.task import Item, Score, Shortcut, Task
+from maze_test.task.form import Form
 from maze_test.task.options import Integer
 
 if TYPE_CHECKING:
@@ -68,6 +70,14 @@ class PathTask(Task):
 
     def content(self, seed: int) -> bytes | None:
         return None if self.resolved["board"] else self._solved(seed).text.encode()
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        return Form(
+            **Catalogues(__file__, "form").or_english(language)[cls.name],
+            entry="moves",
+            highest={"rows": 201, "cols": 201},
+        )
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
@@ -124,6 +134,14 @@ class BuildTask(Task):
             return None
         _, asked = self._design(seed)
         return str([asked[key] for key in ("rows", "cols", *_REQUIREMENTS)]).encode()
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        return Form(
+            **Catalogues(__file__, "form").or_english(language)[cls.name],
+            entry="board",
+            highest={"rows": 201, "cols": 201},
+        )
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
+from maze_test._util.catalogue import Catalogues
 from maze_test.errors import OptionError
 from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Level, feature_names
 from maze_test.pangram._key import metadata_of, worked_solution
@@ -14,6 +15,7 @@ from maze_test.pangram._lists import ListFile, Pinned, as_lines, clean_pangrams,
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
 from maze_test.task import Item, Score, Shortcut, Task, Worked
+from maze_test.task.form import Form
 from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, language_option
 
 OPTIONS = OptionSet(
@@ -109,6 +111,12 @@ class PangramTask(Task):
         if self.resolved["source"] == "classic":
             return None
         return self._generator.sentence(seed).encode()
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        return Form(
+            **Catalogues(__file__, "form").or_english(language)[cls.name], highest={"number": 5_000}
+        )
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

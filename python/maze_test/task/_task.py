@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from maze_test.task._item import Item, Shortcut
     from maze_test.task._score import Score
     from maze_test.task._worked import Worked
+    from maze_test.task.form import Form
     from maze_test.task.scene import Scene
 
 Reader = Literal["lenient", "strict"]
@@ -238,6 +239,13 @@ class Task(ABC):
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene | None:
         """What the pictures draw, with the reply's mistakes. None where there is no map."""
         return None
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        """The playground's labels in a language, its way of answering, and its caps on size."""
+        from maze_test.task.form import Form
+
+        return Form()
 
     # Hooks of a task of many turns.
 

@@ -60,6 +60,7 @@ def question(asked: Asked) -> dict[str, Any]:
         "id": item.id,
         "prompt": item.prompt,
         "multiTurn": task.multi_turn,
+        "controls": dict(scene.controls) if scene and task.multi_turn else {},
         "entry": entry,
         "blanks": [blank._asdict() for blank in scene.blanks] if scene else [],
         "map": bare_map(scene, with_walker=entry == "moves"),

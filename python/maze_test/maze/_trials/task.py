@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from maze_test._util.catalogue import Catalogues
 from maze_test.errors import InputError, MazeTestError, OptionError
+from maze_test.maze import _options
 from maze_test.maze._options import (
     CATALOGUES,
     LADDER,
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from maze_test._core import MazeWalk
     from maze_test.maze._reading import Reading
     from maze_test.task import Diagnosis, Item, Score, Shortcut, Worked
+    from maze_test.task.form import Form
     from maze_test.task.scene import Scene
 
 
@@ -108,6 +111,16 @@ class MazeTask(Task):
 
     def content(self, seed: int) -> bytes:
         return self._recipe.walls(seed)
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        from maze_test.task.form import Form
+
+        return Form(
+            **Catalogues(_options.__file__, "form").or_english(language)[cls.name],
+            entry="blanks",
+            highest={"rows": 201, "cols": 201, "moves": 10_000},
+        )
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

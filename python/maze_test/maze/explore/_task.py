@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from maze_test._core import ExploreMap
+from maze_test._util.catalogue import Catalogues
 from maze_test.maze.explore._game import ExploreGame
 from maze_test.maze.explore._options import LADDER, OPTIONS, Setting, resolve
 from maze_test.maze.explore._puzzle import Puzzle
@@ -19,6 +20,7 @@ from maze_test.maze.explore._worked import (
     searched_route,
 )
 from maze_test.task import Item, Score, Shortcut, Task, Worked
+from maze_test.task.form import Form
 
 if TYPE_CHECKING:
     from maze_test.task.scene import Scene
@@ -61,6 +63,10 @@ class ExploreTask(Task):
 
     def content(self, seed: int) -> bytes:
         return self._map(seed).walls().encode()
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        return Form(**Catalogues(__file__, "form").or_english(language)[cls.name], entry="moves")
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -10,7 +10,7 @@ from maze_test import _core
 from maze_test.errors import OptionError
 from maze_test.maze.track._diagnosis import cause_notes, event_types, leg_note, line_note
 from maze_test.maze.track._stored import stored_track, words_of
-from maze_test.task.scene import Blank, Cell, Event, Fault, Look, Mark, Route, Scene, Step
+from maze_test.task.scene import Blank, Cell, Event, Exchange, Fault, Look, Mark, Route, Scene, Step
 
 if TYPE_CHECKING:
     from maze_test.task import Item, Score
@@ -60,6 +60,14 @@ def track_scene(item: Item, score: Score | None) -> Scene:
         faults=list(_faults(score, words)) if score else [],
         blanks=list(_blanks(list(start), item.options["legs"], words)),
     )
+
+
+def episode_scene(item: Item, score: Score | None, legs_by_turn: Sequence[int]) -> Scene:
+    """`legs_by_turn` says how many legs had been answered after each reply."""
+    track, labels = stored_track(item), words_of(item)["labels"]
+    turns = [Exchange("", "", track.leg(legs - 1)[1] if legs else 0) for legs in legs_by_turn]
+    one_state = [_blank((name,), labels[name]) for name in track.start()]
+    return track_scene(item, score)._replace(turns=turns, blanks=one_state)
 
 
 def _marks(item: Item, words: Words) -> Iterator[Mark]:
@@ -112,4 +120,8 @@ def _blanks(fields: list[str], legs: int, words: Words) -> Iterator[Blank]:
     for leg in range(1, min(legs, _MOST_LEGS_WITH_BLANKS) + 1):
         for name in fields:
             label = words["scene"]["blank"].format(leg=leg, field=words["labels"][name])
-            yield Blank((f"leg {leg}", name), label, "text" if name == "cell" else "integer")
+            yield _blank((f"leg {leg}", name), label)
+
+
+def _blank(path: tuple[str, ...], label: str) -> Blank:
+    return Blank(path, label, "text" if path[-1] == "cell" else "integer")

@@ -6,11 +6,13 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test import _core
+from maze_test._util.catalogue import Catalogues
 from maze_test.maze.track._options import DEFAULT_LEGS, LADDER, OPTIONS
 from maze_test.maze.track._prompt import writer_for
 from maze_test.maze.track._scoring import score_reply
 from maze_test.maze.track._stored import stored_track
 from maze_test.task import Task, Worked
+from maze_test.task.form import Form
 
 if TYPE_CHECKING:
     from maze_test.task import Game, Item, Score, Shortcut
@@ -55,6 +57,15 @@ class TrackTask(Task):
 
     def content(self, seed: int) -> bytes:
         return self._recipe.content(seed)
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        return Form(
+            **Catalogues(__file__, "form").or_english(language)[cls.name],
+            entry="blanks",
+            highest={"moves": 10_000, "legs": 1_000},
+            first=True,
+        )
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

@@ -22,6 +22,7 @@ class LegByLeg(Game):
         self._writer, self._fields = writer_for(item.options), tuple(self._key[0])
         self._given: list[State] = []
         self._replies: list[str] = []
+        self._legs_by_turn: list[int] = []
 
     @property
     def done(self) -> bool:
@@ -33,7 +34,9 @@ class LegByLeg(Game):
         states = [state for state in reading.states if state]
         # A list of all the legs so far ends in this one. Any other list is no one state.
         is_history = not self._strict and len(states) == leg
-        if reading.is_choice or not (len(states) == 1 or is_history):
+        is_readable = not reading.is_choice and (len(states) == 1 or is_history)
+        self._legs_by_turn.append(leg if is_readable else leg - 1)
+        if not is_readable:
             return None
         self._given.append(states[-1])
         self._replies.append(reply)
@@ -47,9 +50,9 @@ class LegByLeg(Game):
         return score_reading(self._item, self._key, reading, "\n".join(self._replies))
 
     def scene(self) -> Scene:
-        from maze_test.maze.track._scene import track_scene
+        from maze_test.maze.track._scene import episode_scene
 
-        return track_scene(self._item, self.score() if self._given else None)
+        return episode_scene(self._item, self.score() if self._given else None, self._legs_by_turn)
 
 
 def worked_turns(item: Item) -> list[Worked]:

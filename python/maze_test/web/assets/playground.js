@@ -3,7 +3,7 @@ class Playground {
   constructor() {
     [this.questions, this.scores] = [new Line(), new Line()];
     this.map = new Stage($("map"));
-    this.replies = new ReplyForm(this.map, (move) => this.play({ reply: `<answer>${move}</answer>` }));
+    this.replies = new ReplyForm(this.map, (key) => this.play({ reply: this.question.controls[key] }));
     this.conversation = new Conversation();
     this.results = new ResultCard(() => this.judge(true));
     this.build();

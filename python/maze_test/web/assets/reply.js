@@ -35,7 +35,7 @@ const Entries = {
       trace();
     }
 
-    const go = (move) => (send ? send(move) : write(input.value + move));
+    const go = (move) => (send ? send(ARROWS[move][1]) : write(input.value + move));
 
     function onkeydown(event) {
       const move = Object.keys(ARROWS).find((letter) => ARROWS[letter][1] === event.key);
@@ -98,7 +98,7 @@ class ReplyForm {
 
   /** A pasted reply is kept, as it may be for the settings that are still being entered. */
   pose(question) {
-    const send = question.multiTurn && question.entry === "moves" && this.onMove;
+    const send = "ArrowUp" in question.controls && this.onMove;
     this.entry = Entries[question.entry](question, this.mapStage, send);
     const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${send ? "keys" : question.entry}` });
     if (question.multiTurn) $("replying").elements.mode.value = "own";
