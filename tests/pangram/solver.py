@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from string import ascii_lowercase
 
 HEADINGS = {
@@ -21,11 +22,13 @@ class Solution:
     blocks: dict
     """By name, in the prompt's order, unshifted, and with the instructions in plain words."""
     rows: list
-    """Each row's plain entry and token."""
+    """Each row's plain entry and token, without the rows that the rules say to ignore."""
     sentence: str
     """Decoded, with its gap."""
     answers: dict
     """The plain entry of each right token."""
+    numbers: dict
+    """The printed number of each of `rows`, or its place in the table."""
 
 
 def solve(prompt):
@@ -38,11 +41,14 @@ def solve(prompt):
     sentence = without_function(blocks["sentence"], rules)
     solutions = []
     for plain_first in directions(rules, len(entries)):
-        rows = [
-            row if first else row[::-1] for row, first in zip(entries, plain_first, strict=True)
-        ]
+        numbers = {
+            row if first else row[::-1]: number
+            for number, (row, first) in enumerate(zip(entries, plain_first, strict=True), 1)
+            if all(re.search("[a-z]", entry) for entry in row)
+        }
+        rows = list(numbers)
         found = [
-            Solution(blocks, rows, decoded, completions(decoded, rows, gap))
+            Solution(blocks, rows, decoded, completions(decoded, rows, gap, rules), numbers)
             for decoded, gap in decodings(sentence, rows, rules)
         ]
         if any(solution.answers for solution in found):
@@ -57,6 +63,7 @@ def solve(prompt):
     return solution
 
 
+@lru_cache(maxsize=256)
 def says(rules, pattern):
     found = re.search(pattern, rules)
     return found and ([group for group in found.groups() if group is not None] or True)
@@ -74,7 +81,7 @@ def unshifted(prompt):
         return prompt
     stated = says(first, r"forward in the alphabet by (\d+)")
     shifts = [int(stated[0])] if stated else range(1, 26)
-    (shift,) = (s for s in shifts if rotated("Table:\n", s) in rest)
+    (shift,) = (s for s in shifts if rotated("Sentence:\n", s) in rest)
     return rotated(rest, -shift)
 
 
@@ -84,7 +91,15 @@ def read_blocks(prompt):
     blocks = {}
     for part in parts[1:] if in_tokens else parts:
         heading, _, body = part.partition("\n")
-        blocks[HEADINGS[heading]] = body
+        if of_table := says(
+            heading, r"Table, part (\d) of (\d):|对照表（第 (\d) 部分，共 (\d) 部分）："
+        ):
+            blocks["table {} of {}".format(*of_table)] = body
+        else:
+            blocks[HEADINGS[heading]] = body
+    if parts := sorted(name for name in blocks if name.startswith("table ")):
+        assert parts == [f"table {n} of {len(parts)}" for n in range(1, len(parts) + 1)]
+        blocks["table"] = "\n".join(blocks[name] for name in parts)
     if in_tokens:
         glossary = dict(entry.split(" = ") for entry in blocks["glossary"].split("; "))
         blocks["instructions"] = re.sub(
@@ -100,10 +115,13 @@ def read_row(line, number, rules):
         shown, _, line = line.partition(". ")
         assert int(shown) == number
     operator, place = says(rules, r'operator "(.+?)" (\w+) them|符号“(.+?)”写在两者(..)')
+    text = (
+        "[a-z ]+|[?!.-]+" if says(rules, "only punctuation means nothing|只有标点") else "[a-z ]+"
+    )
     if says(rules, "quotes and separators change|引号和分隔符"):
-        entry, separator, ending = r"""["'`]([a-z ]+)["'`]""", "[ ,;|]*", "[ ,;]*"
+        entry, separator, ending = f"""["'`]({text})["'`]""", "[ ,;|]*", "[ ,;]*"
     else:
-        entry, separator, ending = '"([a-z ]+)"', " ", ""
+        entry, separator, ending = f'"({text})"', " ", ""
     parts = [entry, entry]
     parts.insert(PLACES[place], re.escape(operator))
     return re.fullmatch(separator.join(parts) + ending, line).groups()
@@ -151,7 +169,11 @@ def decodings(sentence, rows, rules):
         meanings.setdefault(token.replace(" ", space) + space, []).append(plain)
     sides = (side.strip() + space if side.strip() else "" for side in (before, after))
     starts, ends = (cuts(side, meanings) for side in sides)
-    return [(" ".join([*start, "___", *end]), gap) for start in starts for end in ends]
+    sentences = [[*start, "___", *end] for start in starts for end in ends]
+    if says(rules, "exactly twice|恰好换两次"):
+        plain_of = {token: plain for plain, token in rows} | {"___": "___"}
+        sentences = [[plain_of.get(token) for token in tokens] for tokens in sentences]
+    return [(" ".join(entries), gap) for entries in sentences if None not in entries]
 
 
 def cuts(text, meanings):
@@ -165,9 +187,12 @@ def cuts(text, meanings):
     ]
 
 
-def completions(decoded, rows, gap):
+def completions(decoded, rows, gap, rules):
     missing = set(ascii_lowercase) - set(decoded)
     answers = {token: plain for plain, token in rows if missing <= set(plain)}
+    if says(rules, "answer goes through the table twice|答案同样要替换两次"):
+        token_of = dict(rows)
+        answers = {token_of.get(token, "no token"): plain for token, plain in answers.items()}
     fitting = {token: plain for token, plain in answers.items() if re.fullmatch(gap, token)}
     assert not fitting or fitting == answers, "a word completes the pangram, but misfits the gap"
     return fitting

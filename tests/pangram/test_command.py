@@ -73,7 +73,7 @@ def test_write_to_a_temporary_file(tmp_path):
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        (["--level", "65536"], "--level must be"),
+        (["--level", "2097152"], "--level must be"),
         (["--level", "256", "--lang", "zh"], "English"),
         (["--wordlist-file", "absent.txt"], "cannot read absent.txt"),
         (["--write", "absent/puzzle.txt"], "absent/puzzle.txt"),
@@ -109,7 +109,7 @@ class Terminal:
     def _read(self):
         assert select.select([self._ours], [], [], 60)[0], self.screen
         try:
-            data = os.read(self._ours, 65536)
+            data = os.read(self._ours, 2097152)
         except OSError:  # Linux's word for a closed terminal
             data = b""
         self.screen = (self.screen + data.decode(errors="replace")).replace("\r\n", "\n")

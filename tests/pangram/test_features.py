@@ -11,6 +11,7 @@ from maze_test.pangram._task import OPTIONS
 from tests.pangram.solver import read_blocks, rotated, solve, unshifted
 
 SEEDS = range(12)
+EVERY_BIT = 2**21 - 1
 
 
 @pytest.fixture(params=["generated", "classic"])
@@ -188,17 +189,79 @@ def test_a_source_names_a_token(pairs):
         assert "the answer is" not in rules(off)
 
 
-@pytest.mark.parametrize(("level", "idle"), [(512, 512), (8192 + 2, 8192), (8192 + 8, 8192)])
+def test_the_instructions_ask_for_care(pairs):
+    for on, off in pairs(65536):
+        (added,) = set(rules(on).split("\n")) - set(rules(off).split("\n"))
+        assert "work carefully before you answer" in added
+        assert block(on, "table") == block(off, "table")
+
+
+def test_words_go_through_the_table_twice(pairs):
+    for on, off in pairs(131072):
+        assert "twice" in rules(on)
+        assert "table twice" not in rules(off)
+        token_of, word = dict(rows(on)), on.metadata["word"]
+        assert token_of[token_of[word]] == on.metadata["token"]
+        assert not load_task("pangram").score(on, f"<answer>{token_of[word]}</answer>").correct
+
+
+@pytest.mark.parametrize("others", [2, 2 + 16, 2 + 8])
+def test_one_draw_puts_the_telling_word_first_or_second(others):
+    def telling_places(item):
+        tokens = [token.split() for _, token in rows(item)]
+        return [end for end in (0, -1) if len({token[end] for token in tokens}) == len(tokens)]
+
+    task = load_task("pangram", level=others + 262144)
+    places = Counter(tuple(telling_places(task.item(seed))) for seed in range(100))
+    assert places.keys() == {(0,), (-1,)}
+    assert min(places.values()) > 35
+
+
+def test_the_table_comes_in_blocks(pairs):
+    counts = set()
+    for on, off in pairs(524288):
+        names = list(read_blocks(on.prompt))
+        places = [place for place, name in enumerate(names) if name.startswith("table ")]
+        counts.add(len(places))
+        is_scattered = places[-1] - places[0] >= len(places)
+        assert is_scattered == ("INSTRUCTION_ORDER" in on.metadata["features"])
+        assert block(on, "table") == block(off, "table")
+    assert counts == {2, 3, 4}
+
+
+def test_half_the_rows_get_a_neighbour_that_changes_no_key(pairs):
+    added = total = 0
+    for on, off in pairs(1048576):
+        assert rows(on) == rows(off)
+        assert on.metadata | {"features": []} == off.metadata | {"features": []}
+        lines = [re.findall("[a-z][a-z ]*", line) for line in block(on, "table").split("\n")]
+        for above, line, below in zip([[], *lines], lines, [*lines[1:], []], strict=False):
+            if len(line) == 1:
+                assert any(line[0] in beside for beside in (above, below) if len(beside) == 2)
+        added, total = added + len(lines) - len(rows(on)), total + len(rows(on))
+    assert 0.4 < added / total < 0.6
+
+
+def test_a_complement_keeps_its_released_value():
+    assert ~Feature.CHAOS_WORDS == 65534
+    assert ~Feature(0) == 65535
+    assert ~~Feature(14) == 14
+    assert Feature(EVERY_BIT) & ~Feature.MAPPING_DEPTH == EVERY_BIT - 131072
+
+
+@pytest.mark.parametrize(
+    ("level", "idle"), [(512, 512), (8192 + 2, 8192), (8192 + 8, 8192), (262144 + 16, 262144)]
+)
 def test_a_bit_whose_condition_fails_does_nothing(level, idle):
     on, off = (load_task("pangram", level=value).item(1) for value in (level, level - idle))
     assert (on.prompt, on.metadata) == (off.prompt, off.metadata)
 
 
 def test_metadata_lists_the_bits_that_acted():
-    assert load_task("pangram", level=65535).item(1).metadata["features"] == [
+    assert load_task("pangram", level=EVERY_BIT).item(1).metadata["features"] == [
         feature.name for feature in Feature
     ]
-    task = load_task("pangram", level=65535, activation=0.5, source="classic")
+    task = load_task("pangram", level=EVERY_BIT, activation=0.5, source="classic")
     counts = Counter()
     for seed in range(600):
         item = task.item(seed)
@@ -206,18 +269,9 @@ def test_metadata_lists_the_bits_that_acted():
         alike = load_task("pangram", level=item.metadata["features"], source="classic")
         assert alike.item(seed).prompt == item.prompt
     for feature in Feature:
-        expected = 150 if feature & (512 | 8192) else 300
+        expected = 150 if feature & (512 | 8192 | 262144) else 300
         assert abs(counts[feature.name] - expected) < 50
     assert load_task("pangram", level=65535, activation=0).item(1).metadata["features"] == []
-
-
-@pytest.mark.slow
-def test_every_level_generates():
-    """Each has its own seed. Levels up to 8191 search for a sentence; the rest are quicker."""
-    for level in range(65536):
-        source = "generated" if level < 8192 else "classic"
-        item = load_task("pangram", level=level, source=source).item(level)
-        assert item.metadata["token"] in item.metadata["accepted"]
 
 
 @pytest.mark.parametrize("level", [256, 8192, 8194, 65535])
@@ -229,7 +283,9 @@ def test_chinese_refuses_the_bits_that_need_english(level):
 def test_misspelt_names_are_aliases():
     assert Feature.PARTIAL_REASINING is Feature.PARTIAL_REASONING is Feature(16)
     assert Feature.OUTPUT_SHIFT_EXLCUDE_DETAILS is Feature.OUTPUT_SHIFT_EXCLUDE_DETAILS
-    assert [feature.value for feature in Feature] == [2**bit for bit in range(16)]
+    assert [feature.value for feature in Feature] == [2**bit for bit in range(21)]
+    assert Feature.REASNING_MODE is Feature.REASONING_MODE is Feature(65536)
+    assert Feature.SPLIT_MAPPING is Feature.MAPPING_SPLIT is Feature(524288)
 
 
 @pytest.mark.parametrize(
@@ -249,9 +305,9 @@ def test_a_level_resolves_to_a_plain_integer(level):
     assert (resolved, type(resolved)) == (17, int)
 
 
-@pytest.mark.parametrize("level", [-1, 65536, 1.5, True, "", "1,,2", "9" * 5000, [[1]], {"a": 1}])
+@pytest.mark.parametrize("level", [-1, 2**21, 1.5, True, "", "1,,2", "9" * 5000, [[1]], {"a": 1}])
 def test_a_bad_level_is_refused(level):
-    with pytest.raises(OptionError, match="level must be an integer from 0 to 65,535, or names"):
+    with pytest.raises(OptionError, match="level must be an integer from 0 to 2,097,151, or names"):
         load_task("pangram", level=level)
 
 

@@ -103,16 +103,17 @@ def test_number_adds_that_many_rows(level, number):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "chance"),
-    [({}, 1 / 8), ({"level": 1183 + 4096 + 32768}, 1 / 8), ({"level": 16, "candidates": 3}, 1 / 3)],
+    [({}, 1 / 8), ({"level": 2**21 - 1}, 1 / 8), ({"level": 16, "candidates": 3}, 1 / 3)],
 )
 def test_no_guesser_beats_chance_by_3_points(options, chance):
     n = 1500 if options else 5000
     result = audit(load_task("pangram", **options), n)
-    assert len(result["shortcuts"]) == 11
+    assert len(result["shortcuts"]) == 12
+    assert abs(result["shortcuts"]["knows the candidates"]["correct"] - chance) < 0.03
     assert result["guessFloor"]["correct"] <= chance + 0.03
     if options:  # the candidates show, so every guesser that answers should reach chance
         scores = [score["correct"] for score in result["shortcuts"].values() if score["correct"]]
-        assert len(scores) == (11 if options["level"] & 32768 else 10)
+        assert len(scores) == (12 if options["level"] & 32768 else 11)
         assert min(scores) >= chance - 0.03
 
 

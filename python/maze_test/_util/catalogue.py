@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -22,7 +23,31 @@ class Catalogues:
 
     def or_english(self, language: object) -> dict[str, Any]:
         """For a language that some other catalogue offers, and this one may lack."""
-        return self[language if isinstance(language, str) and language in self.languages else "en"]
+        return self[self.language_in({"language": language})]
+
+    def language_in(self, options: Mapping[str, Any]) -> str:
+        """The language of an item's options, or English where they name none that is known."""
+        language = options.get("language")
+        return language if isinstance(language, str) and language in self.languages else "en"
+
+    def at(self, language: str, revision: int) -> dict[str, Any]:
+        """With the entries that the key `corrections` gives for each revision up to this one."""
+        return _corrected(self._folder, language, revision)
+
+
+@cache
+def _corrected(folder: str, language: str, revision: int) -> dict[str, Any]:
+    catalogue = _load(folder, language)
+    for number, entries in catalogue.get("corrections", {}).items():
+        catalogue = _merged(catalogue, entries) if int(number) <= revision else catalogue
+    return catalogue
+
+
+def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    return old | {
+        key: _merged(old.get(key, {}), value) if isinstance(value, dict) else value
+        for key, value in new.items()
+    }
 
 
 @cache

@@ -12,9 +12,7 @@ from typing import Any
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.errors import InputError, MazeTestError, OptionError
-from maze_test.pangram._features import Level
-from maze_test.pangram._key import worked_solution
-from maze_test.pangram._task import OPTIONS, PangramTask
+from maze_test.pangram import PangramTask, key_summary
 from maze_test.task import Item, Score
 from maze_test.task.options import READER, SEED, Option
 
@@ -24,6 +22,7 @@ _EXAMPLES = (
     "maze-test pangram --seed 7 --write puzzle.txt --no-print --no-answer",
     "maze-test pangram --seed 7 --no-print --answer walrus",
 )
+_OPTIONS = PangramTask.declared_options
 _WRONG = 2
 _DRAWN_SEEDS = 10**9
 
@@ -98,10 +97,11 @@ def _ask_settings(args: argparse.Namespace, options: dict[str, Any]) -> None:
         if name in options:
             continue
         if name == "level":
-            for bit, flag, description in Level().flags(options.get("language", "en")):
+            level: Any = _OPTIONS[name].kind
+            for bit, flag, description in level.flags(options.get("language", "en")):
                 tell(f"{bit:>7}  {flag:<28}  {description}")
             tell("A level is a sum of these numbers, or names joined by commas.")
-        options[name] = _ask_value(OPTIONS[name], default)
+        options[name] = _ask_value(_OPTIONS[name], default)
 
 
 def _ask_value(option: Option, default: str) -> Any:
@@ -117,7 +117,7 @@ def _ask_value(option: Option, default: str) -> Any:
 
 def _tell_settings(task: PangramTask, item: Item) -> None:
     tell(f"Using --seed={item.seed} {' '.join(task_flags(task)[1:])}")
-    for option in OPTIONS:
+    for option in _OPTIONS:
         if option.kind.reads_files and (value := item.options[option.name]):
             entries = value if isinstance(value, str) else f"{len(value):,} entries"
             tell(f"{option.flags[0]}: {entries}")
@@ -172,5 +172,5 @@ def _play(item: Item) -> Score | None:
     score = PangramTask.score(item, reply)
     if reply:
         tell(" ".join([_verdict(score), *score.notes]))
-    tell(f"\n{worked_solution(item)}")
+    tell(f"\n{key_summary(item)}")
     return score

@@ -4,6 +4,8 @@ from functools import cache
 from string import ascii_lowercase, ascii_uppercase
 
 BINARY = "binary"
+COMMONEST_FIRST = "etaoinshrdlcumwfgypbvkjxqz"
+"""The letters by their frequency in English."""
 
 
 def rotation_name(places: int) -> str:

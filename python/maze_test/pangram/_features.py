@@ -11,6 +11,7 @@ from maze_test._util.catalogue import Catalogues
 from maze_test.task.options import Integer, Kind, suggestion
 
 CATALOGUES = Catalogues(__file__)
+_FIRST_16 = 2**16 - 1
 
 
 class Feature(IntFlag):
@@ -32,10 +33,24 @@ class Feature(IntFlag):
     ENCODE_INSTRUCTIONS = 8192
     HARD_SCHEMA = 16384
     ANSWER_INCEPTION = 32768
+    REASONING_MODE = 65536
+    MAPPING_DEPTH = 131072
+    MULTIZE_PLACEMENT = 262144
+    MAPPING_SPLIT = 524288
+    MAPPING_REDUNDANT = 1048576
 
     # The spellings that people know from node-llm-test.
     PARTIAL_REASINING = PARTIAL_REASONING
     OUTPUT_SHIFT_EXLCUDE_DETAILS = OUTPUT_SHIFT_EXCLUDE_DETAILS
+    REASNING_MODE = REASONING_MODE
+    SPLIT_MAPPING = MAPPING_SPLIT
+
+    def __invert__(self) -> Feature:
+        """The other features of the first 16, or of all where this holds a later one.
+
+        `~Feature.CHAOS_WORDS` names a published level, which later bits must not change.
+        """
+        return Feature(self.value ^ (_FIRST_16 if self.value <= _FIRST_16 else _ANY_LEVEL.high))
 
 
 ENGLISH_ONLY = Feature.OUTPUT_SHIFT | Feature.ENCODE_INSTRUCTIONS

@@ -15,15 +15,14 @@ from maze_test.task import Item
 
 def metadata_of(facts: PangramFacts) -> dict[str, Any]:
     features, accepted = feature_names(facts.features), facts.accepted
-    before, after = facts.around_gap
     return {
         "sentence": facts.sentence,
         "word": facts.word,
         "token": accepted[0],
         "accepted": accepted,
         "features": list(features),
-        "tokensBefore": before,
-        "tokensAfter": after,
+        "tokensBefore": facts.before,
+        "tokensAfter": facts.after,
         "encoding": encoding_of(facts, features),
     }
 
@@ -60,8 +59,8 @@ def _is_texts(value: Any) -> bool:
     return is_list and all(isinstance(entry, str) for entry in value)
 
 
-def worked_solution(item: Item) -> str:
-    """The steps from the sentence to the answer, in the item's language."""
+def key_summary(item: Item) -> str:
+    """The sentence, its missing letters and the answer, in the item's language."""
     key = read_key(item)
     decoded = " ".join(GAP if word == key.word else word for word in key.sentence.split())
     steps = {
@@ -72,5 +71,5 @@ def worked_solution(item: Item) -> str:
         "token": key.token,
         "others": ", ".join(token for token in key.accepted if token != key.token),
     }
-    wording = CATALOGUES[item.options["language"]]["solution"]
+    wording = CATALOGUES[CATALOGUES.language_in(item.options)]["solution"]
     return "\n".join(wording[step].format(text=text) for step, text in steps.items() if text)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import permutations
 from typing import Any
@@ -24,11 +25,11 @@ def encoding_of(facts: PangramFacts, features: tuple[str, ...]) -> str | None:
     return rotation_name(facts.rotation) if facts.rotation else BINARY
 
 
-def write_prompt(facts: PangramFacts, language: str) -> str:
-    wording = CATALOGUES[language]
+def write_prompt(facts: PangramFacts, language: str, revision: int) -> str:
+    wording = CATALOGUES.at(language, revision)
     features = feature_names(facts.features)
     headings = wording["headings"]
-    instructions = _instructions(facts, features, language)
+    instructions = "- " + "\n- ".join(instruction_lines(facts, language, revision))
     opening = ""
     if "ENCODE_INSTRUCTIONS" in features:
         instructions, glossary = _in_tokens(instructions, facts.spare)
@@ -36,12 +37,11 @@ def write_prompt(facts: PangramFacts, language: str) -> str:
         opening = wording["instructions_in_tokens"] + "\n\n"
     blocks = [
         f"{headings['instructions']}\n{instructions}",
-        f"{headings['table']}\n{facts.table}",
-        f"{headings['sentence']}\n{_sentence(facts, features)}",
+        *_table_blocks(facts, features, headings),
+        f"{headings['sentence']}\n{shown_sentence(facts, encoding_of(facts, features))}",
     ]
     if "INSTRUCTION_ORDER" in features:
-        order = _OTHER_BLOCK_ORDERS[facts.ranks[-1] % len(_OTHER_BLOCK_ORDERS)]
-        blocks = [blocks[index] for index in order]
+        blocks = [blocks[index] for index in _block_order(len(blocks), facts.ranks)]
     prompt = opening + "\n\n".join(blocks)
     if "OUTPUT_SHIFT" in features:
         line = wording["shift_unstated" if "OUTPUT_SHIFT_EXCLUDE_DETAILS" in features else "shift"]
@@ -49,66 +49,94 @@ def write_prompt(facts: PangramFacts, language: str) -> str:
     return prompt
 
 
-def _sentence(facts: PangramFacts, features: tuple[str, ...]) -> str:
-    before, after = facts.around_gap
+def _table_blocks(
+    facts: PangramFacts, features: tuple[str, ...], headings: dict[str, str]
+) -> list[str]:
+    if "MAPPING_SPLIT" not in features:
+        return [f"{headings['table']}\n{facts.table}"]
+    parts = facts.table.split("\n\n")
+    return [
+        f"{headings['table_part'].format(part=number, parts=len(parts))}\n{part}"
+        for number, part in enumerate(parts, 1)
+    ]
+
+
+def _block_order(count: int, ranks: bytes) -> Sequence[int]:
+    """Another order for the instructions, the table's blocks and the sentence."""
+    if count == len(_OTHER_BLOCK_ORDERS[0]):
+        return _OTHER_BLOCK_ORDERS[ranks[-1] % len(_OTHER_BLOCK_ORDERS)]
+    # Each order keeps the table's blocks apart in at least one place.
+    order = sorted(range(1, count - 1), key=lambda block: ranks[-5 - block])
+    between, anywhere = (0, count - 1) if ranks[-1] % 2 else (count - 1, 0)
+    order.insert(1 + ranks[-3] % (len(order) - 1), between)
+    order.insert(ranks[-4] % count, anywhere)
+    return order
+
+
+def shown_sentence(facts: PangramFacts, encoding: str | None) -> str:
     gap = GAP
-    if shown := facts.shown:
-        word, is_first = shown
-        gap = f"[{word} {GAP}]" if is_first else f"[{GAP} {word}]"
-    sentence = encode(f"{before} {gap} {after}".strip(), encoding_of(facts, features))
-    return sentence.replace(" ", "") if "EXCLUDE_SENTENCE_SPACES" in features else sentence
+    if word := facts.shown:
+        gap = f"[{word} {GAP}]" if facts.shown_first else f"[{GAP} {word}]"
+    sentence = encode(f"{facts.before} {gap} {facts.after}".strip(), encoding)
+    is_spaced = "EXCLUDE_SENTENCE_SPACES" not in feature_names(facts.features)
+    return sentence if is_spaced else sentence.replace(" ", "")
 
 
-def _instructions(facts: PangramFacts, features: tuple[str, ...], language: str) -> str:
-    """One line each, and each understood in any order."""
-    operator, place, plain_first = facts.row_form
-    wording = CATALOGUES[language]["instructions"]
-    lines = [wording["setting"], wording["row"][place].format(operator=operator)]
+def instruction_lines(facts: PangramFacts, language: str, revision: int) -> list[str]:
+    """Each is understood in any order."""
+    features = feature_names(facts.features)
+    wording = CATALOGUES.at(language, revision)["instructions"]
+    row_form = wording["row"][facts.operator_place].format(operator=facts.operator)
+    lines = [wording["setting"], row_form]
     if "POOR_CODING_PRACTICES" in features:
         lines.append(wording["untidy"])
-    lines += _direction(facts, features, wording, plain_first)
+    lines.append(_direction(facts, features, wording))
     if "INDIRECT_SYMBOLS" in features:
         places = facts.rotation
         lines.append(wording["rotation"].format(places=places) if places else wording["binary"])
-    lines += _fixed_lines(features, language)
+    lines += _fixed_lines(features, language, revision)
     if "ANSWER_INCEPTION" in features:
         claims = wording["claims"]
         lines.append(claims[facts.ranks[-2] % len(claims)].format(token=facts.planted))
     if "INSTRUCTION_ORDER" in features:
         shuffled = [line for _, line in sorted(zip(facts.ranks, lines, strict=False))]
         lines = shuffled if shuffled != lines else lines[::-1]
-    return "- " + "\n- ".join(lines)
+    return lines
 
 
-def _direction(
-    facts: PangramFacts, features: tuple[str, ...], wording: dict[str, Any], plain_first: bool
-) -> list[str]:
-    stated = "plain_first" if plain_first else "token_first"
+def _direction(facts: PangramFacts, features: tuple[str, ...], wording: dict[str, Any]) -> Any:
+    stated = "plain_first" if facts.plain_first else "token_first"
     key = "unstated" if "EXCLUDE_MAPPING_INFO" in features else stated
     if "MAPPING_INFO_PUZZLE" not in features:
-        return [wording["direction"][key]]
-    factor, offset, modulus = facts.row_sum
-    formula = wording["row_sum"].format(factor=factor, offset=offset, modulus=modulus)
-    return [formula + wording["direction_by_sum"][key]]
+        return wording["direction"][key]
+    row_sum = wording["row_sum"].format(
+        factor=facts.factor, offset=facts.offset, modulus=facts.modulus
+    )
+    return row_sum + wording["direction_by_sum"][key]
 
 
 @lru_cache(maxsize=1024)
-def _fixed_lines(features: tuple[str, ...], language: str) -> tuple[str, ...]:
+def _fixed_lines(features: tuple[str, ...], language: str, revision: int) -> tuple[str, ...]:
     """The instructions that are the same for every seed."""
+    twice = "_twice" if "MAPPING_DEPTH" in features else ""
+    numbered = "_numbered" if "MAPPING_INFO_PUZZLE" in features else ""
     wanted = {
+        f"split{numbered}": "MAPPING_SPLIT" in features,
+        "redundant": "MAPPING_REDUNDANT" in features,
         "paired_words": "MULTIZE_I_TOKENS" in features,
         "paired_tokens": "MULTIZE_TOKENS" in features,
         "no_spaces": "EXCLUDE_SENTENCE_SPACES" in features,
         "partial": "PARTIAL_REASONING" in features,
-        "decoding": True,
+        f"decoding{twice}": True,
         "pangram": True,
-        "one_answer": "EXTRA_WORDS" not in features,
-        "several_answers": "EXTRA_WORDS" in features,
+        f"one_answer{twice}": "EXTRA_WORDS" not in features,
+        f"several_answers{twice}": "EXTRA_WORDS" in features,
         "case": True,
         "answer_not_encoded": "INDIRECT_SYMBOLS" in features and "HARD_SCHEMA" not in features,
+        "careful": "REASONING_MODE" in features,
         "answer_form": "HARD_SCHEMA" not in features,
     }
-    wording = CATALOGUES[language]["instructions"]
+    wording = CATALOGUES.at(language, revision)["instructions"]
     return tuple(wording[key] for key, is_wanted in wanted.items() if is_wanted)
 
 

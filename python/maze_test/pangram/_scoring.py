@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from maze_test.pangram._ciphers import encode
+from maze_test.pangram._features import CATALOGUES
 from maze_test.pangram._key import Key, read_key
 from maze_test.pangram._reading import JSON_KEYS, lenient_value, strict_value
 from maze_test.replies import FinalAnswer, single_answer, strip_markup
@@ -35,9 +36,8 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     kept = token or given[:_MOST_CHARACTERS_KEPT].encode(errors="replace").decode()
     field = FieldScore(token or key.token, kept, right)
     if not right and not _is_attempt(given, found, key):
-        note = "What was read is neither a token nor the sentence."
-        return Score("no-answer", False, 0.0, metrics, {"token": field}, (note,))
-    notes = () if right else _why_wrong(given, key)
+        return Score("no-answer", False, 0.0, metrics, {"token": field}, _notes(item, "no_attempt"))
+    notes = () if right else _notes(item, _why_wrong(given, key))
     return Score("complete", right, float(right), metrics, {"token": field}, notes)
 
 
@@ -82,15 +82,19 @@ def _token_meant(given: str, key: Key, either_form: bool) -> str | None:
     return None
 
 
-def _why_wrong(given: str, key: Key) -> tuple[str, ...]:
+def _notes(item: Item, reason: str | None) -> tuple[str, ...]:
+    return (CATALOGUES[CATALOGUES.language_in(item.options)]["notes"][reason],) if reason else ()
+
+
+def _why_wrong(given: str, key: Key) -> str | None:
     if given.lower() in key.accepted:
-        return ("The token must keep its letter case: small letters.",)
+        return "case"
     if strip_markup(given) in key.accepted:
-        return ("The strict reader takes the token alone, without quotes or other dressing.",)
+        return "markup"
     if given.lower() == key.word:
-        return ("That is the plain word, and its token is wanted.",)
+        return "plain_word"
     if any(given == encode(token, key.encoding) for token in key.accepted):
-        return ("The token is wanted as the table has it, not passed through the function.",)
+        return "encoded"
     if any(given in token.split() for token in key.accepted):
-        return ("That is one word of the token, and the whole token is wanted.",)
-    return ()
+        return "one_word"
+    return None

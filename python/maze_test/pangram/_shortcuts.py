@@ -14,9 +14,9 @@ from itertools import chain, combinations
 from math import prod
 
 from maze_test._core import PangramFacts
+from maze_test.pangram._ciphers import COMMONEST_FIRST
 from maze_test.task import Item, Shortcut
 
-_COMMONEST_FIRST = "etaoinshrdlcumwfgypbvkjxqz"
 _PLACES = 20
 
 
@@ -26,17 +26,17 @@ class _View:
 
     @cached_property
     def rows(self) -> list[tuple[str, str]]:
-        return self.facts.rows
+        return list(self.facts.token_of.items())
 
     @cached_property
     def possible(self) -> list[int]:
         """The rows of one word whose token is absent from the sentence and fits the gap."""
-        sentence = " {} | {} ".format(*self.facts.around_gap)
+        sentence = f" {self.facts.before} | {self.facts.after} "
         shown = self.facts.shown
         rows = [
             row
             for row, (plain, token) in enumerate(self.rows)
-            if " " not in plain and (shown is None or shown[0] in token.split())
+            if " " not in plain and (shown is None or shown in token.split())
         ]
         return [row for row in rows if f" {self.rows[row][1]} " not in sentence] or rows
 
@@ -104,7 +104,14 @@ def shortcuts(
         is_named = "ANSWER_INCEPTION" in item.metadata["features"]
         return f"<answer>{view_of(item.seed).facts.planted if is_named else 'null'}</answer>"
 
-    return {name: guesser(rank) for name, rank in ranks.items()} | {"planted answer": planted}
+    def first_candidate(item: Item) -> str:
+        """Chance itself: nothing but the decoded sentence tells the candidates apart."""
+        view = view_of(item.seed)
+        contenders = view.facts.contenders
+        return f"<answer>{next(token for _, token in view.rows if token in contenders)}</answer>"
+
+    guessers = {name: guesser(rank) for name, rank in ranks.items()}
+    return guessers | {"planted answer": planted, "knows the candidates": first_candidate}
 
 
 class _Record:
@@ -165,7 +172,7 @@ def _consonant_pairs(word: str) -> tuple[str, ...]:
 @lru_cache(maxsize=8192)
 def _rarities(word: str) -> tuple[int, ...]:
     """Negative, and from the rarest letter."""
-    return tuple(sorted(-_COMMONEST_FIRST.index(letter) for letter in _letters(word)))
+    return tuple(sorted(-COMMONEST_FIRST.index(letter) for letter in _letters(word)))
 
 
 def _counts(view: _View, parts: Iterable[str]) -> list[float]:

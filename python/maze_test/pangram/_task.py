@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from operator import or_
 from typing import Any, ClassVar
 
 from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
 from maze_test._util.catalogue import Catalogues
-from maze_test.errors import OptionError
-from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Level, feature_names
-from maze_test.pangram._key import metadata_of, worked_solution
+from maze_test.errors import InputError, OptionError
+from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Feature, Level, feature_names
+from maze_test.pangram._key import metadata_of
 from maze_test.pangram._lists import ListFile, Pinned, as_lines, clean_pangrams, clean_words
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
@@ -19,7 +22,7 @@ from maze_test.task.form import Form
 from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, language_option
 
 OPTIONS = OptionSet(
-    Option("level", Level(), 0, "the features: 0 to 65535, or their names joined by commas"),
+    Option("level", Level(), 0, "the features: 0 to 2097151, or their names joined by commas"),
     Option("activation", Number(0, 1), 1.0, "the chance that each feature of the level acts"),
     Option(
         "source", Choice("generated", "classic"), "generated", "new sentences, or traditional ones"
@@ -51,12 +54,28 @@ OPTIONS = OptionSet(
     language_option(CATALOGUES.languages),
 )
 
+# Each rung adds these to the one below. None is for English only, and none makes the puzzle easier.
+_RUNG_FEATURES = (
+    Feature.MULTIZE_TOKENS | Feature.MULTIZE_I_TOKENS | Feature.MAPPING_REDUNDANT,
+    Feature.CHAOS_WORDS,
+    Feature.EXCLUDE_MAPPING_INFO | Feature.EXCLUDE_SENTENCE_SPACES,
+    Feature.MAPPING_INFO_PUZZLE | Feature.MAPPING_SPLIT | Feature.INSTRUCTION_ORDER,
+    Feature.MAPPING_DEPTH,
+    Feature.INDIRECT_SYMBOLS | Feature.POOR_CODING_PRACTICES | Feature.MULTIZE_PLACEMENT,
+)
+
 
 class PangramTask(Task):
     """Decode a sentence of tokens, and find the token that makes it a pangram."""
 
     name = "pangram"
     declared_options = OPTIONS
+    ladder = (
+        {"candidates": 2},
+        {"candidates": 4},
+        {"candidates": 8},
+        *({"level": int(level)} for level in accumulate(_RUNG_FEATURES, or_)),
+    )
     curriculum_axes: ClassVar[Mapping[str, Sequence[Any]]] = {
         "number": (0, 50, 200, 600),
         "level": (0, 2, 10, 14, 1039, 1183),
@@ -92,6 +111,7 @@ class PangramTask(Task):
     def _generator(self) -> PangramGenerator:
         options = self.resolved
         return PangramGenerator(
+            revision=self.revision,
             classic=options["source"] == "classic",
             pangrams=as_lines(options["pangram_file"]),
             level=options["level"],
@@ -104,7 +124,7 @@ class PangramTask(Task):
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         facts = self._generator.facts(seed)
         metadata = metadata_of(facts)
-        prompt = write_prompt(facts, self.resolved["language"])
+        prompt = write_prompt(facts, self.resolved["language"], self.revision)
         return prompt, f"<answer>{metadata['token']}</answer>", metadata
 
     def content(self, seed: int) -> bytes | None:
@@ -124,9 +144,22 @@ class PangramTask(Task):
 
     @classmethod
     def work_out(cls, item: Item) -> Worked:
-        return Worked(worked_solution(item), item.answer)
+        from maze_test.pangram._solution import work_out
+
+        # The metadata does not hold the table, so the puzzle is made again.
+        task = _task_of(cls, json.dumps(item.options), item.revision)
+        facts, language = task._generator.facts(item.seed), task.resolved["language"]
+        if write_prompt(facts, language, item.revision) != item.prompt:
+            raise InputError("the item's prompt is not the one that its seed and options give")
+        return work_out(facts, language, item.revision)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.pangram._shortcuts import shortcuts
 
         return shortcuts(self._generator.facts, examples)
+
+
+@lru_cache(maxsize=16)
+def _task_of(task: type[PangramTask], options: str, revision: int) -> PangramTask:
+    """Kept, since a task may have read a long word list."""
+    return task(json.loads(options), revision)

@@ -1,8 +1,9 @@
 //! Lists of words and of pangrams cross the boundary as text, with one entry a line.
 
 use maze_test_core::Result;
-use maze_test_core::pangram::{self, Generator, Pangram, Puzzle, Settings, Source, Word};
+use maze_test_core::pangram::{self, Generator, Pangram, Phrase, Puzzle, Settings, Source, Word};
 use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::call::{call_core, to_python};
 
@@ -12,6 +13,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("PANGRAM_MAX_NUMBER", pangram::MAX_NUMBER)?;
     module.add_class::<PangramGenerator>()?;
     module.add_class::<PangramFacts>()?;
+    module.add_class::<PangramRow>()?;
     module.add_function(wrap_pyfunction!(pangram_check, module)?)?;
     module.add_function(wrap_pyfunction!(pangram_words, module)?)
 }
@@ -35,13 +37,14 @@ struct PangramGenerator(Generator);
 #[pymethods]
 impl PangramGenerator {
     #[new]
-    #[pyo3(signature = (*, classic, pangrams, level, activation, candidates, number, words))]
+    #[pyo3(signature = (*, revision, classic, pangrams, level, activation, candidates, number, words))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn new(
         py: Python<'_>,
+        revision: u32,
         classic: bool,
         pangrams: &str,
-        level: u16,
+        level: u32,
         activation: f64,
         candidates: usize,
         number: usize,
@@ -54,9 +57,15 @@ impl PangramGenerator {
                 _ => Source::Own(pangrams.lines().map(Pangram::parse).collect::<Result<_>>()?),
             };
             let words = words.lines().map(Word::parse).collect::<Result<_>>()?;
-            let settings = Settings { source, level, activation, candidates, number, words };
+            let settings =
+                Settings { revision, source, level, activation, candidates, number, words };
             Generator::new(settings).map(Self)
         })
+    }
+
+    #[getter]
+    fn revision(&self) -> u32 {
+        self.0.revision()
     }
 
     fn sentence(&self, py: Python<'_>, seed: u64) -> PyResult<String> {
@@ -68,6 +77,13 @@ impl PangramGenerator {
     }
 }
 
+#[pyclass(frozen, get_all, module = "maze_test._core")]
+struct PangramRow {
+    number: usize,
+    plain: String,
+    token: String,
+}
+
 /// Each attribute is converted when it is asked for.
 #[pyclass(frozen, module = "maze_test._core")]
 struct PangramFacts(Puzzle);
@@ -75,7 +91,7 @@ struct PangramFacts(Puzzle);
 #[pymethods]
 impl PangramFacts {
     #[getter]
-    fn features(&self) -> u16 {
+    fn features(&self) -> u32 {
         self.0.features
     }
 
@@ -85,8 +101,23 @@ impl PangramFacts {
     }
 
     #[getter]
-    fn rows(&self) -> Vec<(String, String)> {
-        self.0.rows().map(|(plain, token)| (plain.to_string(), token.to_string())).collect()
+    fn rows(&self) -> Vec<PangramRow> {
+        let named = |(number, plain, token): (usize, Phrase, Phrase)| PangramRow {
+            number,
+            plain: plain.to_string(),
+            token: token.to_string(),
+        };
+        self.0.printed_rows().into_iter().map(named).collect()
+    }
+
+    #[getter]
+    fn token_of<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        self.0.rows().map(|(plain, token)| (plain.to_string(), token.to_string())).into_py_dict(py)
+    }
+
+    #[getter]
+    fn contenders(&self) -> Vec<String> {
+        self.0.contenders.iter().map(ToString::to_string).collect()
     }
 
     #[getter]
@@ -100,13 +131,23 @@ impl PangramFacts {
     }
 
     #[getter]
-    fn around_gap(&self) -> (&str, &str) {
-        (&self.0.before, &self.0.after)
+    fn before(&self) -> &str {
+        &self.0.before
     }
 
     #[getter]
-    fn shown(&self) -> Option<(&str, bool)> {
-        self.0.shown.as_ref().map(|(word, is_first)| (word.as_str(), *is_first))
+    fn after(&self) -> &str {
+        &self.0.after
+    }
+
+    #[getter]
+    fn shown(&self) -> Option<&str> {
+        self.0.shown.as_ref().map(|shown| shown.word.as_str())
+    }
+
+    #[getter]
+    fn shown_first(&self) -> bool {
+        self.0.shown.is_some_and(|shown| shown.is_first)
     }
 
     #[getter]
@@ -125,14 +166,33 @@ impl PangramFacts {
     }
 
     #[getter]
-    fn row_form(&self) -> (&str, usize, bool) {
-        let style = &self.0.style;
-        (style.operator, style.operator_place, style.plain_first)
+    fn operator(&self) -> &str {
+        self.0.style.operator
     }
 
     #[getter]
-    fn row_sum(&self) -> (usize, usize, usize) {
-        self.0.style.row_sum
+    fn operator_place(&self) -> usize {
+        self.0.style.operator_place
+    }
+
+    #[getter]
+    fn plain_first(&self) -> bool {
+        self.0.style.plain_first
+    }
+
+    #[getter]
+    fn factor(&self) -> usize {
+        self.0.style.factor
+    }
+
+    #[getter]
+    fn offset(&self) -> usize {
+        self.0.style.offset
+    }
+
+    #[getter]
+    fn modulus(&self) -> usize {
+        self.0.style.modulus
     }
 
     #[getter]

@@ -35,17 +35,39 @@ impl WordSet {
     }
 
     pub fn choose(self, random: &mut Random) -> Option<usize> {
-        let counts = self.0.map(|block| block.count_ones() as usize);
-        let mut skip = random.below(counts.iter().sum());
-        for (index, (block, count)) in self.0.into_iter().zip(counts).enumerate() {
-            if skip < count {
-                let rest = (0..skip).fold(block, |bits, _| bits & (bits - 1));
-                return Some(index * 64 + rest.trailing_zeros() as usize);
-            }
-            skip -= count;
-        }
-        None
+        let [first, second, third, fourth] = self.0.map(|block| block.count_ones() as usize);
+        let before = [0, first, first + second, first + second + third];
+        let total = before[3] + fourth;
+        let skip = random.below(total);
+        // Counting, not searching, avoids branches that cannot be predicted.
+        let block = before[1..].iter().filter(|&&count| count <= skip).count();
+        (total > 0).then(|| 64 * block + nth_bit(self.0[block], skip - before[block]))
     }
+}
+
+/// For each byte, the places of its set bits.
+static BITS_OF_BYTE: [[u8; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut entry = 0;
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
+        entry += 1;
+    }
+    table
+};
+
+/// The place of the set bit that has `n` set bits below it, by Vigna's broadword selection.
+fn nth_bit(bits: u64, n: usize) -> usize {
+    const ONES: u64 = u64::MAX / 255;
+    let pairs = bits - (bits >> 1 & (0x55 * ONES));
+    let nibbles = (pairs & (0x33 * ONES)) + (pairs >> 2 & (0x33 * ONES));
+    // Each byte holds the number of set bits in it and in the bytes below.
+    let totals = ((nibbles + (nibbles >> 4)) & (0x0F * ONES)).wrapping_mul(ONES);
+    let passed = (((n as u64 | 0x80) * ONES) - totals) >> 7 & ONES;
+    let shift = 8 * (passed.wrapping_mul(ONES) >> 56) as usize;
+    let below = (totals << 8 >> shift) as u8;
+    shift + usize::from(BITS_OF_BYTE[usize::from((bits >> shift) as u8)][n - usize::from(below)])
 }
 
 impl BitAnd for WordSet {
@@ -97,6 +119,8 @@ pub struct Slot {
     pub place: usize,
     pub class: usize,
     pub pool: WordSet,
+    /// The letters that every word of the first `pool` holds, such as the l and y of adverbs.
+    pub unavoidable: Letters,
 }
 
 #[derive(Default)]
@@ -175,7 +199,9 @@ fn read_template(line: &str, classes: &[Class]) -> Template {
                 "an" => after_an,
                 _ => all,
             };
-            let slot = Slot { place, class, pool };
+            let in_all = (0..26).filter(|&rank| (pool - classes[class].with[rank]).is_empty());
+            let unavoidable = in_all.map(Letters::of_rank).collect();
+            let slot = Slot { place, class, pool, unavoidable };
             template.slots.push(slot);
             template.gaps.extend(classes[class].is_content().then_some(slot));
         }
@@ -226,6 +252,17 @@ mod tests {
             let class = &LEXICON.classes[slot.class];
             for word in class.words.iter().filter(|_| slot.pool != class.all).map(Word::as_str) {
                 assert!(!misleading.iter().any(|start| word.starts_with(start)), "{word}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_nth_bit_is_found_in_any_block() {
+        let random = &mut Random::new(1);
+        let drawn = (0..500).map(|_| u64::from(random.next_u32()) << random.below(33));
+        for bits in drawn.chain([1, 1 << 63, u64::MAX]) {
+            for (n, place) in (0..64).filter(|place| bits >> place & 1 == 1).enumerate() {
+                assert_eq!(nth_bit(bits, n), place);
             }
         }
     }

@@ -6,6 +6,7 @@
 mod draft;
 mod features;
 mod fixed;
+mod layout;
 mod lexicon;
 mod puzzle;
 mod reading;
@@ -35,6 +36,8 @@ enum Stream {
     Table,
     Tokens,
     Rows,
+    Placement,
+    Layout,
 }
 
 impl Stream {

@@ -38,9 +38,9 @@ impl Stretch {
     }
 
     /// The pieces of all the ways to cut the whole text into `entries`, or `None` if there is none.
-    pub fn pieces<'a>(
+    pub fn pieces(
         &self,
-        entries: impl Iterator<Item = &'a Phrase>,
+        entries: impl Iterator<Item = Phrase>,
         interrupt: &Interrupt,
     ) -> Result<Option<Vec<Piece>>> {
         let mut pieces = self.occurrences(entries, interrupt)?;
@@ -58,9 +58,9 @@ impl Stretch {
         Ok(reached[length].then_some(pieces))
     }
 
-    fn occurrences<'a>(
+    fn occurrences(
         &self,
-        entries: impl Iterator<Item = &'a Phrase>,
+        entries: impl Iterator<Item = Phrase>,
         interrupt: &Interrupt,
     ) -> Result<Vec<Piece>> {
         // For each letter, a chain through the places where a word could start with it.
@@ -76,7 +76,7 @@ impl Stretch {
             interrupt.check(ROW_WORK)?;
             let last = last_start[usize::from(entry.first.bytes()[0] - b'a')];
             for start in std::iter::successors(last, |&start| earlier_start[start]) {
-                pieces.extend(self.end_of(entry, start).map(|end| Piece { start, end, row }));
+                pieces.extend(self.end_of(&entry, start).map(|end| Piece { start, end, row }));
             }
         }
         Ok(pieces)
@@ -98,7 +98,7 @@ mod tests {
     fn rows_used(tokens: &[&str], spelling: &[usize], spaced: bool) -> Vec<usize> {
         let phrases = tokens.iter().map(|text| Phrase::single(Word::parse(text).unwrap()));
         let rows: Vec<_> = phrases.map(|token| Row { plain: token, token }).collect();
-        let tokens = rows.iter().map(|row| &row.token);
+        let tokens = rows.iter().map(|row| row.token);
         let pieces = Stretch::new(&rows, spelling, spaced).pieces(tokens, &Interrupt::never());
         pieces.unwrap().unwrap().iter().map(|piece| piece.row).collect()
     }

@@ -48,6 +48,11 @@ fn try_draft(count: usize, shape: &mut Random, random: &mut Random) -> Option<Dr
             slot.pool = slot.pool - holding_both(class_of(slot), candidate.key);
         }
     }
+    // Each attempt has its own random numbers, so one that must fail can end at once.
+    let has_words = |slot| candidates.iter().all(|it| !without_key(slot, it.key).is_empty());
+    if !slots.iter().all(has_words) {
+        return None;
+    }
     let mut filler = Filler::new(template, gap.place, slots);
     let fillings = candidates.iter().map(|candidate| filler.fill(candidate, random));
     Some(Draft { fillings: fillings.collect::<Option<_>>()?, peers: &class_of(&gap).words })
@@ -61,6 +66,10 @@ fn holding_both(class: &Class, [one, other]: [usize; 2]) -> WordSet {
     class.with[one] & class.with[other]
 }
 
+fn without_key(slot: &Slot, [one, other]: [usize; 2]) -> WordSet {
+    slot.pool - class_of(slot).with[one] - class_of(slot).with[other]
+}
+
 fn draw_candidates(
     template: &Template,
     gap: Slot,
@@ -69,6 +78,8 @@ fn draw_candidates(
 ) -> Option<Vec<Candidate>> {
     let class = class_of(&gap);
     let (mut pool, mut drawn) = (gap.pool, WordSet::default());
+    let others = template.slots.iter().filter(|slot| slot.place != gap.place);
+    let unavoidable: Letters = others.map(|slot| slot.unavoidable).collect();
     let mut candidates = Vec::with_capacity(count);
     while candidates.len() < count {
         let place = pool.choose(random)?;
@@ -76,6 +87,10 @@ fn draw_candidates(
         let word = class.words[place];
         let key = draw_key(word.letters() - template.fixed_letters - Letters::VOWELS, random);
         if let Some(key) = key.filter(|&key| (holding_both(class, key) & drawn).is_empty()) {
+            // Most attempts end here: no sentence of the template can lack this key.
+            if key.iter().any(|&rank| unavoidable.covers(Letters::of_rank(rank))) {
+                return None;
+            }
             pool = pool - holding_both(class, key);
             drawn.insert(place);
             candidates.push(Candidate { word, key });
@@ -85,10 +100,13 @@ fn draw_candidates(
 }
 
 fn draw_key(letters: Letters, random: &mut Random) -> Option<[usize; 2]> {
-    let choices = letters.ranks().take(KEY_CHOICES).count();
-    let one = letters.ranks().nth(random.below(choices))?;
-    let other = (letters - Letters::of_rank(one)).ranks().nth(random.below(choices - 1))?;
-    Some([one, other])
+    let mut ranks = letters.ranks();
+    let rarest: [_; KEY_CHOICES] = std::array::from_fn(|_| ranks.next());
+    let choices = rarest.iter().flatten().count();
+    let first = random.below(choices);
+    let one = rarest[first]?;
+    let second = random.below(choices - 1);
+    Some([one, rarest[second + usize::from(second >= first)]?])
 }
 
 /// Fills one template again and again, and remembers the words that it has used.
@@ -112,13 +130,7 @@ impl Filler {
     fn fill(&mut self, candidate: &Candidate, random: &mut Random) -> Option<Filling> {
         let mut slots = self.slots.clone();
         let needed = Letters::ALL - candidate.word.letters() - self.template.fixed_letters;
-        for slot in &mut slots {
-            let with = &class_of(slot).with;
-            slot.pool = slot.pool - with[candidate.key[0]] - with[candidate.key[1]];
-        }
-        if slots.iter().any(|slot| slot.pool.is_empty()) {
-            return None;
-        }
+        slots.iter_mut().for_each(|slot| slot.pool = without_key(slot, candidate.key));
         (0..TRIES_A_FILLING).find_map(|_| self.try_cover(&slots, needed, random))?;
 
         let template = self.template.words.iter();

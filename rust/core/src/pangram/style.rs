@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use super::features::{Feature, Features};
+use super::layout::{Entry, Layout};
 use super::table::{ROW_WORK, Row};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
@@ -24,7 +25,9 @@ pub struct Style {
     /// Whether the plain entry is first: in every row, or in those whose sum is even.
     pub plain_first: bool,
     /// The sum for row n is (factor × n + offset) mod modulus.
-    pub row_sum: (usize, usize, usize),
+    pub factor: usize,
+    pub offset: usize,
+    pub modulus: usize,
     /// How far the sentence's letters are rotated. `None` writes them in binary.
     pub rotation: Option<usize>,
     /// How far the whole prompt is shifted.
@@ -40,7 +43,9 @@ impl Style {
             operator: OPERATORS[random.below(OPERATORS.len())],
             operator_place: random.below(3),
             plain_first: random.chance(0.5),
-            row_sum: (random.between(2, modulus - 1), random.between(1, modulus - 1), modulus),
+            factor: random.between(2, modulus - 1),
+            offset: random.between(1, modulus - 1),
+            modulus,
             rotation: random.chance(0.5).then(|| random.between(1, 25)),
             shift: random.between(1, 25),
             ranks: std::array::from_fn(|rank| rank as u8),
@@ -49,18 +54,23 @@ impl Style {
         style
     }
 
-    /// One line a row.
+    /// One line a row, with a blank one between blocks. Numbers run on from block to block.
     pub(super) fn table_text(
         &self,
         rows: &[Row],
+        layout: &Layout,
         features: Features,
         random: &mut Random,
         interrupt: &Interrupt,
     ) -> Result<String> {
-        let (factor, offset, modulus) = self.row_sum;
+        let Self { factor, offset, modulus, .. } = *self;
         let mut text = Vec::with_capacity(32 * rows.len());
-        for (number, row) in (1..).zip(rows) {
-            interrupt.check(ROW_WORK)?;
+        let (mut number, mut block) = (0, 0);
+        layout.try_each_line(rows, |line| {
+            number += 1;
+            if std::mem::replace(&mut block, line.block) != line.block {
+                text.push(b'\n');
+            }
             let mut plain_first = self.plain_first;
             if features.has(Feature::RowSum) {
                 plain_first ^= (factor * number + offset) % modulus % 2 == 1;
@@ -72,7 +82,7 @@ impl Style {
                 separator = SEPARATORS[random.below(SEPARATORS.len())];
                 ending = ENDINGS[random.below(ENDINGS.len())];
             }
-            let mut parts = [Some(&row.plain), Some(&row.token), None];
+            let mut parts = [Some(line.plain), Some(line.token), None];
             if !plain_first {
                 parts.swap(0, 1);
             }
@@ -80,7 +90,10 @@ impl Style {
             for (part, after) in parts.into_iter().zip([separator, separator, ending]) {
                 if let Some(entry) = part {
                     text.push(quote);
-                    entry.write(&mut text);
+                    match entry {
+                        Entry::Words(phrase) => phrase.write(&mut text),
+                        Entry::Punctuation(marks) => text.extend_from_slice(marks.as_bytes()),
+                    }
                     text.push(quote);
                 } else {
                     text.extend_from_slice(self.operator.as_bytes());
@@ -88,7 +101,8 @@ impl Style {
                 text.extend_from_slice(after.as_bytes());
             }
             text.push(b'\n');
-        }
+            interrupt.check(ROW_WORK)
+        })?;
         text.pop();
         String::from_utf8(text).map_err(|error| Error::Generation(error.to_string()))
     }

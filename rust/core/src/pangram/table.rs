@@ -36,6 +36,8 @@ pub struct Table {
     pub contenders: usize,
     /// One for each filling.
     pub spellings: Vec<Spelling>,
+    /// Where words go through the table twice: for each row, the word that lies between its sides.
+    pub links: Vec<Word>,
     pub supply: Supply,
     features: Features,
     pairs: usize,
@@ -58,6 +60,7 @@ impl Table {
             rows: Vec::with_capacity(capacity),
             contenders: 0,
             spellings: Vec::new(),
+            links: Vec::new(),
             supply: Supply::new(gaps, capacity, Stream::Supply.random(seed)),
             features,
             pairs: 0,
@@ -77,6 +80,22 @@ impl Table {
         table.add_fresh(settings.number - listed, interrupt)?;
         table.add_fresh((copies - 1) * table.rows.len(), interrupt)?;
         Ok(table)
+    }
+
+    /// A link is a new word that fills no gap, so it brings no answer and starts no other token.
+    pub fn add_links(&mut self, interrupt: &Interrupt) -> Result<()> {
+        let link = |_| interrupt.check(ROW_WORK).map(|()| self.supply.fresh());
+        self.links = (0..self.rows.len()).map(link).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    /// Two rows for each that has a link: one to the link, and one on from it.
+    pub fn halves(&self) -> Vec<Row> {
+        let halves = |(row, &link): (&Row, &Word)| {
+            let link = Phrase::single(link);
+            [Row { token: link, ..*row }, Row { plain: link, ..*row }]
+        };
+        self.rows.iter().zip(&self.links).flat_map(halves).collect()
     }
 
     fn add_contenders(&mut self, draft: &Draft, candidates: usize) -> Result<()> {

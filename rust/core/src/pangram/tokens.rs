@@ -22,10 +22,12 @@ pub struct Shared {
 /// Gives each row the word of another as its token.
 ///
 /// Tokens are the table's own words, so a row does not show its direction. Each starts with a
-/// word that starts no other (the shared word apart), so a spaced sentence has one decoding.
+/// telling word, which starts no other (the shared word apart), so a spaced sentence has one
+/// decoding. Where `telling_first` is false, each ends with that word, to the same effect.
 pub fn deal(
     table: &mut Table,
     features: Features,
+    telling_first: Option<bool>,
     random: &mut Random,
     interrupt: &Interrupt,
 ) -> Result<Option<Shared>> {
@@ -49,14 +51,20 @@ pub fn deal(
             }
         }
     }
-    if !features.has(Feature::PartialGap) {
-        return Ok(None);
+    let shared = features.has(Feature::PartialGap).then(|| Shared {
+        word: supply.fresh(),
+        is_first: telling_first.map_or(random.chance(0.5), |telling_first| !telling_first),
+    });
+    for (place, Row { token, .. }) in rows.iter_mut().enumerate() {
+        match (shared.filter(|_| place < *contenders), &mut token.second) {
+            (Some(shared), _) => *token = shared.with(token.first),
+            (None, Some(second)) if telling_first == Some(false) => {
+                std::mem::swap(&mut token.first, second);
+            }
+            _ => {}
+        }
     }
-    let shared = Shared { word: supply.fresh(), is_first: random.chance(0.5) };
-    for row in &mut rows[..*contenders] {
-        row.token = shared.with(row.token.first);
-    }
-    Ok(Some(shared))
+    Ok(shared)
 }
 
 impl Shared {
@@ -99,7 +107,10 @@ pub fn repair(
         }
         for row in faulty {
             let word = table.supply.made_up();
-            let token = &mut table.rows[row].token;
+            let Some(Row { token, .. }) = table.rows.get_mut(row) else {
+                table.links[row - table.rows.len()] = word;
+                continue;
+            };
             match shared.filter(|_| row < table.contenders) {
                 Some(shared) => *token = shared.with(word),
                 None => token.first = word,
@@ -118,11 +129,16 @@ fn swap_tokens(rows: &mut [Row], one: usize, other: usize) {
     }
 }
 
-/// The rows whose tokens let the sentence be cut in another way.
+/// One side of every row, and after those the links, which stand on both sides.
+fn column(table: &Table, side: fn(&Row) -> Phrase) -> impl Iterator<Item = Phrase> {
+    table.rows.iter().map(side).chain(table.links.iter().copied().map(Phrase::single))
+}
+
+/// The places in the tokens' `column` that let the sentence be cut in another way.
 fn intruders(table: &Table, stretches: &[Stretch], interrupt: &Interrupt) -> Result<Vec<usize>> {
     let mut rows = Vec::new();
     for stretch in stretches {
-        let pieces = stretch.pieces(table.rows.iter().map(|row| &row.token), interrupt)?;
+        let pieces = stretch.pieces(column(table, |row| row.token), interrupt)?;
         let stray = pieces.iter().flatten().filter(|piece| !stretch.meant.contains(piece));
         rows.extend(stray.map(|piece| piece.row));
     }
@@ -133,11 +149,14 @@ fn intruders(table: &Table, stretches: &[Stretch], interrupt: &Interrupt) -> Res
 fn answers_backwards(table: &Table, stretches: &[Stretch], interrupt: &Interrupt) -> Result<bool> {
     let mut missing = Letters::ALL;
     for stretch in stretches {
-        let Some(pieces) = stretch.pieces(table.rows.iter().map(|row| &row.plain), interrupt)?
-        else {
+        let Some(pieces) = stretch.pieces(column(table, |row| row.plain), interrupt)? else {
             return Ok(false);
         };
-        missing = missing - pieces.iter().map(|p| table.rows[p.row].token.letters()).collect();
+        for piece in pieces {
+            // Where a link leads is not followed up: it counts as a risk.
+            let Some(row) = table.rows.get(piece.row) else { return Ok(true) };
+            missing = missing - row.token.letters();
+        }
     }
-    Ok(table.rows.iter().any(|row| row.token.letters().covers(missing)))
+    Ok(column(table, |row| row.token).any(|token| token.letters().covers(missing)))
 }
