@@ -26,8 +26,19 @@ __all__ = [
     "MazeStep",
     "MazeWalk",
     "MovePhrases",
+    "PacmanBrief",
+    "PacmanConstruction",
+    "PacmanDesign",
+    "PacmanDesigner",
+    "PacmanFault",
+    "PacmanGame",
+    "PacmanGenerator",
+    "PacmanRound",
+    "PacmanSearch",
+    "PacmanSolved",
     "PangramFacts",
     "PangramGenerator",
+    "PangramRow",
     "Picker",
     "PiecePhrases",
     "PieceTraits",
@@ -44,12 +55,10 @@ __all__ = [
     "object_members",
     "offers_choice",
     "own_words",
-    "pacman_check",
-    "pacman_design",
-    "pacman_generate",
     "pacman_replay",
+    "pacman_search",
     "pacman_solve",
-    "pacman_validate",
+    "pacman_walk",
     "pangram_check",
     "pangram_words",
     "parse_cell_name",
@@ -395,29 +404,136 @@ class TrackWording:
 
 PACMAN_MAX_SIDE: int
 
-def pacman_validate(options: tuple[int, int, int, int, float, float]) -> None:
-    """Refuse pieces that do not fit. `options`: rows, cols, ghosts, pellets, braid, dot density."""
+@final
+class PacmanGenerator:
+    """Makes the boards of `pacman-path`. It refuses pieces that do not fit."""
 
-def pacman_generate(
-    options: tuple[int, int, int, int, float, float], seed: int
-) -> tuple[str, str, int, int]:
-    """A board, its best route, the food on that route and the food on the board."""
+    revision: Final[int]
+    def __new__(
+        cls,
+        *,
+        revision: int,
+        rows: int,
+        cols: int,
+        ghosts: int,
+        pellets: int,
+        braid: float,
+        dot_density: float,
+        deceptive: bool,
+    ) -> PacmanGenerator: ...
+    def board(self, seed: int) -> PacmanSolved: ...
 
-def pacman_solve(board: str) -> tuple[str, str, int, int]:
-    """As `pacman_generate`, for a user's board, which comes back without its margins."""
+@final
+class PacmanSolved:
+    """A board without margins, its best route, and the dots on each. A pellet is a dot."""
 
-def pacman_replay(board: str, moves: str) -> tuple[str, int, tuple[int, int], int, int, int]:
-    """The ending, moves made, last cell, food eaten, food on the board and shortest length."""
+    text: Final[str]
+    moves: Final[str]
+    dots_eaten: Final[int]
+    dots: Final[int]
 
-def pacman_design(
-    rows: int | None, cols: int | None, seed: int
-) -> tuple[str, int, int, tuple[int, int, int, int], int]:
-    """A board, its rows and columns, its `strict` for `pacman_check`, and its wall percentage."""
+@final
+class PacmanSearch:
+    """How the best route is found. Cells are written `(row,column)`, counted from 1."""
 
-def pacman_check(
-    board: str, rows: int, cols: int, strict: tuple[int, int, int, int] | None
-) -> list[tuple[str, str]]:
-    """Each failed check and why. `strict`: ghosts, pellets, fewest moves, fewest inner walls."""
+    start: Final[str]
+    cherry: Final[str]
+    layers: Final[str]
+    """A line for each distance: its cells, each with the move that enters it and the dots."""
+    back: Final[str]
+    moves: Final[str]
+
+@final
+class PacmanGame:
+    """What moves did on a board."""
+
+    moves: Final[str]
+    ending: Final[Literal["cherry", "wall", "ghost", "edge", "short"]]
+    made: Final[int]
+    """The safe moves, which leave Pac-Man at `row` and `col`, counted from 1."""
+    direct: Final[int]
+    """The leading moves that each shortened the safe distance to the cherry."""
+    row: Final[int]
+    col: Final[int]
+    dots_eaten: Final[int]
+    dots: Final[int]
+    shortest: Final[int]
+
+def pacman_solve(board: str) -> PacmanSolved: ...
+def pacman_search(board: str) -> PacmanSearch: ...
+def pacman_replay(board: str, moves: str) -> PacmanGame: ...
+def pacman_walk(board: str, habit: str, erase_loops: bool) -> str:
+    """The moves of the `left hand`, the `right hand` or the `greedy walk`."""
+
+@final
+class PacmanDesigner:
+    """Makes the items of `pacman-build`. A side that is None is drawn."""
+
+    revision: Final[int]
+    def __new__(
+        cls, *, revision: int, rows: int | None, cols: int | None, exact: bool
+    ) -> PacmanDesigner: ...
+    def design(self, seed: int) -> PacmanDesign: ...
+
+@final
+class PacmanDesign:
+    """A board, and requirements that it meets."""
+
+    board: Final[str]
+    rows: Final[int]
+    cols: Final[int]
+    ghosts: Final[int]
+    pellets: Final[int]
+    route: Final[int]
+    """The shortest route's moves: exactly, where cells are `given`, and else at least."""
+    min_walls: Final[int]
+    wall_percent: Final[int]
+    given: Final[str | None]
+
+@final
+class PacmanBrief:
+    """What an item of `pacman-build` asks."""
+
+    is_strict: Final[bool]
+    def __new__(cls, rows: int, cols: int) -> PacmanBrief: ...
+    def requiring(
+        self, *, ghosts: int, pellets: int, route: int, min_walls: int, given: str | None
+    ) -> PacmanBrief: ...
+    def check(self, board: str) -> list[PacmanFault]: ...
+    def construct(self) -> PacmanConstruction: ...
+
+@final
+class PacmanFault:
+    """Why a check failed: the key of a sentence in the catalogues, and its placeholders."""
+
+    check: Final[str]
+    reason: Final[str]
+    values: Final[dict[str, str]]
+
+@final
+class PacmanConstruction:
+    """The steps from a brief to a board. Cells are written as in `PacmanSearch`."""
+
+    rounds: Final[list[PacmanRound]]
+    """Without any, the route is a snake."""
+    along_rows: Final[bool]
+    route: Final[str]
+    branches: Final[list[str]]
+    pellets: Final[str]
+    ghosts: Final[str]
+    board: Final[str]
+    layers: Final[str]
+    """Of the search that checks the board, in which the cherry is `length` moves away."""
+    length: Final[int]
+
+@final
+class PacmanRound:
+    """A search after adding `walls`, and the cells of the `shortest` routes that it finds."""
+
+    walls: Final[str]
+    layers: Final[str]
+    length: Final[int]
+    shortest: Final[str]
 
 # Pangrams
 
@@ -435,9 +551,11 @@ def pangram_words(count: int, seed: int) -> list[str]:
 class PangramGenerator:
     """`pangrams` and `words` have one entry a line, and may be empty."""
 
+    revision: Final[int]
     def __new__(
         cls,
         *,
+        revision: int,
         classic: bool,
         pangrams: str,
         level: int,
@@ -452,29 +570,46 @@ class PangramGenerator:
     def facts(self, seed: int) -> PangramFacts: ...
 
 @final
+class PangramRow:
+    number: Final[int]
+    plain: Final[str]
+    token: Final[str]
+
+@final
 class PangramFacts:
     """One puzzle in no language. Every read converts its value anew."""
 
     features: Final[int]
     """The bits that acted."""
     table: Final[str]
-    rows: Final[list[tuple[str, str]]]
-    """Each row's plain entry and token, in the table's order."""
+    """With a blank line between its blocks."""
+    rows: Final[list[PangramRow]]
+    """As printed, without the redundant ones."""
+    token_of: Final[dict[str, str]]
+    """For each plain entry, the token that stands for it in a sentence."""
+    contenders: Final[list[str]]
+    """The tokens that could be right until the sentence is decoded."""
     sentence: Final[str]
     word: Final[str]
-    around_gap: Final[tuple[str, str]]
-    """The tokens before and after the gap."""
-    shown: Final[tuple[str, bool] | None]
-    """The word of the answer's token that stays in view, and whether it is the first."""
+    before: Final[str]
+    after: Final[str]
+    """The tokens on each side of the gap."""
+    shown: Final[str | None]
+    """The word of the answer's token that stays in view."""
+    shown_first: Final[bool]
     accepted: Final[list[str]]
     """Every right token. The first is that of `word`."""
     planted: Final[str]
     spare: Final[list[str]]
     """Words that are not in the table, as tokens for the instructions."""
-    row_form: Final[tuple[str, int, bool]]
-    """The operator, the entries before it, and whether plain is first (where the sum is even)."""
-    row_sum: Final[tuple[int, int, int]]
-    """The factor, the offset and the modulus."""
+    operator: Final[str]
+    operator_place: Final[int]
+    """How many of a row's entries stand before the operator."""
+    plain_first: Final[bool]
+    """In every row, or in those for which (factor × number + offset) mod modulus is even."""
+    factor: Final[int]
+    offset: Final[int]
+    modulus: Final[int]
     rotation: Final[int | None]
     """None for binary."""
     shift: Final[int]

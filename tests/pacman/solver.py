@@ -62,6 +62,14 @@ def every_route(rows):
     return list(extend("", [find(cells, "P")]))
 
 
+def layers(cells):
+    """The cells at each distance from Pac-Man."""
+    found = {}
+    for cell, route in routes_from_pacman(cells).items():
+        found.setdefault(len(route), set()).add(cell)
+    return found
+
+
 def has_loop(rows):
     cells = cells_of(rows, without="#")
     return sum(1 for cell in cells for _ in neighbours(cells, cell)) // 2 >= len(cells)

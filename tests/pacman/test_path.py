@@ -22,22 +22,24 @@ def block(text):
 
 
 @pytest.mark.parametrize(
-    ("moves", "validity", "dots", "efficiency", "correct"),
+    ("moves", "validity", "dots", "efficiency", "progress"),
     [
-        (BEST, 1, 6 / 8, 1, True),
-        ("RL" + BEST, 1, 7 / 8, 8 / 10, False),
-        ("RLRL" + BEST, 1, 7 / 8, 8 / 12, False),
-        (BEST + "L", 1, 6 / 8, 8 / 9, False),
-        (BEST + "UUUU", 1, 6 / 8, 8 / 12, False),
-        ("RRRR", 0, 0, 0, False),
-        ("U" + BEST, 0, 0, 0, False),
-        (BEST[:-1], 0, 0, 0, False),
+        (BEST, 1, 6 / 8, 1, 1),
+        ("RL" + BEST, 1, 7 / 8, 8 / 10, 0),
+        ("RLRL" + BEST, 1, 7 / 8, 8 / 12, 0),
+        (BEST + "L", 1, 6 / 8, 8 / 9, 8 / 9),
+        (BEST + "UUUU", 1, 6 / 8, 8 / 12, 8 / 12),
+        ("DDRLRRRRUU", 1, 6 / 8, 8 / 10, 3 / 10),
+        ("DDRU" + BEST, 0, 0, 0, 3 / 8),
+        ("RRRR", 0, 0, 0, 0),
+        ("U" + BEST, 0, 0, 0, 0),
+        (BEST[:-1], 0, 0, 0, 7 / 8),
     ],
 )
-def test_metrics_and_their_weights(moves, validity, dots, efficiency, correct):
-    score = score_route(BOARD, block(moves))
+def test_metrics_and_their_weights(moves, validity, dots, efficiency, progress):
+    score, correct = score_route(BOARD, block(moves)), progress == 1
     assert score.metrics == {
-        "progress": correct,
+        "progress": progress,
         "validity": validity,
         "dots": dots,
         "efficiency": efficiency,

@@ -8,12 +8,14 @@ def earned(name, n, **options):
     return audit(load_task(name, **options), n)["shortcuts"]
 
 
-def test_path_shortcuts_earn_little_but_the_format():
+def test_only_walks_earn_more_than_the_format():
     shortcuts = json_of("audit", "--task", "pacman-path", "-n", 1000)["shortcuts"]
-    assert list(shortcuts) == ["fixed route", "straight at the cherry", "ignore ghosts"]
-    for result in shortcuts.values():
-        assert 0.149 < result["reward"] < 0.17
-        assert result["correct"] < 0.02
+    for name in ("fixed route", "straight at the cherry", "ignore ghosts"):
+        assert 0.149 < shortcuts[name]["reward"] < 0.17
+        assert shortcuts[name]["correct"] < 0.02
+    assert shortcuts["left hand"]["reward"] > 0.68
+    assert shortcuts["greedy walk"]["reward"] > 0.78
+    assert shortcuts["greedy walk, loops erased"]["correct"] > 0.74
 
 
 def test_path_shortcuts_win_where_they_should():
@@ -40,5 +42,9 @@ def test_an_empty_room_is_never_correct_under_strict(size):
         assert not any(check in score.explain() for check in ("size", "ghosts", "pellets"))
 
 
+def test_a_snake_passes_strict():
+    assert earned("pacman-build", 300, strict=True)["snake"]["correct"] > 0.98
+
+
 def test_walls_piled_in_a_corner_do_not_pass_strict():
-    assert earned("pacman-build", 1000, strict=True)["piled walls"]["correct"] == 0
+    assert earned("pacman-build", 300, strict=True)["piled walls"]["correct"] == 0

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from maze_test import _core
 from maze_test._util.files import STDIN, read_text
@@ -19,19 +18,15 @@ _FILE_NAME = re.compile(r"[^#\r\n]+\.[a-z]{2,4}")
 _MOST_CHARACTERS = 4 * _core.PACMAN_MAX_SIDE**2
 
 
-class Solved(NamedTuple):
-    """A board without margins, its best route, and the dots on each. A pellet is a dot."""
-
-    text: str
-    moves: str
-    dots_eaten: int
-    dots: int
-
-
 def plain_text(text: str) -> str:
     """With one kind of line end, and without the lone surrogates that the core cannot take."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def find_symbol(rows: Sequence[str], symbol: str) -> tuple[int, int]:
+    """Its first row and column, counted from 0."""
+    return divmod("".join(rows).index(symbol), len(rows[0]))
 
 
 def board_text(board: object) -> str:
@@ -52,7 +47,7 @@ def _file_text(path: str) -> str:
         raise OptionError(str(error)) from None
 
 
-def solve_board(board: object) -> Solved:
+def solve_board(board: object) -> _core.PacmanSolved:
     """Read and solve a `BoardSource`."""
     if isinstance(board, os.PathLike):
         return solve_file(os.fspath(board))
@@ -60,10 +55,10 @@ def solve_board(board: object) -> Solved:
     if _FILE_NAME.fullmatch(text):
         raise OptionError(f"{describe(text)} is not a board: give a file as a pathlib.Path")
     # Fences are blanked, not removed, so that a message has the text's own line number.
-    return Solved(*_core.pacman_solve(FENCE.sub("", plain_text(text).lstrip("\ufeff"))))
+    return _core.pacman_solve(FENCE.sub("", plain_text(text).lstrip("\ufeff")))
 
 
-def solve_file(path: str) -> Solved:
+def solve_file(path: str) -> _core.PacmanSolved:
     text = _file_text(path)
     try:
         return solve_board(text)

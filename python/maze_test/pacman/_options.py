@@ -33,8 +33,14 @@ GENERATION_OPTIONS = (
     Option("pellets", _PIECES, 1, "the number of power pellets"),
     Option("braid", Number(0, 1), 0.6, "the chance that a dead end is opened into a loop"),
     Option("dot_density", Number(0, 1), 1.0, "the chance that a free cell has a dot"),
+    Option(
+        "deceptive",
+        Switch(),
+        False,
+        "only boards on which a hand on the wall and a greedy walk miss the shortest route",
+        later=True,
+    ),
 )
-"""In the order in which the core takes them."""
 
 PATH_OPTIONS = OptionSet(
     *GENERATION_OPTIONS,
@@ -45,5 +51,12 @@ BUILD_OPTIONS = OptionSet(
     Option("rows", _SIDE, None, "the board's height (default: drawn per item, from 7 to 21)"),
     Option("cols", _SIDE, None, "the board's width (default: drawn per item, from 7 to 21)"),
     Option("strict", Switch(), False, "add requirements that an empty room cannot meet"),
+    Option(
+        "exact",
+        Switch(),
+        False,
+        "strict, with given cells and a route of an exact length, which no fixed pattern meets",
+        later=True,
+    ),
     _LANGUAGE,
 )

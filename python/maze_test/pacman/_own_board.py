@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from maze_test._core import PACMAN_MAX_SIDE
+from maze_test._core import PACMAN_MAX_SIDE, PacmanBrief
 from maze_test.pacman._boards import BoardSource, board_text, solve_board
 from maze_test.pacman._build import score_drawing
 from maze_test.pacman._path import score_moves
 from maze_test.pacman._prompts import LANGUAGES, path_prompt
+from maze_test.pacman._task import PathTask
 from maze_test.task import Reader, Score, reply_text
 from maze_test.task.options import READER, Integer, Option
 
@@ -25,8 +26,9 @@ def solve(board: BoardSource) -> str:
 def score_route(board: BoardSource, reply: str | None, *, reader: Reader = "lenient") -> Score:
     """Score a reply as `pacman-path` would on this board."""
     text = solve_board(board).text
-    prompts = "\n".join(path_prompt(text, language) for language in LANGUAGES)
-    return score_moves(text, reply_text(reply), prompts, READER.check(reader) == "strict")
+    revision = PathTask.latest_revision
+    prompts = "\n".join(path_prompt(text, language, revision) for language in LANGUAGES)
+    return score_moves(text, reply_text(reply), prompts, READER.check(reader) == "strict", "en")
 
 
 def check_board(
@@ -35,4 +37,4 @@ def check_board(
     """Score a drawn board, or a reply that holds one, as `pacman-build` would at this size."""
     rows, cols = _SIDE.check(rows, "rows"), _SIDE.check(cols, "cols")
     reply = "" if text is None else board_text(text)
-    return score_drawing(rows, cols, None, reply, "", READER.check(reader) == "strict")
+    return score_drawing(PacmanBrief(rows, cols), reply, "", READER.check(reader) == "strict", "en")

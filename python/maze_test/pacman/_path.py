@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
-from maze_test import _core
+from maze_test._core import PacmanGame, PacmanSolved, pacman_replay
+from maze_test.pacman._prompts import CATALOGUES
 from maze_test.replies import read_route
 from maze_test.task import Diagnosis, Score
 
@@ -14,52 +15,41 @@ WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
 _STEPS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
 
 
-class Game(NamedTuple):
-    """What moves did on a board. Cells are (row, column), counted from 1."""
-
-    moves: str
-    ending: str
-    """`cherry`; `wall`, `ghost` or `edge`, which the next move hit; or `short`."""
-    made: int
-    cell: tuple[int, int]
-    """Where Pac-Man stands after the `made` safe moves."""
-    dots_eaten: int
-    dots: int
-    shortest: int
-
-
-def play(board: str, moves: str) -> Game:
-    return Game(moves, *_core.pacman_replay(board, moves))
-
-
-def reference_reward(dots_eaten: int, dots: int) -> float:
+def reference_reward(solved: PacmanSolved) -> float:
     """What a shortest safe route earns in a clean block."""
-    return _reward(1.0, dots_eaten / dots if dots else 1.0, 1.0, 1.0)
+    return _reward(1.0, _share_eaten(solved), 1.0, 1.0)
 
 
-def score_moves(board: str, reply: str, prompt: str, strict: bool) -> Score:
+def score_moves(board: str, reply: str, prompt: str, strict: bool, language: str) -> Score:
     form, route = read_route(reply, prompt, strict)
-    metrics = dict.fromkeys(WEIGHTS, 0.0)
+    metrics, words = dict.fromkeys(WEIGHTS, 0.0), CATALOGUES[language]["notes"]["path"]
     if form == "abstained":
         return Score("abstained", False, 0.0, metrics)
     if not route.runs:
-        why = route.refusal or "The reply has no final answer with moves in it."
+        why = words["refused" if route.refusal else "noMoves"].format(refusal=route.refusal)
         return Score("no-answer", False, 0.0, metrics, notes=(why,))
 
-    game = play(board, route.moves)
+    game, given = pacman_replay(board, route.moves), route.length
     valid = game.ending == "cherry"
-    correct = valid and len(game.moves) == game.shortest
-    notes = [] if correct else [_what_went_wrong(game)]
+    correct = valid and given == game.shortest
+    notes = [] if correct else [_what_went_wrong(game, words)]
     if valid:
         metrics["validity"] = 1.0
-        metrics["dots"] = game.dots_eaten / game.dots if game.dots else 1.0
-        metrics["efficiency"] = game.shortest / len(game.moves)
+        metrics["dots"] = _share_eaten(game)
+        metrics["efficiency"] = game.shortest / given
     if form == "block" and route.clean:
         metrics["format"] = 1.0
     else:
-        notes.append("The format asks for a closed <answer> block of moves and nothing else.")
+        notes.append(words["format"])
+    reward = _reward(**metrics)
+    # Moves after the cherry waste none before it, so they must count here, or padding earns 1.
+    metrics["progress"] = game.direct / (given if valid else game.shortest)
     diagnose = partial(Diagnosis, _collision(game))
-    return Score("complete", correct, _reward(**metrics), metrics, {}, tuple(notes), diagnose)
+    return Score("complete", correct, reward, metrics, {}, tuple(notes), diagnose)
+
+
+def _share_eaten(route: PacmanSolved | PacmanGame) -> float:
+    return route.dots_eaten / route.dots if route.dots else 1.0
 
 
 def _reward(validity: float, dots: float, efficiency: float, format: float) -> float:
@@ -71,7 +61,7 @@ def _reward(validity: float, dots: float, efficiency: float, format: float) -> f
     )
 
 
-def _collision(game: Game) -> dict[str, Any] | None:
+def _collision(game: PacmanGame) -> dict[str, Any] | None:
     """The move that lost the game, and the cell that it tried to enter."""
     if game.ending in ("cherry", "short"):
         return None
@@ -79,23 +69,16 @@ def _collision(game: Game) -> dict[str, Any] | None:
     return {
         "move": game.made + 1,
         "direction": direction,
-        "row": game.cell[0] + down,
-        "col": game.cell[1] + right,
+        "row": game.row + down,
+        "col": game.col + right,
         "hit": game.ending,
     }
 
 
-def _what_went_wrong(game: Game) -> str:
-    here = "row {}, column {}".format(*game.cell)
+def _what_went_wrong(game: PacmanGame, words: dict[str, Any]) -> str:
     if hit := _collision(game):
-        move = f"Move {hit['move']} ({hit['direction']} from {here})"
-        if game.ending == "edge":
-            return f"{move} leaves the board."
-        return f"{move} hits a {game.ending} at row {hit['row']}, column {hit['col']}."
-    if game.ending == "short":
-        return f"The route ends after move {game.made}, at {here}, without reaching the cherry."
-    after = f", and goes on to move {len(game.moves)}" if len(game.moves) > game.made else ""
-    return (
-        f"The route reaches the cherry at move {game.made}{after}; "
-        f"a shortest safe route ends at move {game.shortest}."
-    )
+        hit["direction"] = words["directions"][hit["direction"]]
+        return str(words[game.ending].format(game=game, **hit))
+    given = len(game.moves)
+    key = "short" if game.ending == "short" else "padded" if given > game.made else "long"
+    return str(words[key].format(game=game, given=given))

@@ -4,30 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from maze_test._util.catalogue import Catalogues
 
-_CATALOGUES = Catalogues(__file__)
-LANGUAGES = _CATALOGUES.languages
+CATALOGUES = Catalogues(__file__)
+LANGUAGES = CATALOGUES.languages
 
 
 @cache
-def _template(language: str, *parts: str) -> str:
-    catalogue = _CATALOGUES[language]
+def _template(language: str, revision: int, *parts: str) -> str:
+    catalogue = CATALOGUES.at(language, revision)
     return "\n\n".join("\n".join(catalogue[part]) for part in parts)
 
 
 @cache
-def _round_the_board(language: str) -> list[str]:
-    return _template(language, "path.task", "symbols", "rules", "path.reply").split("{board}")
+def _round_the_board(language: str, revision: int) -> list[str]:
+    parts = ("path.task", "symbols", "rules", "path.reply")
+    return _template(language, revision, *parts).split("{board}")
 
 
-def path_prompt(board: str, language: str) -> str:
-    return board.join(_round_the_board(language))
+def path_prompt(board: str, language: str, revision: int) -> str:
+    return board.join(_round_the_board(language, revision))
 
 
-def build_prompt(asked: Mapping[str, int], language: str, strict: bool) -> str:
+def build_prompt(asked: Mapping[str, Any], language: str, revision: int) -> str:
     """`asked` is the item's metadata."""
-    checks = "build.strict" if strict else "build.plain"
+    checks = "build.strict" if "ghosts" in asked else "build.plain"
+    if "given" in asked:
+        checks, asked = "build.exact", {**asked, "given": "\n".join(asked["given"])}
     parts = ("build.task", "symbols", "rules", "build.checks", checks, "build.reply")
-    return _template(language, *parts).format_map(asked)
+    return _template(language, revision, *parts).format_map(asked)

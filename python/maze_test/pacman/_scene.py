@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
 from textwrap import dedent
 from typing import Any
 
-from maze_test._core import PACMAN_MAX_SIDE
-from maze_test._util.catalogue import Catalogues
+from maze_test._core import PACMAN_MAX_SIDE, PacmanGame, pacman_replay
 from maze_test.pacman._boards import solve_board
 from maze_test.pacman._icons import ICONS
-from maze_test.pacman._path import Game, play
+from maze_test.pacman._prompts import CATALOGUES
 from maze_test.pacman._reading import read_board
 from maze_test.replies import read_route
 from maze_test.task import Item
 from maze_test.task.scene import OFFSETS, WALL, Cell, Event, Fault, Look, Mark, Route, Scene, Step
 
-_CATALOGUES = Catalogues(__file__)
 _LOOKS = {
     "P": ("pacman", "yellow"),
     "C": ("cherry", "red"),
@@ -35,11 +32,12 @@ Words = Mapping[str, Any]
 
 def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
     """The reply's route where it has one, and otherwise the reference route."""
-    board, best, _, _ = solve_board(item.metadata.get("board"))
+    solved = solve_board(item.metadata.get("board"))
+    board, best = solved.text, solved.moves
     given = "" if reply is None else read_route(reply, item.prompt, strict)[1].moves
-    game = play(board, given or best)
-    language = _language_of(item)
-    words, scene = _CATALOGUES[language]["scene"], _board_scene(board.split("\n"), language)
+    game = pacman_replay(board, given or best)
+    language = CATALOGUES.language_in(item.options)
+    words, scene = CATALOGUES[language]["scene"], _board_scene(board.split("\n"), language)
 
     (start,) = (mark for mark in scene.marks if mark.look.shape == "pacman")
     cells = _cells(start.cell, game.moves[: game.made])
@@ -47,7 +45,7 @@ def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
         cells.append(cells[-1])  # the move that lost the game is shown, as a blocked one
     steps = partial(_steps, scene, game, cells, words)
     route = Route(start.look, game.moves[: len(cells) - 1], lambda: cells, words["gauges"], steps)
-    faults = list(_faults(board, game, cells, words))
+    faults = list(_faults(game, cells, words))
     guide = _cells(start.cell, best) if faults else []
     if reply is not None and not given:
         faults = [Fault(words["noMoves"], 0, 0)]
@@ -61,17 +59,12 @@ def build_scene(item: Item, reply: str | None, strict: bool) -> Scene | None:
     width = max(map(len, rows))
     if not width or max(width, len(rows)) > PACMAN_MAX_SIDE:
         return None
-    scene = _board_scene([row.ljust(width) for row in rows], _language_of(item))
+    scene = _board_scene([row.ljust(width) for row in rows], CATALOGUES.language_in(item.options))
     return scene._replace(is_answer=reply is None)
 
 
-def _language_of(item: Item) -> str:
-    language = item.options.get("language")
-    return language if language in _CATALOGUES.languages else "en"
-
-
 def _board_scene(rows: Sequence[str], language: str) -> Scene:
-    labels = _CATALOGUES[language]["scene"]["labels"]
+    labels = CATALOGUES[language]["scene"]["labels"]
     looks = {
         symbol: Look(
             labels[symbol], symbol, shape, colour, icon=ICONS.get(shape, ()), turns=symbol == "P"
@@ -95,7 +88,7 @@ def _cells(start: Cell, moves: str) -> list[Cell]:
     return list(accumulate(moves, _moved, initial=start))
 
 
-def _steps(scene: Scene, game: Game, cells: Sequence[Cell], words: Words) -> Iterator[Step]:
+def _steps(scene: Scene, game: PacmanGame, cells: Sequence[Cell], words: Words) -> Iterator[Step]:
     food = {mark.cell: at for at, mark in enumerate(scene.marks) if mark.look.shape in _FOOD}
     (start,) = (at for at, mark in enumerate(scene.marks) if mark.cell == cells[0])
     for move, cell in enumerate(cells):
@@ -110,23 +103,12 @@ def _steps(scene: Scene, game: Game, cells: Sequence[Cell], words: Words) -> Ite
         yield Step(readings, events, eaten if move else start)
 
 
-def _faults(board: str, game: Game, cells: Sequence[Cell], words: Words) -> Iterator[Fault]:
+def _faults(game: PacmanGame, cells: Sequence[Cell], words: Words) -> Iterator[Fault]:
     last = len(cells) - 1
     if game.ending != "cherry":
         hit = None if game.ending == "short" else _moved(cells[-1], game.moves[game.made])
         yield Fault(words["events"][game.ending], last, last, hit)
     elif len(game.moves) > game.shortest:
         text = words["longer"].format(given=len(game.moves), best=game.shortest)
-        move = _first_wasted_move(board, game, cells)
+        move = min(game.direct + 1, game.made)
         yield Fault(text, move, move, stretch=game.made > game.shortest)
-
-
-def _first_wasted_move(board: str, game: Game, cells: Sequence[Cell]) -> int:
-    """The first after which no route is a shortest one; or the last, where none is wasted."""
-    empty, width = board.replace("P", " "), board.index("\n") + 1 if "\n" in board else 0
-
-    def is_late(move: int) -> bool:
-        at = cells[move][0] * width + cells[move][1]
-        return move + len(solve_board(f"{empty[:at]}P{empty[at + 1 :]}").moves) > game.shortest
-
-    return bisect_left(range(game.made), True, key=is_late)

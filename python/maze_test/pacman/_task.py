@@ -6,26 +6,24 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from maze_test import _core
+from maze_test._core import PacmanDesigner, PacmanGenerator, PacmanSolved
 from maze_test._util.catalogue import Catalogues
-from maze_test.errors import InputError, OptionError
+from maze_test.errors import OptionError
 from maze_test.pacman import _build, _path
-from maze_test.pacman._boards import Solved, plain_text, solve_board
+from maze_test.pacman._boards import solve_board
 from maze_test.pacman._build import score_drawing
+from maze_test.pacman._metadata import brief_of, build_metadata, with_board
 from maze_test.pacman._options import BUILD_OPTIONS, GENERATION_OPTIONS, PATH_OPTIONS
 from maze_test.pacman._path import reference_reward, score_moves
-from maze_test.pacman._prompts import build_prompt, path_prompt
-from maze_test.pacman._shortcuts import build_shortcuts, path_shortcuts
-from maze_test.task import Item, Score, Shortcut, Task
+from maze_test.pacman._prompts import CATALOGUES, build_prompt, path_prompt
+from maze_test.pacman._solutions import build_solution, path_solution
+from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
-from maze_test.task.options import Integer
 
 if TYPE_CHECKING:
     from maze_test.task.scene import Scene
 
 _GENERATION = tuple(option.name for option in GENERATION_OPTIONS)
-_REQUIREMENTS = ("ghosts", "pellets", "minRouteLength", "minInnerWalls")
-_STORED_COUNT = Integer(0, _core.PACMAN_MAX_SIDE**2)
 
 
 class PathTask(Task):
@@ -34,6 +32,18 @@ class PathTask(Task):
     name = "pacman-path"
     declared_options = PATH_OPTIONS
     reward_weights = _path.WEIGHTS
+    ladder = (
+        {"rows": 5, "cols": 7},
+        {"rows": 7, "cols": 7},
+        {"rows": 7, "cols": 9},
+        {"rows": 9, "cols": 9, "deceptive": True},
+        {"rows": 11, "cols": 13, "deceptive": True},
+        {"rows": 13, "cols": 15, "ghosts": 2, "deceptive": True},
+        {"rows": 17, "cols": 17, "ghosts": 3, "deceptive": True},
+        {"rows": 21, "cols": 21, "ghosts": 4, "deceptive": True},
+        {"rows": 25, "cols": 27, "ghosts": 6, "deceptive": True},
+        {"rows": 31, "cols": 33, "ghosts": 8, "deceptive": True},
+    )
     curriculum_axes: ClassVar = {
         "rows": (7, 9, 11, 15, 21, 31),
         "cols": (9, 11, 13, 17, 23, 33),
@@ -44,29 +54,33 @@ class PathTask(Task):
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         options = super().resolve_options(given)
         if "board" not in given:
-            _core.pacman_validate(_for_core(options))
+            _generator(options, cls.latest_revision)  # refuses pieces that do not fit
             return options
-        if clashing := [name for name in _GENERATION if name in given]:
-            raise OptionError(f"{clashing[0]} shapes a generated board, so it cannot go with board")
-        return options | dict.fromkeys(_GENERATION)
+        unset = dict.fromkeys(_GENERATION) | {"deceptive": False}
+        for name, value in unset.items():
+            if given.get(name, value) is not value:
+                raise OptionError(f"{name} shapes a generated board, so it cannot go with board")
+        return options | unset
 
     @cached_property
-    def _generation(self) -> tuple[int, int, int, int, float, float]:
-        return _for_core(self.resolved)
+    def _generator(self) -> PacmanGenerator:
+        return _generator(self.resolved, self.revision)
 
-    def _solved(self, seed: int) -> Solved:
+    def _solved(self, seed: int) -> PacmanSolved:
         if self.resolved["board"]:
             return solve_board(self.resolved["board"])
-        return Solved(*_core.pacman_generate(self._generation, seed))
+        return self._generator.board(seed)
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        board, moves, dots_eaten, dots = self._solved(seed)
+        solved = self._solved(seed)
+        board, moves = solved.text, solved.moves
         metadata = {
             "board": board.split("\n"),
             "length": len(moves),
-            "reward": reference_reward(dots_eaten, dots),
+            "reward": reference_reward(solved),
         }
-        return path_prompt(board, self.resolved["language"]), f"<answer>{moves}</answer>", metadata
+        prompt = path_prompt(board, self.resolved["language"], self.revision)
+        return prompt, f"<answer>{moves}</answer>", metadata
 
     def content(self, seed: int) -> bytes | None:
         return None if self.resolved["board"] else self._solved(seed).text.encode()
@@ -81,13 +95,16 @@ class PathTask(Task):
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
-        try:
-            board = plain_text("\n".join(item.metadata["board"]))
-            return score_moves(board, reply, item.prompt, strict)
-        except (KeyError, TypeError, OptionError) as fault:
-            raise InputError(f"the item's metadata has no usable board: {fault}") from None
+        language = CATALOGUES.language_in(item.options)
+        return with_board(item, lambda it: score_moves(it, reply, item.prompt, strict, language))
+
+    @classmethod
+    def work_out(cls, item: Item) -> Worked:
+        return path_solution(item)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        from maze_test.pacman._shortcuts import path_shortcuts
+
         return path_shortcuts(examples)
 
     @classmethod
@@ -97,8 +114,8 @@ class PathTask(Task):
         return path_scene(item, reply, strict)
 
 
-def _for_core(options: dict[str, Any]) -> tuple[int, int, int, int, float, float]:
-    return tuple(options[name] for name in _GENERATION)
+def _generator(options: dict[str, Any], revision: int) -> PacmanGenerator:
+    return PacmanGenerator(revision=revision, **{name: options[name] for name in _GENERATION})
 
 
 class BuildTask(Task):
@@ -108,32 +125,39 @@ class BuildTask(Task):
     declared_options = BUILD_OPTIONS
     reply_flags = ("--board",)
     reward_weights = _build.WEIGHTS
+    ladder = tuple(
+        {"rows": rows, "cols": cols, "exact": True}
+        for rows, cols in ((7, 7), (7, 9), (9, 9), (9, 11), (11, 13), (13, 15), (17, 17), (21, 21))
+    )
     curriculum_axes: ClassVar = {
         "rows": (7, 7, 11, 15, 21),
         "cols": (9, 9, 13, 17, 23),
         "strict": (False, True),
     }
 
-    def _design(self, seed: int) -> tuple[str, dict[str, int]]:
-        """The reference board, and what the prompt asks for."""
-        board, rows, cols, requirements, percent = _core.pacman_design(
-            self.resolved["rows"], self.resolved["cols"], seed
-        )
-        asked = {"rows": rows, "cols": cols}
-        if self.resolved["strict"]:
-            asked.update(zip(_REQUIREMENTS, requirements, strict=True), minInnerWallPercent=percent)
-        return board, asked
+    @classmethod
+    def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        options = super().resolve_options(given)
+        _designer(options, cls.latest_revision)  # refuses sides that `exact` does not take
+        return options | {"strict": options["strict"] or options["exact"]}
+
+    @cached_property
+    def _designer(self) -> PacmanDesigner:
+        return _designer(self.resolved, self.revision)
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        board, asked = self._design(seed)
-        prompt = build_prompt(asked, self.resolved["language"], self.resolved["strict"])
-        return prompt, f"<answer>\n{board}\n</answer>", asked
+        design = self._designer.design(seed)
+        asked = build_metadata(design, self.resolved["strict"])
+        prompt = build_prompt(asked, self.resolved["language"], self.revision)
+        return prompt, f"<answer>\n{design.board}\n</answer>", asked
 
     def content(self, seed: int) -> bytes | None:
         if not self.resolved["strict"]:
             return None
-        _, asked = self._design(seed)
-        return str([asked[key] for key in ("rows", "cols", *_REQUIREMENTS)]).encode()
+        it = self._designer.design(seed)
+        numbers = [it.rows, it.cols, it.ghosts, it.pellets, it.route, it.min_walls]
+        # The given cells are the puzzle, whatever numbers go with them.
+        return (it.given or str(numbers)).encode()
 
     @classmethod
     def form(cls, language: str) -> Form:
@@ -145,14 +169,16 @@ class BuildTask(Task):
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
-        requirements = None
-        if item.options.get("strict"):
-            ghosts, pellets, route, walls = (_stored_count(item, key) for key in _REQUIREMENTS)
-            requirements = ghosts, pellets, route, walls
-        rows, cols = _stored_count(item, "rows"), _stored_count(item, "cols")
-        return score_drawing(rows, cols, requirements, reply, item.prompt, strict)
+        language = CATALOGUES.language_in(item.options)
+        return score_drawing(brief_of(item), reply, item.prompt, strict, language)
+
+    @classmethod
+    def work_out(cls, item: Item) -> Worked:
+        return build_solution(item)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        from maze_test.pacman._recipes import build_shortcuts
+
         return build_shortcuts(examples)
 
     @classmethod
@@ -162,8 +188,7 @@ class BuildTask(Task):
         return build_scene(item, reply, strict)
 
 
-def _stored_count(item: Item, key: str) -> int:
-    try:
-        return _STORED_COUNT.check(item.metadata.get(key))
-    except ValueError:
-        raise InputError(f"the item's metadata has no usable {key}") from None
+def _designer(options: dict[str, Any], revision: int) -> PacmanDesigner:
+    return PacmanDesigner(
+        revision=revision, rows=options["rows"], cols=options["cols"], exact=options["exact"]
+    )

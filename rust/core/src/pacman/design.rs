@@ -1,9 +1,10 @@
 //! Makes the items of `pacman-build`: a board first, and then requirements that it meets.
 
 use super::generate::scatter;
-use super::{Board, MAX_SIDE, Requirements, Tile};
+use super::{Board, MAX_SIDE, Requirements, Tile, exact};
 use crate::carve::carve;
 use crate::grid::Grid;
+use crate::interrupt::Interrupt;
 use crate::random::Random;
 use crate::search::{Search, cells_along};
 use crate::{Error, Result};
@@ -24,27 +25,55 @@ pub struct Design {
     pub board: Board,
 }
 
-/// The design of a seed. A side that is not given is drawn.
-pub fn design(rows: Option<usize>, cols: Option<usize>, seed: u64) -> Result<Design> {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct DesignOptions {
+    /// A correction to the designs reads this, and leaves earlier revisions as they are.
+    pub revision: u32,
+    /// A side that is not given is drawn.
+    pub rows: Option<usize>,
+    pub cols: Option<usize>,
+    pub exact: bool,
+}
+
+impl DesignOptions {
+    pub fn validate(&self) -> Result<()> {
+        let ((least, most), reason) =
+            if self.exact { (exact::SIDES, "with exact, ") } else { ((5, MAX_SIDE), "") };
+        if [self.rows, self.cols].iter().flatten().any(|side| !(least..=most).contains(side)) {
+            let message = format!("{reason}rows and cols must be from {least} to {most}");
+            return Err(Error::Invalid(message));
+        }
+        Ok(())
+    }
+}
+
+/// The design of a seed.
+pub fn design(options: &DesignOptions, seed: u64, interrupt: &Interrupt) -> Result<Design> {
+    options.validate()?;
     let random = &mut Random::scrambled(seed, STREAM);
-    let [rows, cols] =
-        [rows, cols].map(|side| side.unwrap_or(random.between(DRAWN_SIDES.0, DRAWN_SIDES.1)));
-    if rows.min(cols) < 5 || rows.max(cols) > MAX_SIDE {
-        return Err(Error::Invalid(format!("rows and cols must be from 5 to {MAX_SIDE}")));
+    let [rows, cols] = [options.rows, options.cols]
+        .map(|side| side.unwrap_or(random.between(DRAWN_SIDES.0, DRAWN_SIDES.1)));
+    if options.exact {
+        return exact::design(rows, cols, random, interrupt);
     }
     let inner = (rows - 2) * (cols - 2);
-    let [ghosts, pellets] = [(); 2].map(|()| random.between(1, (inner / 8).min(MOST_OF_A_PIECE)));
+    let [ghosts, pellets] = draw_pieces(inner, random);
     let maze = maze_of_any_size(rows, cols, random)?;
     let walls = inner - maze.floor_cells().len();
     let (board, moves) = furnish(maze, ghosts, pellets, random);
 
     // More moves than cross an empty room, so that walls piled in a corner do not pass.
     let across = rows + cols - 6;
-    let min_route = random.between((across + 1).min(moves), (2 * across).min(moves));
+    let route = random.between((across + 1).min(moves), (2 * across).min(moves));
     let wall_percent = random.between(WALL_PERCENT.0, (100 * walls / inner).min(WALL_PERCENT.1));
     let min_walls = (wall_percent * inner).div_ceil(100);
-    let requirements = Requirements { ghosts, pellets, min_route, min_walls };
+    let requirements = Requirements { ghosts, pellets, route, min_walls, given: None };
     Ok(Design { rows, cols, requirements, wall_percent, board })
+}
+
+/// The numbers of ghosts and of pellets, for this many inner cells.
+pub(super) fn draw_pieces(inner: usize, random: &mut Random) -> [usize; 2] {
+    [(); 2].map(|()| random.between(1, (inner / 8).min(MOST_OF_A_PIECE)))
 }
 
 /// A maze without loops. An even side repeats one line of the passages between rooms.
@@ -75,29 +104,34 @@ fn furnish(maze: Grid, ghosts: usize, pellets: usize, random: &mut Random) -> (B
 
     route.sort_unstable();
     let off_route = |cell| route.binary_search(&cell).is_err();
-    scatter(&mut board, Tile::Ghost, ghosts, &mut floor, random, off_route);
+    scatter(&mut board, [Tile::Dot, Tile::Ghost], ghosts, &mut floor, random, off_route);
     let reachable = Search::all(&board.safe, start);
     for &cell in &floor {
         if board.tile(cell) == Tile::Dot && !reachable.reached(cell) {
             board.put(cell, Tile::Empty);
         }
     }
-    scatter(&mut board, Tile::Pellet, pellets, &mut floor, random, |_| true);
+    scatter(&mut board, [Tile::Dot, Tile::Pellet], pellets, &mut floor, random, |_| true);
     (board, route.len() - 1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pacman::check_board;
+    use crate::pacman::{check_board, construct};
 
     #[test]
-    fn the_board_meets_its_requirements_at_every_size() {
-        for (rows, cols) in (5..=22).flat_map(|rows| (5..=22).map(move |cols| (rows, cols))) {
-            for seed in 0..40 {
-                let made = design(Some(rows), Some(cols), seed).unwrap();
-                let text = made.board.draw();
-                assert_eq!(check_board(&text, rows, cols, Some(made.requirements)), [], "{text}");
+    fn the_reference_and_the_constructed_board_meet_the_requirements_at_every_size() {
+        for (exact, least, seeds) in [(false, 5, 40), (true, exact::SIDES.0, 4)] {
+            let sizes = (least..=22).flat_map(|rows| (least..=22).map(move |cols| (rows, cols)));
+            for ((rows, cols), seed) in sizes.flat_map(|size| (0..seeds).map(move |s| (size, s))) {
+                let options =
+                    DesignOptions { revision: 1, rows: Some(rows), cols: Some(cols), exact };
+                let made = design(&options, seed, &Interrupt::never()).unwrap();
+                let asked = Some(&made.requirements);
+                for text in [made.board.draw(), construct(rows, cols, asked).unwrap().board] {
+                    assert_eq!(check_board(&text, rows, cols, asked), [], "{text}");
+                }
             }
         }
     }

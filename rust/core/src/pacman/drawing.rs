@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::MAX_SIDE;
-use crate::{Error, Result};
+use crate::Error;
 
 /// Rows of characters, without the blank margins round them.
 pub struct Drawing {
@@ -14,17 +14,36 @@ pub struct Drawing {
     indent: usize,
 }
 
+/// Why a text is no drawing.
+pub enum Unreadable {
+    Blank,
+    Rows(usize),
+    Columns(usize),
+}
+
+impl From<Unreadable> for Error {
+    fn from(why: Unreadable) -> Self {
+        let too_large = |count, unit| format!("has {count} {unit}, and the limit is {MAX_SIDE}");
+        let what = match why {
+            Unreadable::Blank => "is empty".into(),
+            Unreadable::Rows(count) => too_large(count, "rows"),
+            Unreadable::Columns(count) => too_large(count, "columns"),
+        };
+        Self::Invalid(format!("the board {what}"))
+    }
+}
+
 impl Drawing {
     /// Refuses only a text that is blank or larger than any board.
-    pub fn read(text: &str) -> Result<Self> {
+    pub fn read(text: &str) -> Result<Self, Unreadable> {
         let text = text.trim_start_matches('\u{feff}');
         let lines_above = text.lines().take_while(|line| line.trim().is_empty()).count();
         let height = text.trim_end().lines().count().saturating_sub(lines_above);
         if height == 0 {
-            return Err(Error::Invalid("the board is empty".into()));
+            return Err(Unreadable::Blank);
         }
         if height > MAX_SIDE {
-            return Err(too_large(height, "rows"));
+            return Err(Unreadable::Rows(height));
         }
         let lines: Vec<&str> = text.lines().skip(lines_above).take(height).collect();
         let filled = || lines.iter().filter(|line| !line.trim().is_empty());
@@ -33,7 +52,7 @@ impl Drawing {
         let end = filled().map(|line| line.trim_end().chars().count()).max().unwrap_or(indent);
         let width = end - indent;
         if width > MAX_SIDE {
-            return Err(too_large(width, "columns"));
+            return Err(Unreadable::Columns(width));
         }
         let rows = lines.iter().map(|line| line.chars().take(end).skip(indent).collect()).collect();
         Ok(Self { rows, width, lines_above, indent })
@@ -68,8 +87,4 @@ impl Drawing {
             (length != usual).then_some((place, length, usual))
         })
     }
-}
-
-fn too_large(count: usize, unit: &str) -> Error {
-    Error::Invalid(format!("the board has {count} {unit}, and the limit is {MAX_SIDE}"))
 }

@@ -3,7 +3,7 @@
 //! A safe route is chosen first and no ghost is put on it, so every board can be solved. Where the
 //! maze has a loop, the first ghost stands on it and the cherry lies behind that ghost.
 
-use super::{Board, MAX_SIDE, Route, Tile, best_route};
+use super::{Board, MAX_SIDE, Route, Tile, best_route, deceptive};
 use crate::carve::carve;
 use crate::grid::{Cell, Grid};
 use crate::interrupt::Interrupt;
@@ -17,12 +17,15 @@ const STARTS_TRIED: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Options {
+    /// A correction to the boards reads this, and leaves earlier revisions as they are.
+    pub revision: u32,
     pub rows: usize,
     pub cols: usize,
     pub ghosts: usize,
     pub pellets: usize,
     pub braid: f64,
     pub dot_density: f64,
+    pub deceptive: bool,
 }
 
 impl Options {
@@ -41,7 +44,7 @@ impl Options {
                  ask for fewer, or raise rows and cols"
             )));
         }
-        Ok(())
+        if self.deceptive { deceptive::validate(self) } else { Ok(()) }
     }
 }
 
@@ -55,6 +58,13 @@ struct Plan {
 pub fn generate(options: &Options, seed: u64, interrupt: &Interrupt) -> Result<(Board, Route)> {
     options.validate()?;
     let random = &mut Random::scrambled(seed, STREAM);
+    let make = if options.deceptive { deceptive::board } else { plain_board };
+    let board = make(options, random, interrupt)?;
+    let route = best_route(&board)?;
+    Ok((board, route))
+}
+
+fn plain_board(options: &Options, random: &mut Random, interrupt: &Interrupt) -> Result<Board> {
     let mut mazes_left = MAZES_TRIED;
     loop {
         mazes_left -= 1;
@@ -72,9 +82,7 @@ pub fn generate(options: &Options, seed: u64, interrupt: &Interrupt) -> Result<(
             }
         }
         let plan = plan.unwrap_or_else(|| planner.direct());
-        let board = furnish(maze, floor, &plan, options, random);
-        let route = best_route(&board)?;
-        return Ok((board, route));
+        return Ok(furnish(maze, floor, &plan, options, random));
     }
 }
 
@@ -160,7 +168,7 @@ impl Planner<'_> {
 }
 
 /// A filter with no branch, since which cells are wanted cannot be predicted.
-fn select(cells: &[Cell], wanted: impl Fn(Cell) -> bool) -> Vec<Cell> {
+pub(super) fn select(cells: &[Cell], wanted: impl Fn(Cell) -> bool) -> Vec<Cell> {
     let mut selected = cells.to_vec();
     let mut count = 0;
     for &cell in cells {
@@ -198,22 +206,33 @@ fn furnish(
         board.put(cell, Tile::Ghost);
         ghosts -= 1;
     }
-    scatter(&mut board, Tile::Ghost, ghosts, &mut floor, random, |cell| !on_route[cell.index()]);
-    scatter(&mut board, Tile::Pellet, options.pellets, &mut floor, random, |_| true);
+    let off_route = |cell: Cell| !on_route[cell.index()];
+    scatter(&mut board, [Tile::Dot, Tile::Ghost], ghosts, &mut floor, random, off_route);
+    lay_food(&mut board, &mut floor, options, random);
+    board
+}
+
+/// Turns some of the dots on the `floor` into pellets, and thins the rest.
+pub(super) fn lay_food(
+    board: &mut Board,
+    floor: &mut [Cell],
+    options: &Options,
+    random: &mut Random,
+) {
+    scatter(board, [Tile::Dot, Tile::Pellet], options.pellets, floor, random, |_| true);
     if options.dot_density < 1.0 {
-        for cell in floor {
+        for &mut cell in floor {
             if board.tile(cell) == Tile::Dot && !random.chance(options.dot_density) {
                 board.put(cell, Tile::Empty);
             }
         }
     }
-    board
 }
 
-/// Turns `count` random dots among the `cells` that are `allowed` into `tile`.
+/// Turns `count` random tiles among the `cells` that are `allowed` from `old` into `new`.
 pub(super) fn scatter(
     board: &mut Board,
-    tile: Tile,
+    [old, new]: [Tile; 2],
     mut count: usize,
     cells: &mut [Cell],
     random: &mut Random,
@@ -224,8 +243,8 @@ pub(super) fn scatter(
             return;
         }
         cells.swap(place, random.between(place, cells.len() - 1));
-        if board.tile(cells[place]) == Tile::Dot && allowed(cells[place]) {
-            board.put(cells[place], tile);
+        if board.tile(cells[place]) == old && allowed(cells[place]) {
+            board.put(cells[place], new);
             count -= 1;
         }
     }
@@ -241,11 +260,20 @@ mod tests {
         for (rows, cols, room) in [(5, 5, 5), (5, 7, 9), (7, 7, 15)] {
             for (ghosts, seed) in (0..=room).flat_map(|ghosts| (0..60).map(move |s| (ghosts, s))) {
                 let (pellets, braid) = (room - ghosts, f64::from(seed % 3) / 2.0);
-                let options = Options { rows, cols, ghosts, pellets, braid, dot_density: 0.5 };
+                let options = Options {
+                    revision: 1,
+                    rows,
+                    cols,
+                    ghosts,
+                    pellets,
+                    braid,
+                    dot_density: 0.5,
+                    deceptive: false,
+                };
                 let (board, route) = generate(&options, seed as u64, &Interrupt::never()).unwrap();
                 let count = |symbol| board.draw().matches(symbol).count();
                 assert_eq!(['P', 'C', 'G', 'O'].map(count), [1, 1, ghosts, pellets]);
-                assert_eq!(replay(&board, &route.moves).ending, Ending::Cherry);
+                assert_eq!(replay(&board, &route.moves).unwrap().ending, Ending::Cherry);
                 assert!(Options { pellets: pellets + 1, ..options }.validate().is_err());
             }
         }

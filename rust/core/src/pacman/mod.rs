@@ -2,16 +2,25 @@
 
 mod board;
 mod check;
+mod construct;
+mod deceptive;
 mod design;
 mod drawing;
+mod exact;
 mod generate;
+mod listing;
 mod route;
+mod walk;
 
 pub use board::{Board, Tile};
-pub use check::{Check, Failure, Requirements, check_board};
-pub use design::{Design, design};
+pub use check::{Check, Fault, Requirements, check_board};
+pub use construct::{Construction, Round, construct};
+pub use design::{Design, DesignOptions, design};
+pub use exact::Given;
 pub use generate::{Options, generate};
-pub use route::{Ending, Replay, Route, best_route, replay};
+pub use listing::Survey;
+pub use route::{Ending, Replay, Route, RouteSearch, best_route, replay, route_search};
+pub use walk::{Habit, Side, habitual_walk};
 
 /// The most rows or columns on a board.
 pub const MAX_SIDE: usize = 1_001;

@@ -1,8 +1,9 @@
 //! Finds the best route on a board, and plays any route.
 
+use super::listing::{by_distance, names};
 use super::{Board, Tile};
 use crate::grid::{Cell, Direction};
-use crate::search::Search;
+use crate::search::{Search, cells_along};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -12,35 +13,104 @@ pub struct Route {
 }
 
 /// Of the shortest safe routes, one that eats the most.
-///
-/// A shortest route enters no cell twice, so the best way to a cell extends the best way to a
-/// neighbour that is one move nearer, and one pass in search order is exact.
 pub fn best_route(board: &Board) -> Result<Route> {
-    let grid = &board.safe;
-    let search = Search::until(grid, board.start, |cell| cell == board.cherry);
-    if !search.reached(board.cherry) {
-        return Err(Error::Invalid("no safe route leads from P to C".into()));
-    }
-    // From the top bits down, a cost holds the moves made, the food not eaten, and the way back.
-    // The least cost is then the best, and finding it takes no branch.
+    Ways::find(board).map(|ways| ways.route(board))
+}
+
+/// How `best_route` is found, for a reader to follow.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct RouteSearch {
+    pub start: String,
+    pub cherry: String,
+    /// A line for each distance: its cells, each with the move that enters it and the food so far.
+    pub layers: String,
+    /// The route's cells from the cherry back, each with the move that enters it.
+    pub back: String,
+    pub route: Route,
+}
+
+pub fn route_search(board: &Board) -> Result<RouteSearch> {
+    let ways = Ways::find(board)?;
+    let name = |cell: Cell| names(board, &[cell]);
+    let entered = |&cell: &Cell| format!("{} {}", name(cell), ways.to(cell).last_move().letter());
+    let fed = |cell: &Cell| format!("{} {}", entered(cell), ways.to(*cell).eaten());
+    let list = |layer: &[Cell]| layer.iter().map(fed).collect::<Vec<_>>().join("; ");
+    let route = ways.route(board);
+    let cells = cells_along(&board.safe, board.start, &route.moves);
+    Ok(RouteSearch {
+        start: name(board.start),
+        cherry: name(board.cherry),
+        layers: by_distance(&ways.search.order()[1..], |&cell| ways.to(cell).moves(), list),
+        back: cells[1..].iter().rev().map(entered).collect::<Vec<_>>().join("; "),
+        route,
+    })
+}
+
+/// The best way to a cell. From the top bits down, it holds the moves made, the food not eaten,
+/// and the way back. The least is then the best, and finding it takes no branch.
+#[derive(Clone, Copy)]
+struct Way(u64);
+
+impl Way {
     const MOVE: u64 = 1 << 32;
     const FOOD: u64 = 4;
-    let mut costs = grid.table(u64::MAX);
-    costs[board.start.index()] = MOVE - FOOD;
-    for &cell in &search.order()[1..] {
-        let through = |way: Direction| costs[grid.step(cell, way).index()] & !3 | way as u64;
-        let least = Direction::ALL.into_iter().map(through).fold(u64::MAX, u64::min);
-        costs[cell.index()] = least + MOVE - FOOD * u64::from(board.tile(cell).is_food());
+
+    fn moves(self) -> u32 {
+        (self.0 / Self::MOVE) as u32
     }
-    let total = costs[board.cherry.index()];
-    let mut moves = vec![Direction::Up; (total / MOVE) as usize];
-    let mut cell = board.cherry;
-    for direction in moves.iter_mut().rev() {
-        let back = Direction::ALL[(costs[cell.index()] & 3) as usize];
-        *direction = back.opposite();
-        cell = grid.step(cell, back);
+
+    fn eaten(self) -> usize {
+        ((Self::MOVE - 1 - self.0 % Self::MOVE) / Self::FOOD) as usize
     }
-    Ok(Route { moves, eaten: ((MOVE - 1 - total % MOVE) / FOOD) as usize })
+
+    fn last_move(self) -> Direction {
+        Direction::ALL[(self.0 & 3) as usize].opposite()
+    }
+}
+
+/// The best way to each cell that a search meets before the cherry.
+struct Ways {
+    search: Search,
+    costs: Vec<u64>,
+}
+
+impl Ways {
+    /// A shortest route enters no cell twice, so the best way to a cell extends the best way to a
+    /// neighbour that is one move nearer, and one pass in search order is exact.
+    fn find(board: &Board) -> Result<Self> {
+        let grid = &board.safe;
+        let search = Search::until(grid, board.start, |cell| cell == board.cherry);
+        if !search.reached(board.cherry) {
+            return Err(no_route());
+        }
+        let mut costs = grid.table(u64::MAX);
+        costs[board.start.index()] = Way::MOVE - Way::FOOD;
+        for &cell in &search.order()[1..] {
+            let through = |way: Direction| costs[grid.step(cell, way).index()] & !3 | way as u64;
+            let least = Direction::ALL.into_iter().map(through).fold(u64::MAX, u64::min);
+            let food = u64::from(board.tile(cell).is_food());
+            costs[cell.index()] = least + Way::MOVE - Way::FOOD * food;
+        }
+        Ok(Self { search, costs })
+    }
+
+    fn to(&self, cell: Cell) -> Way {
+        Way(self.costs[cell.index()])
+    }
+
+    fn route(&self, board: &Board) -> Route {
+        let mut cell = board.cherry;
+        let mut moves = vec![Direction::Up; self.to(cell).moves() as usize];
+        for direction in moves.iter_mut().rev() {
+            *direction = self.to(cell).last_move();
+            cell = board.safe.step(cell, direction.opposite());
+        }
+        Route { moves, eaten: self.to(board.cherry).eaten() }
+    }
+}
+
+fn no_route() -> Error {
+    Error::Invalid("no safe route leads from P to C".into())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,27 +130,41 @@ pub struct Replay {
     pub cell: Cell,
     /// Distinct dots and pellets.
     pub eaten: usize,
+    /// The moves of a shortest safe route.
+    pub shortest: usize,
+    /// The leading moves that each shortened the safe distance to the cherry.
+    pub direct: usize,
 }
 
 /// Plays `moves` until the game ends. Moves after the cherry are not played.
-pub fn replay(board: &Board, moves: &[Direction]) -> Replay {
+pub fn replay(board: &Board, moves: &[Direction]) -> Result<Replay> {
+    let search = Search::until(&board.safe, board.cherry, |cell| cell == board.start);
+    if !search.reached(board.start) {
+        return Err(no_route());
+    }
+    let distances = search.distances(&board.safe);
+    let (cell, shortest) = (board.start, distances[board.start.index()] as usize);
+    let mut game =
+        Replay { ending: Ending::OutOfMoves, made: 0, cell, eaten: 0, shortest, direct: 0 };
     let mut visited = board.safe.table(false);
-    let mut game = Replay { ending: Ending::OutOfMoves, made: 0, cell: board.start, eaten: 0 };
     for &direction in moves {
         let next = board.safe.step(game.cell, direction);
         let tile = board.tile(next);
         if !tile.is_safe() {
-            return Replay { ending: Ending::Hit(tile), ..game };
+            return Ok(Replay { ending: Ending::Hit(tile), ..game });
         }
         game.made += 1;
         game.cell = next;
+        // A wasted move can never be made up, so no later one counts.
+        game.direct +=
+            usize::from(shortest.checked_sub(game.made) == Some(distances[next.index()] as usize));
         game.eaten += usize::from(tile.is_food() && !visited[next.index()]);
         visited[next.index()] = true;
         if tile == Tile::Cherry {
-            return Replay { ending: Ending::Cherry, ..game };
+            return Ok(Replay { ending: Ending::Cherry, ..game });
         }
     }
-    game
+    Ok(game)
 }
 
 #[cfg(test)]
@@ -100,7 +184,7 @@ mod tests {
     fn a_replay_tells_how_the_game_ended() {
         let board = Board::parse("P.C\nG##").unwrap();
         let play = |moves| {
-            let game = replay(&board, &parse_moves(moves).unwrap());
+            let game = replay(&board, &parse_moves(moves).unwrap()).unwrap();
             (game.ending, game.made, game.eaten)
         };
         assert_eq!(play("RLRRUUU"), (Ending::Cherry, 4, 1));

@@ -1,0 +1,169 @@
+//! Makes boards of `pacman-path` on which the walks of `walk` miss every shortest route.
+//!
+//! A walk with its loops erased goes wrong only where a longer way also leads to the cherry, so
+//! the maze first gets enough loops. Ghosts then stand in place of walls, where they close none.
+
+use super::generate::{lay_food, select};
+use super::walk::{Side, Walker};
+use super::{Board, Options, Tile};
+use crate::carve::{carve, rooms};
+use crate::grid::{Cell, Direction, Grid};
+use crate::interrupt::Interrupt;
+use crate::random::Random;
+use crate::search::Search;
+use crate::{Error, Result};
+
+const LEAST_SIDE: usize = 9;
+/// A small maze gets fewer, and keeps over half of its partitions.
+const LEAST_LOOPS: usize = 7;
+/// By the board's size, a route's moves beyond those in an empty room. Greed finds most others.
+const LEAST_DETOUR: (usize, usize) = (4, 6);
+const MAZES_TRIED: usize = 10_000;
+const CHERRIES_TRIED: usize = 4;
+const STARTS_TRIED: usize = 5;
+
+pub fn validate(options: &Options) -> Result<()> {
+    let Options { rows, cols, ghosts, .. } = *options;
+    if rows.min(cols) < LEAST_SIDE {
+        return Err(Error::Invalid(format!(
+            "deceptive needs rows and cols of at least {LEAST_SIDE}, to have room for its loops"
+        )));
+    }
+    // Half of the walls that a maze without loops has between its rooms.
+    let most = (rows / 2 - 1) * (cols / 2 - 1) / 2;
+    if ghosts > most {
+        return Err(Error::Invalid(format!(
+            "a deceptive {rows}x{cols} board has room for {most} ghosts, not {ghosts}: \
+             ask for fewer, or raise rows and cols"
+        )));
+    }
+    Ok(())
+}
+
+/// A wall between two rooms.
+#[derive(Clone, Copy)]
+struct Partition {
+    cell: Cell,
+    rooms: [Cell; 2],
+}
+
+/// Where Pac-Man and the cherry stand, and a partition through which the way would be shorter.
+struct Trap {
+    start: Cell,
+    cherry: Cell,
+    shortcut: usize,
+}
+
+pub fn board(options: &Options, random: &mut Random, interrupt: &Interrupt) -> Result<Board> {
+    for _ in 0..MAZES_TRIED {
+        let mut maze = carve(options.rows, options.cols, options.braid, random)?;
+        let mut partitions = open_loops(&mut maze, random);
+        if partitions.len() < options.ghosts {
+            continue;
+        }
+        let mut floor = maze.floor_cells();
+        let Some(trap) = find_trap(&maze, &floor, &partitions, random, interrupt)? else {
+            continue;
+        };
+        let mut board = Board::on(maze, Tile::Dot, trap.start, trap.cherry);
+        partitions.swap(0, trap.shortcut);
+        partitions[..options.ghosts].iter().for_each(|wall| board.put(wall.cell, Tile::Ghost));
+        lay_food(&mut board, &mut floor, options, random);
+        return Ok(board);
+    }
+    Err(Error::Generation("found no deceptive board: raise rows and cols, or lower braid".into()))
+}
+
+/// Opens partitions until the maze has enough loops, and gives the rest in a random order.
+fn open_loops(maze: &mut Grid, random: &mut Random) -> Vec<Partition> {
+    let mut partitions = Vec::with_capacity(maze.area() / 4);
+    for room in rooms(maze) {
+        for way in [Direction::Down, Direction::Right] {
+            let cell = maze.step(room, way);
+            let beyond = maze.step(cell, way);
+            if !maze.is_floor(cell) && maze.is_floor(beyond) {
+                partitions.push(Partition { cell, rooms: [room, beyond] });
+            }
+        }
+    }
+    random.shuffle(&mut partitions);
+    let without_loops = (maze.rows() / 2 - 1) * (maze.cols() / 2 - 1);
+    let kept = partitions.len().min(without_loops - LEAST_LOOPS.min(2 * without_loops / 5 + 1));
+    partitions.drain(kept..).for_each(|wall| maze.set_floor(wall.cell, true));
+    partitions
+}
+
+fn find_trap(
+    maze: &Grid,
+    floor: &[Cell],
+    partitions: &[Partition],
+    random: &mut Random,
+    interrupt: &Interrupt,
+) -> Result<Option<Trap>> {
+    let walker = &mut Walker::new(maze);
+    let far = (maze.rows() + maze.cols()) / 2;
+    let detour = (far / 2).clamp(LEAST_DETOUR.0, LEAST_DETOUR.1);
+    for _ in 0..CHERRIES_TRIED {
+        let cherry = floor[random.below(floor.len())];
+        let search = Search::all(maze, cherry);
+        let to_cherry = search.distances(maze);
+        let (to_row, to_col) = maze.position(cherry);
+        let mut starts = select(search.order(), |cell| {
+            let (row, col) = maze.position(cell);
+            let in_a_room = row.abs_diff(to_row) + col.abs_diff(to_col);
+            to_cherry[cell.index()] as usize >= far.max(in_a_room + detour)
+        });
+        for _ in 0..starts.len().min(STARTS_TRIED) {
+            interrupt.check(4 * maze.area())?;
+            let start = starts.swap_remove(random.below(starts.len()));
+            let length = to_cherry[start.index()] as usize;
+            // The likeliest to succeed come first. With every tie going the right way, and from
+            // the cherry too, so that no board rests on one tie-break or on one end.
+            if walker.head_for(start, cherry, |cell| to_cherry[cell.index()]).takes(length)
+                || walker.head_for(cherry, start, |_| 0).takes(length)
+                || a_hand_succeeds(walker, maze, start, cherry, length)
+            {
+                continue;
+            }
+            let to_start = Search::all(maze, start).distances(maze);
+            if walker.head_for(cherry, start, |cell| to_start[cell.index()]).takes(length)
+                || a_blind_tie_succeeds(walker, maze, [start, cherry], length)
+            {
+                continue;
+            }
+            let through = |from: Cell, to: Cell| to_start[from.index()] + 2 + to_cherry[to.index()];
+            let shortcut =
+                partitions.iter().position(|&Partition { rooms: [one, other], .. }| {
+                    through(one, other).min(through(other, one)) < to_cherry[start.index()]
+                });
+            if let Some(shortcut) = shortcut {
+                return Ok(Some(Trap { start, cherry, shortcut }));
+            }
+        }
+    }
+    Ok(None)
+}
+
+/// With either hand, and whichever move comes first.
+fn a_hand_succeeds(walker: &mut Walker, maze: &Grid, from: Cell, to: Cell, length: usize) -> bool {
+    maze.floor_neighbours(from).any(|(first, _)| {
+        let sides = [Side::Left, Side::Right];
+        sides.into_iter().any(|side| walker.follow_wall(from, to, first, side).takes(length))
+    })
+}
+
+/// A tie that goes the wrong way can lead a walk past what would have misled it later.
+fn a_blind_tie_succeeds(walker: &mut Walker, maze: &Grid, ends: [Cell; 2], length: usize) -> bool {
+    [ends, [ends[1], ends[0]]].into_iter().any(|[from, to]| {
+        let (to_row, to_col) = maze.position(to);
+        let as_the_crow_flies = |cell| {
+            let (row, col) = maze.position(cell);
+            (row.abs_diff(to_row).pow(2) + col.abs_diff(to_col).pow(2)) as u32
+        };
+        let in_reading_order = |cell: Cell| cell.index() as u32;
+        walker.head_for(from, to, |_| 0).takes(length)
+            || walker.head_for(from, to, as_the_crow_flies).takes(length)
+            || walker.head_for(from, to, in_reading_order).takes(length)
+            || walker.head_for(from, to, |cell| !in_reading_order(cell)).takes(length)
+    })
+}
