@@ -14,6 +14,7 @@ from maze_test.replies import (
     FinalAnswer,
     agreed_value,
     is_blank,
+    is_doubted,
     offers_choice,
     own_words,
     without_programs,
@@ -29,12 +30,19 @@ def read_free_form(
     limit = _LONGEST_TEXT + _LONGEST_LEG * legs
     is_marked = answer.form in ("block", "open-block")
     if not is_marked:
-        said = without_programs(own_words(reply, prompt))
+        said = own_words(reply, prompt)
+        # A tool call's arguments come decoded, and a choice of objects comes joined.
+        is_call = answer.form == "json" and answer.text not in said and "\nor\n" not in answer.text
+        said = without_programs(answer.text if is_call else said)
         if len(said) > limit:
             said = said[-limit:].partition("\n")[2]
         return _unmarked(_records(said, fields), fields, legs)
 
     text = re.sub(r"^\s*```\w{0,8}|```$", "", answer.text.rstrip())
+    if is_doubted(
+        re.split(r"[\[{]", text, maxsplit=1)[0][:200], re.split(r"[\]}]", text[-200:])[-1]
+    ):
+        return Reading([], is_choice=True)
     if objects := json_objects(text):
         # Each entry keeps its place, whatever it lacks and whatever else it holds.
         texts = [[(key, as_text(value)) for key, value in members] for members in objects]

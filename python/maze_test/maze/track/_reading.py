@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import re
+from functools import partial
 from typing import Any, NamedTuple
 
 from maze_test import _core
 from maze_test.maze.track._stored import State
-from maze_test.replies import excerpt, final_answer, from_digits
+from maze_test.replies import FinalAnswer, excerpt, final_answer, from_digits
 
 _is_cell = re.compile("[A-Za-z]{1,4}[1-9][0-9]{0,6}").fullmatch
+_NAMES = ("state", "states", "list", "result", "状态", "结果")
 _DEEPEST = 16
 """More brackets inside one another could overflow the stack of a thread."""
 
@@ -31,7 +33,8 @@ def read_states(
     reply: str, prompt: str, fields: tuple[str, ...], legs: int, strict: bool, alone: bool = False
 ) -> Reading:
     """`alone` says that the asked form is one state, and not a list."""
-    answer = final_answer(reply, prompt, strict)
+    whole = None if strict else partial(_whole_answer, prompt, fields, legs)
+    answer = final_answer(reply, prompt, strict, _NAMES, whole)
     if answer.form in ("abstained", "none"):
         return Reading([], abstains=answer.form == "abstained")
     if answer.form == "block":
@@ -44,6 +47,17 @@ def read_states(
     from maze_test.maze.track._free_form import read_free_form
 
     return read_free_form(answer, reply, prompt, fields, legs)
+
+
+def _whole_answer(
+    prompt: str, fields: tuple[str, ...], legs: int, answer: FinalAnswer
+) -> list[State] | None:
+    """The states of an answer that gives every field for every leg."""
+    from maze_test.maze.track._free_form import read_free_form
+
+    reading = read_free_form(answer, answer.text, prompt, fields, legs)
+    is_whole = [len(state) for state in reading.states] == [len(fields)] * legs
+    return reading.states if is_whole and not reading.is_choice else None
 
 
 class _Number(str):
