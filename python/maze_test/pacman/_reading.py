@@ -23,6 +23,8 @@ from maze_test.replies import (
 
 _LONGEST_GAP = 6
 """Lines between two boards that can be an "or" with blank lines and fences round it."""
+_LONGEST_REMARK = 30
+"""Lines between a board and its illustration."""
 _MOST_DRAWINGS = 8
 _NAMES = ("board", "maze", "grid", "rows", "棋盘", "地图")
 _SYMBOLS = "#PCG.O"
@@ -68,10 +70,10 @@ def _whole_board(found: FinalAnswer) -> list[str] | None:
 def _without_edge_markup(text: str) -> str:
     """Without markup that touches the first wall or the last. A fence is left for `_unfenced`."""
     before, after = text.partition("#")[0], text.rpartition("#")[2]
-    edges = before + after
+    if not (edges := before + after).strip(" \t\n`"):
+        return text
     # Dots are cells, though `strip_markup` takes them for a full stop.
-    is_plain = "```" in edges or "." in edges or not edges.strip(" \t\n`") or len(edges) > 100
-    if is_plain or strip_markup(edges):
+    if "```" in edges or "." in edges or len(edges) > 100 or strip_markup(edges):
         return text
     return text[len(before.rstrip(" \t")) : len(text) - len(after)]
 
@@ -121,7 +123,7 @@ def _without_remarks(text: str) -> str:
 
 def _last_board(text: str) -> str:
     """The last drawing that is no illustration of one above it, unless the two are a hedge."""
-    found = list(islice(_drawings(text), _MOST_DRAWINGS))
+    found = list(islice(_drawings(text, _LONGEST_REMARK), _MOST_DRAWINGS))
     for later, earlier in pairwise(found):
         if offers_choice(later.above):
             return ""
@@ -142,10 +144,14 @@ def _illustrates(later: _Drawing, earlier: _Drawing) -> bool:
     return bool(is_redrawn) or is_part or is_aside(later.above.rstrip())
 
 
-def _drawings(text: str) -> Iterator[_Drawing]:
-    """From the last, each two or more lines in a row that could belong to a board."""
+def _drawings(text: str, reach: int | None = None) -> Iterator[_Drawing]:
+    """From the last, each two or more lines in a row that could belong to a board.
+
+    Each after the first must lie within `reach` lines of the one below it.
+    """
     lines = text.split("\n")[::-1]
     rows: list[str] = []
+    farthest = len(lines)
     for place, (line, above) in enumerate(zip(lines, [*lines[1:], ""], strict=True)):
         # Until the top wall, one odd line is a fault in the board, which the checks should name.
         inside = bool(rows and rows[-1].strip().strip("#")) and _is_row(above)
@@ -155,6 +161,9 @@ def _drawings(text: str) -> Iterator[_Drawing]:
         if len(rows) > 1:
             gap = takewhile(lambda it: not _is_row(it), lines[place : place + _LONGEST_GAP])
             yield _Drawing("\n".join(reversed(rows)), "\n".join(reversed(list(gap))))
+            farthest = place + reach if reach else farthest
+        elif place > farthest:
+            return
         rows.clear()
     if len(rows) > 1:
         yield _Drawing("\n".join(reversed(rows)), "")

@@ -52,6 +52,8 @@ def strict_value(found: FinalAnswer) -> str:
 def lenient_value(found: FinalAnswer, plain_word: str) -> str:
     """Without its formatting, and without prose round it that offers no other token."""
     text = found.text
+    if text.isascii() and text.isalpha() and len(text) <= _LONGEST_SENTENCE:
+        return text
     if found.form == "stated":
         text = _first_sentence(text)
     elif found.form == "text":

@@ -129,8 +129,10 @@ def is_aside(before: str) -> bool:
 
 def is_doubted(before: str, after: str = "") -> bool:
     """Whether the words beside an answer make it a hedge: "maybe X", "X (perhaps)", "X?"."""
-    if pattern("doubts").search(pattern("idioms").sub(" ", last_clause(before))):
+    if before.strip() and pattern("doubts").search(pattern("idioms").sub(" ", last_clause(before))):
         return True
+    if not after.strip():
+        return False
     remark = strip_markup(after[:_LONGEST_CLAUSE]).lower().strip(" ,()")
     return remark == "?" or pattern("doubts").fullmatch(remark) is not None
 

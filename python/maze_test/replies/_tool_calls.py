@@ -24,8 +24,16 @@ def without_call(text: str) -> str:
             members = function
         elif _CALL_KEYS.issuperset(inner):
             given = [value for key, value in members if key in _ARGUMENTS]
-            return _as_text(given[0]) if len(given) == 1 else text
+            return _without_wrapper(_as_text(given[0])) if len(given) == 1 else text
     return text
+
+
+def _without_wrapper(arguments: str) -> str:
+    """An answer that is JSON itself comes as a string, under the tool's one parameter."""
+    match object_members(arguments, True):
+        case [(_, str(value))] if value.startswith(('"[{', '"{')):
+            return _as_text(value)
+    return arguments
 
 
 def _as_text(value: object) -> str:

@@ -27,6 +27,11 @@ const THOUGHT_TOKENS: [[&str; 2]; 9] = [
     ["<|open|>think<|sep|>", "<|close|>think<|sep|>"],
     [TO_SELF, "<|eom|>"],
 ];
+/// Marks round the response itself.
+const RESPONSE_TOKENS: [[&str; 2]; 2] = [
+    ["<|START_RESPONSE|>", "<|END_RESPONSE|>"],
+    ["<|open|>response<|sep|>", "<|close|>response<|sep|>"],
+];
 const TOOL_TOKENS: [[&str; 2]; 3] = [
     ["[TOOL_RESULTS]", "[/TOOL_RESULTS]"],
     ["<|tool_response>", "<tool_response|>"],
@@ -38,6 +43,7 @@ enum Holds {
     Thought,
     Section,
     ToolOutput,
+    Response,
 }
 
 #[derive(Clone, Copy)]
@@ -80,7 +86,8 @@ fn mark_at(text: &[u8], at: usize) -> Option<Mark<'_>> {
     }
     let thoughts = THOUGHT_TOKENS.iter().map(|pair| (pair, Holds::Thought));
     let tools = TOOL_TOKENS.iter().map(|pair| (pair, Holds::ToolOutput));
-    thoughts.chain(tools).find_map(|(pair, holds)| {
+    let responses = RESPONSE_TOKENS.iter().map(|pair| (pair, Holds::Response));
+    thoughts.chain(tools).chain(responses).find_map(|(pair, holds)| {
         let side = pair.iter().position(|token| rest.starts_with(token.as_bytes()))?;
         let length = if pair[side] == FINAL_CHANNEL {
             // The header may name a format: `<|channel|>final <|constrain|>json<|message|>`.
@@ -134,7 +141,9 @@ pub fn words_after_thought(reply: &str) -> Option<Cow<'_, str>> {
                 // Where `</think>` follows, this was only a section whose opening was left out.
                 return spoken(&reply[mark.end..], false);
             }
-            None if !mark.closing && mark.holds != Holds::Thought => inner = Some(mark),
+            None if !mark.closing && matches!(mark.holds, Holds::Section | Holds::ToolOutput) => {
+                inner = Some(mark)
+            }
             _ => {}
         }
     }
@@ -145,7 +154,7 @@ pub fn words_after_thought(reply: &str) -> Option<Cow<'_, str>> {
 pub fn opens_thought(prompt: &str) -> bool {
     marks(prompt).last().is_some_and(|mark| {
         let is_last = ["", MESSAGE].contains(&prompt[mark.end..].trim());
-        is_last && !mark.closing && mark.holds != Holds::ToolOutput
+        is_last && !mark.closing && matches!(mark.holds, Holds::Thought | Holds::Section)
     })
 }
 
@@ -160,6 +169,7 @@ fn spoken(reply: &str, mut past_thought: bool) -> Option<Cow<'_, str>> {
                 open = None;
             }
             Some(_) => continue,
+            None if mark.holds == Holds::Response => kept.extend([before, "\n"]),
             None if !mark.closing => {
                 // Templates hand a tool's output over as a turn of the user's.
                 let header = before.trim_end().strip_suffix("user");
