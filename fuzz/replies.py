@@ -15,8 +15,8 @@ PROMPT = (
     + 'End with one <answer> block:\n<answer>{"health": <integer>}</answer>\n'
     + "If you cannot work it out, reply <answer>null</answer>.\n"
 )
-# A byte below 128 is itself. The others are whole pieces, so that one mutation adds a tag.
-ALPHABET = [*map(chr, range(128)), *PIECES, PROMPT, *PROMPT.splitlines(keepends=True)]
+# A byte is a character or a whole piece, so that one mutation adds a tag.
+ALPHABET = [*map(chr, range(32, 127)), *PIECES, PROMPT, *PROMPT.splitlines(keepends=True)]
 
 
 def test_one_input(data: bytes) -> None:

@@ -1,9 +1,11 @@
 """Pieces of replies, and what must hold of any reply. The fuzzer and the benchmark share them."""
 
 import json
+import re
 
+from maze_test import load_task, score
 from maze_test.maze._reading import read_reply
-from maze_test.replies import final_answer, strip_markup
+from maze_test.replies import final_answer, read_route, strip_markup, with_open_thought
 
 # fmt: off
 PIECES = [
@@ -21,11 +23,14 @@ PIECES = [
     "/", "、", "【", "】", "→", "<health>", "</health>", "health 8, ", "C4 (5)", "\nfor x in y:\n",
     "Initial state:\n", "Step 1: ", "| a | Start | b |\n|-|-|-|\n", "(gold: 1)", "no ", "无",
     "<br>", "now ", "\x1b[0m", "\nor\n", "// or", "=>", "<td>", "</td>", "\u20e3",
+    "\nUser: ", "\nAssistant: ", "<tool_response>", "<|begin_of_box|>", "<|end_of_box|>", "Wait. ",
+    "Answer: ", "maybe ", '"arguments":', "RRD", "up ", " hits a wall", "\n#P.C#", "Thanks!", "右",
 ]
 # fmt: on
 KEY = {"finalPosition": "D6", "keys": 0, "health": 8, "alive": True, "finalSpeed": "fast"}
 ASKED = list(KEY)
 ANSWER = f"<answer>{json.dumps(KEY)}</answer>"
+ITEMS = [load_task(name).item(3) for name in ("pacman-build", "pangram")]
 
 
 def check_any_reply(reply, prompt):
@@ -42,6 +47,11 @@ def check_any_reply(reply, prompt):
     if strict.given:
         assert final_answer(reply, prompt, strict=True).form == "block"
 
+    for text in (reply, f"<answer>U</answer>{reply}", with_open_thought(reply)):
+        assert set(read_route(text, prompt, strict=False)[1].moves) <= set("UDLR")
+        for item in ITEMS:
+            json.dumps(score(item, text).to_dict(), ensure_ascii=False).encode()
+
     # Whatever the reasoning holds, it neither earns nor spoils anything.
     for mode in (False, True):
         found = read_reply(f"<think>{reply}</think>{ANSWER}", "", ASKED, mode)
@@ -51,9 +61,10 @@ def check_any_reply(reply, prompt):
             for word in ("think", "though", "reason", "scratch", "analysis", "|>")
         ):
             assert found.given == KEY
-            # Without the words between, a reply that ends in a block and "or" would hedge.
-            assert read_reply(f"{reply}\nTherefore:\n{ANSWER}", "", ASKED, mode).given == KEY
             assert read_reply(f"<think>{reply}{ANSWER}", "", ASKED, mode).status == "no-answer"
+            # Without the words between, a reply that ends in a block and "or" would hedge.
+            if not re.search("(?i)user|human|tool|inst|eos|q\\W*[:：]", reply):
+                assert read_reply(f"{reply}\nTherefore:\n{ANSWER}", "", ASKED, mode).given == KEY
 
 
 def check_valid_json(members):

@@ -9,7 +9,7 @@ from maze_test.pacman._path import score_moves
 from maze_test.pacman._prompts import LANGUAGES, path_prompt
 from maze_test.pacman._task import PathTask
 from maze_test.task import Reader, Score, reply_text
-from maze_test.task.options import READER, Integer, Option
+from maze_test.task.options import READER, THINKING, Integer, Option
 
 _SIDE = Option("side", Integer(1, PACMAN_MAX_SIDE), None, "a side of the board to check")
 
@@ -23,18 +23,31 @@ def solve(board: BoardSource) -> str:
     return solve_board(board).moves
 
 
-def score_route(board: BoardSource, reply: str | None, *, reader: Reader = "lenient") -> Score:
+def score_route(
+    board: BoardSource, reply: str | None, *, reader: Reader = "lenient", thinking: bool = False
+) -> Score:
     """Score a reply as `pacman-path` would on this board."""
     text = solve_board(board).text
     revision = PathTask.latest_revision
     prompts = "\n".join(path_prompt(text, language, revision) for language in LANGUAGES)
-    return score_moves(text, reply_text(reply), prompts, READER.check(reader) == "strict", "en")
+    return score_moves(
+        text,
+        reply_text(reply, THINKING.check(thinking)),
+        prompts,
+        READER.check(reader) == "strict",
+        "en",
+    )
 
 
 def check_board(
-    text: BoardSource | None, rows: int, cols: int, *, reader: Reader = "lenient"
+    text: BoardSource | None,
+    rows: int,
+    cols: int,
+    *,
+    reader: Reader = "lenient",
+    thinking: bool = False,
 ) -> Score:
     """Score a drawn board, or a reply that holds one, as `pacman-build` would at this size."""
     rows, cols = _SIDE.check(rows, "rows"), _SIDE.check(cols, "cols")
-    reply = "" if text is None else board_text(text)
+    reply = reply_text(None if text is None else board_text(text), THINKING.check(thinking))
     return score_drawing(PacmanBrief(rows, cols), reply, "", READER.check(reader) == "strict", "en")

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
+from functools import partial
 
 from maze_test.pangram._ciphers import encode
 from maze_test.pangram._features import CATALOGUES
 from maze_test.pangram._key import Key, read_key
-from maze_test.pangram._reading import JSON_KEYS, lenient_value, strict_value
+from maze_test.pangram._reading import JSON_KEYS, lenient_value, stated_above, strict_value
 from maze_test.replies import FinalAnswer, single_answer, strip_markup
 from maze_test.task import FieldScore, Item, Score, Status
 
@@ -21,12 +22,15 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     key = read_key(item)
     # A prompt that asks for no form cannot insist on the block.
     has_form = "HARD_SCHEMA" not in key.features
-    found = single_answer(reply, item.prompt, strict and has_form, JSON_KEYS)
+    whole = None if strict else partial(_whole_answer, key)
+    found = single_answer(reply, item.prompt, strict and has_form, JSON_KEYS, whole)
     if found.form in ("abstained", "none"):
         return _unanswered(key, "abstained" if found.form == "abstained" else "no-answer")
     if strict and found.form not in ("block", "text"):
         return _unanswered(key, "no-answer")
     given = strict_value(found) if strict else lenient_value(found, key.word)
+    if not strict and not _is_attempt(given, found, key) and (stated := stated_above(found)):
+        found, given = stated, lenient_value(stated, key.word)
     if not given:
         return _unanswered(key, "no-answer")
     token = _token_meant(given, key, either_form=not has_form)
@@ -43,6 +47,14 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
 
 def _unanswered(key: Key, status: Status) -> Score:
     return Score(status, False, 0.0, {"novel": 0.0}, {"token": FieldScore(key.token, None, False)})
+
+
+def _whole_answer(key: Key, found: FinalAnswer) -> str | None:
+    """Nothing shows that a word is meant as the token but a mark or a label."""
+    given = "" if found.form == "text" else lenient_value(found, key.word)
+    if given.lower() == key.word or not _is_attempt(given, found._replace(form="stated"), key):
+        return None
+    return _token_meant(given, key, either_form=True) or given
 
 
 def _is_attempt(given: str, found: FinalAnswer, key: Key) -> bool:
