@@ -9,7 +9,7 @@ from typing import Any
 from maze_test._registry import task_class
 from maze_test.evaluation._models import Response, finish_failure
 from maze_test.evaluation._runs._records import Result, Run
-from maze_test.evaluation._runs._store import Store
+from maze_test.evaluation._runs._spool import Spool
 from maze_test.replies import classify_finish, with_open_thought
 from maze_test.task import Episode, Item, Reader, Score
 
@@ -61,8 +61,6 @@ def rescore(run: Run, reader: Reader | None = None, thinking: bool = False) -> R
     """The run with every result scored afresh, by its own reader unless another is given."""
     settings = run.settings | {"reader": reader or run.settings["reader"]}
     settings |= {"thinking": True} if thinking else {}
-    compact, results = Store().compact_score, []
-    for stored in run.results:
-        fresh = rescore_result(stored, settings)
-        results.append(replace(fresh, score=fresh.score and compact(fresh.score)))
+    spool = Spool()
+    results = (spool.result(rescore_result(stored, settings)) for stored in run.results)
     return replace(run, settings=settings, results=tuple(results))

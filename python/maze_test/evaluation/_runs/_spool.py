@@ -1,4 +1,4 @@
-"""Keeps the prompts and replies of a large run in a temporary file, and reads them on demand.
+"""Keeps the long texts and scores of a large run in a temporary file, to be read on demand.
 
 The run file itself would not do: it may be a pipe, or change while a `Run` is still in use.
 """
@@ -15,9 +15,10 @@ from dataclasses import fields
 from typing import IO, Any, ClassVar, TypeVar
 
 from maze_test.evaluation._models import Response
+from maze_test.evaluation._runs._records import Result
 from maze_test.task import Item
 
-Record = TypeVar("Record", Item, Response)
+Record = TypeVar("Record", Item, Response, Result)
 
 _MOST_IN_MEMORY = 4 * 2**20
 
@@ -59,6 +60,12 @@ class _SpooledResponse(_Spooled, Response):
     _plain = Response
     reply: Any = _OnDisk()
     reasoning: Any = _OnDisk()
+    usage: Any = _OnDisk()
+
+
+class _SpooledResult(_Spooled, Result):
+    _plain = Result
+    score: Any = _OnDisk()
 
 
 class Spool:
@@ -78,6 +85,9 @@ class Spool:
 
     def response(self, response: Response) -> Response:
         return self._spooled(response, _SpooledResponse)
+
+    def result(self, result: Result) -> Result:
+        return self._spooled(result, _SpooledResult)
 
     def _spooled(self, record: Record, kind: type[Record]) -> Record:
         values = {field.name: getattr(record, field.name) for field in fields(record)}

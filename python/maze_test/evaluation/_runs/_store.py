@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from dataclasses import replace
 from typing import Any
 
@@ -31,7 +30,7 @@ class Store:
 
     def is_scored(self, index: int, sample: int) -> bool:
         result = self.results.get((index, sample))
-        return result is not None and result.score is not None
+        return result is not None and result.response.error is None
 
     def turns(self, index: int, sample: int) -> list[Response]:
         """The turns so far, also of an episode that an error paused."""
@@ -41,7 +40,7 @@ class Store:
 
     def add_item(self, index: int, item: Item) -> None:
         if self._spool.in_use:
-            item = replace(item, task=sys.intern(item.task), options=self._shared(item.options))
+            item = replace(item, task=self._shared(item.task), options=self._shared(item.options))
         self.items[index] = self._spool.item(item)
 
     def add_turn(self, index: int, sample: int, response: Response) -> None:
@@ -55,10 +54,8 @@ class Store:
         """Replaces an earlier result, so a successful retry replaces its error."""
         turns = tuple(self.turns(index, sample))
         self._under_way.pop((index, sample), None)
-        if score is not None and self._spool.in_use:
-            score = self.compact_score(score)
         result = Result(index, sample, self.items[index], self._compact(response), score, turns)
-        self.results[index, sample] = result
+        self.results[index, sample] = self._spool.result(result)
 
     def run(self, settings: dict[str, Any], plan: dict[str, Any], path: str | None) -> Run:
         results = tuple(self.results[key] for key in sorted(self.results))
@@ -68,21 +65,12 @@ class Store:
         )
         return Run(settings, plan, results, path, under_way)
 
-    def compact_score(self, score: dict[str, Any]) -> dict[str, Any]:
-        fields = {sys.intern(name): self._shared(field) for name, field in score["fields"].items()}
-        return {
-            sys.intern(key): fields if key == "fields" else self._shared(value)
-            for key, value in score.items()
-        }
-
     def _compact(self, response: Response) -> Response:
         if self._spool.in_use:
-            response = replace(
-                response,
-                finish_reason=self._shared(response.finish_reason),
-                served_model=self._shared(response.served_model),
-                usage={sys.intern(name): count for name, count in response.usage.items()},
+            finish_reason, model = map(
+                self._shared, (response.finish_reason, response.served_model)
             )
+            response = replace(response, finish_reason=finish_reason, served_model=model)
         return self._spool.response(response)
 
     def _shared(self, value: Any) -> Any:
