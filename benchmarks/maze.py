@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -14,13 +15,14 @@ from timing import machine_factor, print_table, rate
 
 from maze_test import generate_question, generate_trial, load_task
 
-# ziioai/maze-test 0.4.0: milliseconds a trial, and the median question's bytes.
+# ziioai/maze-test 0.4.0: milliseconds a trial and the median question's bytes; then our target.
 STATED = {
-    "quick": (6.8, 7_020),
-    "advanced-rules": (27, 13_875),
-    "long-horizon": (145, 43_074),
-    "extreme": (700, 128_169),
+    "quick": (6.8, 7_020, 400),
+    "advanced-rules": (27, 13_875, 1_000),
+    "long-horizon": (145, 43_074, 2_000),
+    "extreme": (700, 128_169, 2_500),
 }
+WANDER_TARGET = 20_000
 LARGE = """
 import sys, time
 from maze_test import generate_trial
@@ -33,31 +35,65 @@ print(seconds, peak / 1024, len(trial.trace))
 """
 
 
-def with_text(**options: object) -> Callable[[int], object]:
-    def make(seed: int) -> object:
+def with_text(**options: object) -> Callable[[int], tuple[str, str]]:
+    def make(seed: int) -> tuple[str, str]:
         trial = generate_trial(seed=seed, **options)
         return trial.question, trial.answer
 
     return make
 
 
+def two_threads(make: Callable[[int], object], calls: int) -> float:
+    """Two threads' rate over one's, by the clock."""
+
+    def seconds(threads: int) -> float:
+        def share(first: int) -> None:
+            for seed in range(first, calls, threads):
+                make(seed)
+
+        with ThreadPoolExecutor(threads) as pool:
+            start = time.perf_counter()
+            list(pool.map(share, range(threads)))
+            return time.perf_counter() - start
+
+    return min(seconds(1) for _ in range(2)) / min(seconds(2) for _ in range(2))
+
+
+def limits(make: Callable[[int], object], speed: float, text: str) -> list[str]:
+    """The cost against that of only copying the text, and what a second thread adds."""
+    data = text.encode()
+    copies = rate(lambda _: data.decode(), seconds=0.1)
+    return [f"{copies / speed:,.0f}", f"{two_threads(make, int(speed * 0.3)):.2f}"]
+
+
 def profiles() -> None:
     rows = []
-    for profile, (milliseconds, size) in STATED.items():
-        seconds = 1 / rate(with_text(profile=profile))
-        ratio = milliseconds / 1000 * machine_factor() / seconds
-        sizes = [
+    for profile, (milliseconds, _, target) in STATED.items():
+        make = with_text(profile=profile)
+        speed = rate(make)
+        ratio = milliseconds / 1000 * machine_factor() * speed
+        figures = [f"{1e6 / speed:,.0f}", f"{ratio:,.0f} times the peer", f"{target:,}"]
+        rows.append([f"`{profile}`", *figures, *limits(make, speed, "".join(make(0)))])
+    task = load_task()
+    speed, item = rate(task.item), task.item(0)
+    figures = [f"{1e6 / speed:,.0f}", f"{speed:,.0f} a second", f"{WANDER_TARGET:,}"]
+    rows.append(["`wander` items", *figures, *limits(task.item, speed, item.prompt + item.answer)])
+    header = ["Trials", "µs each", "Speed", "Target", "Times a copy of its bytes", "Two threads"]
+    print_table(header, rows)
+    print(f"This machine takes {machine_factor():.2f} of the stated time for the reference loop.\n")
+
+
+def sizes() -> None:
+    rows = []
+    for profile, (_, size, _) in STATED.items():
+        medians = [
             median(
                 len(generate_question(seed=n, profile=profile, **form).encode()) for n in range(500)
             )
             for form in ({}, {"map_format": "grid", "move_format": "compact"})
         ]
-        shares = [f"{ours:,.0f} ({ours / size:.0%})" for ours in sizes]
-        rows.append([f"`{profile}`", f"{seconds * 1e6:,.0f}", f"{ratio:,.0f}", *shares])
-    header = ["Profile", "µs a trial", "Times as fast", "Bytes (share)", "`grid`, `compact`"]
-    print_table(header, rows)
-    print(f"This machine takes {machine_factor():.2f} of the stated time for the reference loop.")
-    print(f"Default `wander` items a second: {rate(load_task().item):,.0f}\n")
+        rows.append([f"`{profile}`", *(f"{ours:,.0f} ({ours / size:.0%})" for ours in medians)])
+    print_table(["Profile", "Bytes (share of the peer's)", "`grid`, `compact`"], rows)
 
 
 def python_peers() -> None:
@@ -66,8 +102,8 @@ def python_peers() -> None:
 
     rows = []
     for side in (21, 51, 101):
-        sizes = dict.fromkeys(("min_rows", "max_rows", "min_cols", "max_cols"), side)
-        gym = reasoning_gym.create_dataset("shortest_path", size=10**9, seed=0, **sizes)
+        sides = dict.fromkeys(("min_rows", "max_rows", "min_cols", "max_cols"), side)
+        gym = reasoning_gym.create_dataset("shortest_path", size=10**9, seed=0, **sides)
 
         def carve_and_solve(_: int, rooms: int = side // 2) -> object:
             return LatticeMazeGenerators.gen_dfs((rooms, rooms)).generate_random_path()
@@ -107,6 +143,6 @@ def start_up() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (profiles, python_peers, large_tours, start_up)}
+    parts = {part.__name__: part for part in (profiles, sizes, python_peers, large_tours, start_up)}
     for name in sys.argv[1:] or parts:
         parts[name]()

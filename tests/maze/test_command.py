@@ -7,7 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from maze_test import __version__, generate_answer, generate_question, generate_trial
+from maze_test import (
+    __version__,
+    generate_answer,
+    generate_question,
+    generate_trial,
+    list_tasks,
+    score,
+)
+from maze_test._registry import task_class
+from maze_test.cli import main
 from tests.command import COMMAND, error_of, json_of, output_of
 
 
@@ -61,7 +70,10 @@ def test_the_trace_comes_on_request():
         ("answer 42", "unexpected argument '42'"),
         ("answer --trace", "--trace needs --json"),
         ("--ghosts 2", "--ghosts is an option of --task pacman-path, not of maze"),
-        ("--task pangram --moves=50", "--moves is an option of --task maze, not of pangram"),
+        (
+            "--task pangram --moves=50",
+            "--moves is an option of --task maze or maze-track, not of pangram",
+        ),
         ("dataset --split val", "did you mean validation?"),
         ("--task mase", "did you mean maze?"),
         ("--braid 1", "dead end"),
@@ -108,3 +120,32 @@ def test_the_default_command_imports_nothing_slow():
     slow = {"asyncio", "dataclasses", "hashlib", "inspect", "numpy", "openai", "shutil", "tqdm"}
     assert "maze_test._core" in loaded.stderr.split()
     assert not slow.intersection(loaded.stderr.split())
+
+
+@pytest.mark.parametrize("task", list_tasks())
+@pytest.mark.parametrize(("flag", "key"), [("--as-reply", "reply"), ("--solution", "solution")])
+def test_the_answer_as_a_reply_passes_the_strict_reader(task, flag, key, capsys):
+    assert main(["answer", "--task", task, "--lang", "zh", flag]) == 0
+    reply = capsys.readouterr().out
+    item = task_class(task).for_one_trial({"language": "zh"}).item(1)
+    assert score(item, reply, reader="strict").correct
+    assert main(["answer", "--task", task, "--lang", "zh", flag, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)[key] + "\n" == reply
+
+
+@pytest.mark.parametrize("at_terminal", [True, False])
+@pytest.mark.parametrize("scenario", ["success", "wander"])
+def test_a_guessable_scenario_says_so_at_a_terminal(at_terminal, scenario, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: at_terminal)
+    assert main(["question", "--scenario", scenario]) == 0
+    out, err = capsys.readouterr()
+    assert out == generate_question(scenario=scenario) + "\n"
+    assert err.count("can be guessed") == err.count("\n") == (at_terminal and scenario != "wander")
+
+
+@pytest.mark.parametrize(("moves", "guessable"), [(10, True), (1000, False)])
+def test_audit_lists_leaks_apart_and_says_what_can_be_guessed(moves, guessable, capsys):
+    assert main(["audit", "--moves", str(moves), "-n", "5"]) == 0
+    out = capsys.readouterr().out
+    assert out.index("no-moves") < out.index("guess floor") < out.index("\nbeam")
+    assert ("This setting can be guessed" in out) == guessable

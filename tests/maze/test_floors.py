@@ -5,8 +5,9 @@ from statistics import mean
 
 import pytest
 
-from maze_test import _core, audit, generate_trial, load_task
+from maze_test import Score, Task, _core, audit, generate_trial, load_task
 from maze_test.maze import simulate
+from maze_test.task.audit import guess_floor
 
 FITTED = ["constant", "skim", "no-map", "tail", "joint"]
 
@@ -97,9 +98,37 @@ def test_a_classic_trial_needs_no_map():
 
 
 def test_guessing_fields_together_gets_more_exact_matches():
-    shortcuts = audit(load_task("maze", profile="quick"), 500)["shortcuts"]
+    shortcuts = audit(load_task("maze", profile="quick"), 1000)["shortcuts"]
     assert shortcuts["joint"]["correct"] > shortcuts["tail"]["correct"] + 0.03
 
 
 def test_the_audit_finds_that_neighbouring_classic_seeds_share_mazes():
     assert audit(load_task("maze", scenario="death-and-stop"), 200)["duplicates"] > 0.2
+
+
+@pytest.mark.parametrize(
+    ("turns", "size", "most"), [(0, 10, 1000), (0, 10**6, 6), (10**4, 10, 504)]
+)
+def test_the_work_of_a_reports_floor_is_bounded(turns, size, most):
+    made = []
+
+    class Large(Task):
+        name = f"large-{turns}-{size}"
+
+        def generate(self, seed):
+            made.append(seed)
+            return "x" * size, "", {}
+
+        @classmethod
+        def grade(cls, item, reply, strict):
+            return Score("complete", False, 0.25)
+
+        @classmethod
+        def score(cls, item, reply):
+            return cls.grade(item, reply, False)
+
+        def shortcuts(self, examples):
+            return {"any": lambda item: [""] * turns or ""}
+
+    assert guess_floor(Large()) == {"reward": 0.25, "correct": 0}
+    assert len(made) == most

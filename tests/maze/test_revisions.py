@@ -8,7 +8,7 @@ import pytest
 
 from maze_test import generate_trial, load_task
 from maze_test.maze import MazeTask, build_trial
-from maze_test.maze._prompt.writer import Writer
+from maze_test.maze._prompt.writer import Writer, writer_for
 from maze_test.maze._trials import generate
 from maze_test.task.options import Integer, Option
 
@@ -51,14 +51,18 @@ def test_revision_one_keeps_its_items(options, english, chinese):
 @pytest.fixture
 def second_revision(monkeypatch):
     """A revision that words one line otherwise."""
-    write = Writer._start
+    write = Writer._write_start
     monkeypatch.setattr(MazeTask, "latest_revision", 2)
     monkeypatch.setattr(
-        Writer, "_start", lambda self, start: write(self, start) + "!" * (self.setting.revision - 1)
+        Writer,
+        "_write_start",
+        lambda self, start: write(self, start) + "!" * (self.setting.revision - 1),
     )
     generate._cached_task.cache_clear()
+    writer_for.cache_clear()
     yield
     generate._cached_task.cache_clear()
+    writer_for.cache_clear()
 
 
 @pytest.mark.parametrize("revision", [1, 2])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
@@ -139,13 +140,19 @@ def task_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def one_trial_task(args: argparse.Namespace) -> Task:
     """The task of a command on one trial, with the defaults of `generate_trial`."""
-    return task_class(args.task).for_one_trial(task_options(args), args.revision)
+    return _with_caveat(task_class(args.task).for_one_trial(task_options(args), args.revision))
 
 
 def many_items_task(args: argparse.Namespace) -> Task:
     """The task of a command with `-n`, with the defaults of `load_task`. Tells its options."""
     task = task_class(args.task)(task_options(args), args.revision)
     tell(f"Using {' '.join(task_flags(task))}")
+    return _with_caveat(task)
+
+
+def _with_caveat(task: Task) -> Task:
+    if task.caveat and sys.stderr.isatty():
+        tell(task.caveat)
     return task
 
 

@@ -52,12 +52,16 @@ class Score:
     _diagnose: Callable[[], Diagnosis] = field(default=Diagnosis, compare=False, repr=False)
     """Runs on first use, since it may simulate the trial many times. It must pickle."""
     language: str = field(default="en", compare=False, repr=False)
-    """The language in which `explain` writes."""
+    """The language in which `explain` writes. `Task.score` sets it to the item's."""
 
     def __post_init__(self) -> None:
         # Where a task cannot say how far a reply got, it got all the way or nowhere.
         if "progress" not in self.metrics:
             object.__setattr__(self, "metrics", {**self.metrics, "progress": float(self.correct)})
+
+    def _worded_for(self, item: Item) -> Score:
+        language = item.options.get("language", self.language)
+        return self if language == self.language else replace(self, language=language)
 
     @cached_property
     def _diagnosis(self) -> Diagnosis:
@@ -106,12 +110,6 @@ def truncated_score(task: type[Task], item: Item) -> Score:
     # The empty reply's score has the task's fields and metrics, each without credit.
     empty = task.score(item, "")
     return replace(empty, status="truncated", notes=(_words(empty.language)["truncated"],))
-
-
-def in_language_of(item: Item, score: Score) -> Score:
-    """The score, explained in the language of the item's prompt."""
-    language = item.options.get("language", score.language)
-    return score if language == score.language else replace(score, language=language)
 
 
 def _words(language: str) -> dict[str, Any]:

@@ -136,7 +136,8 @@ class Task(ABC):
                 episode.step(text)
             return episode.score()
         text = reply_text(reply, THINKING.check(thinking))
-        return cls.grade(cls._own(item), text, READER.check(reader) == "strict")
+        item = cls._own(item)
+        return cls.grade(item, text, READER.check(reader) == "strict")._worded_for(item)
 
     @classmethod
     def episode(
@@ -209,6 +210,11 @@ class Task(ABC):
     def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         """The user's options, with any more that must stay fixed while the length varies."""
         return given
+
+    @property
+    def caveat(self) -> str | None:
+        """One line that the commands show at a terminal, such as that a setting can be guessed."""
+        return None
 
     def content(self, seed: int) -> bytes | None:
         """What no two items or splits may share, best made cheaply and in no language.

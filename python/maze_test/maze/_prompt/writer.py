@@ -1,7 +1,6 @@
 """Writes a walk as a question, and its answers as a key."""
 
-from __future__ import annotations
-
+# Without postponed annotations: `NamedTuple` would compile each, which slows the command's start.
 import json
 from collections.abc import Mapping
 from functools import cached_property, lru_cache
@@ -72,6 +71,7 @@ class Writer:
         self._map_frame = lru_cache(maxsize=16)(self._write_map_frame)
         self._keys_held = lru_cache(maxsize=1024)(self._write_keys_held)
         self._treasures_held = lru_cache(maxsize=4)(self._treasures)
+        self._start = lru_cache(maxsize=16)(self._write_start)
 
     def sections(self, walk: _core.MazeWalk, seed: int | None) -> tuple[str, str, str, str]:
         interval = self.setting.checkpoints
@@ -160,7 +160,7 @@ class Writer:
         name = treasure if self._names_treasure_types else "anyTreasure"
         return counted(self._phrases["counts"][name], count)
 
-    def _start(self, start: _core.MazeStart) -> str:
+    def _write_start(self, start: _core.MazeStart) -> str:
         text: str = self._phrases["rules"]["start"].format(
             health=start.health,
             maximum=start.max_health,

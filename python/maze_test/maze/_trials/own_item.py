@@ -40,7 +40,6 @@ def own_item(problem: Problem, walk: Walk) -> Item:
     maze, setting = walk.maze, problem.writer.setting
     options = {
         "scenario": OWN_SCENARIO,
-        "moves": len(problem.walk),
         "rows": maze.rows,
         "cols": maze.cols,
         "complexity": setting.complexity,

@@ -1,11 +1,19 @@
-"""The record that a trial, an item, a score and a picture are all made from."""
+"""The records that a trial, an item, a score and a picture are all made from."""
 
-from __future__ import annotations
-
+# Without postponed annotations: `NamedTuple` would compile each, which slows the command's start.
 from typing import Any, NamedTuple
 
 from maze_test import _core
 from maze_test.maze._prompt.writer import Sections, Writer
+from maze_test.task import Task
+
+
+class Origin(NamedTuple):
+    """What a generated trial came from."""
+
+    task: Task
+    seed: int
+    effective_seed: int
 
 
 class Problem(NamedTuple):

@@ -22,8 +22,8 @@ from maze_test.maze._options import (
     with_scenario,
 )
 from maze_test.maze._prompt.writer import Setting, Writer, writer_for
-from maze_test.maze._trials.problem import Problem
-from maze_test.maze._trials.trial import Origin, Trial
+from maze_test.maze._trials.problem import Origin, Problem
+from maze_test.maze._trials.trial import Trial
 from maze_test.task import Printout, Task
 
 if TYPE_CHECKING:

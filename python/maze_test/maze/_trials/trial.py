@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from functools import cached_property, partial
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from maze_test.maze._options import OPTIONS, TEXT_OPTIONS
 from maze_test.maze._prompt.writer import Sections, Setting, writer_for
-from maze_test.maze._trials.problem import Problem
-from maze_test.task import Reader, Task, reply_text
+from maze_test.maze._trials.problem import Origin, Problem
+from maze_test.task import Reader, reply_text
 from maze_test.task.options import READER, THINKING
 
 if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
@@ -18,14 +18,6 @@ if TYPE_CHECKING:  # imported where they are used, as printing a question needs 
     from maze_test.maze._model.walk import Trace, Walk
     from maze_test.maze._reading import Reading
     from maze_test.task import Diagnosis, Item, Score
-
-
-class Origin(NamedTuple):
-    """What a generated trial came from."""
-
-    task: Task
-    seed: int
-    effective_seed: int
 
 
 class Trial:

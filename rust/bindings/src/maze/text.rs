@@ -1,12 +1,12 @@
 //! Phrases from a catalogue, converted once and used for many questions.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Mutex;
 
 use maze_test_core::maze::{self, Listing, Phrase, Piece};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
+use rustc_hash::FxHashMap;
 
 use super::layout::MazeLayout;
 use super::walk::MazeWalk;
@@ -98,7 +98,7 @@ impl MovePhrases {
 #[pyclass(frozen, module = "maze_test._core")]
 pub struct PiecePhrases {
     phrases: maze::PiecePhrases,
-    listings: Mutex<HashMap<Piece, Listing>>,
+    listings: Mutex<FxHashMap<Piece, Listing>>,
 }
 
 #[pymethods]
@@ -193,7 +193,7 @@ impl StepPhrases {
         walk: &MazeWalk,
         state: &FieldForm,
         interval: usize,
-        events: HashMap<StepEvents, String>,
+        events: FxHashMap<StepEvents, String>,
     ) -> PyResult<String> {
         let told = |step: maze::Step| events.get(&step.into()).map_or("", String::as_str);
         call_core(py, |interrupt| self.0.describe(&walk.walk, &state.0, interval, told, interrupt))

@@ -1,12 +1,12 @@
 //! A simulated walk, kept on the Rust side.
 
-use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use maze_test_core::grid::letters;
 use maze_test_core::maze::{Misreading, State, Trace, Walk, guess};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::layout::MazeLayout;
 use super::wire::{Fields, MazeStart, StepEvents};
@@ -81,7 +81,7 @@ impl MazeWalk {
         })
     }
 
-    fn distinct_events(&self, py: Python<'_>) -> HashSet<StepEvents> {
+    fn distinct_events(&self, py: Python<'_>) -> FxHashSet<StepEvents> {
         py.detach(|| self.walk.steps().map(|(step, _)| step.into()).collect())
     }
 

@@ -49,10 +49,9 @@ impl Text {
     #[inline(always)]
     pub fn push_if(&mut self, wanted: bool, phrase: &Phrase) {
         let end = self.0.len() + usize::from(wanted) * phrase.whole.len();
-        if phrase.whole.len() <= BLOCK {
-            self.0.extend_from_slice(&phrase.block);
-        } else {
-            self.0.extend_from_slice(phrase.whole.as_bytes());
+        self.0.extend_from_slice(&phrase.block);
+        if let Some(rest) = phrase.whole.as_bytes().get(BLOCK..) {
+            self.0.extend_from_slice(rest);
         }
         self.0.truncate(end);
     }

@@ -79,8 +79,9 @@ impl Path {
                 | u64::from(tie_breaks[way as usize]) << 2
                 | way as u64
         };
-        let [up, down, left, right] = Direction::ALL.map(rank);
-        Direction::ALL[(up.min(down).min(left.min(right)) & 3) as usize]
+        let upright = rank(Direction::Up).min(rank(Direction::Down));
+        let level = rank(Direction::Left).min(rank(Direction::Right));
+        Direction::ALL[(upright.min(level) & 3) as usize]
     }
 
     pub fn has(&self, cell: Cell) -> bool {
