@@ -1,14 +1,18 @@
 """A simulated model, for tests that go the whole way."""
 
 import random
+from dataclasses import replace
 
 from maze_test.task import Task
+
+_TURNED = {"U": "R", "R": "D", "D": "L", "L": "U"}
 
 
 def simulated(monkeypatch, slip, seed=0):
     """A model of any task, which knows each item that is made and slips on a move by chance.
 
-    An item without a length counts as 100 moves. After a slip, the model answers another item.
+    On `maze-track` it writes out its steps, with each slip a turned move. Elsewhere a slip makes
+    it answer another item, and an item without a length counts as 100 moves.
     """
     made, make = {}, Task.item
 
@@ -18,17 +22,22 @@ def simulated(monkeypatch, slip, seed=0):
         return item
 
     def model(asked):
-        opening, turn = (
-            (asked, 0) if isinstance(asked, str) else (asked[0]["content"], len(asked) // 2)
-        )
-        task, item = made[opening]
-        chance = random.Random(f"{seed} {item.id}").random()
-        if chance >= (1 - slip) ** item.options.get("moves", 100):
+        is_text = isinstance(asked, str)
+        task, item = made[asked if is_text else asked[0]["content"]]
+        chance = random.Random(f"{seed} {item.seed} {item.options.get('moves')}")
+        if task.name == "maze-track":
+            moves = (_TURNED[m] if chance.random() < slip else m for m in item.metadata["moves"])
+            item = with_moves(item, "".join(moves))
+        elif chance.random() >= (1 - slip) ** item.options.get("moves", 100):
             item = make(task, item.seed + 1)
         if not task.multi_turn:
-            return item.answer
-        turns = task.work_out_turns(item)
+            return task.solution(item) if task.name == "maze-track" else item.answer
+        turns, turn = task.work_out_turns(item), 0 if is_text else len(asked) // 2
         return turns[turn].answer if turn < len(turns) else "I am lost."
 
     monkeypatch.setattr(Task, "item", noted)
     return model
+
+
+def with_moves(item, moves):
+    return replace(item, metadata=item.metadata | {"moves": moves})

@@ -19,7 +19,7 @@ from tests.model_server import ModelServer, failure
 PARTS = SuiteFolder("", "core-1", 0, False).parts
 SLIPS = {"fair": 0.01, "good": 0.001, "poor": 0.05}
 DIGESTS = {
-    "maze-track": "3955181dda0de17e",
+    "maze-track": "3f9611b334811d96",
     "maze-explore": "d5a423fcfa05f992",
     "wander": "956360e8288466b8",
     "pacman-path": "f57ec98c30c378a6",
@@ -76,7 +76,7 @@ def test_the_league_ranks_solvers_as_they_are_and_gives_each_floor(cli, folders)
     assert league["parts"][0] == "maze-track"
     assert (headline["guessFloor"], {score["guessFloor"] for score in others}) == (10, {0.02})
     text = cli("report", *folders).stdout
-    assert text.startswith("Horizon on maze-track, in moves: good ")
+    assert text.startswith("50% horizon on maze-track, in moves: good ")
     assert "guess floor under 10 2.0% 2.0% 2.0% 2.0% 2.0%" in " ".join(text.split())
     assert "too small to cite" in text
     assert verify(folders)["ok"]

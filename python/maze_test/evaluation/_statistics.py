@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -52,12 +53,19 @@ def clustered_mean(by_item: Sequence[Sequence[float]]) -> Estimate:
     return _widened(mean, interval["low"] or 0, interval["high"] or 0, items, least=0)
 
 
-def paired_difference(differences: Sequence[float]) -> Estimate:
-    """The mean of each item's difference, from -1 to 1, with Student's interval."""
+def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable] = ()) -> Estimate:
+    """The mean of each item's difference, from -1 to 1, with Student's interval.
+
+    Items that are not independent have the same entry in `clusters`.
+    """
     if not differences:
         return share(0, 0)
-    items, mean = len(differences), float(np.mean(differences))
-    margin = _margin(differences)
+    mean = float(np.mean(differences))
+    sums: defaultdict[Hashable, float] = defaultdict(float)
+    for cluster, difference in zip(clusters or range(len(differences)), differences, strict=True):
+        sums[cluster] += difference - mean
+    items = len(sums)
+    margin = _margin([*sums.values()]) * items / len(differences)
     return _widened(mean, mean - margin, mean + margin, items, least=-1)
 
 

@@ -106,7 +106,7 @@ def _draw_chart(axes: Axes, chart: Chart, figure: Figure) -> None:
     axes.set_xscale("log" if chart.scale == "log" else "linear")
     axes.set(xlim=chart.limits, ylim=(-0.03, 1.03), ylabel=chart.y_label)
     axes.set_xlabel(one_line(chart.x_label) + " (log scale)" * (chart.scale == "log"))
-    room = max(8, 64 // len(chart.ticks))
+    room = max(8, 56 // len(chart.ticks))
     texts = [
         textwrap.fill(_shortened(text), room) if is_categorical else text for _, text in chart.ticks
     ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from maze_test.evaluation._reports._words import (
@@ -42,7 +43,7 @@ def _horizons(report: Summary, places: Sequence[int]) -> Iterator[str]:
     ranked = sorted(places, key=lambda at: -(found[at]["moves"] or found[at]["low"] or 0))
     told = _listed([f"{runs[at]['label']} {horizon_text(found[at])}" for at in ranked])
     first = runs[ranked[0]]
-    yield f"Horizon on {task_text(first)}, in {first['horizon']['unit']}: {told}."
+    yield f"50% horizon on {task_text(first)}, in {first['horizon']['unit']}: {told}."
     if pair := _pair(report, ranked):
         ratio = oriented_ratio(pair, ranked[0])
         if ratio["low"] or ratio["high"]:
@@ -102,16 +103,22 @@ def _listed(parts: Sequence[str]) -> str:
 
 
 def report_notes(report: Summary) -> list[str]:
+    """Each once, after the names of all that it is about."""
     names = run_names(with_labels(report)["runs"])
-    notes = []
+    about: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(name: str, notes: Sequence[str]) -> None:
+        for note in notes:
+            about[note].append(name)
+
     for league in report["leagues"]:
-        notes += [f"{league['suite']}: {note}" for note in league["notes"]]
-        notes += [f"{row['label']}: {note}" for row in league["rows"] for note in row["notes"]]
+        add(league["suite"], league["notes"])
+        for row in league["rows"]:
+            add(row["label"], row["notes"])
     for name, run in zip(names, report["runs"], strict=True):
-        own = [*run["notes"], *run.get("horizon", {}).get("notes", [])]
-        notes += [f"{name}: {note}" for note in own]
+        add(name, [*run["notes"], *run.get("horizon", {}).get("notes", [])])
     seeds = {row["seed"] for league in report["leagues"] for row in league["rows"]}
     for pair in report["pairs"]:
-        if pair["n"] or len(seeds) < 2:  # else the league's own note says it, once
-            notes += [f"{names[pair['a']]} and {names[pair['b']]}: {n}" for n in pair["notes"]]
-    return notes
+        if "horizonRatio" in pair or len(seeds) < 2:  # else the league's own note says it
+            add(f"{names[pair['a']]} and {names[pair['b']]}", pair["notes"])
+    return [f"{'; '.join(named)}: {note}" for note, named in about.items()]

@@ -12,19 +12,22 @@ from maze_test.errors import MazeTestError
 from maze_test.evaluation._horizon import horizon_of
 from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, Outcome, Variant
 from maze_test.evaluation._reports._prices import Price
-from maze_test.evaluation._statistics import clustered_mean, pass_at_k
+from maze_test.evaluation._statistics import Estimate, clustered_mean, pass_at_k
 from maze_test.task import Status
 from maze_test.task.audit import guess_floor
 
 _MOST_FLOORS = 8
-"""A guess floor takes a second or two, so a wider mix of options is sampled."""
+"""A guess floor takes a second or two, so a wider mix of options is sampled.
+
+A mean over a search is shown nowhere, so it gets the floor at its median length.
+"""
 _FIFTHS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 
 
-def measures(outcomes: Sequence[Outcome], price: Price | None) -> dict[str, Any]:
+def measures(outcomes: Sequence[Outcome], price: Price | None, is_search: bool) -> dict[str, Any]:
     statuses = Counter(outcome.status for outcome in outcomes)
     scored = [outcome for outcome in outcomes if outcome.is_scored]
-    right = _by_item(scored, "correct")
+    right = [*values_by(scored, "correct", lambda outcome: outcome.id).values()]
     samples = max((outcome.sample + 1 for outcome in outcomes), default=1)
     # Every k up to 10, then powers of two, then all the samples.
     ks = [k for k in range(1, samples + 1) if k <= 10 or k.bit_count() == 1 or k == samples]
@@ -35,17 +38,17 @@ def measures(outcomes: Sequence[Outcome], price: Price | None) -> dict[str, Any]
         "results": len(outcomes),
         "statuses": {status: statuses[status] for status in get_args(Status)},
         "completion": statuses["complete"] / len(scored) if scored else None,
-        "correct": clustered_mean(right),
-        "reward": clustered_mean(_by_item(scored, "reward")),
-        "guessFloor": mean_floor([outcome.variant for outcome in scored]),
+        "correct": _estimate(scored, "correct"),
+        "reward": _estimate(scored, "reward"),
+        "guessFloor": mean_floor([o.variant for o in scored], 1 if is_search else _MOST_FLOORS),
         "passAtK": {str(k): pass_at_k(right, k) for k in ks} if samples > 1 else None,
         "fields": _means(outcome.fields for outcome in scored),
         "metrics": _means(outcome.metrics for outcome in scored),
         "likelyCauses": _counts(cause for outcome in scored for cause in outcome.causes),
         "errors": _counts(outcome.error for outcome in outcomes if outcome.error),
         "tokens": _tokens(outcomes),
-        "progress": clustered_mean(_by_item(scored, "progress")),
-        "correctIfFinished": clustered_mean(_by_item(finished, "correct")),
+        "progress": _estimate(scored, "progress"),
+        "correctIfFinished": _estimate(finished, "correct"),
         "failures": _failures([outcome for outcome in scored if not outcome.correct]),
         **_turns([outcome for outcome in scored if outcome.turns]),
         "seconds": round(math.fsum(outcome.seconds for outcome in outcomes), 3),
@@ -64,8 +67,8 @@ def values_by(
     return values
 
 
-def _by_item(outcomes: Iterable[Outcome], measure: str) -> list[list[float]]:
-    return list(values_by(outcomes, measure, lambda outcome: outcome.id).values())
+def _estimate(outcomes: Iterable[Outcome], measure: str) -> Estimate:
+    return clustered_mean([*values_by(outcomes, measure, lambda outcome: outcome.cluster).values()])
 
 
 def _counts(names: Iterable[str]) -> dict[str, int]:
@@ -81,12 +84,12 @@ def _means(rows: Iterable[Iterable[tuple[str, float]]]) -> dict[str, float]:
     return {name: fmean(found) for name, found in values.items()}
 
 
-def mean_floor(variants: Sequence[Variant]) -> dict[str, float] | None:
+def mean_floor(variants: Sequence[Variant], most: int = 1) -> dict[str, float] | None:
     """None where the task cannot be made here, as when its options name a missing file."""
-    if len(kinds := set(variants)) > _MOST_FLOORS:
+    if len(kinds := set(variants)) > most:
         order = {kind: (kind.name, length_of(kind) or 0, repr(kind.task)) for kind in kinds}
         ranked = sorted(variants, key=order.__getitem__)
-        places = (len(ranked) * (2 * i + 1) // (2 * _MOST_FLOORS) for i in range(_MOST_FLOORS))
+        places = (len(ranked) * (2 * i + 1) // (2 * most) for i in range(most))
         variants = [ranked[place] for place in places]
     floors = {}
     for variant in set(variants):
@@ -120,10 +123,12 @@ def _failures(wrong: Sequence[Outcome]) -> dict[str, Any]:
 
 
 def _turns(episodes: Sequence[Outcome]) -> dict[str, Any]:
-    right: defaultdict[int, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    right: defaultdict[int, defaultdict[Hashable, list[float]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for outcome in episodes:
         for turn, is_right in enumerate(outcome.right_turns, 1):
-            right[turn][outcome.id].append(is_right)
+            right[turn][outcome.cluster].append(is_right)
     counts = [outcome.turns for outcome in episodes]
     return {
         "turns": {"mean": fmean(counts), "max": max(counts)} if counts else None,

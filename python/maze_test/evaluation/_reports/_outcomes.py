@@ -56,6 +56,11 @@ class Outcome(NamedTuple):
     attempt: Attempt | None
 
     @property
+    def cluster(self) -> tuple[str, int]:
+        """Shared by results that are not independent: an item's samples, a paired set's rows."""
+        return self.variant.name, self.seed
+
+    @property
     def is_scored(self) -> bool:
         return self.status != "error"
 

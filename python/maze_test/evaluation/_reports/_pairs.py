@@ -22,7 +22,7 @@ def _id(outcome: Outcome) -> Hashable:
 
 
 def _seed(outcome: Outcome) -> Hashable:
-    return outcome.variant.name, outcome.seed
+    return outcome.cluster
 
 
 def compare_runs(
@@ -60,14 +60,21 @@ def _have_like_horizons(summaries: Sequence[Mapping[str, Any]]) -> bool:
     return "horizon" in first and "horizon" in second and first["tasks"] == second["tasks"]
 
 
-def compare_groups(groups: Mapping[str, Sequence[Outcome]]) -> list[dict[str, Any]]:
-    """Each group minus the first, where they were drawn from the same seeds."""
-    (base, theirs), *others = groups.items() or [("null", ())]
-    return [
-        {"value": json.loads(value), "minus": json.loads(base)} | _difference(ours, theirs, _seed)
-        for value, ours in others
-        if _share_seeds(ours, theirs)
-    ]
+def compare_groups(
+    groups: Mapping[str, Sequence[Outcome]], is_crossed: bool
+) -> list[dict[str, Any]]:
+    """Each group minus the first, where they were drawn from the same seeds.
+
+    Of crossed options only the last differs within a pair.
+    """
+    pairs = []
+    firsts: dict[str, str] = {}
+    for value, ours in groups.items():
+        base = firsts.setdefault(repr(json.loads(value)[:-1]) if is_crossed else "", value)
+        if base != value and _share_seeds(ours, groups[base]):
+            sides = {"value": json.loads(value), "minus": json.loads(base)}
+            pairs.append(sides | _difference(ours, groups[base], _seed))
+    return pairs
 
 
 def _share_seeds(first: Sequence[Outcome], second: Sequence[Outcome]) -> bool:
@@ -78,8 +85,10 @@ def _share_seeds(first: Sequence[Outcome], second: Sequence[Outcome]) -> bool:
 
 def _difference(first: Sequence[Outcome], second: Sequence[Outcome], key: Key) -> dict[str, Any]:
     difference: dict[str, Any] = {}
+    clusters = {key(outcome): outcome.cluster for outcome in first}
     for measure in ("correct", "reward"):
         ours, theirs = values_by(first, measure, key), values_by(second, measure, key)
-        gaps = [fmean(ours[item]) - fmean(theirs[item]) for item in ours if item in theirs]
-        difference |= {"n": len(gaps), measure: paired_difference(gaps)}
+        gaps = {item: fmean(ours[item]) - fmean(theirs[item]) for item in ours if item in theirs}
+        estimate = paired_difference([*gaps.values()], [clusters[item] for item in gaps])
+        difference |= {"n": len(gaps), measure: estimate}
     return difference

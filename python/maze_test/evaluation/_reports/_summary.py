@@ -44,7 +44,7 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
     run, outcomes = checked.run, checked.outcomes
     summary: dict[str, Any] = {"file": run.path, "model": run.model, "settings": run.settings}
     summary["tasks"] = list(dict.fromkeys(variant.name for variant in checked.variants))
-    summary |= measures(outcomes, price)
+    summary |= measures(outcomes, price, run.is_horizon)
     notes = notes_on(checked)
     varied = outcomes if run.is_horizon else varied_length(outcomes)
     if varied or run.is_horizon:
@@ -55,7 +55,7 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
         summary["byLength"] = any(is_length(v, n) for v in checked.variants for n in names)
         summary["groups"] = [
             {"value": json.loads(value)}
-            | measures(group, price)
+            | measures(group, price, run.is_horizon)
             | (
                 {"horizon": horizon_summary(run.model, own)}
                 if (own := varied_length(group))
@@ -63,5 +63,5 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
             )
             for value, group in groups.items()
         ]
-        summary["groupPairs"] = compare_groups(groups)
+        summary["groupPairs"] = compare_groups(groups, is_crossed=len(names) > 1)
     return summary | {"notes": notes}

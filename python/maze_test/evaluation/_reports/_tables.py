@@ -51,8 +51,9 @@ def leading_tables(report: Summary, *, with_files: bool = False) -> list[Table]:
 
 
 def further_tables(report: Summary) -> list[Table]:
-    behind_the_league = [_ratios(report), _accuracy(report)] if report["leagues"] else []
-    return _filled([*behind_the_league, _pairs(report), _group_pairs(report), _effort(report)])
+    if report["leagues"]:
+        return _filled([_ratios(report), _accuracy(report), _effort(report)])
+    return _filled([_pairs(report), _group_pairs(report), _effort(report)])
 
 
 def detail_tables(runs: Sequence[Summary]) -> list[Table]:
@@ -75,6 +76,7 @@ def detail_tables(runs: Sequence[Summary]) -> list[Table]:
 
         return figures
 
+    fields = listed("fields", ".1%")
     kinds = [kind for run in runs for kind in [*run["likelyCauses"]][:_COMMONEST_CAUSES]]
     is_placed = any(any(run["failures"]["byPlace"].values()) for run in runs)
     return _filled(
@@ -88,7 +90,7 @@ def detail_tables(runs: Sequence[Summary]) -> list[Table]:
             ),
             table("Exact match by turn", "turn", _turns),
             table("Pass@k", "k", listed("passAtK", ".1%")),
-            table("Accuracy by field", "field", listed("fields", ".1%")),
+            table("Accuracy by field", "field", lambda run: {} if run["byTurn"] else fields(run)),
             table("Mean of each metric", "metric", listed("metrics", ".3f")),
             table("Tokens used", "tokens", listed("tokens", ",")),
         ]
@@ -291,7 +293,8 @@ def _effort(report: Summary) -> Table:
     known = [name for name, get in columns.items() if any(get(run) for run in report["runs"])]
 
     def rows(run: Summary) -> list[list[str]]:
-        return [[amount(columns[name](run)) for name in known]] if known else []
+        figures = [columns[name](run) for name in known]
+        return [[*map(amount, figures)]] if any(figures) else []
 
     return _by_run("Effort", report, [], known, rows)
 

@@ -13,9 +13,14 @@ MEASURES = {"correct": "exact match", "reward": "reward", "progress": "progress"
 
 
 def with_labels(report: Summary) -> Summary:
-    """With each run's `label` in its summary, which in the JSON depends on that run alone."""
-    runs = zip(report["runs"], report["labels"], strict=True)
-    return {**report, "runs": [{**run, "label": label} for run, label in runs]}
+    """With each run's `label` and suite's `part`. In the JSON, a summary is of its run alone."""
+    rows = (row for league in report.get("leagues", ()) for row in league["rows"])
+    parts = {score["run"]: name for row in rows for name, score in row["scores"].items() if score}
+    runs = [
+        {**run, "label": report["labels"][at], "part": parts.get(at)}
+        for at, run in enumerate(report["runs"])
+    ]
+    return {**report, "runs": runs}
 
 
 def by_names(report: Summary) -> list[str]:
@@ -40,7 +45,7 @@ def with_groups(summary: Summary, report: Summary) -> Iterator[tuple[list[str], 
 
 
 def task_text(run: Summary) -> str:
-    return ", ".join(run["tasks"]) or NOTHING
+    return run["part"] or ", ".join(run["tasks"]) or NOTHING
 
 
 def tasks_differ(runs: Sequence[Summary]) -> bool:
