@@ -22,8 +22,8 @@ DIGESTS = {
     "maze-track": "3f9611b334811d96",
     "maze-explore": "d5a423fcfa05f992",
     "wander": "956360e8288466b8",
-    "pacman-path": "f57ec98c30c378a6",
-    "pacman-build": "50c2b915525a14c7",
+    "pacman-path": "4eafde8bdfa52248",
+    "pacman-build": "2f786e40710dbb4e",
     "pangram": "26a4ff13208d339f",
 }
 

@@ -120,13 +120,13 @@ def _size(
     model: str | None,
     endpoint: Mapping[str, Any],
 ) -> dict[str, Any]:
-    options, parts = dict.fromkeys(ENDPOINT_KEYWORDS) | dict(endpoint), []
+    parts = []
     for part in folder.parts:
         plan, file = plans[part.name], folder.file(part) if folder.path else None
         if isinstance(plan, Evaluation):
-            size = dry_run(plan, model, options, file)
+            size = dry_run(plan, model, endpoint, file)
         else:
-            size = _search_size(plan, model, options, file)
+            size = _search_size(plan, model, endpoint, file)
         parts.append({"name": part.name, "task": part.task} | size)
     return folder.to_dict() | {"requests": sum(part["requests"] for part in parts), "parts": parts}
 
@@ -137,7 +137,7 @@ def _search_size(
     """At most, since a search may end early. Its lengths follow from the model's replies."""
     sent, done = sent_options(options), 0
     if model is not None:
-        settings = search.settings | sent_settings(model, sent, options["api_key_env"])
+        settings = search.settings | sent_settings(model, options)
         earlier = resumable_run(file, settings)
         done = sum(result.score is not None for result in earlier.results) if earlier else 0
     requests = max(0, search.budget - done)
