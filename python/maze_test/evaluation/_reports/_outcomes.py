@@ -126,7 +126,8 @@ class CheckedRun:
     def _outcome(self, result: Result) -> Outcome:
         item, response, score = result.item, result.response, result.score or {}
         variant = self._variant(item)
-        fields = tuple((name, field["right"]) for name, field in score.get("fields", {}).items())
+        pairs = ((name, field["right"]) for name, field in score.get("fields", {}).items())
+        fields = tuple(self._shared.setdefault(pair, pair) for pair in pairs)
         metrics = tuple((name, float(value)) for name, value in score.get("metrics", {}).items())
         return Outcome(
             position=result.index,
