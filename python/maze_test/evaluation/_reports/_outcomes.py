@@ -173,5 +173,6 @@ def diagnosed(check: Recheck, run: Run) -> Result:
 def _place(first_error: object) -> float | None:
     if not isinstance(first_error, dict):
         return None
-    move, moves = first_error.get("move"), first_error.get("moves")
+    # Where `moves` has long held the letters of a stretch, the walk's length is `moveCount`.
+    move, moves = first_error.get("move"), first_error.get("moveCount", first_error.get("moves"))
     return move / moves if type(move) is type(moves) is int and 0 < move <= moves else None
