@@ -50,6 +50,7 @@ __all__ = [
     "TrackWording",
     "candidate_seeds",
     "cell_name",
+    "compact_json",
     "final_answer",
     "fingerprint",
     "object_members",
@@ -69,6 +70,7 @@ VERSION: str
 MAX_SIDE: int
 MAX_CELLS: int
 
+def compact_json(value: object) -> str | None: ...
 def fingerprint(data: bytes) -> int: ...
 def candidate_seeds(prefix: str, start: int, stop: int) -> list[int]: ...
 

@@ -1,21 +1,19 @@
 import csv
 import io
-import json
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_test import InputError
-from maze_test.datasets._replies import Reply, read_replies
+from maze_test.datasets import read_replies
 
 TEXTS = {"a": 'One, two; "three"\n\nid,reply\n好\t|', "b": "", "c": "x" * 300_000}
-TRUNCATED, ERROR = Reply(failure="truncated"), Reply(failure="error")
 
 
 def read(tmp_path, data, name="replies.csv"):
     (tmp_path / name).write_bytes(data if isinstance(data, bytes) else data.encode())
-    return list(read_replies(tmp_path / name))
+    return [(row.id, [it.text for it in row.samples()]) for row in read_replies(tmp_path / name)]
 
 
 def table(rows, delimiter=","):
@@ -36,14 +34,14 @@ def table(rows, delimiter=","):
 )
 def test_tables_as_spreadsheets_save_them(tmp_path, encoding, delimiter, top):
     data = table([*top, *TEXTS.items(), ["", ""], top[-1]], delimiter).encode(encoding)
-    assert read(tmp_path, data) == [(key, [Reply(text)]) for key, text in TEXTS.items()]
+    assert read(tmp_path, data) == [(key, [text]) for key, text in TEXTS.items()]
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\r\0"))))
 def test_any_text_comes_back_from_a_table(tmp_path_factory, texts):
     data = table([("reply", "id"), *((text, "a") for text in texts)], ";")
     found = read(tmp_path_factory.getbasetemp(), data)
-    assert [replies[0].text.lstrip(" \ufeff") for _, replies in found] == [
+    assert [replies[0].lstrip(" \ufeff") for _, replies in found] == [
         text.lstrip(" \ufeff") for text in texts
     ]
 
@@ -57,7 +55,10 @@ def test_any_text_comes_back_from_a_table(tmp_path_factory, texts):
         ("id,reply,Reply\n", "two columns named reply"),
         ("id,answer\na,1\n", "no header with the columns id and reply"),
         ('{"id": "a", "answer": "1"}', "has no reply: its keys are id, answer"),
-        ('{"custom_id": "a", "response": {"body": {"choices": [1]}}}', "not the result of"),
+        ('{"id": "a", "reply": ["R", "R", "D"]}', "several samples or one answer"),
+        ('{"id": "a", "reply": {"gen": {"out": "<answer>U</answer>"}}}', "unknown shape"),
+        ('{"id": "a", "reply": ["a b", "c d"], "finish_reason": ["stop"]}', "1 finish reasons"),
+        ("id,reply\na,\"[{'role': 'assistant', 'content': 'cut sh\"\n", "cannot be read back"),
     ],
 )
 def test_what_is_ambiguous_is_refused(tmp_path, data, cause):
@@ -65,46 +66,23 @@ def test_what_is_ambiguous_is_refused(tmp_path, data, cause):
         read(tmp_path, data)
 
 
-def batch(body, status=200):
-    response = {"status_code": status, "request_id": "r", "body": body}
-    return {"id": "batch_req_1", "custom_id": "a", "response": response, "error": None}
-
-
-def choice(content, reason="stop"):
-    return {"message": {"role": "assistant", "content": content}, "finish_reason": reason}
-
-
-OUTPUT = [
-    {"type": "reasoning", "summary": []},
-    {"type": "message", "content": [{"type": "output_text", "text": "x"}]},
-]
+@pytest.mark.parametrize(
+    "text", ['["R", "D"]', '{"health": 3}', "[a] <answer>U</answer> [b]", "f(x=1)"]
+)
+def test_a_reply_in_brackets_stays_text(tmp_path, text):
+    assert read(tmp_path, table([("id", "reply"), ("a", text)])) == [("a", [text])]
 
 
 @pytest.mark.parametrize(
-    ("row", "replies"),
-    [
-        (batch({"choices": [choice("x")]}), [Reply("x")]),
-        (batch({"choices": [choice("x"), choice("y", "length")]}), [Reply("x"), TRUNCATED]),
-        (batch({"choices": [choice(None)]}), [Reply("")]),
-        (batch({"choices": [{"text": "x", "finish_reason": "stop"}]}), [Reply("x")]),
-        (batch({"output": OUTPUT, "error": None}), [Reply("x")]),
-        (batch({"output": [], "incomplete_details": {"reason": "max_output_tokens"}}), [TRUNCATED]),
-        (batch({"error": {"message": "no"}}, 400), [ERROR]),
-        (batch({"choices": []}), [ERROR]),
-        (batch({"choices": [choice("x")]}, "200"), [Reply("x")]),
-        ({"id": "a", "reply": {"role": "Model", "content": "x"}}, [Reply("x")]),
-        ({"id": "a", "reply": {"role": " User", "content": "x"}}, [Reply("")]),
-        (batch({}) | {"response": None, "error": {"code": "batch_expired"}}, [ERROR]),
-        ({"id": "a", "response": {"choices": [choice("x", "length")]}}, [TRUNCATED]),
-        ({"id": "a", "reply": None}, [Reply("")]),
-        ({"id": "a", "reply": None, "error": "timeout"}, [ERROR]),
-        ({"id": "a", "reply": "", "error": "FALSE"}, [Reply("")]),
-        ({"id": "a", "reply": "", "error": float("nan")}, [Reply("")]),
-        ({"id": "a", "reply": "x", "finish_reason": "length"}, [TRUNCATED]),
-        ({"id": " a ", "reply": {"health": 3}}, [Reply('{"health": 3}')]),
-        ({"id": "a", "completion": [{"role": "assistant", "content": "x"}]}, [Reply("x")]),
-        ({"id": "a", "completion": [{"role": "user", "content": "x"}]}, [Reply("")]),
-    ],
+    ("text", "encoding"), [("caf\u00e9, it\u2019s 3\u00d73", "cp1252"), ("先向右走", "gbk")]
 )
-def test_json_rows(tmp_path, row, replies):
-    assert read(tmp_path, json.dumps(row), "replies.jsonl") == [("a", replies)]
+def test_the_encodings_of_excel_are_told(tmp_path, text, encoding):
+    data = table([("id", "reply"), ("a", "x" * 3_000_000), ("b", text)]).encode(encoding)
+    assert read(tmp_path, data)[1] == ("b", [text])
+
+
+def test_another_encoding_must_be_named(tmp_path):
+    with pytest.raises(InputError, match="--encoding"):
+        read(tmp_path, "id,reply\na,иду направо".encode("cp1251"))
+    (entry,) = read_replies(tmp_path / "replies.csv", "cp1251")
+    assert entry.samples()[0].text == "иду направо"

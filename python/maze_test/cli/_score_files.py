@@ -5,10 +5,10 @@ from textwrap import indent
 
 from maze_test._util.files import STDIN
 from maze_test._util.terminal import printable
-from maze_test.cli._output import print_json
+from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import task_options
-from maze_test.datasets import Tally, score_files
 from maze_test.errors import OptionError
+from maze_test.evaluation import Scorer, Tally, score_files
 
 _MOST_IDS_SHOWN = 50
 
@@ -20,8 +20,12 @@ def score_in_bulk(args: argparse.Namespace) -> int:
         raise OptionError("only one of --items and --replies can read standard input")
     if given := task_options(args):
         raise OptionError(f"the items carry their own options: leave out {', '.join(given)}")
-    tally, rows = Tally(), []
-    for identifier, score in score_files(args.items, args.replies, args.reader, tally):
+    for name in ("seed", "revision"):
+        if getattr(args, name) is not None:
+            tell(f"--{name} is ignored: each item carries its own.")
+    scorer = Scorer(args.reader, args.thinking, args.check_prompt_tokens == "true")
+    tally, rows = scorer.tally, []
+    for identifier, score in score_files(args.items, args.replies, scorer, args.encoding):
         if args.format == "json":
             row = {"id": identifier} | score.to_dict(diagnose=args.explain)
             rows.append(row | ({"explanation": score.explain()} if args.explain else {}))
@@ -42,6 +46,8 @@ def _print_summary(tally: Tally) -> None:
             print(f"{name}: {total / tally.scored:.4f}{of_all * (tally.scored < tally.items)}")
     statuses = ", ".join(f"{count:,} {status}" for status, count in tally.statuses.most_common())
     print(f"statuses: {statuses}")
+    for note in tally.notes:
+        print(f"note: {note}")
     for label, meaning, ids in (
         ("missing", "no reply, not scored", tally.missing),
         ("unknown", "no such item, not scored", tally.unknown),

@@ -7,6 +7,7 @@ from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, task_options
 from maze_test.cli._reporting import print_report
 from maze_test.cli._vary import add_vary, varied_tasks
+from maze_test.datasets import read_items
 from maze_test.evaluation import (
     COUNT,
     SAMPLES,
@@ -32,6 +33,7 @@ def run(argv: list[str]) -> int:
         COUNT, default=None, help=f"the number of items (default: {COUNT.default}, or all --items)"
     )
     parser.add_argument("--items", metavar="FILE", help="ask the items of this dataset")
+    parser.add_argument("--encoding", metavar="NAME", help="that of --items, if it is not UTF-8")
     add_vary(parser)
     parser.add_option(SAMPLES)
     add_run_options(parser)
@@ -56,8 +58,9 @@ def _evaluation(args: argparse.Namespace) -> Evaluation:
     if args.items is None:
         args.revision = args.revision or stored_revision(args.output, args.task)
         tasks = varied_tasks(args)
+    items = None if args.items is None else read_items(args.items, encoding=args.encoding)
     return plan_evaluation(
-        tasks, args.items, paired=args.paired, samples=args.samples, **run_keywords(args)
+        tasks, items, paired=args.paired, samples=args.samples, **run_keywords(args)
     )
 
 

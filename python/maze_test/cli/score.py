@@ -6,7 +6,7 @@ from maze_test._util.files import read_text
 from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags, task_flags
-from maze_test.task.options import READER, THINKING
+from maze_test.task.options import READER, SEED, THINKING
 
 _EXAMPLES = (
     "maze-test score --seed 42 --reply reply.txt --explain",
@@ -29,8 +29,18 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
     parser.add_option(READER, default=None)
     parser.add_option(THINKING)
+    parser.add_argument("--encoding", metavar="NAME", help="that of a file that is not UTF-8")
+    parser.add_argument(
+        "--check-prompt-tokens",
+        metavar="BOOL",
+        type=str.lower,
+        choices=("true", "false"),
+        default="true",
+        help="with --replies, false trusts counts of tokens that suggest a cut prompt",
+    )
     parser.add_json()
     parser.add_one_trial(argv)
+    parser.set_defaults(seed=None)  # so that one that is given can be told
     args = parser.parse(argv)
     if args.run is not None:
         from maze_test.cli._score_run import score_run
@@ -50,7 +60,8 @@ def run(argv: list[str]) -> int:
 
 def _score_one(args: argparse.Namespace) -> int:
     task = one_trial_task(args)
-    item, reply = task.item(args.seed), read_text(args.reply)
+    args.seed = SEED.default if args.seed is None else args.seed
+    item, reply = task.item(args.seed), read_text(args.reply, encoding=args.encoding)
     # Options that differ from the question's give a low score, and nothing else shows why.
     tell(f"Scoring against --seed={args.seed} {' '.join(task_flags(task))}")
     score = task.score(item, reply, reader=args.reader, thinking=args.thinking)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 from maze_test._core import VERSION
@@ -84,9 +85,7 @@ def _submit(client: Any, function: Callable[..., Any], *args: Any) -> Future[Any
 
 
 def _check_versions(client: Any) -> None:
-    from importlib.metadata import version
-
-    found = client.run(version, "maze-test", on_error="return")
+    found = client.run(resolve_name, "maze_test:__version__", on_error="return")
     for worker, theirs in found.items():
         if isinstance(theirs, ImportError) or (isinstance(theirs, str) and theirs != VERSION):
             has = f"maze-test {theirs}" if isinstance(theirs, str) else "no maze-test"

@@ -10,7 +10,6 @@ the coordinator takes back what it had planned, and from then on a survey tries 
 
 from __future__ import annotations
 
-import time
 from array import array
 from collections import deque
 from collections.abc import Generator, Iterator
@@ -22,10 +21,13 @@ from typing import Any, NamedTuple
 from maze_test._registry import register_task
 from maze_test.datasets._formats import Encoded, Encoding, size_of
 from maze_test.datasets._layouts import Layout, Row, compact_json
-from maze_test.datasets._pool import Pace, Parcel, Pool, Workers
+from maze_test.datasets._pool import Pace, Parcel, Pool, Stopwatch, Workers
 from maze_test.datasets._recipe import Part, Progress, Recipe
 from maze_test.errors import GenerationError, OptionError
+from maze_test.task import Item, Task
 from maze_test.task.sampling import Mix, Selection, Survey
+
+_SECONDS_FOR_EXAMPLES = 0.05
 
 
 @dataclass(frozen=True)
@@ -59,19 +61,19 @@ class _Work:
 def _survey(
     parcel: Parcel[_Work], lane: int, positions: range, try_items: bool
 ) -> tuple[Survey, float]:
-    stream, start = parcel.open().mix.streams[lane], time.perf_counter()
-    return stream.survey(positions, try_items=try_items), time.perf_counter() - start
+    stream, watch = parcel.open().mix.streams[lane], Stopwatch()
+    return stream.survey(positions, try_items=try_items), watch.seconds()
 
 
 def _build(
     parcel: Parcel[_Work], numbers: range, seeds: array[int], whole_groups: bool
 ) -> tuple[Encoded | GenerationError, float]:
-    work, start = parcel.open(), time.perf_counter()
+    work, watch = parcel.open(), Stopwatch()
     try:
         content = work.encoding.encode(work.rows(numbers, seeds), whole_groups=whole_groups)
     except GenerationError as error:
         return error, 0.0
-    return content, time.perf_counter() - start
+    return content, watch.seconds()
 
 
 class _Surveys:
@@ -88,9 +90,10 @@ class _Surveys:
     def __call__(self, lane: int, start: int, needed: int) -> Survey:
         pace, pending = self._paces[lane], self._pending[lane]
         ahead = max(2, pace.calls_ahead(self._pool) // len(self._paces))
-        following, end = pending[-1][0] if pending else start, start + needed
+        # A little more than is expected saves a last short call.
+        following, end = pending[-1][0] if pending else start, start + needed + needed // 50
         while len(pending) < min(ahead, pace.calls_ahead(self._pool)) and following < end:
-            positions = range(following, min(following + pace.length(), end))
+            positions = range(following, min(following + pace.length(needed, self._pool), end))
             call = self._pool.submit(_survey, self._parcel, lane, positions, self.try_items)
             pending.append((following := positions.stop, call))
         survey, seconds = self._pool.result(pending.popleft()[1])
@@ -116,13 +119,25 @@ class Coordinator:
         self._mix, self._workers, self._done = mix, workers, 0
         self._selection = Selection(mix)
         examples = [
-            (item, type(task))
+            (item, task)
             for stream, items in zip(mix.streams, self._selection.examples, strict=False)
             for item, task in zip(items, stream.tasks, strict=False)
         ]
-        self.encoding = recipe.encoding(examples)
+        self.encoding = recipe.encoding([(item, type(task)) for item, task in examples])
         self._parcel = Parcel(_Work(mix, recipe.layout, self.encoding))
         self._pace = Pace()
+        if self.encoding.group_rows > 1:
+            self._time_again(examples, recipe.layout)
+
+    def _time_again(self, examples: list[tuple[Item, Task]], layout: Layout) -> None:
+        """Tells whether the first call can afford a whole row group."""
+        watch, rows = Stopwatch(), 0
+        for item, task in examples:
+            layout.row(task.item(item.seed), type(task))
+            rows += 1
+            if watch.seconds() > _SECONDS_FOR_EXAMPLES:
+                break
+        self._pace.record(rows, watch.seconds(), 0)
 
     def skip(self, progress: Progress) -> None:
         self._done += progress.rows
@@ -145,7 +160,7 @@ class Coordinator:
         try:
             while self._done < end:
                 while planned < end and len(pending) < self._pace.calls_ahead(pool):
-                    wanted = self._next_rows(planned, file_rows)
+                    wanted = self._next_rows(planned, file_rows, pool)
                     pending.append(self._plan(wanted, file_rows, pool, surveys))
                     planned += pending[-1].progress.rows
                     if planned < wanted.stop:  # a failure on the way may still change the count
@@ -167,11 +182,12 @@ class Coordinator:
             raise self._selection.shortage()
         return None
 
-    def _next_rows(self, start: int, file_rows: int) -> range:
+    def _next_rows(self, start: int, file_rows: int, pool: Pool) -> range:
         """Whole row groups if a call can afford one, and otherwise a part of one."""
-        left = min(self._mix.n - start, file_rows - start % file_rows)
-        length, group = self._pace.length(), self.encoding.group_rows
-        if (begun := start % file_rows % group) or 4 * length < min(group, left):
+        remaining, group = self._mix.n - start, self.encoding.group_rows
+        left, begun = min(remaining, file_rows - start % file_rows), start % file_rows % group
+        length = self._pace.length(remaining, pool)
+        if begun or 2 * self._pace.affordable(remaining, pool) < min(group, left):
             length = min(length, group - begun)
         else:
             length = left if left <= 2 * length else max(1, length // group) * group

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import BinaryIO, Literal
 
@@ -81,9 +82,12 @@ def size_of(part: Encoded) -> int:
     return len(part if isinstance(part, bytes) else part.pages)
 
 
+@cache
 def _pyarrow_version() -> str | None:
+    """Without loading it, which a coordinator seldom needs to."""
+    from importlib.metadata import PackageNotFoundError, version
+
     try:
-        import pyarrow
-    except ImportError:
+        return version("pyarrow")
+    except PackageNotFoundError:
         return None
-    return str(pyarrow.__version__)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from maze_test import _core
 from maze_test._registry import task_class
 from maze_test.datasets._requests import encodable, request_fields
 from maze_test.errors import InputError, OptionError
@@ -25,8 +26,12 @@ LAYOUT = Option(
     "the shape of a row",
 )
 THINK = Option("think", Switch(), False, "with --layout sft, put the steps inside think tags")
-compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 _BLANK = Item("", "", 0, 0, {}, "", "", {})
+
+
+def compact_json(value: object) -> str:
+    return _core.compact_json(value) or _encode_json(value)
 
 
 def default_row(item: Item, options: str | None = None) -> Row:

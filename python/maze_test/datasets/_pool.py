@@ -5,6 +5,8 @@ from __future__ import annotations
 import io
 import logging
 import pickle
+import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import closing, contextmanager
@@ -18,7 +20,8 @@ from maze_test.task.options import describe
 
 T = TypeVar("T")
 
-_CALL_SECONDS = 0.5
+# A call costs a Dask client some milliseconds, but long calls leave workers idle at the end.
+_SHORT_CALL_SECONDS, _LONG_CALL_SECONDS = 0.25, 2.0
 _CALL_BYTES = 8 * 2**20
 _CALLS_PER_WORKER = 2
 _SECONDS_TO_TRUST = 0.05
@@ -89,22 +92,43 @@ class Workers:
             raise MazeTestError(f"the work was cut short: {str(error) or 'cancelled'}") from None
 
 
+class Stopwatch:
+    """Gives CPU time, which a busy machine does not stretch, unless the work mostly waits."""
+
+    def __init__(self) -> None:
+        self._cpu, self._clock = time.thread_time(), time.perf_counter()
+
+    def seconds(self) -> float:
+        return max(time.thread_time() - self._cpu, (time.perf_counter() - self._clock) / 10)
+
+
 class Pace:
     """Sizes calls by what the earlier ones cost. Their length never shows in the output."""
 
     def __init__(self, share_of_memory: float = 1.0) -> None:
         self._most_bytes = _CALL_BYTES * share_of_memory
         self._units, self._seconds, self._bytes = 0, 0.0, 0
+        # A median passes over the call in which a worker loaded its libraries.
+        self._recent_costs: deque[float] = deque(maxlen=5)
 
     def record(self, units: int, seconds: float, size: int) -> None:
         self._units += units
         self._seconds += seconds
         self._bytes += size
+        self._recent_costs.append(max(seconds / max(1, units), 1e-7))
 
-    def length(self) -> int:
-        """The units for one call: at most four times as many as have been measured."""
-        limits_used = max(self._seconds / _CALL_SECONDS, self._bytes / self._most_bytes, 0.25)
-        return max(1, int(self._units / limits_used))
+    def affordable(self, remaining: int, pool: Pool) -> int:
+        """The units that one call could take, out of those `remaining`."""
+        if not self._units:
+            return 1
+        cost = sorted(self._recent_costs)[(len(self._recent_costs) - 1) // 2]
+        its_share = remaining / (_CALLS_PER_WORKER * width) if (width := pool.width()) else 0
+        by_time = min(max(its_share, _SHORT_CALL_SECONDS / cost), _LONG_CALL_SECONDS / cost)
+        return max(1, int(min(by_time, self._most_bytes * self._units / max(1, self._bytes))))
+
+    def length(self, remaining: int, pool: Pool) -> int:
+        """As many as are affordable, but not far more than have been measured."""
+        return min(self.affordable(remaining, pool), 1 + 8 * self._units)
 
     def calls_ahead(self, pool: Pool) -> int:
         """One at a time until the cost is known, since a short call is mostly overhead."""

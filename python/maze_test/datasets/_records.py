@@ -6,7 +6,8 @@ import csv
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
 from typing import Any, NamedTuple, TextIO
@@ -33,7 +34,7 @@ class Record(NamedTuple):
 
 
 def read_records(
-    path: str | os.PathLike[str], columns: Sequence[Sequence[str]]
+    path: str | os.PathLike[str], columns: Sequence[Sequence[str]], encoding: str | None = None
 ) -> Iterator[Record]:
     """A file's records. A table's header is the line with one name out of each of `columns`."""
     path = os.path.expanduser(path)
@@ -45,14 +46,14 @@ def read_records(
     for mark, advice in _PACKED.items():
         if head.startswith(mark):
             raise InputError(f"{name} is {advice}")
-    with open_text(path) as file:
+    with open_text(path, encoding, may_guess=True) as file:
         lines = _numbered_lines(file, name)
         first = next((line for line in lines if line[1].strip()), None)
         if first is None:
             return
         lines = chain([first], lines)
         if re.match(r'\s*(\[\s*)?(\{\s*("|$)|$)', first[1]) or name.lower().endswith(".jsonl"):
-            yield from _json_records(lines, name)
+            yield from _json_records(lines, name, columns)
         else:
             yield from _table_records(lines, name, columns)
 
@@ -83,25 +84,53 @@ def _record(place: str, value: object) -> Record:
     return Record(place, {_key(name): cell for name, cell in value.items()})
 
 
-def _json_records(lines: Iterator[tuple[int, str]], name: str) -> Iterator[Record]:
+def _json_records(
+    lines: Iterator[tuple[int, str]], name: str, columns: Sequence[Sequence[str]]
+) -> Iterator[Record]:
     for position, (number, line) in enumerate(lines):
-        text = line.strip()
-        if position == 0 and (text.startswith("[") or text == "{"):
-            yield from _json_document(chain([(number, line)], lines), name, number)
-        elif text:
-            yield _record(f"{name}, line {number}", _parse_json(text, name, number))
+        if not (text := line.strip()):
+            continue
+        if text == "{" or (position == 0 and text.startswith("[")):
+            value = _indented_json(chain([(number, line)], lines), name, number)
+        else:
+            value = _parse_json(text, name, number)
+        if position == 0 and (rows := _rows_of(value, columns)) is not None:
+            yield from (_record(f"{name}, entry {at}", row) for at, row in enumerate(rows, 1))
+        else:
+            yield _record(f"{name}, line {number}", value)
 
 
-def _json_document(lines: Iterator[tuple[int, str]], name: str, start: int) -> Iterator[Record]:
-    pieces, length = [], 0
+def _indented_json(lines: Iterator[tuple[int, str]], name: str, start: int) -> object:
+    """The next value. Others may follow it, as in what `jq .` prints."""
+    pieces, length, last_try = [], 0, 0
     for _, line in lines:
         pieces.append(line)
         length += len(line)
         if length > MAX_CHARACTERS:
             raise InputError(f"{name} is too large for one JSON value: save it as JSON Lines")
-    value = _parse_json("".join(pieces), name, start)
-    for number, entry in enumerate(value if isinstance(value, list) else [value], 1):
-        yield _record(f"{name}, entry {number}", entry)
+        if line.rstrip() in ("}", "]") and length > 2 * last_try:
+            with suppress(InputError):
+                return _parse_json("".join(pieces), name, start)
+            last_try = length
+    return _parse_json("".join(pieces), name, start)
+
+
+def _rows_of(value: object, columns: Sequence[Sequence[str]]) -> Iterable[object] | None:
+    """The rows of a whole table in one value, in any `orient` of pandas that names the columns."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else None
+    if isinstance(data := value.get("data"), list) and "schema" in value:
+        return data
+    if isinstance(data, list) and isinstance(names := value.get("columns"), list):
+        if all(isinstance(row, list) and len(row) == len(names) for row in data):
+            return (dict(zip(map(str, names), row, strict=True)) for row in data)
+        return None
+    if not value or not all(isinstance(cells, dict) for cells in value.values()):
+        return None
+    if not any(_key(name) in columns[0] for name in value):  # each row under its index
+        return value.values()
+    labels = dict.fromkeys(label for cells in value.values() for label in cells)
+    return ({name: cells.get(label) for name, cells in value.items()} for label in labels)
 
 
 def _parse_json(text: str, name: str, line: int) -> object:

@@ -1,91 +1,237 @@
-"""Reads replies made elsewhere: rows of `id` and `reply`, or the result of an OpenAI batch."""
+"""Reads replies made elsewhere: rows of `id` and `reply`, or the result of a provider's batch."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+import re
+from collections.abc import Iterator, Mapping
+from itertools import repeat
+from typing import Any, NamedTuple
 
+from maze_test.datasets._cells import nested_value
 from maze_test.datasets._records import read_records
 from maze_test.errors import InputError
+from maze_test.replies import Message, classify_finish, is_message, read_message, read_response
 
-_ID_COLUMNS = ("custom_id", "id", "item_id")
-_REPLY_COLUMNS = ("reply", "response", "completion", "output")
-_RESPONSE_KEYS = frozenset(("status_code", "body", "choices", "output", "error"))
-# The model's own role has many names: assistant, model, ai.
-_OTHER_ROLES = frozenset(("user", "human", "system", "developer", "tool", "function"))
-_NO_ERROR = frozenset(("", "0", "false", "no", "none", "null", "nan", "na", "n/a", "-"))
+_ID_COLUMNS = ("custom_id", "id", "item_id", "key")
+_REPLY_COLUMNS = (
+    *("reply", "response", "completion", "output"),
+    *("replies", "responses", "completions", "outputs", "result", "messages"),
+)
+# These are compared without case or underscores.
+_REASON_KEYS = ("finishreason", "finishreasons", "stopreason", "donereason")
+_STATUS_KEYS = ("statuscode", "httpstatus", "httpstatuscode", "status")
+_ERROR_KEYS = ("error", "errormessage", "exception")
+_REASONING_KEYS = ("reasoning", "reasoningcontent")
+_NOTHING = frozenset(("", "0", "0.0", "false", "no", "none", "null", "nan", "na", "n/a", "-", "{}"))
+
+_ANSWER_BLOCK = re.compile(r"<answer|\\boxed", re.IGNORECASE)
+_TWO_WORDS = re.compile(r"\w[ \t]+\w|[\u4e00-\u9fff]{4}")
+# No model begins its reply so, but a saved message or response does.
+_SAVED_OBJECT = re.compile(
+    r"""[\s\[]*(\{\s*['"]?|[\w.]+\((\[\{')?)(role|content|parts|type|choices|candidates|id|index"""
+    r"""|object|model|message|body|status_code|finish_reason)['"]?\s*[:=]"""
+)
 
 
 class Reply(NamedTuple):
-    """With a `failure`, there is nothing to score."""
+    """One response, as far as the file shows it. `error` is an HTTP status, if any, and a text."""
 
-    text: str = ""
-    failure: Literal["truncated", "error"] | None = None
+    text: str | None = None
+    reasoning: str | None = None
+    finish_reason: Any = None
+    error: tuple[int | None, str] | None = None
+    usage: Any = None
+    earlier: tuple[str, ...] = ()
+    """What the model said before it, where the file holds a conversation."""
 
 
-def read_replies(path: str | os.PathLike[str]) -> Iterator[tuple[str, list[Reply]]]:
-    """Each row's id and replies. A request for several samples has several."""
-    for place, row in read_records(path, [("id", *_ID_COLUMNS), _REPLY_COLUMNS]):
-        key = next((name for name in _ID_COLUMNS if row.get(name) is not None), None)
-        identifier = str(row[key]).strip() if key else ""
+class Entry(NamedTuple):
+    """A row of the file. Replies that came in one flat list form one of its `groups`."""
+
+    place: str
+    id: str
+    groups: list[list[Reply]]
+    is_list: bool = False
+
+    def episodes(self) -> list[list[Reply]]:
+        """For a task of many turns, a list or a conversation is the turns of one episode."""
+        return [
+            [turn for reply in group for turn in (*map(Reply, reply.earlier), reply)]
+            for group in self.groups
+        ]
+
+    def samples(self) -> list[Reply]:
+        """For a task of one question, a list holds samples, unless it may be the answer itself."""
+        replies = [reply for group in self.groups for reply in group]
+        texts = [reply.text for reply in replies if reply.text and not reply.finish_reason]
+        is_prose = any(_ANSWER_BLOCK.search(it) or _TWO_WORDS.search(it) for it in texts)
+        if len(texts) > 1 and not is_prose and any(len(group) > 1 for group in self.groups):
+            raise InputError(
+                f"{self.place} holds a list that may be several samples or one answer: "
+                "give each sample a row of its own, or the answer as text"
+            )
+        return replies
+
+
+def read_replies(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Entry]:
+    for place, row in read_records(path, [("id", *_ID_COLUMNS), _REPLY_COLUMNS], encoding):
+        ids = (row.get(name) for name in _ID_COLUMNS)
+        identifier = next((str(it).strip() for it in ids if it not in (None, "")), "")
         if not identifier:
             raise InputError(f"{place} has no id")
-        column = next((name for name in _REPLY_COLUMNS if name in row), None)
-        value = row[column] if column else None
-        if column != "reply" and isinstance(value, dict) and not _RESPONSE_KEYS.isdisjoint(value):
-            try:
-                yield identifier, _replies_in_response(value)
-            except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
-                raise InputError(f"{place} is not the result of an OpenAI batch") from None
-        elif not value and _is_error(row.get("error")):
-            yield identifier, [Reply(failure="error")]
-        elif column is None:
-            raise InputError(f"{place} has no reply: its keys are {', '.join(row)[:200]}")
-        else:
-            yield identifier, [_reply(value, row.get("finish_reason"))]
+        try:
+            yield Entry(place, identifier, *_read_row(row))
+        except InputError as error:
+            raise InputError(f"{place} {error}") from None
+        except RecursionError:
+            raise InputError(f"{place} is nested too deeply") from None
 
 
-def _word(value: object) -> str:
-    return str(value).strip().lower()
+def _read_row(row: dict[str, Any]) -> tuple[list[list[Reply]], bool]:
+    column = next((name for name in _REPLY_COLUMNS if name in row), None)
+    cell = row[column] if column else None
+    status, error = _http_status(row), _field(row, _ERROR_KEYS)
+    if "request" in row and not _is_something(cell):  # Vertex AI says in `status` what went wrong
+        error = error or _field(row, ("status",))
+    # Beside an error, a table holds NaN or a placeholder. An answer is that of a later try.
+    if (status or 0) >= 300 or (error and not _ANSWER_BLOCK.search(_as_text(cell))):
+        return [[Reply(error=(status, _as_text(error or cell)))]], False
+    if column is None and not read_response(row):
+        raise InputError(f"has no reply: its keys are {', '.join(row)[:200]}")
+    value = _cell_value(cell) if column else row
+    groups = _groups(value)
+    count = sum(map(len, groups))
+    reasons = nested_value(_field(row, _REASON_KEYS) or _known_status(row))
+    if isinstance(reasons, list) and len(reasons) != count:
+        raise InputError(f"has {count} replies, but {len(reasons)} finish reasons")
+    each_reason = iter(reasons) if isinstance(reasons, list) else repeat(reasons)
+    reasoning = _field(row, _REASONING_KEYS)
+
+    def completed(reply: Reply) -> Reply:
+        reason = next(each_reason)
+        return reply._replace(
+            finish_reason=reply.finish_reason or reason,
+            reasoning=reply.reasoning or (reasoning and str(reasoning)),
+        )
+
+    return [list(map(completed, group)) for group in groups], isinstance(value, list)
 
 
-def _is_error(cell: object) -> bool:
-    """Tables have many spellings of "no error", and an empty reply without one must count 0."""
-    return bool(cell) and _word(cell) not in _NO_ERROR
+def _cell_value(cell: object) -> object:
+    """A model may write JSON or brackets too, so only what is clearly a saved object is opened."""
+    if not isinstance(cell, str):
+        return None if cell != cell else cell  # NaN
+    value = nested_value(cell)
+    if isinstance(value, str):
+        if _SAVED_OBJECT.match(cell) and not re.search(r"[\]})]\s*\n\s*[\w<]", cell):
+            raise InputError(
+                "holds a saved message or response that cannot be read back, perhaps because a "
+                "spreadsheet cut it short: save the replies as JSON Lines"
+            )
+        return cell
+    entries = value if isinstance(value, list) else [value]
+    if entries and all(map(_is_saved, entries)):
+        return value
+    has_block = isinstance(value, list) and _ANSWER_BLOCK.search(cell)
+    return value if has_block or (cell.startswith("['") and _TWO_WORDS.search(cell)) else cell
 
 
-def _replies_in_response(response: dict[str, Any]) -> list[Reply]:
-    body = response.get("body", response) or {}
-    if float(response.get("status_code") or 200) != 200 or body.get("error"):
-        return [Reply(failure="error")]
-    if "output" in body:  # the Responses endpoint
-        reason = (body.get("incomplete_details") or {}).get("reason")
-        messages = [part for part in body["output"] if part["type"] == "message"]
-        return [_reply(messages[-1]["content"] if messages else None, reason)]
-    return [
-        _reply(choice.get("message", choice.get("text")), choice.get("finish_reason"))
-        for choice in body.get("choices") or ()
-    ] or [Reply(failure="error")]
+def _is_saved(value: object) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(map(_is_saved, value))
+    return isinstance(value, Mapping) and (
+        is_message([value])
+        or read_response(value) is not None
+        or bool(_field(value, (*_REASON_KEYS, "statuscode", "error", "message")))
+        or bool(_ANSWER_BLOCK.search(_as_text(value)))
+    )
 
 
-def _reply(value: object, finish_reason: object) -> Reply:
-    if _word(finish_reason) in ("length", "max_tokens", "max_output_tokens"):
-        return Reply(failure="truncated")
-    return Reply(_text(value))
+def _groups(value: Any) -> list[list[Reply]]:
+    if not _is_several(value):
+        return [[reply] for reply in _replies(value)]
+    if any(isinstance(entry, list) for entry in value):
+        return [group for entry in value for group in _groups(entry)]
+    return [[reply for entry in value for reply in _replies(entry)]]
 
 
-def _text(value: object) -> str:
-    """The text of a message, a conversation or a list of parts. Other JSON is itself the answer."""
-    if value is None or isinstance(value, str):
-        return value or ""
-    if isinstance(value, dict) and ("role" in value or "content" in value):
-        return "" if _word(value.get("role")) in _OTHER_ROLES else _text(value.get("content"))
-    if isinstance(value, list) and value and all(isinstance(part, dict) for part in value):
-        if all("role" in part for part in value):
-            return _text(value[-1])
-        if all("type" in part for part in value):
-            texts = (part for part in value if part["type"] in ("text", "output_text"))
-            return "".join(_text(part.get("text")) for part in texts)
-    return json.dumps(value, ensure_ascii=False, default=str)
+def _is_several(value: object) -> bool:
+    """Whether it is a list of whole replies, and not of the messages or the parts of one."""
+    if not isinstance(value, list) or not value:
+        return False
+    has_own_ends = all(isinstance(it, Mapping) and _field(it, _REASON_KEYS) for it in value)
+    return has_own_ends or not is_message(value)
+
+
+def _replies(value: object) -> list[Reply]:
+    if isinstance(value, Mapping):
+        return _read_object(value)
+    if not isinstance(value, list):
+        return [Reply(*read_message(value))]
+    turns = [read_message(it) for it in value if it.get("role") or it.get("from")]
+    said = [turn.text or "" for turn in turns if turn != Message()]
+    if len(said) == len(value) > 1:
+        raise InputError(
+            "holds messages of the model alone, which may be samples or one reply: "
+            "give a list of texts, or each sample a row of its own"
+        )
+    return [Reply(*read_message(value or None), earlier=tuple(said[:-1]))]
+
+
+def _read_object(value: Mapping[str, Any]) -> list[Reply]:
+    """A batch's envelope, a response, one of its choices, a message, or else an answer as JSON."""
+    status, error, kind = _http_status(value), _field(value, ("error",)), value.get("type")
+    choices = read_response(value)
+    if (status or 0) >= 300 or (error and not choices) or kind in ("canceled", "expired"):
+        return [Reply(error=(status, _as_text(error or value)))]
+    if choices:
+        return [Reply(*choice, usage=value.get("usage")) for choice in choices]
+    if inner := value.get("body") or (kind == "succeeded" and value.get("message")):
+        if isinstance(inner := nested_value(inner), Mapping):
+            return _read_object(inner)
+        return [Reply(error=(status, _as_text(inner)))]
+    about = value.get("response_metadata") or value.get("meta_info") or value  # LangChain, SGLang
+    reason = _field(about, _REASON_KEYS) if isinstance(about, Mapping) else None
+    message = value.get("message") if is_message(value.get("message")) else value
+    if is_message(message) or isinstance(value.get("text"), str):
+        return [Reply(*read_message([message]), reason)]
+    if classify_finish(reason) not in ("finished", "unknown"):
+        return [Reply(finish_reason=reason)]
+    if reason or _ANSWER_BLOCK.search(_as_text(value)):
+        keys = ", ".join(map(str, value))[:200]
+        raise InputError(
+            f"holds a response of an unknown shape, with the keys {keys}: "
+            "put the reply's text in its place"
+        )
+    if choices is not None or status:
+        return [Reply(error=(status, "the response holds no reply"))]
+    return [Reply(_as_text(value))]
+
+
+def _field(record: Mapping[Any, Any], keys: tuple[str, ...]) -> Any:
+    """The first of these that holds something. Tables have many spellings of nothing."""
+    named = {str(name).lower().replace("_", ""): value for name, value in record.items()}
+    return next((named[key] for key in keys if _is_something(named.get(key))), None)
+
+
+def _is_something(value: object) -> bool:
+    if isinstance(value, Mapping):  # Parquet fills a struct that is absent
+        return any(map(_is_something, value.values()))
+    return bool(value) and str(value).strip().lower().strip("<>") not in _NOTHING
+
+
+def _http_status(record: Mapping[Any, Any]) -> int | None:
+    found = re.match(r"\s*([1-5]\d\d)(?!\d)", str(_field(record, _STATUS_KEYS)))
+    return int(found[1]) if found else None
+
+
+def _known_status(row: Mapping[str, Any]) -> object:
+    """A column `status` is the finish reason only where it says `incomplete`, `failed` or such."""
+    status = row.get("status")
+    return status if isinstance(status, str) and classify_finish(status) != "unknown" else None
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from maze_test.evaluation._bulk import Scorer as Scorer
+    from maze_test.evaluation._bulk import Tally as Tally
+    from maze_test.evaluation._bulk import score_files as score_files
     from maze_test.evaluation._horizon import measure_horizon as measure_horizon
     from maze_test.evaluation._horizon import plan_search as plan_search
     from maze_test.evaluation._measure_horizon import horizon
@@ -67,6 +70,7 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
+        "_bulk": ("Scorer", "Tally", "score_files"),
         "_horizon": ("measure_horizon", "plan_search"),
         "_measure_horizon": ("horizon", "horizon_summary"),
         "_models": (

@@ -76,22 +76,22 @@ class Stream:
 
     def survey(self, positions: range, *, try_items: bool = False) -> Survey:
         """`try_items` also leaves out the seeds that have content but give no item."""
-        tenths, hooks = _TENTHS[self.split], [task.content for task in self.tasks]
+        tenths, hooks = set(_TENTHS[self.split]), [task.content for task in self.tasks]
         candidates, failure = array("Q"), None
         for position, seed in enumerate(self.seeds(positions), positions.start):
-            candidate = [position, seed]
+            found: tuple[int, ...] = ()
             try:
                 for content_of in hooks:
-                    if (content := content_of(seed)) is None:  # only the seed must be new
-                        candidate.append(fingerprint(b"seed %d" % seed))
-                    elif (found := fingerprint(content)) % 10 in tenths:
-                        candidate.append(found)
-                    else:
+                    content = content_of(seed)
+                    # Without content, only the seed must be new.
+                    number = fingerprint(b"seed %d" % seed if content is None else content)
+                    if number % 10 not in tenths and content is not None:
                         break
+                    found += (number,)
                 else:
                     if try_items:
                         self.items(seed)
-                    candidates.extend(candidate)
+                    candidates.extend((position, seed, *found))
             except GenerationError as error:
                 failure = error
         return Survey(candidates, positions.stop, failure)
@@ -246,18 +246,24 @@ class Selection:
 
     def items(self) -> Iterator[Item]:
         """The items of one pick after another."""
-        streams = self.mix.streams
+        streams, pick = self.mix.streams, self._picker.pick
         while True:
-            lane = self.picked % len(streams)
-            packed, fingerprints = self.pick(1, self._survey_here)
+            packed, fingerprints = pick(self.picked, 1)
             if not packed:
-                raise self.shortage()
-            seed, items = int.from_bytes(packed, sys.byteorder), self.examples[lane]
+                if not self._survey_further(self._survey_here):
+                    raise self.shortage()
+                continue
+            lane, seed = self.picked % len(streams), int.from_bytes(packed, sys.byteorder)
+            items = self.examples[lane]
             try:
-                yield from items if items and items[0].seed == seed else streams[lane].items(seed)
+                if not items or items[0].seed != seed:
+                    items = streams[lane].items(seed)
             except GenerationError as error:
                 self._picker.forget(fingerprints)
-                self.picked, self._failure = self.picked - 1, error
+                self._failure = error
+                continue
+            self.picked += 1
+            yield from items
 
     def _survey_here(self, lane: int, start: int, needed: int) -> Survey:
         # Short at first and towards the end, so that little is made that nobody waits for.

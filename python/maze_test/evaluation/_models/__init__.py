@@ -6,6 +6,7 @@ from maze_test._util.lazy import lazy_exports
 from maze_test.evaluation._models._response import Failure, Response, finish_failure
 
 if TYPE_CHECKING:
+    from maze_test.evaluation._models._bodies import read_usage
     from maze_test.evaluation._models._choosing import ENDPOINT_KEYWORDS, make_model
     from maze_test.evaluation._models._endpoint import Endpoint
     from maze_test.evaluation._models._function import ReplyFunction
@@ -24,12 +25,14 @@ __all__ = [
     "classify_refusal",
     "finish_failure",
     "make_model",
+    "read_usage",
     "sent_options",
     "sent_settings",
 ]
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
+        "_bodies": ("read_usage",),
         "_choosing": ("ENDPOINT_KEYWORDS", "make_model"),
         "_endpoint": ("Endpoint",),
         "_function": ("ReplyFunction",),

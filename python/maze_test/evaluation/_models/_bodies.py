@@ -47,7 +47,7 @@ def read_completion(completion: object) -> Response | None:
     if failure := finish_failure(finish_reason):
         raise RequestError(failure.cause, failure.message)
     model = part(completion, "model")
-    usage = _usage(part(completion, "usage"))
+    usage = read_usage(part(completion, "usage"))
     return Response(text, reasoning, finish_reason, usage, model if type(model) is str else None)
 
 
@@ -98,7 +98,7 @@ def _message_of(error: Any) -> str:
     return message if isinstance(message, str) else json.dumps(message, ensure_ascii=False)
 
 
-def _usage(usage: object) -> dict[str, int]:
+def read_usage(usage: object) -> dict[str, int]:
     def counts(paths: tuple[str, ...]) -> list[int]:
         found = (part(usage, path) for path in paths)
         return [count for count in found if type(count) is int and 0 <= count < 2**53]
