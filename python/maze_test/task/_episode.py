@@ -160,6 +160,10 @@ class Episode:
     def __reduce__(self) -> tuple[Any, ...]:
         return _replayed, self._record()
 
+    def __deepcopy__(self, memo: object) -> Episode:
+        """A copy shares only the item, which nothing changes."""
+        return _replayed(*self._record())
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Episode) and self._record() == other._record()
 

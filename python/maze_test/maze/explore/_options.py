@@ -13,11 +13,11 @@ CATALOGUES = Catalogues(__file__)
 _SIDE = Integer(5, 201)
 _USUAL = {"doors": 5, "traps": 3}
 # The cells inside the outer wall that each needs: by default, and at the least.
-_ROOM = {"doors": (30, 16), "traps": (40, 16)}
+_ROOM = {"doors": (28, 20), "traps": (40, 16)}
 
 OPTIONS = OptionSet(
-    Option("rows", _SIDE, 15, "number of rows, with the outer wall"),
-    Option("cols", _SIDE, 15, "number of columns, with the outer wall"),
+    Option("rows", _SIDE, 14, "number of rows, with the outer wall"),
+    Option("cols", _SIDE, 14, "number of columns, with the outer wall"),
     Option("doors", Integer(0, 30), None, "locked doors (default: 5, or fewer in a small maze)"),
     Option("traps", Integer(0, 500), None, "traps (default: 3, or fewer in a small maze)"),
     Option("view", Integer(1, 50), 2, "how many cells are seen each way"),
@@ -30,20 +30,20 @@ OPTIONS = OptionSet(
 LADDER = tuple(
     {"rows": side, "cols": side, "doors": doors, "traps": traps}
     for side, doors, traps in (
-        (7, 0, 0),
+        (8, 0, 0),
         (8, 1, 0),
         (9, 2, 0),
-        (11, 2, 1),
-        (12, 3, 2),
-        (13, 4, 2),
-        (15, 5, 3),
-        (17, 6, 4),
-        (20, 7, 5),
-        (24, 8, 7),
-        (29, 9, 10),
-        (35, 10, 15),
-        (43, 12, 20),
-        (53, 14, 30),
+        (10, 2, 1),
+        (11, 3, 1),
+        (12, 4, 2),
+        (14, 5, 3),
+        (16, 5, 4),
+        (18, 6, 5),
+        (21, 7, 6),
+        (25, 8, 8),
+        (30, 9, 11),
+        (36, 10, 16),
+        (44, 12, 24),
     )
 )
 

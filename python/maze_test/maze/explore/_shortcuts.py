@@ -11,7 +11,7 @@ from maze_test.maze.explore._puzzle import Puzzle
 from maze_test.maze.explore._worked import answer_block
 from maze_test.task import Item, Shortcut
 
-_HABITS = ("random", "left-hand", "right-hand", "no-turning-back")
+_HABITS = ("random", "left-hand", "right-hand", "either-hand", "no-turning-back")
 _GLANCE = 2
 """The cells that a habit looks at each way. More would be a search, and no shortcut."""
 

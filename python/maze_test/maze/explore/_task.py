@@ -36,6 +36,13 @@ class ExploreTask(Task):
         return resolve(given)
 
     @cached_property
+    def difficulty(self) -> int | None:
+        """The ladder serves the whole map too."""
+        if self.resolved["full_map"]:
+            return type(self)(self.options | {"full_map": False}, self.revision).difficulty
+        return super().difficulty
+
+    @cached_property
     def _setting(self) -> Setting:
         return Setting(**self.resolved)
 

@@ -172,8 +172,7 @@ impl ExploreMap {
         budget: u32,
         seed: u64,
     ) -> PyResult<String> {
-        let sight = view.map(|view| Sight { view, moves_per_turn: 1 });
-        let player = Mindless { habit: named(habit)?, sight };
+        let player = Mindless { habit: named(habit)?, view };
         let mut random = Random::scrambled(seed, 0);
         Ok(py.detach(|| letters(&player.play(&self.0, budget, &mut random).0)))
     }

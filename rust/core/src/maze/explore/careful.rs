@@ -13,18 +13,14 @@ use crate::maze::pieces::Piece;
 use crate::maze::walk::Explorer;
 use crate::{Error, Result};
 
-/// Each way round the compass from each direction, so that mirroring a maze keeps its par.
-const TIE_BREAKS: [[Direction; 4]; 8] = [
+/// Mirror images of one order, so that par, and with it the budget, tells nothing of direction.
+const TIE_BREAKS: [[Direction; 4]; 4] = [
     [Up, Right, Down, Left],
     [Down, Left, Up, Right],
-    [Right, Down, Left, Up],
-    [Left, Up, Right, Down],
     [Up, Left, Down, Right],
     [Down, Right, Up, Left],
-    [Right, Up, Left, Down],
-    [Left, Down, Right, Up],
 ];
-const BUDGET_OVER_PAR: f64 = 1.5;
+const BUDGET_OVER_PAR: f64 = 1.3;
 /// A budget is a multiple of this, so that it does not give par or the shortest length away.
 const BUDGET_STEP: u32 = 10;
 
@@ -63,15 +59,11 @@ impl Par {
     pub fn measure(map: &Map, sight: Sight, interrupt: &Interrupt) -> Result<Self> {
         let runs = (0..TIE_BREAKS.len())
             .map(|tie_break| explore_carefully(map, sight, tie_break, interrupt, |_| ()));
-        Ok(Self::of(&runs.collect::<Result<Vec<_>>>()?))
-    }
-
-    /// From the number of moves in each run.
-    pub fn of(runs: &[u32]) -> Self {
+        let runs = runs.collect::<Result<Vec<_>>>()?;
         let mean = runs.iter().map(|&moves| f64::from(moves)).sum::<f64>() / runs.len() as f64;
         let enough = runs.iter().copied().fold((mean * BUDGET_OVER_PAR).ceil() as u32, u32::max);
         let tie_break = runs.iter().position(|&moves| f64::from(moves) <= mean).unwrap_or(0);
-        Self { mean, budget: enough.next_multiple_of(BUDGET_STEP), tie_break }
+        Ok(Self { mean, budget: enough.next_multiple_of(BUDGET_STEP), tie_break })
     }
 }
 
@@ -143,17 +135,20 @@ impl<'a> Careful<'a> {
         let grid = &maze.grid;
         let new = self.seen.look(grid, explorer.state.cell, sight);
         let learnt = !new.is_empty();
-        self.sighted.extend(new);
+        self.sighted.extend(new.iter().filter(|&&cell| grid.is_floor(cell)));
         self.sighted.retain(|&cell| aim_at(maze, explorer, cell).is_some());
         // A door seen earlier comes into reach with its key, and what lies behind it once it is open.
         let around = |cell| Direction::ALL.map(|way| grid.step(cell, way));
         self.queue.clear();
-        self.queue.extend(new.iter().chain(&self.sighted).chain(&around(explorer.state.cell)));
+        self.queue.extend(new.iter().filter(|&&cell| grid.is_floor(cell)));
+        self.queue.extend(&self.sighted);
+        self.queue.extend(around(explorer.state.cell));
         while let Some(cell) = self.queue.pop() {
             let leads_on = |&next: &Cell| {
                 self.in_reach[next.index()] && aim_at(maze, explorer, next) != Some(Aim::Door)
             };
-            if self.seen.has(cell)
+            if grid.is_floor(cell)
+                && self.seen.has(cell)
                 && !self.in_reach[cell.index()]
                 && is_safe(maze, explorer, cell)
                 && around(cell).iter().any(leads_on)

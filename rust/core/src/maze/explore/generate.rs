@@ -1,9 +1,7 @@
 //! Makes a maze. Nothing here depends on what the player will be shown.
 
-use super::careful::{Par, explore_carefully};
 use super::map::{MATERIALS, Map, POTION, TRAP, furnished};
 use super::mindless::{Habit, Mindless};
-use super::play::Sight;
 use super::walls::{dig, inner_cells, is_solid};
 use crate::grid::{Cell, Direction, Grid};
 use crate::interrupt::Interrupt;
@@ -12,11 +10,12 @@ use crate::random::Random;
 use crate::search::{Search, cells_along};
 use crate::{Error, Result};
 
-const STREAM: u64 = 0x6578_706C_6F72_65;
+const STREAM: u64 = 0x65_7870_6C6F_7265;
 const ATTEMPTS: usize = 2_000;
 /// Mazes that a hand on the wall solves are passed over, at most this many times.
 const REJECTIONS: usize = 30;
-const REFERENCE_SIGHT: Sight = Sight { view: 2, moves_per_turn: 8 };
+/// The moves that it must not win within, over those of the shortest solution.
+const LEAST_DETOUR: f64 = 1.7;
 const CELLS_PER_LOOP: usize = 60;
 const TRAPS_PER_POTION: usize = 3;
 /// The zone of the cells that lie behind no door.
@@ -43,7 +42,7 @@ impl Design {
             interrupt.check(self.rows * self.cols * (self.doors + 1))?;
             let grid = dig(self.rows, self.cols, &mut random)?;
             let Some(map) = self.furnish(grid, &mut random) else { continue };
-            if rejections == 0 || needs_memory(&map, &mut random, interrupt)? {
+            if rejections == 0 || needs_memory(&map, &mut random) {
                 return Ok(map);
             }
             rejections -= 1;
@@ -59,7 +58,10 @@ impl Design {
     }
 
     fn furnish(self, grid: Grid, random: &mut Random) -> Option<Map> {
-        let entry = *random.choose(&grid.floor_cells())?;
+        // From a dead end, a hand on the wall takes one path whichever way it first faces.
+        let mut dead_ends = grid.floor_cells();
+        dead_ends.retain(|&cell| grid.degree(cell) == 1);
+        let entry = *random.choose(&dead_ends)?;
         let mut chain = Chain::new(grid, entry);
         // From the goal backwards: each new zone holds the key to the door placed before it.
         let mut last_door = None;
@@ -96,11 +98,11 @@ impl Design {
     }
 }
 
-fn needs_memory(map: &Map, random: &mut Random, interrupt: &Interrupt) -> Result<bool> {
-    let moves = explore_carefully(map, REFERENCE_SIGHT, 0, interrupt, |_| ())?;
-    let budget = Par::of(&[moves]).budget;
-    let wins = |habit| Mindless { habit, sight: Some(REFERENCE_SIGHT) }.play(map, budget, random).1;
-    Ok(![Habit::LeftHand, Habit::RightHand].into_iter().any(wins))
+/// Whether a hand on the wall takes far too long, even with the help of a view.
+fn needs_memory(map: &Map, random: &mut Random) -> bool {
+    let moves = (map.route.len() as f64 * LEAST_DETOUR) as u32;
+    let wins = |habit| Mindless { habit, view: Some(2) }.play(map, moves, random).1;
+    ![Habit::LeftHand, Habit::RightHand].into_iter().any(wins)
 }
 
 /// A tree of corridors that is being divided by doors into zones.
@@ -155,11 +157,13 @@ impl Chain {
         branches
     }
 
-    /// Closes off about a fair share of the open zone, leaving a dead end for each key to come.
+    /// Closes off a small part of the open zone, leaving a dead end for each key to come.
+    ///
+    /// A large first zone is what costs a player without a map the most: it is crossed many times.
     fn lock_zone(&mut self, zone: usize, random: &mut Random) -> Option<(Cell, Material)> {
         let branches = self.branches();
         let all = branches[self.entry.index()];
-        let share = all.cells * random.between(15, 65) / (100 * (zone + 1));
+        let share = all.cells * random.between(10, 40) / (100 * (zone + 1));
         let fits = |&cell: &Cell| {
             let Branch { dead_ends, doors, .. } = branches[cell.index()];
             self.grid.degree(cell) == 2
@@ -215,7 +219,7 @@ impl Chain {
                 let ends = [way, way.opposite()].map(|way| self.grid.step(wall, way));
                 let is_plain = |&end: &Cell| {
                     self.tree.reached(end)
-                        && end != goal
+                        && ![self.entry, goal].contains(&end)
                         && self.pieces.iter().all(|&(cell, _)| cell != end)
                 };
                 is_solid(&self.grid, wall, way)

@@ -42,7 +42,7 @@ pub(super) struct Seen {
 
 impl Seen {
     pub fn new(grid: &Grid) -> Self {
-        Self { has: grid.table(false), cells: Vec::new() }
+        Self { has: grid.table(false), cells: Vec::with_capacity(grid.area()) }
     }
 
     pub fn has(&self, cell: Cell) -> bool {
@@ -54,9 +54,10 @@ impl Seen {
         let known = self.cells.len();
         let [rows, cols] = sight.window(grid, cell);
         for row in rows {
-            for cell in cols.clone().map(|col| grid.cell(row, col)) {
-                if !std::mem::replace(&mut self.has[cell.index()], true) {
-                    self.cells.push(cell);
+            let line = &mut self.has[grid.cell(row, cols.start).index()..][..cols.len()];
+            for (has, col) in line.iter_mut().zip(cols.clone()) {
+                if !std::mem::replace(has, true) {
+                    self.cells.push(grid.cell(row, col));
                 }
             }
         }
