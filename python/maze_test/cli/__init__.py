@@ -24,6 +24,7 @@ _COMMANDS = {
     "horizon": "measure how many moves a model can follow",
     "suite": "run the frozen set core-1, for a result to cite",
     "verify": "check runs against their seeds and replies",
+    "play": "play an item yourself, with the arrow keys or typed replies",
     "pangram": "play a pangram puzzle",
     "serve": "open the playground",
     "path": "print where the lm-eval tasks or the agent skill are installed",

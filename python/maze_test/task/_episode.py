@@ -143,10 +143,10 @@ class Episode:
     def scene(self) -> Scene | None:
         """What the pictures draw. It shows what is hidden from the model."""
         scene = self._game.scene()
-        if scene is None or not scene.turns:
+        if scene is None or isinstance(self._game, _Question):
             return scene
         # The game never meets a reply that was cut off.
-        turns = [*scene.turns, Exchange("", "", scene.turns[-1].moves)]
+        turns = [*scene.turns, Exchange("", "", scene.turns[-1].moves if scene.turns else 0)]
         told = [
             turn._replace(reply=reply, observation=observation)
             for turn, (reply, observation) in zip(turns, self._turns, strict=False)

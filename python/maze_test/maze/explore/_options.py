@@ -11,9 +11,6 @@ from maze_test.task.options import Integer, Option, OptionSet, Switch, language_
 CATALOGUES = Catalogues(__file__)
 
 _SIDE = Integer(5, 201)
-_USUAL = {"doors": 5, "traps": 3}
-# The cells inside the outer wall that each needs: by default, and at the least.
-_ROOM = {"doors": (28, 20), "traps": (40, 16)}
 
 OPTIONS = OptionSet(
     Option("rows", _SIDE, 14, "number of rows, with the outer wall"),
@@ -52,10 +49,12 @@ def resolve(given: dict[str, Any]) -> dict[str, Any]:
     options = OPTIONS.defaults() | given
     rows, cols = options["rows"], options["cols"]
     inner = (rows - 2) * (cols - 2)
-    for name, (usual_room, least_room) in _ROOM.items():
-        most = max(1, inner // least_room)
+    # A narrow maze has few side branches to lock, however long it is.
+    most_doors = min(inner // 20, 2 * (min(rows, cols) - 2))
+    usual = {"doors": min(5, inner // 28), "traps": min(3, inner // 40)}
+    for name, most in (("doors", max(1, most_doors)), ("traps", max(1, inner // 16))):
         if options[name] is None:
-            options[name] = min(_USUAL[name], inner // usual_room)
+            options[name] = usual[name]
         elif options[name] > most:
             raise OptionError(
                 f"{name} must be at most {most} in a maze of {rows} rows and {cols} columns, "
