@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -21,6 +22,8 @@ SPELT_OUT = re.compile(
     r"|[udlr]{5,})(?![A-Za-z])"
 )
 _JOINING = {"bare", "steps"}
+_MOST_SENTENCES = 100
+"""Of one line, from its end."""
 _CONTEXT = 200
 """Characters on either side of a mention that are kept with it."""
 _LIST_ITEM = re.compile(
@@ -68,7 +71,10 @@ def mentions_in(text: str) -> Iterator[Mention]:
             group, held = [], 0
         if piece.style:
             held += sum(len(letters) for letters, _ in piece.route.runs)
-            group.append(piece._replace(route=TOO_LONG) if held > MAX_MOVES else piece)
+            if held > MAX_MOVES:
+                group.append(piece._replace(route=TOO_LONG))
+                break
+            group.append(piece)
     if group:
         yield _mention(group, text)
 
@@ -145,7 +151,7 @@ def _is_map_row(line: str) -> bool:
 def _sentence_starts(line: str) -> list[int]:
     """A sentence that goes on with the route stays with the one before it."""
     starts = [0]
-    for found in _sentence_break().finditer(lowered(line)):
+    for found in deque(_sentence_break().finditer(lowered(line)), _MOST_SENTENCES):
         said = line[max(starts[-1], found.start() - _CONTEXT) : found.start()]
         following = line[found.end() : found.end() + _CONTEXT].lower()
         goes_on = pattern("choices").match(following) or (
