@@ -23,7 +23,7 @@ def local_cluster(workers):
         host="127.0.0.1",
         # A scheduler serves its health over HTTP even without a dashboard.
         dashboard_address="127.0.0.1:0",
-        scheduler_kwargs={"dashboard": False},
+        worker_dashboard_address="127.0.0.1:0",
     )
 
 

@@ -1,11 +1,13 @@
 import os
 import shutil
 from itertools import count
+from pathlib import Path
 
 import pytest
 
-from maze_test import GenerationError, InputError, OptionError
-from maze_test.datasets import read_items, write_dataset
+from maze_test import GenerationError, InputError, OptionError, load_task
+from maze_test.datasets import _batch, read_items, write_dataset
+from maze_test.task.sampling import mixed_items
 from tests.datasets.toy import Toy, files_in, toy
 
 # So few contents that a run which forgot the earlier shards would repeat them.
@@ -165,3 +167,35 @@ def test_a_clash_of_names_is_refused(tmp_path, name, overwrite):
     with pytest.raises(OptionError, match="is in the way"):
         write(tmp_path, overwrite=overwrite)
     assert (tmp_path / name).read_bytes() == b"mine"
+
+
+def test_a_folder_that_version_0_1_left_half_written_resumes(tmp_path):
+    folder = tmp_path / "a"
+    shutil.copytree(Path(__file__).parent / "version_1/half_written", folder)
+    before = {path: path.stat().st_ino for path in folder.glob("*.parquet")}
+    tasks = [load_task("pacman-path", rows=7, cols=7, ghosts=ghosts) for ghosts in (1, 2)]
+    write_dataset(tasks, folder, 11, seed=5, split="train", shard_size=3, workers=1)
+    assert len(before) == 2
+    assert {path: path.stat().st_ino for path in before} == before
+    assert list(read_items(folder)) == list(mixed_items(tasks, 11, seed=5, split="train"))
+
+
+def test_pairs_that_a_shard_splits_resume(tmp_path):
+    write(tmp_path / "whole", paired=True)
+    assert interrupt(tmp_path / "a", Toy, "generate", 28, paired=True)
+    assert len(list(tmp_path.glob("a/*.jsonl"))) == 3
+    write(tmp_path / "a", paired=True)
+    assert files_in(tmp_path / "a") == files_in(tmp_path / "whole")
+
+
+def test_batch_files_keep_within_the_limits(tmp_path, monkeypatch):
+    monkeypatch.setattr(_batch, "MOST_BYTES", 1000)
+    settings = {"layout": "openai-batch", "model": "m"}
+    files = write(tmp_path / "a", **settings)
+    assert max(file.stat().st_size for file in files) <= 1000
+    assert sum(file.read_bytes().count(b"\n") for file in files) == 45
+    assert sorted(tmp_path.glob("a/*.jsonl")) == files == write(tmp_path / "a", **settings)
+    for n in (45, 50_001):
+        with pytest.raises(OptionError, match="write a folder"):
+            write(tmp_path / "b.jsonl", n=n, shard_format=None, **settings)
+    assert os.listdir(tmp_path) == ["a"]
