@@ -17,7 +17,7 @@ from multiprocessing import get_context
 from statistics import fmean
 
 import torch
-from transformers import GPT2Config, GPT2LMHeadModel, get_cosine_schedule_with_warmup
+from transformers import GPT2Config, GPT2LMHeadModel, get_cosine_schedule_with_warmup, logging
 
 import maze_test
 from maze_test import Item
@@ -73,6 +73,7 @@ def train(worked: bool, seed: int, steps: int) -> tuple[GPT2LMHeadModel, Tokeniz
     items = TASK.items(steps * BATCH, seed=seed, split="train")
     for step in range(1, steps + 1):
         inputs, labels = batch_of(list(islice(items, BATCH)), tokenizer, worked)
+        # Padding comes last, where causal attention never looks.
         logits = model(inputs[:, :-1], use_cache=False).logits
         loss = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels[:, 1:].flatten())
         loss.backward()
@@ -123,6 +124,7 @@ def with_map_of(item: Item, other: Item) -> str:
 
 def experiment(worked: bool, seed: int, steps: int) -> tuple[int, float, float]:
     torch.set_num_threads(1)
+    logging.set_verbosity_error()
     model, tokenizer = train(worked, seed, steps)
     items = list(TASK.items(TEST_ITEMS, seed=seed, split="test"))
     swapped = list(map(with_map_of, items, items[1:] + items[:1]))
@@ -136,7 +138,7 @@ def experiment(worked: bool, seed: int, steps: int) -> tuple[int, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0, help="of the weights and the items")
-    parser.add_argument("--steps", type=int, default=2500, help=f"each of {BATCH} new items")
+    parser.add_argument("--steps", type=int, default=1500, help=f"each of {BATCH} new items")
     args = parser.parse_args()
     started = time.monotonic()
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:

@@ -18,7 +18,7 @@ def whole_replay(scene: Scene) -> Any:
 
 def bare_map(scene: Scene | None, *, with_walker: bool = False) -> Any:
     """Without the route, which is the key. `with_walker` puts the walker at its start, on top."""
-    if scene is None or scene.is_answer:
+    if scene is None or (scene.is_answer and scene.seen_at_first is None):
         return None
     bare = Scene(scene.terrain, scene.columns, scene.marks, scene.language)
     if scene.seen_at_first is not None:
