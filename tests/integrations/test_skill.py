@@ -10,26 +10,18 @@ from pathlib import Path
 import pytest
 
 from maze_test import load_task
+from maze_test.integrations import skill_folder
 from tests.command import error_of, json_of, output_of
 from tests.integrations import mix
 from tests.manual import FENCE
 from tests.model_server import MODEL
 
-SOURCE = Path(__file__).parents[2] / "skills/maze-test"
+SOURCE = skill_folder()
 TEXT = (SOURCE / "SKILL.md").read_text(encoding="utf-8")
 
 
-def files_in(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.*")}
-
-
-def test_the_package_holds_the_same_skill():
-    # A wheel takes files only from inside the package, and maturin follows no link.
-    advice = "cp -r skills python/maze_test/integrations/"
-    assert files_in(Path(output_of("path", "skill").strip())) == files_in(SOURCE), advice
-
-
 def test_the_path_command():
+    assert output_of("path", "skill").strip() == str(SOURCE)
     assert (Path(json_of("path", "lm-eval")["path"]) / "maze.yaml").is_file()
     assert "lm-eval or skill" in error_of("path")
     assert "did you mean skill" in error_of("path", "skills")

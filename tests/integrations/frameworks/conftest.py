@@ -12,7 +12,7 @@ from tests.integrations import mix
 from tests.manual import FENCE
 from tests.model_server import MODEL
 
-PAGE = Path(__file__).parents[3] / "docs/frameworks.md"
+DOCS = Path(__file__).parents[3] / "docs"
 SWITCHES = {
     "DO_NOT_TRACK": "1",
     "FASTMCP_CHECK_FOR_UPDATES": "off",
@@ -60,13 +60,15 @@ def command(tmp_path):
 def example(command):
     """Runs the blocks under a heading of the manual, and returns what they print."""
 
-    def run(heading, replies=None, *, model=MODEL, preamble=""):
-        section = PAGE.read_text(encoding="utf-8").split(f"# {heading}\n")[1].split("\n##")[0]
+    def run(heading, replies=None, *, model=MODEL, preamble="", page="frameworks.md"):
+        section = (
+            (DOCS / page).read_text(encoding="utf-8").split(f"# {heading}\n")[1].split("\n##")[0]
+        )
         printed = ""
         with mix.serving(replies or {}) as server:
             env = {"BASE_URL": server.base_url, "MODEL": str(model)}
             for _, language, code in FENCE.findall(section):
-                if language == "console":
+                if language in ("console", "bash"):
                     printed += command("bash", "-euc", re.sub(r"(?m)^\$ ", "", code), env=env)
                 else:
                     printed += command("python", "-c", preamble + code, env=env)

@@ -42,7 +42,7 @@ def evaluate_here(task, server, provider="openai-api/local", **settings):
 
 
 def test_the_manuals_example(example, tmp_path):
-    example("Inspect", mix.right_replies(mix.items_of("maze", 4, moves=100)))
+    example("Inspect", mix.right_replies(mix.items_of("maze-track", 4, moves=100)))
     (file,) = tmp_path.glob("logs/*.eval")
     assert means(read_eval_log(file)) == dict.fromkeys(mix.FIGURES, 1)
 

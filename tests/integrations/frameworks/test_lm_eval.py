@@ -26,9 +26,9 @@ def docs(folder, task, **metadata):
 
 
 def test_the_manuals_example(example, tmp_path):
-    example("lm-evaluation-harness", mix.right_replies(mix.items_of("maze", 4, moves=100)))
+    example("lm-evaluation-harness", mix.right_replies(mix.items_of("maze-track", 4, moves=100)))
     (file,) = tmp_path.glob("results/*/results_*.json")
-    assert json.loads(file.read_text())["results"]["maze_test_maze"]["correct,none"] == 1
+    assert json.loads(file.read_text())["results"]["maze_test_maze_track"]["correct,none"] == 1
 
 
 def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):

@@ -33,6 +33,11 @@ def client(url):
     return GenericEnvClient(base_url=url).sync()
 
 
+def test_the_manuals_example(example):
+    preamble = "import uvicorn\nuvicorn.run = lambda app, host, port: print(app.title, host)\n"
+    assert example("OpenEnv", preamble=preamble).endswith(" 127.0.0.1\n")
+
+
 @pytest.mark.parametrize(("task", "options"), episodes.OPTIONS.items())
 def test_an_episode_is_ours(task, options):
     items = mix.items_of(task, episodes.COUNT, **options)

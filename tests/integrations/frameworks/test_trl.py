@@ -1,13 +1,18 @@
-"""Real GRPO steps on the CPU. MAZE_TEST_TRL_MODEL names another small causal model."""
+"""Real SFT and GRPO steps on the CPU. MAZE_TEST_TRL_MODEL names another small causal model."""
 
+import json
 import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import fmean
 
 import pytest
 
 import maze_test
+from maze_test.datasets import write_dataset
 from maze_test.datasets._layouts import Layout
-from maze_test.integrations.trl import correct, reward
+from maze_test.integrations.trl import Environment, correct, reward
 from tests.command import output_of
 from tests.integrations import mix
 
@@ -17,15 +22,17 @@ transformers = pytest.importorskip("transformers")
 
 MODEL = os.environ.get("MAZE_TEST_TRL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 PLAIN_CHAT = "{% for message in messages %}{{ message.content }}\n{% endfor %}"
-ONE_SMALL_STEP = {
-    "max_steps": 1,
-    "num_generations": 2,
-    "per_device_train_batch_size": 2,
+ON_THE_CPU = {
     "logging_steps": 1,
     "use_cpu": True,
     "bf16": False,
     "report_to": "none",
     "save_strategy": "no",
+}
+ONE_SMALL_STEP = ON_THE_CPU | {
+    "max_steps": 1,
+    "num_generations": 2,
+    "per_device_train_batch_size": 2,
 }
 
 
@@ -41,13 +48,29 @@ def model(tmp_path_factory):
     return str(folder)
 
 
-def test_the_manuals_example(example, model):
-    small = ONE_SMALL_STEP | {"max_completion_length": 8}
-    preamble = (
-        "import trl\nwhole = trl.GRPOConfig\n"
-        f"trl.GRPOConfig = lambda *args, **given: whole(*args, **given | {small})\n"
+def tiny(model):
+    """An untrained model of the same kind, where only the trainer's own work is under test."""
+    config = transformers.AutoConfig.from_pretrained(model)
+    config.update({"num_hidden_layers": 1, "hidden_size": 18, "intermediate_size": 16})
+    return transformers.AutoModelForCausalLM.from_config(config, dtype="float32")
+
+
+def shortened(config, settings):
+    """Code that cuts the training of a manual's example down to these settings."""
+    return (
+        f"import trl\nwhole = trl.{config}\n"
+        f"trl.{config} = lambda *args, **given: whole(*args, **given | {settings})\n"
     )
-    assert "rewards/correct/mean" in example("TRL", model=model, preamble=preamble)
+
+
+def test_the_manuals_examples(example, model):
+    tiny(model).save_pretrained("tiny")
+    transformers.AutoTokenizer.from_pretrained(model).save_pretrained("tiny")
+    grpo = shortened("GRPOConfig", ONE_SMALL_STEP | {"max_completion_length": 8})
+    assert "rewards/correct/mean" in example("TRL", model="tiny", preamble=grpo)
+    sft = shortened("SFTConfig", ON_THE_CPU | {"max_steps": 1, "per_device_train_batch_size": 1})
+    assert "train_loss" in example("SFT", model="tiny", preamble=sft, page="training.md")
+    assert "'difficulty'" in example("GRPO with a curriculum", preamble=grpo, page="training.md")
 
 
 @pytest.mark.parametrize("layout", ["chat", "default"])
@@ -116,3 +139,100 @@ def test_the_trainer_shows_an_opened_thought_and_a_cut_off_completion(model, ope
     prompts = [row["prompt"] for row in rows]
     rewards = trainer._calculate_rewards(rows, prompts, completions, completion_ids)
     assert rewards.flatten().tolist() == [not opens, 1, 1, 0, 0]
+
+
+def test_sft_steps_lower_the_loss(tmp_path, model):
+    for name, flags in {"track": "maze-track --think", "explore": "maze-explore"}.items():
+        output_of(
+            *("dataset", "--task", *flags.split(), "--difficulty", 0, "-n", 1),
+            *("--split", "train", "--layout", "sft", "-o", f"{name}.parquet"),
+        )
+    rows = datasets.Dataset.from_parquet(["track.parquet", "explore.parquet"], cache_dir=tmp_path)
+    settings = ON_THE_CPU | {"max_steps": 3, "per_device_train_batch_size": 2}
+    trainer = trl.SFTTrainer(
+        model=tiny(model),
+        processing_class=transformers.AutoTokenizer.from_pretrained(model),
+        train_dataset=rows,
+        args=trl.SFTConfig("out", learning_rate=0.01, max_length=None, **settings),
+    )
+    trained_on = trainer.processing_class.batch_decode(list(trainer.train_dataset["input_ids"]))
+    for row, text in zip(rows, trained_on, strict=True):
+        assert all(message["content"] in text for message in row["messages"])
+    trainer.train()
+    first, _, last = (step["loss"] for step in trainer.state.log_history[:3])
+    assert last < first
+
+
+def test_the_environment_plays_an_episode_through_its_tool(tmp_path, model):
+    task = maze_test.load_task("maze-explore", difficulty=1)
+    (item,) = task.items(1, split="train")
+    write_dataset(task, "train.parquet", 1, split="train", layout="chat")
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen3.jinja").read_text()
+    right = [mix.block_of(turn.answer) for turn in task.work_out_turns(item)]
+    # One player wins and then calls the tool once more, and the other gives up.
+    scripts = [[*right, "U"], right[:1]]
+    shown = []
+
+    class Trainer(trl.GRPOTrainer):
+        def _generate_single_turn(self, prompt_ids, *args, **kwargs):
+            texts = tokenizer.batch_decode(prompt_ids)
+            shown.append(texts[0])
+            turn, replies = len(shown) - 1, []
+            for script in scripts[: len(texts)]:
+                call = {"name": "move", "arguments": {"moves": "".join(script[turn : turn + 1])}}
+                said = f"<tool_call>\n{json.dumps(call)}\n</tool_call>"
+                replies.append(said if turn < len(script) else "Done.")
+            completions = [tokenizer.encode(f"{reply}<|im_end|>") for reply in replies]
+            return completions, None, None
+
+    trainer = Trainer(
+        model=tiny(model),
+        processing_class=tokenizer,
+        reward_funcs=[correct],
+        environment_factory=Environment,
+        train_dataset=datasets.Dataset.from_parquet("train.parquet", cache_dir=tmp_path),
+        args=trl.GRPOConfig("out", max_completion_length=4000, **ONE_SMALL_STEP),
+    )
+    trainer.train()
+
+    assert [tool.__name__ for tool in trainer.tools] == ["move"]
+    won = task.episode(item)
+    for moves in right:
+        assert won.step(f"<answer>{moves}</answer>").observation in shown[-1]
+    assert item.prompt in shown[0]
+    logged = trainer.state.log_history[0]
+    gave_up = task.score(item, [f"<answer>{right[0]}</answer>"])
+    assert logged["rewards/Environment/mean"] == pytest.approx((1 + gave_up.reward) / 2)
+    assert logged["rewards/correct/mean"] == 0.5
+
+
+@pytest.mark.parametrize("processes", [1, 2])
+def test_a_curriculum_follows_grpo_and_resumes_with_it(command, tmp_path, model, processes):
+    tiny(model).save_pretrained("tiny")
+    transformers.AutoTokenizer.from_pretrained(model).save_pretrained("tiny")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def train(steps):
+        shared = {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port), "GLOO_SOCKET_IFNAME": "lo"}
+        shared |= {"WORLD_SIZE": str(processes), "LOCAL_WORLD_SIZE": str(processes)}
+
+        def run(rank):
+            env = shared | {"RANK": str(rank), "LOCAL_RANK": str(rank)} if processes > 1 else {}
+            script = Path(__file__).with_name("grpo_with_a_curriculum.py")
+            command("python", script, steps, f"{rank}.json", env=env | {"OMP_NUM_THREADS": "1"})
+            return json.loads((tmp_path / f"{rank}.json").read_text())
+
+        with ThreadPoolExecutor(processes) as pool:
+            first, *others = pool.map(run, range(processes))
+        for other in others:
+            assert other["state"] == first["state"]
+            assert other["prompts"] == first["prompts"], "a group of four spans both processes"
+        return first
+
+    first = train(6)
+    assert first["state"]["difficulty"] >= 2
+    assert first["logged"] == sorted(first["logged"])
+    assert len({prompt.count("Leg") for prompt in first["prompts"]}) > 1, "harder items came"
+    assert train(7)["logged"][-1] >= first["state"]["difficulty"]
