@@ -1,4 +1,4 @@
-"""What guessing earns on each scenario, and how far `wander` depends on every move.
+"""Every target of `maze-track`; what guessing earns on `maze`; how far `wander` needs each move.
 
 python benchmarks/guessing.py [SEEDS]
 """
@@ -7,6 +7,7 @@ import random
 import sys
 
 from timing import print_table
+from track_targets import print_targets
 
 from maze_test import audit, generate_trial, load_task
 from maze_test.maze import simulate
@@ -31,23 +32,32 @@ def sensitivity(moves: int, seeds: int) -> tuple[float, float]:
 
 
 def floors(n: int, **options: object) -> list[str]:
-    result = audit(load_task("maze", **options), n)
-    rewards = [f"{earned['reward']:.1%}" for earned in result["shortcuts"].values()]
-    return [*rewards, f"{result['guessFloor']['correct']:.1%}", f"{result['promptBytes']:,}"]
+    result = audit(load_task("maze", **options), max(n // 10, 1))
+    floor, leaks = result["guessFloor"], result["leaks"]
+
+    def best(earnings: dict[str, dict[str, float]]) -> str:
+        name = max(earnings, key=lambda name: earnings[name]["reward"])
+        return f"{earnings[name]['reward']:.1%} (`{name}`)"
+
+    return [best(result["shortcuts"]), f"{floor['correct']:.1%}", best(leaks) if leaks else "none"]
 
 
 def main(n: int) -> None:
+    print_targets(n)
     profiles = ("quick", "advanced-rules", "long-horizon", "extreme")
     lengths = (10, 20, 50, 200, 5000)
     print_table(
-        ["Trials", "constant", "skim", "no-map", "tail", "joint", "Wholly right", "Prompt bytes"],
+        ["Trials", "Floor: reward", "Floor: exact", "Best leak's reward"],
         [[f"`{profile}`", *floors(n, profile=profile)] for profile in profiles]
         + [[f"`wander`, {moves:,} moves", *floors(n, moves=moves)] for moves in lengths]
         + [["`wander`, 200 moves, `basic`", *floors(n, complexity="basic")]],
     )
     print_table(
         ["Moves", "A changed move changes a field", "… other than `blockedMoves`"],
-        [[f"{moves:,}", *(f"{share:.1%}" for share in sensitivity(moves, n))] for moves in lengths],
+        [
+            [f"{moves:,}", *(f"{share:.1%}" for share in sensitivity(moves, n // 4))]
+            for moves in lengths
+        ],
     )
 
 

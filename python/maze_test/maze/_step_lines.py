@@ -56,7 +56,8 @@ def _opening() -> re.Pattern[str]:
     way = rf"(?:{any_of(meanings('directions'))}|[udlr](?![a-z\d]))"
     return re.compile(
         rf"""[\s>|#•-]{{0,8}}
-        (?:(?P<word>move|step|第)\ ?\#?)?(?P<number>\d{{1,8}}(?!\d))?(?:\ ?步)?[\s.:)|、,(-]{{0,6}}
+        (?:(?P<word>move|step|第)\ ?\#?)?(?P<number>\d{{1,8}}(?!\d|\ ?[段行列]))?
+        (?:\ ?步)?[\s.:)|、,(-]{{0,6}}
         (?:(?:from\ |at\ |从)?{_CELL}[\s,|:(>→-]{{0,5}}(?=(?:(?:move|go)\ |[向往])?{way}))?
         (?:(?:move|go)\ |[向往])?(?P<way>{way})?
         (?P<run>[\s,]{{0,2}}(?:{way}[\s,]{{1,2}}{way}

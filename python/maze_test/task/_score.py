@@ -18,6 +18,8 @@ Status = Literal["complete", "partial", "abstained", "no-answer", "truncated", "
 
 _CATALOGUES = Catalogues(__file__)
 
+_MOST_FIELDS_TOLD = 32
+
 
 class FieldScore(NamedTuple):
     """One asked field. `given` is None where the reply lacks it."""
@@ -83,11 +85,13 @@ class Score:
         verdict = words["correct" if self.correct else "wrong"]
         status = words["statuses"].get(self.status, self.status)
         lines = [verdict.format(reward=f"{self.reward:.3f}", status=status)]
-        for name, (expected, given, right) in self.fields.items():
-            if not right and self.status in ("complete", "partial"):
-                sentence = words["missing" if given is None else "field"]
-                got = json.dumps(given, ensure_ascii=False)
-                lines.append(sentence.format(name=name, expected=json.dumps(expected), given=got))
+        is_answered = self.status in ("complete", "partial")
+        wrong = [(name, it) for name, it in self.fields.items() if is_answered and not it.right]
+        for name, (expected, given, _) in wrong[:_MOST_FIELDS_TOLD]:
+            sentence = words["missing" if given is None else "field"]
+            got = json.dumps(given, ensure_ascii=False)
+            lines.append(sentence.format(name=name, expected=json.dumps(expected), given=got))
+        lines += ["…"] * (len(wrong) > _MOST_FIELDS_TOLD)
         return "\n".join([*lines, *self.notes, *self._diagnosis.notes])
 
     def to_dict(self, *, diagnose: bool = True) -> dict[str, Any]:

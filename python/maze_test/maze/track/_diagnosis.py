@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from maze_test import _core
@@ -41,13 +41,15 @@ def diagnose(item: Item, given: list[State], reply: str) -> Diagnosis:
     line = _first_wrong_line(track, item, reply)
     (start, stop), moves = track.leg(wrong), item.metadata["moves"]
     kept = min(stop, start + _MOST_MOVES_KEPT)
-    slips = [move for cause in causes for move in cause["moves"]]
+    places = [move for cause in causes for move in cause["moves"]]
+    if line and line["move"] <= stop:
+        places = [line["move"]]
     error = {
         "leg": wrong + 1,
         "fields": [name for name, value in key[wrong].items() if given[wrong].get(name) != value],
         "expected": key[wrong],
         "given": given[wrong],
-        "move": line["move"] if line else min(slips, default=stop if stop == start + 1 else None),
+        "move": min(places, default=stop if stop == start + 1 else None),
         "moves": len(moves),
         "firstMove": start + 1,
         "lastMove": stop,
@@ -91,7 +93,7 @@ def _causes(track: _core.Track, given: list[State]) -> tuple[list[dict[str, Any]
 
 
 def _first_wrong_line(track: _core.Track, item: Item, reply: str) -> dict[str, Any] | None:
-    @cache
+    @lru_cache(maxsize=1)
     def stretch(number: int) -> list[dict[str, Any]]:
         return track.moments(number * _MOVES_AT_A_TIME, (number + 1) * _MOVES_AT_A_TIME)
 

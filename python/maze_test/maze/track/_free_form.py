@@ -22,6 +22,8 @@ from maze_test.replies import (
 
 _LONGEST_TEXT, _LONGEST_LEG = 100_000, 600
 """Characters that are read, from the end: of any reply, and besides for each leg."""
+_LONGEST_CHOICE_GAP = 100
+"""Characters between two answers that can be an "or", with what closes one and opens the next."""
 
 
 def read_free_form(
@@ -133,4 +135,5 @@ def _by_number(records: dict[int, Record], legs: int) -> Reading:
 
 
 def _offers_choice(records: Iterable[Record]) -> bool:
-    return any(offers_choice(record.gap) for record in records)
+    gaps = (record.gap for record in records if len(record.gap) <= _LONGEST_CHOICE_GAP)
+    return any(offers_choice(piece) for gap in gaps for piece in re.split(r"[][{}\n]", gap))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from maze_test.maze._step_lines import is_step_line
@@ -50,17 +50,14 @@ class Scanner:
         self._columns: list[str | None] = []
         self._leg_columns: list[Record] = []
 
-        for place, piece in enumerate(_OBJECT.split(text)):
-            statements = self.known(object_members(piece, True)) if place % 2 else []
-            if statements:
+        for place, piece in enumerate(_OBJECT.split(without_latex(text))):
+            members = object_members(piece, True) if place % 2 else []
+            if statements := vocabulary.statements_in(members, fields):
                 self._start(statements)
                 self._open = None
             else:
                 for line in _plain_lines(piece):
                     self._read_line(line)
-
-    def known(self, members: Iterable[tuple[str, object]]) -> list[Statement]:
-        return vocabulary.statements_in(members, self._fields)
 
     def _start(self, statements: list[Statement]) -> Record:
         self._open = Record("\n".join(self._gap), self._leg, self._heading, statements)
@@ -124,21 +121,21 @@ class Scanner:
     def _labelled(self, text: str) -> Iterator[Statement]:
         """`cell C4, blocked: 17`, `C4 blocked=17` or `C4, 17 blocked`."""
         found: list[list[str]] = []
-        for part in _PARTS.findall(text):
+        for part in _PARTS.findall(text.replace(" and ", ", ")):
             hidden = _REMARK.sub(lambda remark: " " * len(remark[0]), part)
             labels = list(vocabulary.label_pattern().finditer(hidden))
             before = part[: labels[0].start()] if labels else part
             ends = [label.start() for label in labels[1:]] + [len(part)]
             count = re.search(r"(?<![a-z\d])\d+(?=\D{0,8}$)", before)
             if len(labels) == 1 and count and not re.search(r"\d", hidden[labels[0].end() :]):
-                found.append([vocabulary.field_of(labels[0][0]) or "", before.strip()])
+                found.append([vocabulary.field_of(labels[0][0]), before.strip()])
                 continue
             if cell := vocabulary.cell_in(before, opening=not found):
                 found.append(["cell", cell])
             elif found and before.strip(" .[]()"):
                 found[-1][1] += f", {before}"
             for label, end in zip(labels, ends, strict=False):
-                found.append([vocabulary.field_of(label[0]) or "", part[label.end() : end]])
+                found.append([vocabulary.field_of(label[0]), part[label.end() : end]])
         for name, value in found:
             value = value.strip(" :=\"'[]")
             is_value = re.search(r"\d", value) or vocabulary.read_value(name, value) is not None
@@ -183,7 +180,7 @@ class Scanner:
             return False
         if self._leg_columns:
             for record, value in zip(self._leg_columns, cells[1:], strict=True):
-                record.statements += self.known([(cells[0], value)])
+                record.statements += vocabulary.statements_in([(cells[0], value)], self._fields)
             return True
         row = [(name, cell) for name, cell in zip(self._columns, cells, strict=True) if name]
         if not any(re.search(r"\d", cell) or is_blank(cell) for _, cell in row):
@@ -204,7 +201,7 @@ class Scanner:
 
 
 def _plain_lines(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", without_latex(text)).lower().replace("│", "|")
+    text = unicodedata.normalize("NFKC", text).lower().replace("│", "|")
     text = _ROW_BREAK.sub("\n", _MARKUP.sub("", text.replace("。", ".")))
     return re.sub(r"<t[rdh]>", "", text).splitlines()
 

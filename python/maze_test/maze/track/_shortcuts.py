@@ -19,7 +19,7 @@ from maze_test.task import Item, Shortcut
 from maze_test.task.scene import OFFSETS
 
 _REACH = 400
-_MOST_LEGS_GUESSED = 12
+_MOST_LEGS_GUESSED = 64
 _VOTES = 32
 _TAIL = 8
 
@@ -74,7 +74,7 @@ def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
         "random-walls": _random_walls,
         "random-moves": partial(_random_moves, others),
         "tail": _tail,
-        "sorted-moves": _sorted_moves,
+        "net-moves": _net_moves,
         "learned": _Table(others, keys).guess,
     }
     if options["rules"] != "walls":  # where it would be the honest way
@@ -143,7 +143,7 @@ def _tail(shown: _Shown) -> list[State]:
     return shown.walk(moves=kept or "U").states_after(ends)
 
 
-def _sorted_moves(shown: _Shown) -> list[State]:
+def _net_moves(shown: _Shown) -> list[State]:
     """Counts each leg's letters, and follows only what is left when opposite ones cancel."""
     kept, ends = "", []
     for start, stop in zip([0, *shown.ends], shown.ends, strict=False):

@@ -55,7 +55,10 @@ def _check_setting(setting: tuple[object, ...]) -> None:
             raise KeyError(name)
 
 
-def words_of(item: Item) -> dict[str, Any]:
-    """The catalogue of the item's language."""
+def language_of(item: Item) -> str:
     language = item.options.get("language")
-    return CATALOGUES[language if language in CATALOGUES.languages else "en"]
+    return str(language) if language in CATALOGUES.languages else "en"
+
+
+def words_of(item: Item) -> dict[str, Any]:
+    return CATALOGUES[language_of(item)]
