@@ -18,7 +18,9 @@ __all__ = [
     "ExploreMap",
     "ExplorePlay",
     "FieldForm",
+    "LabelledLine",
     "Labels",
+    "MarkedAnswer",
     "MazeLayout",
     "MazeOutline",
     "MazeRecipe",
@@ -42,6 +44,7 @@ __all__ = [
     "Picker",
     "PiecePhrases",
     "PieceTraits",
+    "ReplyScanner",
     "RowPhrases",
     "StepEvents",
     "StepPhrases",
@@ -51,11 +54,8 @@ __all__ = [
     "candidate_seeds",
     "cell_name",
     "compact_json",
-    "final_answer",
     "fingerprint",
-    "object_members",
-    "offers_choice",
-    "own_words",
+    "opens_thought",
     "pacman_replay",
     "pacman_search",
     "pacman_solve",
@@ -64,6 +64,7 @@ __all__ = [
     "pangram_words",
     "parse_cell_name",
     "track_exact_states",
+    "words_after_thought",
 ]
 
 VERSION: str
@@ -620,18 +621,45 @@ class PangramFacts:
 
 # Replies
 
-_Form: TypeAlias = Literal["block", "open-block", "boxed", "json", "text", "none"]
 _Members: TypeAlias = list[tuple[str, str | _Members]]
 
-def final_answer(reply: str, prompt: str, strict: bool) -> tuple[_Form, str]: ...
-def own_words(reply: str, prompt: str) -> str:
-    """All that a reply says outside reasoning and outside any echo of the prompt."""
+@final
+class MarkedAnswer:
+    @property
+    def form(self) -> Literal["block", "open-block", "boxed", "json", "text"]: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def after(self) -> str:
+        """What the model says after it, echoes included."""
 
-def offers_choice(gap: str) -> bool:
-    """Whether the text between two answers says "or" and nothing else."""
+@final
+class ReplyScanner:
+    def __new__(cls, choices: list[str], doubts: list[str]) -> ReplyScanner: ...
+    def final_answer(self, reply: str, prompt: str, strict: bool) -> MarkedAnswer | None: ...
+    def own_words(self, reply: str, prompt: str) -> str: ...
+    def offers_choice(self, gap: str) -> bool: ...
+    def object_members(self, text: str, whole: bool) -> _Members: ...
 
-def object_members(text: str, whole: bool) -> _Members:
-    """The keys of the JSON-like objects in `text`, each with its value's text or members."""
+def words_after_thought(reply: str) -> str: ...
+def opens_thought(prompt: str) -> bool: ...
+
+@final
+class LabelledLine:
+    @property
+    def start(self) -> int:
+        """In bytes."""
+    @property
+    def number(self) -> int | None: ...
+    @property
+    def body(self) -> str: ...
+    @property
+    def values(self) -> list[tuple[int, str]]:
+        """The meaning of each known label, with the text of its value."""
+    @property
+    def above(self) -> str: ...
+    @property
+    def after(self) -> str: ...
 
 @final
 class Labels:
@@ -643,7 +671,5 @@ class Labels:
         copulas: list[str],
     ) -> Labels: ...
     def meaning(self, label: str) -> int | None: ...
-    def last_line(
-        self, text: str, before: int | None, highest: int
-    ) -> tuple[int, int | None, str, list[tuple[int, str]], str, str] | None:
-        """The last labelled or numbered line: byte, number, body, values, text above and below."""
+    def last_line(self, text: str, before: int | None, highest: int) -> LabelledLine | None:
+        """The last labelled or numbered line before a byte."""
