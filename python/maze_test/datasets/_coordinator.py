@@ -150,7 +150,8 @@ class Coordinator:
                 surveys = _Surveys(self._parcel, pool, try_items)
                 if (failure := (yield from self._until_failure(file_rows, pool, surveys))) is None:
                     return
-            raise failure
+                if try_items:  # it worked a moment ago
+                    raise failure
 
     def _until_failure(
         self, file_rows: int, pool: Pool, surveys: _Surveys
