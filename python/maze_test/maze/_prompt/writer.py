@@ -109,7 +109,7 @@ class Writer:
 
     @cached_property
     def _json_form(self) -> _core.FieldForm:
-        blanks = []
+        blanks: list[tuple[str, str, str]] = []
         for name in self.asked:
             quote = '"' if FIELD_TYPES.get(name) in ("cell", "speed") else ""
             blanks.append((f'{", " if blanks else ""}"{name}": {quote}', name, quote))
