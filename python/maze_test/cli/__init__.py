@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -54,6 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         flush_or_discard(sys.stdout)
         flush_or_discard(sys.stderr)
+        if argv is None:  # the process ends here, so a last search for cycles would only delay it
+            gc.freeze()
     return 1
 
 

@@ -138,7 +138,9 @@ class Episode:
 
     def score(self) -> Score:
         """The score of the replies so far."""
-        return truncated_score(self._task, self.item) if self._truncated else self._game.score()
+        if self._truncated:
+            return truncated_score(self._task, self.item)
+        return self._game.score()._worded_for(self.item)
 
     def scene(self) -> Scene | None:
         """What the pictures draw. It shows what is hidden from the model."""
