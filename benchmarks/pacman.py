@@ -9,7 +9,7 @@ from timing import print_table, rate
 from maze_test import Task, load_task
 
 SIDES = (21, 51, 101)
-ROUNDS = 5
+ROUNDS = 4
 
 
 def generation(side: int) -> list[str]:
@@ -24,27 +24,40 @@ def generation(side: int) -> list[str]:
         f"{our_rate:,.0f}",
         f"{peer_rate:,.0f}",
         f"{our_rate / peer_rate:.1f}",
+        "20",
     ]
+
+
+def deceptive(rows: int, cols: int) -> list[str]:
+    tasks = [load_task("pacman-path", rows=rows, cols=cols, deceptive=it) for it in (False, True)]
+    plain, ours = (rate(task.item, seconds=0.3) for task in tasks)
+    return [f"{rows}×{cols}", f"{ours:,.0f}", f"{ours / plain:.2f}", "0.20"]
 
 
 def defaults(label: str, task: Task) -> list[str]:
     items = [task.item(seed) for seed in range(256)]
-    scored = rate(lambda index: task.score(items[index % 256], items[index % 256].answer))
-    return [label, f"{rate(task.item):,.0f}", f"{scored:,.0f}"]
+    scored = rate(lambda index: task.score(items[index % 256], items[index % 256].answer), 0.2)
+    solved = rate(lambda index: task.solution(items[index % 256]), seconds=0.2)
+    return [label, *(f"{value:,.0f}" for value in (rate(task.item, 0.3), scored, solved))]
 
 
 def main() -> None:
     print_table(
-        ["Board", "`pacman-path`, items/s", "reasoning-gym, items/s", "Ratio"],
+        ["Board", "`pacman-path`, items/s", "reasoning-gym, items/s", "Ratio", "Target"],
         map(generation, SIDES),
+    )
+    print_table(
+        ["Board", "`deceptive`, items/s", "Share of the plain speed", "Target"],
+        (deceptive(*size) for size in ((9, 9), (9, 11), (11, 13), (21, 21), (101, 101))),
     )
     tasks = {
         "`pacman-path`": load_task("pacman-path"),
         "`pacman-build`": load_task("pacman-build"),
         "`pacman-build`, strict": load_task("pacman-build", strict=True),
+        "`pacman-build`, exact": load_task("pacman-build", exact=True),
     }
     print_table(
-        ["Task, at its defaults", "Items/s", "Reference replies scored/s"],
+        ["Task, at its defaults", "Items/s", "Reference replies scored/s", "Solutions/s"],
         (defaults(label, task) for label, task in tasks.items()),
     )
 

@@ -28,10 +28,10 @@ def generated(level: int) -> list[str]:
     item = task.item(0)
     rates = (
         rate(task.item),
-        rate(lambda _: next(test_split)),
         rate(lambda _: task.score(item, item.answer), seconds=0.1),
+        rate(lambda _: next(test_split)),
     )
-    return [str(level), *(f"{value:,.0f}" for value in rates)]
+    return [str(level), *(f"{value:,.0f}" for value in rates), "" if level else "5,000"]
 
 
 def classic(number: int, level: int, stated: float) -> list[str]:
@@ -56,8 +56,8 @@ def main() -> None:
             (large(level, 10**power) for level in (0, 65535) for power in (4, 5, 6)),
         )
     print_table(
-        ["Level", "Puzzles a second", "From the `test` split", "Replies scored a second"],
-        map(generated, LEVELS),
+        ["Level", "Puzzles a second", "Replies scored a second", "From `test`", "Its target"],
+        map(generated, (*LEVELS, 2**21 - 1)),
     )
     print_table(
         ["Further words", "Level", "`classic`, a second", "`node-llm-test`, scaled", "Ratio"],

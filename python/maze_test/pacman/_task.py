@@ -36,7 +36,7 @@ class PathTask(Task):
         {"rows": 5, "cols": 7},
         {"rows": 7, "cols": 7},
         {"rows": 7, "cols": 9},
-        {"rows": 9, "cols": 9, "deceptive": True},
+        {"rows": 9, "cols": 11, "deceptive": True},
         {"rows": 11, "cols": 13, "deceptive": True},
         {"rows": 13, "cols": 15, "ghosts": 2, "deceptive": True},
         {"rows": 17, "cols": 17, "ghosts": 3, "deceptive": True},

@@ -56,12 +56,12 @@ OPTIONS = OptionSet(
 
 # Each rung adds these to the one below. None is for English only, and none makes the puzzle easier.
 _RUNG_FEATURES = (
-    Feature.MULTIZE_TOKENS | Feature.MULTIZE_I_TOKENS | Feature.MAPPING_REDUNDANT,
+    Feature.MULTIZE_TOKENS | Feature.MULTIZE_I_TOKENS,
+    Feature.EXCLUDE_MAPPING_INFO | Feature.EXCLUDE_SENTENCE_SPACES | Feature.INDIRECT_SYMBOLS,
+    Feature.MAPPING_REDUNDANT | Feature.MAPPING_SPLIT | Feature.INSTRUCTION_ORDER,
+    Feature.MAPPING_INFO_PUZZLE | Feature.POOR_CODING_PRACTICES | Feature.MULTIZE_PLACEMENT,
     Feature.CHAOS_WORDS,
-    Feature.EXCLUDE_MAPPING_INFO | Feature.EXCLUDE_SENTENCE_SPACES,
-    Feature.MAPPING_INFO_PUZZLE | Feature.MAPPING_SPLIT | Feature.INSTRUCTION_ORDER,
     Feature.MAPPING_DEPTH,
-    Feature.INDIRECT_SYMBOLS | Feature.POOR_CODING_PRACTICES | Feature.MULTIZE_PLACEMENT,
 )
 
 
