@@ -89,6 +89,14 @@ fn open_loops(maze: &mut Grid, random: &mut Random) -> Vec<Partition> {
     random.shuffle(&mut partitions);
     let without_loops = (maze.rows() / 2 - 1) * (maze.cols() / 2 - 1);
     let kept = partitions.len().min(without_loops - LEAST_LOOPS.min(2 * without_loops / 5 + 1));
+    // Dead ends go first: a walk backs out of one, and erasing its loops then hides the mistake.
+    let mut closed = partitions.len();
+    partitions.retain(|wall| {
+        let opens = closed > kept && wall.rooms.iter().any(|&room| maze.degree(room) == 1);
+        maze.set_floor(wall.cell, opens);
+        closed -= usize::from(opens);
+        !opens
+    });
     partitions.drain(kept..).for_each(|wall| maze.set_floor(wall.cell, true));
     partitions
 }
@@ -102,7 +110,7 @@ fn find_trap(
 ) -> Result<Option<Trap>> {
     let walker = &mut Walker::new(maze);
     let far = (maze.rows() + maze.cols()) / 2;
-    let detour = (far / 2).clamp(LEAST_DETOUR.0, LEAST_DETOUR.1);
+    let detour = (2 * (far / 4)).clamp(LEAST_DETOUR.0, LEAST_DETOUR.1);
     for _ in 0..CHERRIES_TRIED {
         let cherry = floor[random.below(floor.len())];
         let search = Search::all(maze, cherry);
