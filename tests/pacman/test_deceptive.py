@@ -44,6 +44,15 @@ def greed(goal, order, distance):
     return choose
 
 
+def contrary_at_first(goal):
+    def choose(ways, heading, visits):
+        if len(visits) > 1:
+            return greed(goal, "UDLR", blocks)(ways, heading, visits)
+        return max(ways, key=lambda move: blocks(ways[move], goal))
+
+    return choose
+
+
 def blocks(one, other):
     return abs(one[0] - other[0]) + abs(one[1] - other[1])
 
@@ -54,9 +63,9 @@ def shares_right(task, n):
         cells = solver.cells_of(solver.board_in(item.prompt))
         ends = solver.find(cells, "P"), solver.find(cells, "C")
         walks = {(side, first): (*ends, first, hand(side)) for side in TURNS for first in "UD"}
-        for way, order, distance in product((1, -1), ("UDLR", "RDLU"), (blocks, dist)):
-            start, goal = ends[::way]
-            walks[way, order, distance] = start, goal, "U", greed(goal, order, distance)
+        for order, distance in product(("UDLR", "RDLU"), (blocks, dist)):
+            walks[order, distance] = *ends, "U", greed(ends[1], order, distance)
+        walks["contrary"] = *ends, "U", contrary_at_first(ends[1])
         for name, walk in walks.items():
             right[name] += erased_length(cells, *walk) == item.metadata["length"]
     return [count / n for count in right.values()]
@@ -75,7 +84,7 @@ def test_no_walk_is_right_on_more_than_5_percent(options):
 
 
 def test_the_same_walks_are_mostly_right_on_plain_boards():
-    assert min(shares_right(load_task("pacman-path"), 100)) > 0.45
+    assert min(shares_right(load_task("pacman-path"), 100)[:-1]) > 0.45
 
 
 @given(

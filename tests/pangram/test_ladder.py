@@ -14,7 +14,9 @@ def chance_without_a_slip(task, item):
 
 
 def success_by_rung(n):
-    tasks = (load_task("pangram", difficulty=rung) for rung in range(len(load_task("pangram").ladder)))
+    tasks = (
+        load_task("pangram", difficulty=rung) for rung in range(len(load_task("pangram").ladder))
+    )
     return [mean(chance_without_a_slip(it, it.item(seed)) for seed in range(n)) for it in tasks]
 
 

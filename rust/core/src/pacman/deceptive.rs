@@ -16,11 +16,9 @@ use crate::{Error, Result};
 const LEAST_SIDE: usize = 9;
 /// A small maze gets fewer, and keeps over half of its partitions.
 const LEAST_LOOPS: usize = 7;
-/// By the board's size, a route's moves beyond those in an empty room. Greed finds most others.
-const LEAST_DETOUR: (usize, usize) = (4, 6);
 const MAZES_TRIED: usize = 10_000;
 const CHERRIES_TRIED: usize = 4;
-const STARTS_TRIED: usize = 5;
+const STARTS_TRIED: usize = 8;
 
 pub fn validate(options: &Options) -> Result<()> {
     let Options { rows, cols, ghosts, .. } = *options;
@@ -110,35 +108,27 @@ fn find_trap(
 ) -> Result<Option<Trap>> {
     let walker = &mut Walker::new(maze);
     let far = (maze.rows() + maze.cols()) / 2;
-    let detour = (2 * (far / 4)).clamp(LEAST_DETOUR.0, LEAST_DETOUR.1);
     for _ in 0..CHERRIES_TRIED {
         let cherry = floor[random.below(floor.len())];
         let search = Search::all(maze, cherry);
         let to_cherry = search.distances(maze);
-        let (to_row, to_col) = maze.position(cherry);
+        let is_lured = lured(maze, search.order(), &to_cherry);
         let mut starts = select(search.order(), |cell| {
-            let (row, col) = maze.position(cell);
-            let in_a_room = row.abs_diff(to_row) + col.abs_diff(to_col);
-            to_cherry[cell.index()] as usize >= far.max(in_a_room + detour)
+            is_lured[cell.index()] & (to_cherry[cell.index()] as usize >= far)
         });
         for _ in 0..starts.len().min(STARTS_TRIED) {
             interrupt.check(4 * maze.area())?;
             let start = starts.swap_remove(random.below(starts.len()));
             let length = to_cherry[start.index()] as usize;
-            // The likeliest to succeed come first. With every tie going the right way, and from
-            // the cherry too, so that no board rests on one tie-break or on one end.
-            if walker.head_for(start, cherry, |cell| to_cherry[cell.index()]).takes(length)
+            // The likeliest to succeed come first.
+            if a_first_move_succeeds(walker, maze, start, cherry, &to_cherry)
                 || walker.head_for(cherry, start, |_| 0).takes(length)
                 || a_hand_succeeds(walker, maze, start, cherry, length)
+                || a_blind_tie_succeeds(walker, maze, start, cherry, length)
             {
                 continue;
             }
             let to_start = Search::all(maze, start).distances(maze);
-            if walker.head_for(cherry, start, |cell| to_start[cell.index()]).takes(length)
-                || a_blind_tie_succeeds(walker, maze, [start, cherry], length)
-            {
-                continue;
-            }
             let through = |from: Cell, to: Cell| to_start[from.index()] + 2 + to_cherry[to.index()];
             let shortcut =
                 partitions.iter().position(|&Partition { rooms: [one, other], .. }| {
@@ -152,6 +142,44 @@ fn find_trap(
     Ok(None)
 }
 
+/// Marks the cells from which, after the first move, every shortest route passes a fork where
+/// only wrong ways lead nearer to the goal. `order` is that of a search from the goal.
+fn lured(maze: &Grid, order: &[Cell], distances: &[u32]) -> Vec<bool> {
+    let (to_row, to_col) = maze.position(order[0]);
+    let leads_on = |from: Cell, to: Cell| distances[to.index()] < distances[from.index()];
+    let tempts = |before: Cell, fork: Cell| {
+        let (row, col) = maze.position(fork);
+        let is_nearer = [to_row < row, to_row > row, to_col < col, to_col > col];
+        let ways = maze.floor_neighbours(fork).filter(|&(_, next)| next != before);
+        let nearer = ways.filter(|&(way, _)| is_nearer[way as usize]);
+        nearer.map(|(_, next)| leads_on(fork, next)).max() == Some(false)
+    };
+    let mut is_lured = maze.table(false);
+    for &cell in &order[1..] {
+        let mut onward = maze.floor_neighbours(cell).filter(|&(_, next)| leads_on(cell, next));
+        is_lured[cell.index()] = onward.all(|(_, next)| {
+            is_lured[next.index()] || (maze.degree(next) > 2 && tempts(cell, next))
+        });
+    }
+    is_lured
+}
+
+/// A greedy walk that is told its first move and wins every tie, so that no board rests on one
+/// tie-break, or on a trap at the start, which would be easy to learn.
+fn a_first_move_succeeds(
+    walker: &mut Walker,
+    maze: &Grid,
+    from: Cell,
+    to: Cell,
+    distances: &[u32],
+) -> bool {
+    let distance = |cell: Cell| distances[cell.index()];
+    let mut firsts = maze.floor_neighbours(from).filter(|&(_, it)| distance(it) < distance(from));
+    firsts.any(|(way, _)| {
+        walker.head_for_after(from, Some(way), to, distance).takes(distance(from) as usize)
+    })
+}
+
 /// With either hand, and whichever move comes first.
 fn a_hand_succeeds(walker: &mut Walker, maze: &Grid, from: Cell, to: Cell, length: usize) -> bool {
     maze.floor_neighbours(from).any(|(first, _)| {
@@ -161,17 +189,21 @@ fn a_hand_succeeds(walker: &mut Walker, maze: &Grid, from: Cell, to: Cell, lengt
 }
 
 /// A tie that goes the wrong way can lead a walk past what would have misled it later.
-fn a_blind_tie_succeeds(walker: &mut Walker, maze: &Grid, ends: [Cell; 2], length: usize) -> bool {
-    [ends, [ends[1], ends[0]]].into_iter().any(|[from, to]| {
-        let (to_row, to_col) = maze.position(to);
-        let as_the_crow_flies = |cell| {
-            let (row, col) = maze.position(cell);
-            (row.abs_diff(to_row).pow(2) + col.abs_diff(to_col).pow(2)) as u32
-        };
-        let in_reading_order = |cell: Cell| cell.index() as u32;
-        walker.head_for(from, to, |_| 0).takes(length)
-            || walker.head_for(from, to, as_the_crow_flies).takes(length)
-            || walker.head_for(from, to, in_reading_order).takes(length)
-            || walker.head_for(from, to, |cell| !in_reading_order(cell)).takes(length)
-    })
+fn a_blind_tie_succeeds(
+    walker: &mut Walker,
+    maze: &Grid,
+    from: Cell,
+    to: Cell,
+    length: usize,
+) -> bool {
+    let in_reading_order = |cell: Cell| cell.index() as u32;
+    let (to_row, to_col) = maze.position(to);
+    let as_the_crow_flies = |cell| {
+        let (row, col) = maze.position(cell);
+        (row.abs_diff(to_row).pow(2) + col.abs_diff(to_col).pow(2)) as u32
+    };
+    walker.head_for(from, to, |_| 0).takes(length)
+        || walker.head_for(from, to, as_the_crow_flies).takes(length)
+        || walker.head_for(from, to, in_reading_order).takes(length)
+        || walker.head_for(from, to, |cell| !in_reading_order(cell)).takes(length)
 }

@@ -84,10 +84,25 @@ impl<'a> Walker<'a> {
 
     /// Walks greedily. Of equally good cells it takes the least by `tie`, and then the leftmost.
     pub fn head_for(&mut self, from: Cell, to: Cell, tie: impl Fn(Cell) -> u32) -> &Self {
+        self.head_for_after(from, None, to, tie)
+    }
+
+    /// As `head_for`, but for a `first` move that is given.
+    pub fn head_for_after(
+        &mut self,
+        from: Cell,
+        first: Option<Direction>,
+        to: Cell,
+        tie: impl Fn(Cell) -> u32,
+    ) -> &Self {
         self.begin(from, to);
         self.visits.fill(0);
-        let (grid, mut heading) = (self.grid, Up);
-        let ((row, col), (to_row, to_col)) = (grid.position(from), grid.position(to));
+        if let Some(way) = first {
+            self.visits[from.index()] = 1;
+            self.step(way);
+        }
+        let (grid, mut heading) = (self.grid, first.unwrap_or(Up));
+        let ((row, col), (to_row, to_col)) = (grid.position(self.end), grid.position(to));
         let (down, right) = (to_row as i32 - row as i32, to_col as i32 - col as i32);
         // How far the goal lies in each direction.
         let mut ahead = [-down, down, -right, right];
