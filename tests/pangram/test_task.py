@@ -16,6 +16,7 @@ from tests.pangram.solver import check, read_blocks, solve
 PINNED = [
     ({}, "4c371e7b8d1c9de8"),
     ({"level": 65535}, "e738aad529d52519"),
+    ({"level": 2**21 - 1}, "d38768515c7e0f47"),
     ({"level": 65535 - 256 - 8192, "language": "zh", "activation": 0.5}, "76f9891b5b24a47e"),
     ({"level": 1183, "source": "classic", "number": 2500}, "327f2bd5d3ce8cd7"),
     (
