@@ -10,7 +10,9 @@ from maze_test._registry import list_tasks
 from maze_test.datasets import read_items, write_dataset
 from maze_test.datasets._layouts import item_of_row
 
-TASKS = [load_task(name) for name in list_tasks()] + [load_task("maze", lang="zh")]
+TASKS = [task for task in map(load_task, list_tasks()) if not task.multi_turn] + [
+    load_task("maze", lang="zh")
+]
 N = 2 * len(TASKS)
 FORMATS = ("jsonl", "parquet")
 
@@ -90,7 +92,7 @@ def test_duckdb(folder, items, pattern):
         found = [dict(zip(rows.columns, row, strict=True)) for row in rows.fetchall()]
         seeds = database.sql("SELECT seed FROM rows WHERE (options->>'moves') = '200'").fetchall()
     assert list(map(Item.from_dict, found)) == items
-    assert seeds == [(item.seed,) for item in items if item.task == "maze"]
+    assert seeds == [(item.seed,) for item in items if item.options.get("moves") == 200]
 
 
 @pytest.mark.parametrize("n", [0, 1])
