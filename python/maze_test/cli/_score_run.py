@@ -20,7 +20,7 @@ def score_run(args: argparse.Namespace) -> int:
     fresh = rescore(stored, args.reader, args.thinking)
     pairs = zip(stored.results, fresh.results, strict=True)
     changed = sum(verdict(old) != verdict(new) for old, new in pairs)
-    summary = report([fresh]) | {"changed": changed}
+    summary: dict[str, Any] = report([fresh]) | {"changed": changed}
     if mended:
         note = f"{mended:,} of the results had a stored key that is not that of the item's seed."
         summary["runs"][0]["notes"].insert(0, f"{note} These figures use the seed's key.")

@@ -120,7 +120,7 @@ def _size(
     model: str | None,
     endpoint: Mapping[str, Any],
 ) -> dict[str, Any]:
-    parts = []
+    parts: list[dict[str, Any]] = []
     for part in folder.parts:
         plan, file = plans[part.name], folder.file(part) if folder.path else None
         if isinstance(plan, Evaluation):

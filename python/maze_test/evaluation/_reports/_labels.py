@@ -21,7 +21,7 @@ def labels_of(runs: Sequence[CheckedRun]) -> list[str]:
         if not checked.suite or leaders[id(checked.suite)] is checked:
             tasks = None if checked.suite else frozenset(v.name for v in checked.variants)
             namesakes[checked.run.model, tasks].append(checked)
-    labels = {}
+    labels: dict[CheckedRun, str] = {}
     for (model, _), alike in namesakes.items():
         marks = [f" ({mark})" for mark in _marks(alike)] if len(alike) > 1 else [""]
         labels |= {checked: model + mark for checked, mark in zip(alike, marks, strict=True)}

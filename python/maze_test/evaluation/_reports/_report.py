@@ -8,20 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from maze_test._util.disk import whole_file
 from maze_test._util.extras import require_extra
-from maze_test.errors import OptionError
 from maze_test.evaluation._reports._outputs import check_page_name, figure_format
 from maze_test.evaluation._reports._prices import Prices, prices_by_model
 from maze_test.evaluation._reports._words import MEASURES
-from maze_test.evaluation._runs import Run, read_run
-from maze_test.evaluation._suites import run_files, suite_in
-from maze_test.task.options import Choice, Option, describe
+from maze_test.evaluation._runs import Path, Run, read_run
+from maze_test.evaluation._suites import listed_runs, run_files, suite_in
+from maze_test.task.options import Choice, Option
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from maze_test.evaluation._reports._outcomes import CheckedRun
 
-Path = str | os.PathLike[str]
 Runs = Run | Path | Iterable[Run | Path]
 By = str | Iterable[str] | None
 
@@ -89,17 +87,13 @@ def summarise(run: Run, by: By = None) -> dict[str, Any]:
 def _checked_runs(sources: Runs) -> list[CheckedRun]:
     from maze_test.evaluation._reports._outcomes import CheckedRun
 
-    if isinstance(sources, (str, bytes, dict)) or not isinstance(sources, Iterable):
-        sources = [sources]
     checked = []
-    for source in sources:
+    for source in listed_runs(sources):
         if isinstance(source, Run):
             checked.append(CheckedRun(source))
-        elif not isinstance(source, (str, os.PathLike)):
-            raise OptionError(f"a run is a Run, a run file or a folder, not {describe(source)}")
-        elif os.path.isdir(name := os.fspath(source)):
-            suite = suite_in(name)
-            checked += [CheckedRun(read_run(file), suite) for file in run_files(name)]
+        elif os.path.isdir(source):
+            suite = suite_in(source)
+            checked += [CheckedRun(read_run(file), suite) for file in run_files(source)]
         else:
-            checked.append(CheckedRun(read_run(name)))
+            checked.append(CheckedRun(read_run(source)))
     return checked

@@ -6,8 +6,18 @@ from maze_test.evaluation._suites._folder import (
     Part,
     SuiteFolder,
     departure,
+    listed_runs,
     run_files,
     suite_in,
 )
 
-__all__ = ["QUICK", "SUITE", "Part", "SuiteFolder", "departure", "run_files", "suite_in"]
+__all__ = [
+    "QUICK",
+    "SUITE",
+    "Part",
+    "SuiteFolder",
+    "departure",
+    "listed_runs",
+    "run_files",
+    "suite_in",
+]

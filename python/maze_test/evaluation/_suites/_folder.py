@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -60,7 +61,7 @@ class SuiteFolder:
         definition = json.loads((_DEFINITIONS / f"{self.suite}.json").read_text(encoding="utf-8"))
         return [
             Part(
-                *(part[key] for key in ("name", "task", "revision", "options")),
+                **{key: part[key] for key in ("name", "task", "revision", "options")},
                 split=definition["split"],
                 n=part["quickN" if self.quick else "n"],
                 lengths=tuple(part["lengths"]) if "lengths" in part else None,
@@ -94,6 +95,18 @@ def suite_in(path: str) -> SuiteFolder | None:
         raise InputError(f"{name} is not as maze-test suite writes it") from None
 
 
+def listed_runs(given: object) -> list[Run | str]:
+    """One run, file or folder, or several."""
+    is_one = isinstance(given, (str, bytes, dict)) or not isinstance(given, Iterable)
+    sources: Any = [given] if is_one else given
+    listed: list[Run | str] = []
+    for source in sources:
+        if not isinstance(source, (Run, str, os.PathLike)):
+            raise OptionError(f"a run is a Run, a run file or a folder, not {describe(source)}")
+        listed.append(source if isinstance(source, Run) else os.fspath(source))
+    return listed
+
+
 def run_files(folder: str) -> list[str]:
     """The runs in a folder: a suite's in its own order, or else every JSON Lines file."""
     if suite := suite_in(folder):
@@ -109,7 +122,7 @@ def run_files(folder: str) -> list[str]:
 
 def departure(folder: SuiteFolder, part: Part, run: Run, first: Run) -> str | None:
     """How a run is not this part of the suite, or was not asked as the folder's `first` was."""
-    wanted = {"command": "horizon" if part.lengths else "eval", "task": part.task}
+    wanted: dict[str, Any] = {"command": "horizon" if part.lengths else "eval", "task": part.task}
     wanted |= {"revision": part.revision, "seed": folder.seed, "split": part.split}
     wanted |= {"options": part.stored_options, "n": part.n, "samples": 1}
     if part.lengths:

@@ -10,10 +10,9 @@ from maze_test._core import VERSION
 from maze_test._util.files import open_text
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._runs import Path, Run, parse_run
-from maze_test.evaluation._suites import departure, run_files, suite_in
+from maze_test.evaluation._suites import departure, listed_runs, run_files, suite_in
 from maze_test.evaluation._verify._lines import Difference, Lines
 from maze_test.evaluation._verify._run import Verification
-from maze_test.task.options import describe
 
 _MOST_LISTED = 100
 _UNPROVEN = (
@@ -29,9 +28,7 @@ def verify(runs: Run | Path | Iterable[Run | Path]) -> dict[str, Any]:
     Every item is made again from its seed and every reply is scored again. `ok` is false where
     anything differs, or a run is unfinished.
     """
-    if isinstance(runs, (str, bytes, dict)) or not isinstance(runs, Iterable):
-        runs = [runs]
-    names = [*map(_name_of, runs)]
+    names = [*map(_name_of, listed_runs(runs))]
     if not names:
         raise OptionError("name a run file")
     entries = [entry for name in names for entry in _entries(name)]
@@ -39,14 +36,10 @@ def verify(runs: Run | Path | Iterable[Run | Path]) -> dict[str, Any]:
     return verdict | {"runs": entries, "unproven": [*_UNPROVEN]}
 
 
-def _name_of(run: object) -> str:
-    if isinstance(run, Run):
-        if run.path is None:
-            raise OptionError("verify checks a run's file, so evaluate it with output=FILE")
-        return run.path
-    if not isinstance(run, (str, os.PathLike)):
-        raise OptionError(f"a run is a run file or a folder, not {describe(run)}")
-    return os.fspath(run)
+def _name_of(run: Run | str) -> str:
+    if (name := run.path if isinstance(run, Run) else run) is None:
+        raise OptionError("verify checks a run's file, so evaluate it with output=FILE")
+    return name
 
 
 def _entries(name: str) -> Iterator[dict[str, Any]]:
