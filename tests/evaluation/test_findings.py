@@ -216,3 +216,14 @@ def test_what_is_no_run_is_refused():
         report([3])
     with pytest.raises(InputError, match=r"cannot read a\.jsonl"):
         report("a.jsonl")
+
+
+def test_a_horizon_beyond_every_length_tried_is_not_put_behind_one_that_was_placed(monkeypatch):
+    tasks = [load_task("maze-track", moves=moves) for moves in (10, 30, 100)]
+    runs = [
+        evaluate(simulated(monkeypatch, slip), tasks, n=90, name=name)
+        for name, slip in (("fair", 0.007), ("perfect", 0))
+    ]
+    horizons, accuracies = report(runs)["findings"]
+    assert "in moves: perfect at least 100; fair 1" in horizons
+    assert "perfect leads fair" in accuracies

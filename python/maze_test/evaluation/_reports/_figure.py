@@ -42,7 +42,7 @@ _STYLE: Any = {
     # A model's name is text, whatever dollar signs it has.
     "text.parse_math": False,
     "text.usetex": False,
-    # Publishers refuse the Type 3 fonts that are the default.
+    # Many publishers refuse the Type 3 fonts that are the default.
     "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "maze-test",
@@ -55,7 +55,10 @@ _log = logging.getLogger("maze_test")
 def figure_bytes(report: Summary, measure: str, form: str) -> bytes:
     """The same report gives the same bytes."""
     figure, file = draw(report, measure), io.BytesIO()
-    with matplotlib.rc_context(_STYLE), _plain_font_warning(form):
+    # Further fonts are mostly OpenType, which Matplotlib embeds soundly only as outlines.
+    is_plain = figure.axes[0].xaxis.label.get_fontfamily() == _fonts_for([])
+    style = _STYLE | {"pdf.fonttype": 42 if is_plain else 3}
+    with matplotlib.rc_context(style), _plain_font_warning(form):
         figure.savefig(file, format=form, dpi=300, metadata=_NO_DATE[form])
     return file.getvalue()
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from maze_test.evaluation._reports._tables import is_search
 from maze_test.evaluation._reports._words import (
     Summary,
     estimate_text,
+    horizon_standing,
     horizon_text,
     percent,
     ratio_text,
@@ -22,31 +24,31 @@ _MOST_NAMED = 4
 def findings(report: Summary) -> list[str]:
     """Horizons come first. A suite is told by its headline alone."""
     runs = report["runs"]
-    places = range(len(runs))
-    if report["leagues"]:
-        rows = [row for league in report["leagues"] for row in league["rows"]]
-        scores = (next(iter(row["scores"].values())) for row in rows)
-        places = [score["run"] for score in scores if score]  # type: ignore[assignment]
-    alike: dict[tuple[bool, str], list[int]] = {}
-    for at in places:
-        if "horizon" in runs[at] or runs[at]["correct"]["mean"] is not None:
-            alike.setdefault(("horizon" not in runs[at], task_text(runs[at])), []).append(at)
-    return [
-        " ".join((_accuracies if is_accuracy else _horizons)(report, alike[is_accuracy, task]))
-        for is_accuracy, task in sorted(alike, key=lambda key: key[0])
-    ]
+    rows = [row for league in report["leagues"] for row in league["rows"]]
+    headlines = (next(iter(row["scores"].values())) for row in rows)
+    by_task = defaultdict(list)
+    for at in [score["run"] for score in headlines if score] if rows else range(len(runs)):
+        by_task[task_text(runs[at])].append(at)
+    horizons, accuracies = [], []
+    for places in by_task.values():
+        if measured := [at for at in places if "horizon" in runs[at]]:
+            horizons.append(" ".join(_horizons(report, measured)))
+        fixed = [at for at in places if not is_search(runs[at])]
+        if scored := [at for at in fixed if runs[at]["correct"]["mean"] is not None]:
+            accuracies.append(" ".join(_accuracies(report, scored)))
+    return [*horizons, *accuracies]
 
 
 def _horizons(report: Summary, places: Sequence[int]) -> Iterator[str]:
     runs = report["runs"]
     found = {at: runs[at]["horizon"]["horizon50"] for at in places}
-    ranked = sorted(places, key=lambda at: -(found[at]["moves"] or found[at]["low"] or 0))
+    ranked = sorted(places, key=lambda at: horizon_standing(found[at]), reverse=True)
     told = _listed([f"{runs[at]['label']} {horizon_text(found[at])}" for at in ranked])
     first = runs[ranked[0]]
     yield f"50% horizon on {task_text(first)}, in {first['horizon']['unit']}: {told}."
     if pair := _pair(report, ranked):
-        ratio = oriented_ratio(pair, ranked[0])
-        if ratio["low"] or ratio["high"]:
+        ratio = _oriented_ratio(pair, ranked[0])
+        if ratio["ratio"] or (ratio["low"] or 0) > 1:
             apart = "" if (ratio["low"] or 0) > 1 else ", so they are not told apart"
             yield (
                 f"That of {first['label']} is {ratio_text(ratio)} times that of "
@@ -54,7 +56,7 @@ def _horizons(report: Summary, places: Sequence[int]) -> Iterator[str]:
             )
 
 
-def oriented_ratio(pair: Summary, first: int) -> Summary:
+def _oriented_ratio(pair: Summary, first: int) -> Summary:
     """A pair's ratio of horizons, with the run at `first` on top."""
     ratio: Summary = pair["horizonRatio"]
     if pair["a"] == first:

@@ -7,7 +7,7 @@ from typing import Any
 
 from maze_test.evaluation._reports._measures import length_of, mean_floor
 from maze_test.evaluation._reports._outcomes import CheckedRun
-from maze_test.evaluation._reports._words import Summary
+from maze_test.evaluation._reports._words import Summary, horizon_standing
 from maze_test.evaluation._suites import Part, SuiteFolder, departure
 
 _USUAL_PLAY = {"reader": "lenient", "history": None}
@@ -75,16 +75,11 @@ def _guessed_length(checked: CheckedRun) -> int | None:
     return None
 
 
-def _standing(row: Summary) -> tuple[float, float]:
-    """By the headline, where a bound counts as its lower end, and then by the other parts."""
-    headline, *others = (_value(score) if score else 0 for score in row["scores"].values())
-    return -headline, -sum(others)
-
-
-def _value(score: Summary) -> float:
-    if "horizon50" in score:
-        return score["horizon50"]["moves"] or score["horizon50"]["low"] or 0
-    return score["correct"]["mean"] or 0
+def _standing(row: Summary) -> tuple[float, ...]:
+    """The best first: by the headline's horizon, and then by the other parts."""
+    headline, *others = row["scores"].values()
+    is_beyond, length = horizon_standing(headline["horizon50"]) if headline else (False, -1)
+    return -is_beyond, -length, -sum(score["correct"]["mean"] or 0 for score in others if score)
 
 
 def _notes(folders: Sequence[SuiteFolder]) -> list[str]:

@@ -85,6 +85,12 @@ def horizon_text(horizon: Summary) -> str:
     return _bounds(horizon, ",") + cause.get(horizon["limit"], "")
 
 
+def horizon_standing(horizon: Summary) -> tuple[bool, float]:
+    """Sorts from short to long. One that lies beyond every length tried is taken for the longer."""
+    is_beyond = horizon["limit"] in ("always-succeeds", "above-range")
+    return is_beyond, horizon["moves"] or horizon["low"] or 0
+
+
 def ratio_text(ratio: Summary) -> str:
     if ratio["ratio"] is not None:
         return "{ratio:,.2f} [{low:,.2f} to {high:,.2f}]".format(**ratio)
