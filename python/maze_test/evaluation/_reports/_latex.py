@@ -40,7 +40,7 @@ def _table(table: Table) -> str:
     lines = [
         r"\begin{table}",
         rf"\centering\small\setlength{{\tabcolsep}}{{4pt}}{_RULES}",
-        rf"\caption{{{_escaped(table.title)}.}}",
+        rf"\caption{{{_escaped(table.title)}.}}\smallskip",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\toprule",
         _joined(header),
