@@ -12,6 +12,8 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 use super::wire::named;
 use crate::call::to_python;
 
+type KindAndMove = (&'static str, Option<usize>);
+
 /// Fewer moves take less time than getting the GIL back from another thread.
 const LONG_WALK: usize = 10_000;
 
@@ -203,7 +205,7 @@ impl Track {
         &self,
         py: Python<'py>,
         given: Vec<Bound<'py, PyDict>>,
-    ) -> PyResult<(Vec<(&'static str, Option<usize>)>, bool)> {
+    ) -> PyResult<(Vec<KindAndMove>, bool)> {
         let claims = given.iter().map(claim).collect::<PyResult<Vec<_>>>()?;
         let causes = py.detach(|| self.track.causes(&claims));
         Ok((causes.found.iter().map(|cause| (cause.kind, cause.at)).collect(), causes.too_long))
