@@ -19,10 +19,10 @@ from tests.model_server import ModelServer, failure
 PARTS = SuiteFolder("", "core-1", 0, False).parts
 SLIPS = {"fair": 0.01, "good": 0.001, "poor": 0.05}
 DIGESTS = {
-    "maze-track": "3f9611b334811d96",
-    "maze-explore": "d5a423fcfa05f992",
+    "maze-track": "5e294b66885a68d0",
+    "maze-explore": "ac985361df3127ed",
     "wander": "956360e8288466b8",
-    "pacman-path": "4eafde8bdfa52248",
+    "pacman-path": "1f0f68de90f3bfdb",
     "pacman-build": "2f786e40710dbb4e",
     "pangram": "26a4ff13208d339f",
 }
@@ -155,3 +155,21 @@ def test_bad_input_gets_a_message(cli, flags, words):
 def test_python_refuses_an_unknown_keyword():
     with pytest.raises(OptionError, match="did you mean max_tokens"):
         suite(str, "out", max_token=5)
+
+
+def test_the_full_form_extends_the_quick_one_and_a_hopeless_search_ends_early():
+    asked = []
+
+    def lost(prompt):
+        asked.append(prompt)
+        return "No idea."
+
+    suite(lost, "out", quick=True)
+    data = suite(lost, "out")
+    (row,) = data["leagues"][0]["rows"]
+    assert (row["quick"], row["notes"]) == (False, [])
+    assert row["scores"]["maze-track"]["horizon50"]["limit"] == "never-succeeds"
+    searched, *others = (run["n"] for run in data["runs"])
+    assert (searched < 50, others) == (True, [part.n for part in PARTS[1:]])
+    assert len(asked) == searched + sum(others) + 2 * others[0]  # an episode takes three replies
+    assert verify("out")["ok"]
