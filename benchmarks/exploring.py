@@ -14,7 +14,7 @@ from maze_test import Item, Task, audit, load_task
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.maze.explore.players import Drifter, Mapper, button_masher, play
 
-FORGETTING = 0.03
+FORGETTING = 0.02
 
 
 def wins(task: Task, items: list[Item], player) -> str:
@@ -70,7 +70,7 @@ def main() -> None:
     print_table([f"Player, over {n:,} items", "Result", "Target"], defaults(n))
     print_table(
         ["Difficulty", "Side", "Doors", "Traps", "Par", "Floor: wins", "reward", "Forgetful wins"],
-        (rung(difficulty, n // 5) for difficulty in range(len(load_task("maze-explore").ladder))),
+        (rung(difficulty, n // 10) for difficulty in range(len(load_task("maze-explore").ladder))),
     )
 
 

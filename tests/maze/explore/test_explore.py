@@ -164,11 +164,13 @@ def test_shortest_is_exact_and_no_key_can_be_wasted(options):
         assert len({used & locks for _, used, _ in states}) == len(locks) + 1
 
 
-@pytest.mark.parametrize("size", [(5, 5), (5, 6), (6, 6), (5, 12), (7, 9), (10, 10), (201, 5)])
+@pytest.mark.parametrize(
+    "size", [(5, 5), (5, 6), (6, 6), (5, 12), (7, 9), (10, 10), (201, 5), (27, 27)]
+)
 def test_every_size_holds_as_much_as_it_accepts(size):
     rows, cols = size[0] - 2, size[1] - 2
     most = {
-        "doors": max(1, min(rows * cols // 20, 2 * min(rows, cols))),
+        "doors": max(1, min(rows * cols // 20, 5 + min(size) // 3)),
         "traps": max(1, rows * cols // 16),
     }
     for counts in ({}, most):
@@ -178,6 +180,11 @@ def test_every_size_holds_as_much_as_it_accepts(size):
             assert task.score(item, item.answer).reward == 1
     with pytest.raises(OptionError, match="traps must be at most"):
         load_task("maze-explore", rows=size[0], cols=size[1], traps=most["traps"] + 1)
+
+
+def test_a_key_is_not_counted_for_a_second_door_behind_the_first():
+    item = on_map(["##########", "#@cC....c#", "####C#####", "####*#####", "##########"])
+    assert TASK.score(item, "RRRRRRR").metrics["progress"] == pytest.approx(7 / 13)
 
 
 def test_the_maze_does_not_depend_on_how_it_is_shown():
@@ -292,12 +299,12 @@ def test_pacing_or_quitting_never_earns_more():
 
 def test_the_ladder_has_no_cliff_for_a_forgetful_player():
     wins = []
-    for difficulty in range(0, 10, 3):
+    for difficulty in range(1, 10, 2):
         task = load_task("maze-explore", difficulty=difficulty)
         assert (
             load_task("maze-explore", difficulty=difficulty, full_map=True).difficulty == difficulty
         )
-        players = ((task.item(seed), Mapper(seed, forgetting=0.03)) for seed in range(30))
+        players = ((task.item(seed), Mapper(seed, forgetting=0.02)) for seed in range(30))
         wins.append(sum(play(task.episode(item), player).correct for item, player in players))
     assert all(0 < easier - harder < 20 for easier, harder in pairwise(wins))
 
@@ -339,10 +346,10 @@ def test_a_damaged_item_is_named(change):
 @pytest.mark.parametrize(
     ("options", "digest"),
     [
-        ({}, "d55d4a34ad7934c1"),
-        ({"full_map": True, "language": "zh"}, "3f204d4b6441ac3c"),
+        ({}, "c41f6824ca2c870e"),
+        ({"full_map": True, "language": "zh"}, "3b532b65a7acac08"),
         ({"difficulty": 1, "coordinates": False, "language": "zh"}, "9561d16a687979fc"),
-        ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "96478fa57724544c"),
+        ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "9424bf650816cd54"),
     ],
 )
 def test_items_never_change(options, digest):

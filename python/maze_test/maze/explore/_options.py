@@ -34,13 +34,13 @@ LADDER = tuple(
         (11, 3, 1),
         (12, 4, 2),
         (14, 5, 3),
-        (16, 5, 4),
-        (18, 6, 5),
-        (21, 7, 6),
-        (25, 8, 8),
-        (30, 9, 11),
-        (36, 10, 16),
-        (44, 12, 24),
+        (15, 6, 3),
+        (17, 6, 4),
+        (19, 7, 5),
+        (22, 8, 7),
+        (26, 9, 9),
+        (31, 10, 12),
+        (37, 12, 17),
     )
 )
 
@@ -50,7 +50,7 @@ def resolve(given: dict[str, Any]) -> dict[str, Any]:
     rows, cols = options["rows"], options["cols"]
     inner = (rows - 2) * (cols - 2)
     # A narrow maze has few side branches to lock, however long it is.
-    most_doors = min(inner // 20, 2 * (min(rows, cols) - 2))
+    most_doors = min(inner // 20, 5 + min(rows, cols) // 3)
     usual = {"doors": min(5, inner // 28), "traps": min(3, inner // 40)}
     for name, most in (("doors", max(1, most_doors)), ("traps", max(1, inner // 16))):
         if options[name] is None:

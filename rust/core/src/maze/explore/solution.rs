@@ -48,6 +48,18 @@ pub(super) fn legs(maze: &Maze, mut each: impl FnMut(Leg)) -> Result<()> {
         for &(cell, _) in maze.pieces() {
             safe.set_floor(cell, is_safe(maze, &explorer, cell));
         }
+        // One key opens one door: the first in reach, and none of its material behind that.
+        let is_door = |cell| matches!(piece_at(maze, &explorer, cell), Some(Piece::Door(_)));
+        if maze.pieces().iter().filter(|&&(cell, _)| is_door(cell) && safe.is_floor(cell)).count()
+            > 1
+        {
+            let first = Search::until(&safe, explorer.state.cell, is_door).order().last().copied();
+            for &(cell, _) in maze.pieces() {
+                if is_door(cell) && Some(cell) != first {
+                    safe.set_floor(cell, false);
+                }
+            }
+        }
         let is_target = |cell| {
             cell == maze.goal || matches!(piece_at(maze, &explorer, cell), Some(Piece::Key(_)))
         };
