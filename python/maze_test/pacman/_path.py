@@ -26,7 +26,7 @@ def score_moves(board: str, reply: str, prompt: str, strict: bool, language: str
     if form == "abstained":
         return Score("abstained", False, 0.0, metrics)
     if not route.runs:
-        why = words["refused" if route.refusal else "noMoves"].format(refusal=route.refusal)
+        why = route.refusal_in(language) or words["noMoves"]
         return Score("no-answer", False, 0.0, metrics, notes=(why,))
 
     game, given = pacman_replay(board, route.moves), route.length

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from maze_test._util.terminal import printable
+from maze_test.pictures._plan import LANGUAGES, words_in
 
 ASSETS = Path(__file__).with_name("assets")
 _SHARED = ("page.css", "replay.css", "dom.js", "view.js", "map.js", "panels.js", "replay.js")
@@ -47,6 +48,9 @@ def page(
     ) + ("; connect-src 'self'" if served else "")
     # With no "<" in it, no text can end the element or open a comment.
     payload = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
+    # A served page chooses its language by script, so without one it cannot know the reader's.
+    spoken = LANGUAGES if served else [language]
+    no_script = " ".join(words_in(each)["page"]["noScript"] for each in spoken)
     return f"""<!doctype html>
 <html lang="{text(language)}">
 <head>
@@ -59,7 +63,7 @@ def page(
 </head>
 <body>
 {body}
-<noscript>Replays need JavaScript.</noscript>
+<noscript>{text(no_script)}</noscript>
 <script type="application/json" id="data">{payload}</script>
 <script>{script}</script>
 </body>

@@ -19,6 +19,7 @@ Point = tuple[float, float]
 """Across, and then down."""
 
 _CATALOGUES = Catalogues(__file__)
+LANGUAGES = _CATALOGUES.languages
 _RUN = re.compile(f"{WALL}{{2,}}")
 _LONE = re.compile(f"(?<!{WALL}){WALL}(?!{WALL})")
 

@@ -10,7 +10,7 @@ from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from maze_test.replies._move_tokens import Count, Moves, Token, plain_route, tokens
-from maze_test.replies._vocabulary import pattern
+from maze_test.replies._vocabulary import pattern, translator
 
 MAX_MOVES = 1_000_000
 MAX_CHARACTERS = 200_000
@@ -28,6 +28,9 @@ class Route(NamedTuple):
     runs: tuple[tuple[str, int], ...] = ()
     clean: bool = False
     refusal: str = ""
+
+    def refusal_in(self, language: str) -> str:
+        return translator(language)(self.refusal)
 
     @property
     def length(self) -> int:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from maze_test._util.catalogue import Catalogues
+from maze_test._util.translation import Translator
 
 _INCLUDES = {
     "hedges": ("choices", "doubts", "corrections"),
@@ -32,6 +33,12 @@ def words(entry: str) -> list[str]:
 def meanings(entry: str) -> dict[str, Any]:
     """What each word of an entry stands for, such as a number or a direction."""
     return {word: it for catalogue in _catalogues() for word, it in catalogue[entry].items()}
+
+
+@cache
+def translator(language: str) -> Translator:
+    """Of the readers' own sentences."""
+    return Translator(Catalogues(__file__).or_english(language)["errors"])
 
 
 def lowered(text: str) -> str:

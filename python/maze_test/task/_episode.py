@@ -140,7 +140,7 @@ class Episode:
         """The score of the replies so far."""
         if self._truncated:
             return truncated_score(self._task, self.item)
-        return self._game.score()._worded_for(self.item)
+        return self._game.score()._worded_for(self._task, self.item)
 
     def scene(self) -> Scene | None:
         """What the pictures draw. It shows what is hidden from the model."""

@@ -19,7 +19,7 @@ Shortcut = Callable[["Item"], str | list[str]]
 
 @dataclass(frozen=True, init=False)
 class Item:
-    """One question with its key. `answer` is a reply that is wholly right."""
+    """One question with its key. `answer` is a reply that is an exact match."""
 
     id: str
     task: str

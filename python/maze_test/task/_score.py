@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from maze_test._util.catalogue import Catalogues
+from maze_test.task.form import field_label
 
 if TYPE_CHECKING:
     from maze_test.task._item import Item
@@ -55,15 +56,20 @@ class Score:
     """Runs on first use, since it may simulate the trial many times. It must pickle."""
     language: str = field(default="en", compare=False, repr=False)
     """The language in which `explain` writes. `Task.score` sets it to the item's."""
+    _names: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
+    """What `explain` calls the fields. In English it calls them by their keys."""
 
     def __post_init__(self) -> None:
         # Where a task cannot say how far a reply got, it got all the way or nowhere.
         if "progress" not in self.metrics:
             object.__setattr__(self, "metrics", {**self.metrics, "progress": float(self.correct)})
 
-    def _worded_for(self, item: Item) -> Score:
+    def _worded_for(self, task: type[Task], item: Item) -> Score:
         language = item.options.get("language", self.language)
-        return self if language == self.language else replace(self, language=language)
+        if language == self.language == "en" or not isinstance(language, str):
+            return self
+        names = _names_in(task, language) if self.fields and language != "en" else None
+        return replace(self, language=language, _names=names)
 
     @cached_property
     def _diagnosis(self) -> Diagnosis:
@@ -90,7 +96,8 @@ class Score:
         for name, (expected, given, _) in wrong[:_MOST_FIELDS_TOLD]:
             sentence = words["missing" if given is None else "field"]
             got = json.dumps(given, ensure_ascii=False)
-            lines.append(sentence.format(name=name, expected=json.dumps(expected), given=got))
+            label = field_label(self._names or {}, name)
+            lines.append(sentence.format(name=label, expected=json.dumps(expected), given=got))
         lines += ["…"] * (len(wrong) > _MOST_FIELDS_TOLD)
         return "\n".join([*lines, *self.notes, *self._diagnosis.notes])
 
@@ -117,4 +124,9 @@ def truncated_score(task: type[Task], item: Item) -> Score:
 
 
 def _words(language: str) -> dict[str, Any]:
-    return _CATALOGUES[language if language in _CATALOGUES.languages else "en"]
+    return _CATALOGUES.or_english(language)
+
+
+@cache
+def _names_in(task: type[Task], language: str) -> dict[str, str]:
+    return dict(task.form(language).names)

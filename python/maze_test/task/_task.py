@@ -137,7 +137,7 @@ class Task(ABC):
             return episode.score()
         text = reply_text(reply, THINKING.check(thinking))
         item = cls._own(item)
-        return cls.grade(item, text, READER.check(reader) == "strict")._worded_for(item)
+        return cls.grade(item, text, READER.check(reader) == "strict")._worded_for(cls, item)
 
     @classmethod
     def episode(

@@ -16,7 +16,10 @@ class Form(NamedTuple):
     options: Mapping[str, Sequence[str]] = {}
     """Each option's label, and optionally its help."""
     names: Mapping[str, str] = {}
-    """What to call the options' choices, the metrics and the scored fields."""
+    """What to call the options' choices, the metrics and the scored fields.
+
+    The fields of a series share one entry, with `{}` for the number: `leg {}`.
+    """
     errors: Mapping[str, str] = {}
     """Translations of the task's refusals. `{}` in one stands for a part that is kept."""
     entry: Entry = "text"
@@ -25,3 +28,9 @@ class Form(NamedTuple):
     """Caps on the options that make a prompt too large for a page."""
     first: bool = False
     """The playground opens on this task."""
+
+
+def field_label(names: Mapping[str, str], field: str) -> str:
+    """What the `names` of a form call a scored field."""
+    word, _, number = field.rpartition(" ")
+    return names.get(field) or names.get(word + " {}", field).replace("{}", number)

@@ -2,34 +2,32 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
 from maze_test._registry import task_classes
+from maze_test._util.translation import Translator
 from maze_test.web._page import CATALOGUES
-
-_LONGEST = 2000
 
 
 def translated(message: str, language: str) -> str:
-    """The message, and each part that fills its template, where a catalogue knows it."""
-    if len(message) <= _LONGEST:
-        for pattern, template in _templates(language):
-            if found := pattern.fullmatch(message):
-                return template.format(*(translated(part, language) for part in found.groups()))
-    return message
+    return _translator(language)(message)
 
 
 @cache
-def _templates(language: str) -> list[tuple[re.Pattern[str], str]]:
-    """The fullest first, since a short one may also fit."""
+def _translator(language: str) -> Translator:
     templates = dict(CATALOGUES[language]["errors"])
     for task in task_classes().values():
         templates |= task.form(language).errors
-    return [
-        (
-            re.compile("(.+?)".join(map(re.escape, english.split("{}"))), re.DOTALL),
-            templates[english],
-        )
-        for english in sorted(templates, key=len, reverse=True)
-    ]
+    return Translator(templates, _labels(language))
+
+
+def _labels(language: str) -> dict[str, str]:
+    """An option or a choice as the form shows it, beside the name that the address holds."""
+    words, forms = CATALOGUES[language], [task.form(language) for task in task_classes().values()]
+    labels = {name: label for form in forms for name, label in form.names.items()}
+    for options in (*(form.options for form in forms), words["options"]):
+        labels |= {name: label for name, (label, *_) in options.items()}
+    return {
+        name: label if name in label else words["labelled"].format(label=label, name=name)
+        for name, label in labels.items()
+    }

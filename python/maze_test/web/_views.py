@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from maze_test.errors import InputError, OptionError
 from maze_test.pictures import scene_of, shortened
 from maze_test.task import Episode, Item, Reader, Score
+from maze_test.task.form import field_label
 from maze_test.task.options import READER
 from maze_test.web._errors import translated
 from maze_test.web._maps import bare_map, whole_replay
@@ -69,18 +70,19 @@ def question(asked: Asked) -> dict[str, Any]:
 
 def play(asked: Asked) -> dict[str, Any]:
     """What followed each reply of an episode. The server keeps none, so it plays them all."""
-    episode = _played(asked, *_item(asked))
+    settings, item = _item(asked)
+    episode, form = _played(asked, settings, item), settings.task.form(asked.language)
     shown = {"observations": episode.observations, "map": bare_map(episode.scene())}
-    return shown | ({"score": _marks(episode.score())} if episode.done else {})
+    return shown | ({"score": _marks(episode.score(), form.names)} if episode.done else {})
 
 
 def score(asked: Asked) -> dict[str, Any]:
     """What the reply earned and which of its fields are right, but not what they should be."""
     settings, item = _item(asked)
-    episode = _played(asked, settings, item)
-    marked = {"score": _marks(episode.score())}
+    episode, form = _played(asked, settings, item), settings.task.form(asked.language)
+    marked = {"score": _marks(episode.score(), form.names)}
     # The reply's own drawing gives nothing away.
-    if settings.task.form(asked.language).entry == "board" and asked.replies:
+    if form.entry == "board" and asked.replies:
         return marked | {"replay": bare_map(episode.scene())}
     return marked
 
@@ -94,7 +96,8 @@ def answer(asked: Asked) -> dict[str, Any]:
     if asked.replies:
         episode = _played(asked, settings, item)
         earned, scene = episode.score(), episode.scene()
-        shown["score"] = _marks(earned) | {"explanation": earned.explain()}
+        names = settings.task.form(asked.language).names
+        shown["score"] = _marks(earned, names) | {"explanation": earned.explain()}
         for field, scored in zip(shown["score"]["fields"], earned.fields.values(), strict=True):
             field["expected"] = _as_text(scored.expected)
     scene = scene or scene_of(item)
@@ -124,9 +127,9 @@ def _item(asked: Asked) -> tuple[Settings, Item]:
     return settings, item
 
 
-def _marks(earned: Score) -> dict[str, Any]:
+def _marks(earned: Score, names: Mapping[str, str]) -> dict[str, Any]:
     fields = [
-        {"name": name, "given": _as_text(field.given), "right": field.right}
+        {"name": field_label(names, name), "given": _as_text(field.given), "right": field.right}
         for name, field in earned.fields.items()
     ]
     return earned.to_dict(diagnose=False) | {"fields": fields}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from typing import Any
 
-from maze_test.maze._options import POTION_KINDS
+from maze_test.maze._options import CATALOGUES, POTION_KINDS
 
 TREASURE_FIELDS = {"treasure": "plainTreasures", "coin": "coins", "gem": "gems", "relic": "relics"}
 FIELD_TYPES = {
@@ -47,6 +48,11 @@ def asked_fields(
     if advanced:
         asked += _ADVANCED
     return tuple(dict.fromkeys(asked))
+
+
+@cache
+def field_labels(language: str) -> dict[str, str]:
+    return {name: it["label"] for name, it in CATALOGUES.or_english(language)["fields"].items()}
 
 
 def answer_block(values: Mapping[str, Any]) -> str:

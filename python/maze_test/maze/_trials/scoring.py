@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+from maze_test.maze._model.fields import field_labels
 from maze_test.maze._reading import Reading, read_reply
 from maze_test.task import Diagnosis, FieldScore, Score
 
@@ -43,4 +44,5 @@ def score_reply(
         (),
         partial(diagnose, reading, reply),
         language,
+        None if language == "en" else field_labels(language),
     )

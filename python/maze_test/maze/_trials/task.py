@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from maze_test._util.catalogue import Catalogues
 from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.maze import _options
+from maze_test.maze._model.fields import field_labels
 from maze_test.maze._options import (
     CATALOGUES,
     LADDER,
@@ -116,8 +117,9 @@ class MazeTask(Task):
     def form(cls, language: str) -> Form:
         from maze_test.task.form import Form
 
+        words = Catalogues(_options.__file__, "form").or_english(language)[cls.name]
         return Form(
-            **Catalogues(_options.__file__, "form").or_english(language)[cls.name],
+            **words | {"names": field_labels(language) | words["names"]},
             entry="blanks",
             highest={"rows": 201, "cols": 201, "moves": 10_000},
         )

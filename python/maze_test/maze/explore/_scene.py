@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from maze_test.maze._model.scene import walk_scene
+from maze_test.maze._options import CATALOGUES
 from maze_test.maze.explore._puzzle import Puzzle
 from maze_test.maze.explore._worked import answer_block
 from maze_test.task.scene import Control, Exchange, Fault, Scene, Step
@@ -17,7 +18,9 @@ _CONTROLS = tuple(
 
 def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]) -> Scene:
     setting = puzzle.setting
-    scene = walk_scene(puzzle.map.walk(moves), ("keys", "health"), setting.language)
+    # The legend is the classic maze's, which may lack this language.
+    language = CATALOGUES.language_in({"language": setting.language})
+    scene = walk_scene(puzzle.map.walk(moves), ("keys", "health"), language)
     route = scene.route
     assert route is not None
 
@@ -29,6 +32,7 @@ def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]
     position, left = setting.words["gauges"]
     notes = setting.words["notes"]
     return scene._replace(
+        language=setting.language,
         columns=[str(col + 1) for col in range(len(scene.columns))],
         route=route._replace(gauges=[position, *route.gauges, left], steps=steps),
         faults=[

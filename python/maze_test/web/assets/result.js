@@ -10,14 +10,14 @@ class ResultCard {
     showIn($("result"));
   }
 
-  show({ score, answer, solution, replay, noReplay }, { blanks, settings: { task } }) {
+  show({ score, answer, solution, replay, noReplay }, { settings: { task } }) {
     this.task = task;
     const isRevealed = answer !== undefined;
     const section = (title, ...parts) => h("div", {}, h("h3", {}, title), ...parts);
     const key = isRevealed && h("pre", { id: "answer", tabindex: 0 }, printable(answer));
     showIn($("result"),
       score && this.verdict(score),
-      score?.fields.length > 0 && this.fields(score, blanks),
+      score?.fields.length > 0 && this.fields(score),
       !isRevealed && score.notes.length > 0 && h("ul", { class: "notes" }, score.notes.map((note) => quoted("li", note))),
       !isRevealed && h("div", {}, h("button", { type: "button", id: "explain", onclick: this.onReveal }, words.explain)),
       replay && section(replay.route ? words.replay : words.board, this.stage.element),
@@ -43,12 +43,11 @@ class ResultCard {
     );
   }
 
-  fields({ fields }, blanks) {
-    const label = (name) => blanks.find(({ path }) => path.join() === name)?.label ?? named(this.task, name);
+  fields({ fields }) {
     return h("ul", { id: "marks" }, fields.map(({ name, given, right, expected }) =>
       h("li", { class: right ? "right" : "wrong" },
         h("span", { role: "img", "aria-label": right ? words.correct : words.wrong }, right ? "✓" : "✗"),
-        h("span", {}, label(name)),
+        h("span", {}, name),
         h("span", {},
           given === null ? words.notGiven : h("code", {}, printable(given)),
           !right && expected !== undefined && [
