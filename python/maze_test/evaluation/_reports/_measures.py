@@ -99,7 +99,9 @@ def mean_floor(variants: Sequence[Variant], most: int = 1) -> dict[str, float] |
             floors[variant] = guess_floor(variant.task)
         except MazeTestError:
             return None
-    return _means(floors[variant].items() for variant in variants) or None
+    # One floor is given as it is, since a mean of its copies may differ in the last digit.
+    weighed = variants if len(floors) > 1 else floors
+    return _means(floors[variant].items() for variant in weighed) or None
 
 
 def length_of(variant: Variant) -> int | None:

@@ -76,7 +76,7 @@ class Run:
     def has_a_reply(self) -> bool:
         return bool(self.under_way) or any(result.responses for result in self.results)
 
-    def summary(self, by: str | None = None) -> dict[str, Any]:
+    def summary(self, by: str | Sequence[str] | None = None) -> dict[str, Any]:
         """This run's entry in `maze-test report --json`."""
         from maze_test.evaluation._reports import summarise
 
