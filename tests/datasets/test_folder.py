@@ -195,7 +195,30 @@ def test_batch_files_keep_within_the_limits(tmp_path, monkeypatch):
     assert max(file.stat().st_size for file in files) <= 1000
     assert sum(file.read_bytes().count(b"\n") for file in files) == 45
     assert sorted(tmp_path.glob("a/*.jsonl")) == files == write(tmp_path / "a", **settings)
-    for n in (45, 50_001):
-        with pytest.raises(OptionError, match="write a folder"):
-            write(tmp_path / "b.jsonl", n=n, shard_format=None, **settings)
-    assert os.listdir(tmp_path) == ["a"]
+
+
+@pytest.mark.parametrize(("limit", "most"), [("MOST_BYTES", 1000), ("MOST_REQUESTS", 15)])
+def test_one_batch_file_past_the_limits_is_also_split(tmp_path, monkeypatch, caplog, limit, most):
+    settings = {"layout": "openai-batch", "model": "m", "shard_format": None}
+    path = tmp_path / "b.jsonl"
+    write(path, **settings)
+    whole = path.read_bytes()
+    assert os.listdir(tmp_path) == ["b.jsonl"]
+
+    monkeypatch.setattr(_batch, limit, most)
+    assert write(path, overwrite=True, **settings) == [path]
+    pieces = sorted(tmp_path.glob("b-*"))
+    texts = [piece.read_bytes() for piece in pieces]
+    assert path.read_bytes() == b"".join(texts) == whole
+    assert all(text.endswith(b"\n") for text in texts)
+    if limit == "MOST_BYTES":
+        assert most / 2 < max(map(len, texts)) <= most
+    else:
+        assert [text.count(b"\n") for text in texts] == [15, 15, 15]
+    assert f"upload {pieces[0]} to {pieces[-1].name}" in caplog.text
+
+    path.unlink()
+    pieces[1].write_text("mine")
+    write(path, **settings)
+    assert pieces[1].read_text() == "mine"
+    assert f"not split, since {pieces[0]} exists" in caplog.text

@@ -17,7 +17,7 @@ from maze_test._registry import task_class
 from maze_test._util.disk import sole_writer, whole_file
 from maze_test._util.extras import require_extra
 from maze_test._util.progress import progress_bar
-from maze_test.datasets._batch import MOST_REQUESTS, OversizeError, within_limits
+from maze_test.datasets._batch import split_beside
 from maze_test.datasets._coordinator import Coordinator
 from maze_test.datasets._folder import write_folder
 from maze_test.datasets._formats import FileFormat
@@ -110,11 +110,11 @@ def write_dataset(
         return write_folder(Path(name), recipe, shard_size, overwrite, start, progress)
     write = partial(_write_all, recipe, start, progress)
     if name == STDOUT:
-        write(sys.stdout.buffer, is_limited=False)
+        write(sys.stdout.buffer)
         return []
-    if recipe.is_batch and recipe.n > MOST_REQUESTS:
-        raise OversizeError(MOST_REQUESTS)
-    _write_file(Path(name), overwrite, partial(write, is_limited=recipe.is_batch))
+    _write_file(Path(name), overwrite, write)
+    if recipe.is_batch:
+        split_beside(Path(name), overwrite)
     return [Path(name)]
 
 
@@ -191,14 +191,10 @@ def _write_file(path: Path, overwrite: bool, write: Callable[[BinaryIO], None]) 
         check_free()
 
 
-def _write_all(
-    recipe: Recipe, start: Callable[[], Source], progress: bool, file: BinaryIO, is_limited: bool
-) -> None:
+def _write_all(recipe: Recipe, start: Callable[[], Source], progress: bool, file: BinaryIO) -> None:
     source = start()
     with (
         progress_bar(recipe.n, "items", show=progress) as advance,
         closing(source.parts(max(1, recipe.n))) as parts,
     ):
-        write_parts(
-            file, source, within_limits(parts) if is_limited else parts, lambda it: advance(it.rows)
-        )
+        write_parts(file, source, parts, lambda it: advance(it.rows))
