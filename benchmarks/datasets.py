@@ -2,40 +2,40 @@
 
     python benchmarks/datasets.py [ITEMS] [--task NAME]... [--only files|cluster]
 
-Seconds are scaled to a million items, start-up included. The clock needs a quiet machine; on a
-busy one, half the CPU time is the best that two cores could do.
+The clock needs a quiet machine. A cost "at the margin" is that of a large set less that of a small
+one, so it leaves out the start-up, which is shown apart.
 """
 
 import argparse
 import hashlib
 import os
+import socket
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import suppress
+from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
-from timing import print_table
+from timing import print_table, rate
+
+from maze_test import load_task
+from maze_test.datasets import write_dataset
 
 TARGET_SECONDS = {"maze": 40, "maze-track": 20}
 TARGET_SHARE = 0.02
+SMALL = 20_000
+BLOCK = 2**20
 
-# Dask is loaded before the clock starts, since that cost does not grow with the set.
-COORDINATOR = """
-import sys, time, distributed
-from maze_test import load_task
-from maze_test.datasets import write_dataset
-task, start = load_task(sys.argv[1]), time.process_time()
-write_dataset(task, sys.argv[2], int(sys.argv[3]), split="train", scheduler=sys.argv[4])
-print(time.process_time() - start)
-"""
+Row = tuple[str, str, str]
 
 
-class Run(NamedTuple):
+class FileRun(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_bytes: int
@@ -44,8 +44,25 @@ class Run(NamedTuple):
     digest: str
 
 
-def cpu_seconds(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
+class ClusterRun(NamedTuple):
+    """The CPU seconds of each party. The scheduler's include those of the workers' nannies."""
+
+    coordinator: float
+    workers: float
+    scheduler: float
+    file_bytes: int
+    digest: str
+
+
+def digest_of(paths: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def yes_or_no(holds: bool) -> str:
+    return "yes" if holds else "NO"
 
 
 def children_cpu_seconds() -> float:
@@ -53,7 +70,7 @@ def children_cpu_seconds() -> float:
     return times.children_user + times.children_system
 
 
-def write_file(task: str, items: int, workers: int) -> Run:
+def write_file(task: str, items: int, workers: int) -> FileRun:
     """Memory is the sum over the command and its workers, sampled five times a second."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "items.parquet")
@@ -75,76 +92,148 @@ def write_file(task: str, items: int, workers: int) -> Run:
         if command.returncode:
             sys.exit(messages)
         start = time.process_time()
-        Path(folder, "copy").write_bytes(data := path.read_bytes())
+        with open(path, "rb") as source, open(Path(folder, "copy"), "wb") as copy:
+            copy.writelines(iter(lambda: source.read(BLOCK), b""))
         copy_seconds = time.process_time() - start
-    return Run(seconds, cpu, peak, len(data), copy_seconds, hashlib.sha256(data).hexdigest())
+        return FileRun(seconds, cpu, peak, path.stat().st_size, copy_seconds, digest_of([path]))
 
 
-def file_rows(task: str, items: int) -> Iterator[tuple[str, str, str, str]]:
-    one, two, scale = write_file(task, items, 1), write_file(task, items, 2), 1e6 / items
-    target = f"{TARGET_SECONDS[task]} s" if task in TARGET_SECONDS else ""
-    yield task, "A million items on two workers", f"{two.seconds * scale:.1f} s", target
-    yield task, "Half the CPU time of that", f"{two.cpu_seconds * scale / 2:.1f} s", target
-    yield task, "Two workers over one", f"{one.seconds / two.seconds:.2f} times", ""
+def file_rows(task: str, items: int) -> Iterator[Row]:
+    few = items // 10
+    one, two, large = write_file(task, few, 1), write_file(task, few, 2), write_file(task, items, 2)
+    cost = (large.cpu_seconds - two.cpu_seconds) / (items - few)
+    million = large.seconds + (large.seconds - two.seconds) / (items - few) * (10**6 - items)
+    target = TARGET_SECONDS.get(task)
+    scaled = "" if items == 10**6 else f", scaled from {items:,}"
+    yield f"A million items on two workers{scaled}", f"{million:.1f} s", f"{target or '-'} s"
     yield (
-        task,
+        "CPU time an item, at the margin",
+        f"{cost * 1e6:.1f} µs",
+        f"{2 * (target or 0) or '-'} µs",
+    )
+    yield f"Two workers over one, on {few:,} items", f"{one.seconds / two.seconds:.2f} times", ""
+    yield "The same file from both", yes_or_no(one.digest == two.digest), "yes"
+    yield (
         "CPU time over copying the file",
-        f"{one.cpu_seconds / one.copy_seconds:.0f} times",
+        f"{large.cpu_seconds / large.copy_seconds:.0f} times",
         "",
     )
-    yield task, "The same file from both", "yes" if one.digest == two.digest else "NO", "yes"
-    yield task, "Bytes an item", f"{two.file_bytes / items:.0f}", ""
-    yield task, "Peak memory, all processes", f"{two.peak_bytes / 1e6:.0f} MB", ""
+    yield "Bytes an item", f"{large.file_bytes / items:.0f}", ""
+    yield "Peak memory, all processes", f"{large.peak_bytes / 1e6:.0f} MB", ""
+    for split in ("train", "test"):
+        yield f"`task.items` of `{split}`, one core", f"{items_rate(task, split):,.0f} a second", ""
 
 
-def cluster_rows(task: str, items: int) -> Iterator[tuple[str, str, str, str]]:
-    """A Dask cluster on loopback writes a folder. One worker is killed after the first shard."""
+def items_rate(task: str, split: str) -> float:
+    items = load_task(task).items(10**9, split=split)
+    return rate(lambda _: next(items), seconds=0.3)
+
+
+def coordinate(task: str, folder: str, items: int, scheduler: str) -> float:
+    """Runs in a process of its own, and gives the CPU time of all its threads."""
+    start = time.process_time()
+    write_dataset(load_task(task), folder, items, split="train", scheduler=scheduler)
+    return time.process_time() - start
+
+
+def write_folder(
+    task: str, items: int, cluster: Any, coordinator: Executor, *, kill: bool = False
+) -> ClusterRun:
+    """With `kill`, a worker dies after the first shard, and the workers' time is not told."""
+    workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
+
+    def others() -> tuple[float, float]:
+        return sum(sum(it.cpu_times()[:2]) for it in workers if not kill), time.process_time()
+
+    with tempfile.TemporaryDirectory() as folder:
+        before = others()
+        call = coordinator.submit(coordinate, task, folder, items, cluster.scheduler_address)
+        if kill:
+            while not any(Path(folder).glob("*.parquet")) and not call.done():
+                wait([call], timeout=0.05)
+            workers[0].kill()
+            if call.done():
+                call.result()
+                sys.exit("The set was whole before a worker could be killed: ask for more items.")
+        own, after = call.result(), others()
+        shards = sorted(Path(folder).glob("*.parquet"))
+        size = sum(shard.stat().st_size for shard in shards)
+        return ClusterRun(own, after[0] - before[0], after[1] - before[1], size, digest_of(shards))
+
+
+def relay_seconds(size: int) -> float:
+    """The CPU time of merely taking so many bytes from a socket and writing them to a file."""
+    block = memoryview(bytearray(BLOCK))
+    with (
+        ThreadPoolExecutor(1) as thread,
+        socket.create_server(("127.0.0.1", 0)) as server,
+        socket.create_connection(server.getsockname()) as sender,
+        server.accept()[0] as receiver,
+        tempfile.TemporaryFile() as file,
+    ):
+        thread.submit(sender.sendall, bytes(size))
+        start = time.thread_time()
+        while size:
+            size -= file.write(block[: receiver.recv_into(block)])
+        file.flush()
+        os.fsync(file.fileno())
+        return time.thread_time() - start
+
+
+def cluster_rows(task: str, items: int) -> Iterator[Row]:
+    """A Dask cluster on loopback writes folders.
+
+    The coordinator is timed in the run that loses a worker, and the workers in one that does not,
+    so that neither a restart nor work done twice flatters the share.
+    """
     from distributed import LocalCluster
 
+    items = max(items * 3 // 10, 5 * SMALL)
     settings = {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with (
-        tempfile.TemporaryDirectory() as folder,
+        ProcessPoolExecutor(1, get_context("spawn")) as coordinator,
         LocalCluster(
             n_workers=2, threads_per_worker=1, processes=True, host="127.0.0.1", **settings
         ) as cluster,
     ):
-        idle = {it.pid: cpu_seconds(psutil.Process(it.pid)) for it in cluster.workers.values()}
-        arguments = [task, folder, str(items), cluster.scheduler_address]
-        command = subprocess.Popen(
-            [sys.executable, "-c", COORDINATOR, *arguments], stdout=subprocess.PIPE
+        cold, small, calm = (
+            write_folder(task, n, cluster, coordinator) for n in (SMALL, SMALL, items)
         )
-        while command.poll() is None and not any(Path(folder).glob("*.parquet")):
-            time.sleep(0.2)
-        victim = psutil.Process(next(iter(idle)))
-        workers = cpu_seconds(victim) - idle[victim.pid]
-        was_in_time = not Path(folder, "README.md").exists()
-        victim.kill()
-        own = float(command.communicate()[0])
-        # The restarted worker is charged the start-up of the one that it replaces.
-        for nanny in cluster.workers.values():
-            with suppress(psutil.Error):
-                if nanny.pid not in (None, victim.pid):
-                    started = idle.get(nanny.pid, idle[victim.pid])
-                    workers += max(0, cpu_seconds(psutil.Process(nanny.pid)) - started)
-    share = f"{own / (own + workers):.1%} ({own / items * 1e6:.1f} µs an item)"
-    yield task, "Coordinator's share of the CPU time, on Dask", share, f"{TARGET_SHARE:.0%}"
-    yield task, "A worker was killed on the way", "yes" if was_in_time else "NO", "yes"
+        killed = write_folder(task, items, cluster, coordinator, kill=True)
+    own = (killed.coordinator - small.coordinator) / (items - SMALL)
+    workers = (calm.workers - small.workers) / (items - SMALL)
+    scheduler = (calm.scheduler - small.scheduler) / (items - SMALL)
+
+    def share(cost: float) -> str:
+        return f"{cost / (own + workers):.1%} ({cost * 1e6:.2f} µs an item)"
+
+    yield (
+        f"Dask, {items:,} items: the coordinator, at the margin",
+        share(own),
+        f"{TARGET_SHARE:.0%}",
+    )
+    yield (
+        "Merely receiving and writing its bytes",
+        share(relay_seconds(calm.file_bytes) / items),
+        "",
+    )
+    yield "Dask's scheduler, at the margin", share(scheduler), ""
+    yield "Start-up of the coordinator", f"{cold.coordinator - SMALL * own:.2f} s", ""
+    yield "Start-up of a worker", f"{(cold.workers - SMALL * workers) / 2:.2f} s", ""
+    yield "The same files with a worker killed", yes_or_no(killed.digest == calm.digest), "yes"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("items", type=int, nargs="?", default=100_000)
+    parser.add_argument("items", type=int, nargs="?", default=1_000_000)
     parser.add_argument("--task", action="append", help="default: maze and maze-track")
     parser.add_argument("--only", choices=("files", "cluster"))
     args = parser.parse_args()
     parts = {"files": file_rows, "cluster": cluster_rows}
-    rows = [
-        row
-        for task in args.task or TARGET_SECONDS
-        for name in ([args.only] if args.only else parts)
-        for row in parts[name](task, args.items)
-    ]
-    print_table(("Task", f"Measured on {args.items:,} items of `train`", "Value", "Target"), rows)
+    chosen = [parts[args.only]] if args.only else parts.values()
+    for task in args.task or TARGET_SECONDS:
+        rows = [row for part in chosen for row in part(task, args.items)]
+        print_table((f"`{task}` to Parquet", "Measured", "Target"), rows)
 
 
 if __name__ == "__main__":
