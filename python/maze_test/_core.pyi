@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, Literal, TypeAlias, TypedDict, final
 
+from maze_test.errors import GenerationError
+
 __all__ = [
     "MAX_CELLS",
     "MAX_MAZE_MOVES",
@@ -54,7 +56,6 @@ __all__ = [
     "candidate_seeds",
     "cell_name",
     "compact_json",
-    "fingerprint",
     "opens_thought",
     "pacman_replay",
     "pacman_search",
@@ -63,6 +64,8 @@ __all__ = [
     "pangram_check",
     "pangram_words",
     "parse_cell_name",
+    "survey",
+    "text_buffers",
     "track_exact_states",
     "words_after_thought",
 ]
@@ -72,8 +75,15 @@ MAX_SIDE: int
 MAX_CELLS: int
 
 def compact_json(value: object) -> str | None: ...
-def fingerprint(data: bytes) -> int: ...
+def text_buffers(texts: Sequence[str]) -> tuple[bytes, bytes]: ...
 def candidate_seeds(prefix: str, start: int, stop: int) -> list[int]: ...
+def survey(
+    prefix: str,
+    start: int,
+    stop: int,
+    tenths: tuple[int, int],
+    hooks: Sequence[Callable[[int], bytes | None]],
+) -> tuple[bytes, GenerationError | None]: ...
 
 @final
 class Picker:

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from maze_test import OptionError, load_task
 from maze_test.datasets import read_items, write_dataset
+from maze_test.datasets._arrow import table_of
 from maze_test.datasets._layouts import compact_json, verl_row
 from maze_test.datasets._parquet import compress, join
 from tests.command import run
@@ -29,6 +30,18 @@ VALUES = st.recursive(
 @given(VALUES)
 def test_json_is_pythons_own(value):
     assert compact_json(value) == json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+TURNS = st.lists(st.fixed_dictionaries({"role": st.text(), "content": st.text()}), max_size=3)
+INFO = st.fixed_dictionaries({"seed": st.integers(0, 2**63 - 1), "answer": st.text()})
+
+
+@given(st.lists(st.fixed_dictionaries({"id": st.text(), "turns": TURNS, "info": INFO}), max_size=4))
+def test_a_table_is_pyarrows_own(rows):
+    blank = {"id": "", "turns": [{"role": "", "content": ""}], "info": {"seed": 0, "answer": ""}}
+    table = table_of(rows, blank)
+    table.validate(full=True)
+    assert table.equals(pa.Table.from_pylist(rows, pa.Table.from_pylist([blank]).schema))
 
 
 @pytest.mark.parametrize("count", [1, 14, 15, 140])

@@ -1,6 +1,7 @@
 import json
 import pickle
 from collections import Counter
+from hashlib import blake2b
 
 import numpy as np
 import pytest
@@ -14,10 +15,13 @@ from maze_test import (
     load_task,
     register_task,
 )
-from maze_test._core import fingerprint
 from tests.task.counting import Counting
 
 RIGHT, WRONG = Score("complete", True, 1.0), Score("complete", False, 0.9)
+
+
+def fingerprint(content):
+    return int.from_bytes(blake2b(content, digest_size=8).digest(), "big")
 
 
 @pytest.fixture(autouse=True)

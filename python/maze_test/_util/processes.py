@@ -97,7 +97,7 @@ def serve() -> None:
         while True:
             function, args = pickle.load(requests)
             try:
-                reply = pickle.dumps((None, function(*args)))
+                reply = pickle.dumps((None, function(*args)), pickle.HIGHEST_PROTOCOL)
             except Exception as failure:
                 reply = _pickled_failure(failure)
             replies.write(reply)

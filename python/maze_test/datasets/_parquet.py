@@ -9,7 +9,10 @@ the numbers of its fields are those of `parquet.thrift`.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, BinaryIO, NamedTuple
+from pickle import PickleBuffer
+from typing import Any, BinaryIO, NamedTuple, SupportsIndex
+
+from maze_test.datasets._arrow import table_of
 
 _MAGIC = b"PAR1"
 _NUM_ROWS, _ROW_GROUPS = 3, 4
@@ -24,12 +27,17 @@ _BOOLEANS = (1, 2)
 class RowGroups(NamedTuple):
     """A file taken apart. `entries` is the footer's list of groups, with offsets as numbers."""
 
-    pages: bytes
+    pages: bytes | memoryview
     rows: int
     groups: int
     entries: list[bytes | int]
     footer_head: bytes
     footer_tail: bytes
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
+        """Dask sends a `PickleBuffer` beside the pickle, which saves a copy at each end."""
+        pages = PickleBuffer(self.pages) if int(protocol) >= 5 else bytes(self.pages)
+        return RowGroups, (pages, *self[1:])
 
 
 def compress(groups: Iterable[Sequence[Mapping[str, Any]]], blank: Mapping[str, Any]) -> RowGroups:
@@ -37,7 +45,7 @@ def compress(groups: Iterable[Sequence[Mapping[str, Any]]], blank: Mapping[str, 
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    schema, file = pa.Table.from_pylist([blank]).schema, pa.BufferOutputStream()
+    schema, file = table_of([], blank).schema, pa.BufferOutputStream()
     # Dictionaries and statistics of texts that never repeat would only cost time.
     with pq.ParquetWriter(
         file,
@@ -48,7 +56,7 @@ def compress(groups: Iterable[Sequence[Mapping[str, Any]]], blank: Mapping[str, 
         write_page_index=False,
     ) as writer:
         for group in groups:
-            writer.write_table(pa.Table.from_pylist(group, schema))
+            writer.write_table(table_of(group, blank))
     return _take_apart(memoryview(file.getvalue()))
 
 
@@ -81,7 +89,7 @@ def _take_apart(file: memoryview) -> RowGroups:
     footer.cut()
     entries = [piece for _ in range(groups) for piece in footer.pieces(_STRUCT, ())]
     entries.append(footer.cut())
-    return RowGroups(bytes(file[len(_MAGIC) : start]), rows, groups, entries, head, footer.rest())
+    return RowGroups(file[len(_MAGIC) : start], rows, groups, entries, head, footer.rest())
 
 
 class _Footer:

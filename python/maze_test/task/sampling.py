@@ -15,7 +15,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from maze_test._core import Picker, candidate_seeds, fingerprint
+from maze_test._core import Picker, candidate_seeds, survey
 from maze_test.errors import GenerationError, OptionError
 from maze_test.task.options import SEED, Choice, Integer, Option, Switch
 
@@ -28,7 +28,7 @@ SPLIT = Option(
 )
 PAIRED = Option("paired", Switch(), False, "give every value of --vary the same seeds")
 MOST_TASKS = 1000
-_TENTHS = {"train": range(8), "validation": range(8, 9), "test": range(9, 10), "all": range(10)}
+_TENTHS = {"train": (0, 8), "validation": (8, 9), "test": (9, 10), "all": (0, 10)}
 
 # A seed that fails has often searched for long, so options that never work are given up early.
 _MOST_FAILURES_AT_FIRST = 24
@@ -67,34 +67,31 @@ class Stream:
     split: str
     lane: int = 0
 
+    @property
+    def _prefix(self) -> str:
+        return f"{self.seed}/{self.split}/{self.lane}/"
+
     def seeds(self, positions: range) -> list[int]:
-        prefix = f"{self.seed}/{self.split}/{self.lane}/"
-        return candidate_seeds(prefix, positions.start, positions.stop)
+        return candidate_seeds(self._prefix, positions.start, positions.stop)
 
     def items(self, seed: int) -> list[Item]:
         return [task.item(seed) for task in self.tasks]
 
     def survey(self, positions: range, *, try_items: bool = False) -> Survey:
         """`try_items` also leaves out the seeds that have content but give no item."""
-        tenths, hooks = set(_TENTHS[self.split]), [task.content for task in self.tasks]
-        candidates, failure = array("Q"), None
-        for position, seed in enumerate(self.seeds(positions), positions.start):
-            found: tuple[int, ...] = ()
+        tenths, hooks = _TENTHS[self.split], [task.content for task in self.tasks]
+        packed, failure = survey(self._prefix, positions.start, positions.stop, tenths, hooks)
+        candidates = array("Q", packed)
+        if not try_items:
+            return Survey(candidates, positions.stop, failure)
+        working, length = array("Q"), 2 + len(hooks)
+        for start in range(0, len(candidates), length):
             try:
-                for content_of in hooks:
-                    content = content_of(seed)
-                    # Without content, only the seed must be new.
-                    number = fingerprint(b"seed %d" % seed if content is None else content)
-                    if number % 10 not in tenths and content is not None:
-                        break
-                    found += (number,)
-                else:
-                    if try_items:
-                        self.items(seed)
-                    candidates.extend((position, seed, *found))
+                self.items(candidates[start + 1])
+                working += candidates[start : start + length]
             except GenerationError as error:
                 failure = error
-        return Survey(candidates, positions.stop, failure)
+        return Survey(working, positions.stop, failure)
 
     @cached_property
     def contents(self) -> set[bytes | None]:
@@ -109,7 +106,8 @@ class Stream:
     @property
     def share(self) -> float:
         """The part of all seeds that the split holds. Each content of a pair must lie in it."""
-        return (len(_TENTHS[self.split]) / 10) ** max(1, len(self.contents - {None}))
+        first, end = _TENTHS[self.split]
+        return ((end - first) / 10) ** max(1, len(self.contents - {None}))
 
     def opening(self, limit: int) -> tuple[int, list[Item]]:
         """The first position before `limit` that gives items, with them. Else 0 and none."""

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use pyo3::PyTypeInfo;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
@@ -16,24 +17,29 @@ fn compact_json(value: &Bound<'_, PyAny>) -> Option<String> {
 }
 
 fn write_value(text: &mut String, value: &Bound<'_, PyAny>, depth: usize) -> Option<()> {
-    if let Ok(string) = value.cast_exact::<PyString>() {
+    if let Some(string) = exactly::<PyString>(value) {
         write_string(text, string.to_str().ok()?)
     } else if value.is_exact_instance_of::<PyInt>() {
-        write!(text, "{}", value.extract::<i64>().ok()?).ok()
-    } else if let Ok(truth) = value.cast_exact::<PyBool>() {
-        write!(text, "{}", truth.is_true()).ok()
+        text.write_str(itoa::Buffer::new().format(value.extract::<i64>().ok()?)).ok()
+    } else if let Some(truth) = exactly::<PyBool>(value) {
+        text.write_str(if truth.is_true() { "true" } else { "false" }).ok()
     } else if value.is_none() {
         text.write_str("null").ok()
-    } else if let Ok(number) = value.cast_exact::<PyFloat>() {
+    } else if let Some(number) = exactly::<PyFloat>(value) {
         number.value().is_finite().then_some(())?;
         text.write_str(value.repr().ok()?.to_str().ok()?).ok()
-    } else if let Ok(list) = value.cast_exact::<PyList>() {
+    } else if let Some(list) = exactly::<PyList>(value) {
         write_list(text, list.iter(), depth.checked_sub(1)?)
-    } else if let Ok(tuple) = value.cast_exact::<PyTuple>() {
+    } else if let Some(tuple) = exactly::<PyTuple>(value) {
         write_list(text, tuple.iter(), depth.checked_sub(1)?)
     } else {
-        write_object(text, value.cast_exact().ok()?, depth.checked_sub(1)?)
+        write_object(text, exactly(value)?, depth.checked_sub(1)?)
     }
+}
+
+/// It asks first, since a cast that fails builds an error.
+fn exactly<'a, 'py, T: PyTypeInfo>(value: &'a Bound<'py, PyAny>) -> Option<&'a Bound<'py, T>> {
+    value.is_exact_instance_of::<T>().then(|| value.cast_exact().ok())?
 }
 
 fn write_list<'py>(
@@ -43,7 +49,9 @@ fn write_list<'py>(
 ) -> Option<()> {
     text.push('[');
     for (place, entry) in entries.enumerate() {
-        text.push_str(if place > 0 { "," } else { "" });
+        if place > 0 {
+            text.push(',');
+        }
         write_value(text, &entry, depth)?;
     }
     text.write_char(']').ok()
@@ -52,7 +60,9 @@ fn write_list<'py>(
 fn write_object(text: &mut String, members: &Bound<'_, PyDict>, depth: usize) -> Option<()> {
     text.push('{');
     for (place, (key, member)) in members.iter().enumerate() {
-        text.push_str(if place > 0 { "," } else { "" });
+        if place > 0 {
+            text.push(',');
+        }
         write_string(text, key.cast_exact::<PyString>().ok()?.to_str().ok()?)?;
         text.push(':');
         write_value(text, &member, depth)?;

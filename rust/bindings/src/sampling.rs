@@ -1,25 +1,48 @@
 //! The choice of a set's seeds. Long lists of numbers cross as bytes, in the machine's order.
 
-use maze_test_core::sampling;
-use pyo3::exceptions::PyMemoryError;
+use maze_test_core::sampling::{self, Content};
+use pyo3::exceptions::{PyBaseException, PyMemoryError};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+
+use crate::call::GenerationError;
 
 fn unpack(bytes: &[u8]) -> Vec<u64> {
     bytes.as_chunks().0.iter().map(|&chunk| u64::from_ne_bytes(chunk)).collect()
 }
 
 fn pack(numbers: &[u64]) -> Vec<u8> {
-    numbers.iter().flat_map(|number| number.to_ne_bytes()).collect()
-}
-
-#[pyfunction]
-fn fingerprint(data: &[u8]) -> u64 {
-    sampling::fingerprint(data)
+    numbers.iter().map(|number| number.to_ne_bytes()).collect::<Vec<_>>().into_flattened()
 }
 
 #[pyfunction]
 fn candidate_seeds(prefix: &str, start: u64, stop: u64) -> Vec<u64> {
     sampling::candidate_seeds(prefix, start..stop)
+}
+
+/// The candidates, and the last `GenerationError` that a hook raised.
+#[pyfunction]
+fn survey(
+    py: Python<'_>,
+    prefix: &str,
+    start: u64,
+    stop: u64,
+    tenths: (u64, u64),
+    hooks: Vec<Bound<'_, PyAny>>,
+) -> PyResult<(Vec<u8>, Option<Py<PyBaseException>>)> {
+    let mut failure = None;
+    let content_of = |task: usize, seed: u64| match hooks[task].call1((seed,)) {
+        Ok(content) if content.is_none() => Ok(Content::Listed),
+        Ok(content) => Ok(Content::Own(content.extract::<PyBackedBytes>()?)),
+        Err(error) if error.is_instance_of::<GenerationError>(py) => {
+            failure = Some(error.into_value(py));
+            Ok(Content::Failed)
+        }
+        Err(error) => Err(error),
+    };
+    let tenths = tenths.0..tenths.1;
+    let found = sampling::survey(prefix, start..stop, &tenths, hooks.len(), content_of)?;
+    Ok((pack(&found), failure))
 }
 
 #[pyclass(module = "maze_test._core")]
@@ -64,7 +87,7 @@ impl Picker {
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(fingerprint, module)?)?;
+    module.add_function(wrap_pyfunction!(survey, module)?)?;
     module.add_function(wrap_pyfunction!(candidate_seeds, module)?)?;
     module.add_class::<Picker>()
 }

@@ -1,27 +1,100 @@
 //! Chooses the seeds of a set. The hashes decide what published sets hold, so they never change.
 
-use std::collections::{HashSet, TryReserveError, VecDeque};
+use std::collections::{TryReserveError, VecDeque};
+use std::ops::Range;
+
+use blake2b_simd::many::{HashManyJob, hash_many};
+use blake2b_simd::{Hash, Params};
+use rustc_hash::FxHashSet;
 
 /// The search ends once a lane's split has had this many candidates, and more for each item.
 const FREE_CANDIDATES: u64 = 3_000;
 const CANDIDATES_PER_ITEM: u64 = 20;
+/// Few, since a content can be as long as a prompt.
+const HASHED_AT_ONCE: u64 = 32;
 
-/// BLAKE2b of eight bytes, read as a big-endian number.
-pub fn fingerprint(data: &[u8]) -> u64 {
-    let hash = blake2b_simd::Params::new().hash_length(8).hash(data);
-    hash.as_bytes().iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
+/// BLAKE2b of eight bytes, read as a big-endian number. Several are hashed side by side.
+pub fn fingerprints<'a>(contents: impl IntoIterator<Item = &'a [u8]>) -> Vec<u64> {
+    let mut params = Params::new();
+    params.hash_length(8);
+    let mut jobs: Vec<_> = contents.into_iter().map(|it| HashManyJob::new(&params, it)).collect();
+    hash_many(&mut jobs);
+    let number = |hash: Hash| hash.as_bytes().iter().fold(0, |n, &byte| n << 8 | u64::from(byte));
+    jobs.iter().map(|job| number(job.to_hash())).collect()
 }
 
 /// The seed of each position: 48 bits, so that the 15 digits of a spreadsheet hold it.
-pub fn candidate_seeds(prefix: &str, positions: std::ops::Range<u64>) -> Vec<u64> {
-    positions.map(|position| fingerprint(format!("{prefix}{position}").as_bytes()) >> 16).collect()
+pub fn candidate_seeds(prefix: &str, positions: Range<u64>) -> Vec<u64> {
+    let (mut text, mut bounds) = (String::new(), vec![0]);
+    for position in positions {
+        text.extend([prefix, itoa::Buffer::new().format(position)]);
+        bounds.push(text.len());
+    }
+    let names = bounds.windows(2).map(|name| &text.as_bytes()[name[0]..name[1]]);
+    fingerprints(names).into_iter().map(|number| number >> 16).collect()
+}
+
+/// What a task makes of a seed.
+pub enum Content<T> {
+    Own(T),
+    /// One of a short fixed list, which every split has. Only the seed must then be new.
+    Listed,
+    Failed,
+}
+
+/// The candidates whose content for each task lies in the split, in the form that a lane takes.
+///
+/// A split holds the fingerprints whose last decimal digit is among its `tenths`.
+pub fn survey<T: AsRef<[u8]>, E>(
+    prefix: &str,
+    positions: Range<u64>,
+    tenths: &Range<u64>,
+    tasks: usize,
+    mut content_of: impl FnMut(usize, u64) -> Result<Content<T>, E>,
+) -> Result<Vec<u64>, E> {
+    let mut found = Vec::new();
+    for start in positions.clone().step_by(HASHED_AT_ONCE as usize) {
+        let batch = start..positions.end.min(start + HASHED_AT_ONCE);
+        let seeds = candidate_seeds(prefix, batch.clone());
+        let mut candidates: Vec<u64> = batch.zip(seeds).flat_map(<[u64; 2]>::from).collect();
+        for task in 0..tasks {
+            let seeds = candidates.chunks(2 + task).map(|candidate| candidate[1]);
+            let contents: Vec<_> =
+                seeds.map(|seed| content_of(task, seed)).collect::<Result<_, E>>()?;
+            candidates = sift(candidates.chunks(2 + task), &contents, tenths);
+        }
+        found.append(&mut candidates);
+    }
+    Ok(found)
+}
+
+/// The candidates whose content lies in the split, each with its fingerprint added.
+fn sift<'a, T: AsRef<[u8]>>(
+    candidates: impl Iterator<Item = &'a [u64]>,
+    contents: &[Content<T>],
+    tenths: &Range<u64>,
+) -> Vec<u64> {
+    let numbers = fingerprints(contents.iter().map(|content| match content {
+        Content::Own(bytes) => bytes.as_ref(),
+        Content::Listed | Content::Failed => &[],
+    }));
+    let mut kept = Vec::with_capacity(3 * contents.len());
+    for ((candidate, content), number) in candidates.zip(contents).zip(numbers) {
+        let number = match content {
+            Content::Own(_) if tenths.contains(&(number % 10)) => number,
+            Content::Listed => fingerprints([format!("seed {}", candidate[1]).as_bytes()])[0],
+            Content::Own(_) | Content::Failed => continue,
+        };
+        kept.extend(candidate.iter().chain([&number]));
+    }
+    kept
 }
 
 /// A set in many tables, so that growing one never takes much more memory than the set has.
-struct Fingerprints(Vec<HashSet<u64>>);
+struct Fingerprints(Vec<FxHashSet<u64>>);
 
 impl Fingerprints {
-    fn table(&mut self, fingerprint: u64) -> &mut HashSet<u64> {
+    fn table(&mut self, fingerprint: u64) -> &mut FxHashSet<u64> {
         &mut self.0[(fingerprint >> 56) as usize]
     }
 
@@ -60,7 +133,7 @@ pub struct Picker {
 impl Picker {
     pub fn new(shares: &[f64], width: usize) -> Self {
         let lane = |&share| Lane { share, position: 0, waiting: VecDeque::new() };
-        let seen = Fingerprints(vec![HashSet::new(); 256]);
+        let seen = Fingerprints(vec![FxHashSet::default(); 256]);
         Self { lanes: shares.iter().map(lane).collect(), width, seen }
     }
 
@@ -141,6 +214,17 @@ impl Picker {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn hashing_side_by_side_gives_each_its_own_hash() {
+        let contents: Vec<Vec<u8>> = (0..11).map(|n| vec![n; usize::from(n) * 64]).collect();
+        let alone = |content: &Vec<u8>| {
+            let hash = Params::new().hash_length(8).hash(content);
+            u64::from_be_bytes(hash.as_bytes().try_into().unwrap())
+        };
+        let expected: Vec<u64> = contents.iter().map(alone).collect();
+        assert_eq!(fingerprints(contents.iter().map(Vec::as_slice)), expected);
+    }
 
     #[test]
     fn lanes_take_turns_and_share_what_was_seen() -> Result<(), TryReserveError> {
