@@ -14,7 +14,7 @@ from maze_test.integrations import skill_folder
 from tests.command import error_of, json_of, output_of
 from tests.integrations import mix
 from tests.manual import FENCE
-from tests.model_server import MODEL
+from tests.model_server import MODEL, ModelServer, Reply
 
 SOURCE = skill_folder()
 TEXT = (SOURCE / "SKILL.md").read_text(encoding="utf-8")
@@ -68,7 +68,7 @@ def test_an_examination_by_hand(step, tmp_path):
     assert "guess floor" in step("1.")
     seen = step("2.") + "".join(file.read_text() for file in tmp_path.glob("*.jsonl"))
     seed = int((tmp_path / "seed.txt").read_text())
-    items = list(load_task("maze", moves=50).items(20, seed=seed))
+    items = list(load_task("maze-track", difficulty=9).items(20, seed=seed))
     for secret in (seed, *(item.seed for item in items), *(item.metadata for item in items)):
         assert json.dumps(secret, separators=(",", ":")) not in seen
     questions = map(json.loads, (tmp_path / "questions.jsonl").read_text().splitlines())
@@ -90,12 +90,20 @@ def test_an_examination_by_hand(step, tmp_path):
 
 
 def test_an_examination_through_an_endpoint(step, tmp_path):
-    (tmp_path / "options.txt").write_text("--task maze --moves 50")
-    items = mix.items_of("maze", 20, moves=50)
+    (tmp_path / "options.txt").write_text("--task maze-track --difficulty 9")
+    items = mix.items_of("maze-track", 20, difficulty=9)
     replies = mix.mixed_replies(items)
     with mix.serving(replies) as server:
         report = step("With an endpoint", MODEL=MODEL, BASE_URL=server.base_url, OPENAI_API_KEY="-")
     assert len(server.requests) == len(items)
     assert "floor" in report
+    assert "run.jsonl: verified" in report
     for figure in mix.mean_figures(items, replies, sees_finish_reason=True).values():
         assert f"{figure:.1%}" in report or f"{figure:.3f}" in report
+
+
+def test_the_suite_is_run_and_verified(step, tmp_path):
+    with ModelServer(lambda request: Reply("<answer>null</answer>")) as server:
+        told = step("For a result", MODEL=MODEL, BASE_URL=server.base_url, OPENAI_API_KEY="-")
+    assert server.requests
+    assert told.count(": verified") >= len(list((tmp_path / "quick").glob("*.jsonl"))) > 1

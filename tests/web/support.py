@@ -39,11 +39,11 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serving(*flags):
+def serving(*flags, env=None):
     """Fails if the server ever prints a traceback."""
     command = [*COMMAND, "serve", "--port", "0", *flags]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, encoding="utf-8", **pipes) as process:
+    with subprocess.Popen(command, encoding="utf-8", env=env, **pipes) as process:
         try:
             url = process.stdout.readline().strip()
             assert url, process.stderr.read()

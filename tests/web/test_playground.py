@@ -1,6 +1,8 @@
 """The playground in Chromium, against the real server."""
 
 import json
+import os
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -181,6 +183,8 @@ def test_a_maze_is_explored_with_the_arrow_keys(visit):
         page.keyboard.press(ARROWS[move])
         episode.step(f"<answer>{move}</answer>")
     expect(page.locator("#verdict")).to_have_text("Correct")
+    top, keys = (page.locator(part).bounding_box()["y"] for part in ("#map", "#own input"))
+    assert keys - top < DESKTOP["height"] - 100, "the map and the keys must be in sight together"
     assert page.locator("#turns li > pre").all_text_contents() == episode.observations
 
     page.locator("#replay .replay").press("Home")
@@ -282,6 +286,30 @@ def test_problems_are_told_and_can_be_mended(visit):
         enter(page, name, text)
     page.click("#reset-settings")
     assert prompt_of(page) == generate_question()
+
+
+def test_an_installed_task_gets_a_form_a_map_and_a_replay(open_page, tmp_path):
+    (info := tmp_path / "toy_grid-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: toy-grid\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[maze_test.tasks]\ntoy-grid = toy_grid:ToyGrid\n")
+    paths = os.pathsep.join([str(tmp_path), str(Path(__file__).parents[1] / "plugin/toy-grid")])
+    with serving("--timeout", "600", env=os.environ | {"PYTHONPATH": paths}) as server:
+        page = settled(open_page(f"{server.url}?ui=zh", viewport=PHONE))
+        page.check("#tasks [value=toy-grid]")
+        enter(settled(page), "side", "10")
+        expect(page.locator("#problem")).to_contain_text("side须为 2 到 9 的整数")
+        enter(page, "side", "4")
+        assert "a 4 by 4 grid" in prompt_of(page)
+        expect(page.locator("#map .replay-map")).to_be_visible()
+
+        page.click("#reveal")
+        page.fill("#reply", page.text_content("#answer"))
+        page.click("#score")
+        expect(page.locator("#verdict")).to_have_text("正确")
+        page.locator("#replay .replay").press("End")
+        expect(page.locator(".replay-counter")).to_have_text("Move 12 of 12")
+        expect(page.locator(".replay-state, .replay-events")).to_have_count(0)
+        assert not scrolls_sideways(page)
 
 
 def test_a_stopped_server_is_told(open_page):

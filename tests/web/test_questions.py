@@ -78,9 +78,10 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
         assert all(set(field) == {"name", "given", "right"} for field in scored["score"]["fields"])
         assert item.answer[8:-9] not in json.dumps(scored).replace(r"\n", "\n")
 
-    told = server.ask("answer", settings, reply=item.answer)
+    right = [turn.answer for turn in task_class(name).work_out_turns(item)]
+    told = server.ask("answer", settings, replies=right)
     assert told["score"]["correct"]
-    assert told["score"]["explanation"] == load_task(name).score(item, item.answer).explain()
+    assert told["score"]["explanation"] == load_task(name).score(item, right).explain()
     assert bool(told["replay"]) == (name != "pangram")
 
 
@@ -102,6 +103,12 @@ def test_the_page_gets_no_more_of_a_hidden_maze_than_was_seen(server):
         assert {mark[0] for mark in shown["marks"]} <= cells
         assert not shown["route"]
         assert len(cells) < width**2 / 2
+
+
+def test_a_person_gets_a_blank_for_every_leg_or_a_box_for_all(server):
+    question = server.ask("question", {"task": "maze-track", "difficulty": "15"})
+    assert question["blanks"][-1]["path"][0] == f"leg {question['resolved']['legs']}"
+    assert server.ask("question", {"task": "maze-track", "legs": "100"})["entry"] == "text"
 
 
 def test_a_pangrams_answer_comes_with_its_steps(server):

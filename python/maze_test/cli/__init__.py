@@ -17,13 +17,13 @@ _COMMANDS = {
     "question": "print a question (the default; alias q)",
     "answer": "print its answer key (alias a)",
     "score": "score a reply, a file of replies or a run",
-    "audit": "measure what guessing earns",
+    "audit": "measure what guessing scores",
     "show": "draw a maze or a board, or write its replay",
     "dataset": "write many distinct items to a file or folder",
     "eval": "evaluate a model behind an OpenAI-compatible endpoint",
     "report": "summarise and compare runs",
     "horizon": "measure how many moves a model can follow",
-    "suite": "run the frozen set core-1, for a result to cite",
+    "suite": "run the standard suite core-1, for a result that others can compare",
     "verify": "check runs against their seeds and replies",
     "play": "play an item yourself, with the arrow keys or typed replies",
     "pangram": "play a pangram puzzle",
@@ -93,5 +93,7 @@ def _overview() -> str:
     return (
         "maze-test generates reasoning tasks for language models and scores the replies.\n\n"
         "usage: maze-test [COMMAND] [--task NAME] [options]\n\n"
-        f"commands (maze-test COMMAND --help tells more):\n{commands}"
+        f"commands (maze-test COMMAND --help tells more):\n{commands}\n"
+        "To measure a model, use --task maze-track, or --task maze-explore for an agent.\n"
+        "The default task, maze, can largely be guessed in its default scenario.\n"
     )

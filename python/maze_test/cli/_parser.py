@@ -36,6 +36,11 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str, **settings: Any) -> None:
         super().__init__(prog, **settings | {"width": 80})
 
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        from textwrap import wrap
+
+        return wrap(text, width, break_on_hyphens=False)  # names such as maze-track stay whole
+
 
 class Parser(argparse.ArgumentParser):
     """A command's parser. Errors are raised as `OptionError`."""

@@ -4,14 +4,18 @@ from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, one_trial_task
 
 _EXAMPLES = (
-    "maze-test answer --seed 42",
-    "maze-test answer --seed 42 --profile advanced-rules --json --trace",
-    "maze-test answer --seed 42 --moves 20 --solution",
+    "maze-test answer --task maze-track --seed 42",
+    "maze-test answer --task maze-track --seed 42 --moves 20 --solution",
+    "maze-test answer --task maze --seed 42 --profile advanced-rules --json --trace",
 )
 
 
 def run(argv: list[str]) -> int:
-    parser = Parser("answer", "Print the key to the question with the same options.", _EXAMPLES)
+    parser = Parser(
+        "answer",
+        "Print the answer key. Give the same task, seed and options as for the question.",
+        _EXAMPLES,
+    )
     parser.add_json()
     parser.add_argument("--trace", action="store_true", help="with --json, add every step")
     form = parser.add_mutually_exclusive_group()

@@ -6,14 +6,16 @@ from maze_test.task.audit import COUNT, Earnings, audit_task
 from maze_test.task.options import SEED
 
 _EXAMPLES = (
-    "maze-test audit -n 2000",
-    "maze-test audit --profile long-horizon -n 500",
-    "maze-test audit --task pangram --level 14 -n 5000 --json",
+    "maze-test audit --task maze-track --difficulty 9",
+    "maze-test audit --task pacman-path --deceptive -n 2000 --json",
+    "maze-test audit --task maze --profile long-horizon",
 )
 
 
 def run(argv: list[str]) -> int:
-    parser = Parser("audit", "Measure what replies that skip the work earn.", _EXAMPLES)
+    parser = Parser(
+        "audit", "Measure the guess floor: what guesses and shortcuts score on a task.", _EXAMPLES
+    )
     parser.add_option(COUNT)
     parser.add_option(SEED, default=0, help="the first of n seeds in a row (default: 0)")
     parser.add_json()

@@ -27,11 +27,11 @@ from maze_test.task.options import SEED
 from maze_test.task.sampling import COUNT, SPLIT
 
 _EXAMPLES = (
-    "maze-test dataset -n 1000 -o test.jsonl",
-    "maze-test dataset --moves 200 -n 1000000 --split train -o train.parquet",
-    "maze-test dataset --vary moves=20,50,200 -n 30000 --split train --layout chat -o train/",
-    "maze-test dataset --vary language=en,zh --paired -n 200 -o pairs.jsonl",
-    "maze-test dataset -n 1000 --split train --layout sft --think -o sft.parquet",
+    "maze-test dataset --task maze-track -n 1000 -o test.jsonl",
+    "maze-test dataset --task maze-track -n 1000000 --split train -o train.parquet",
+    "maze-test dataset --task maze-track --vary moves=20,50,200 --split train -o train/",
+    "maze-test dataset --task maze-track --vary language=en,zh --paired -o pairs.jsonl",
+    "maze-test dataset --task maze-track --split train --layout sft --think -o sft.parquet",
     "maze-test dataset --task pangram -n 500 --layout openai-batch --model NAME -o batch.jsonl",
 )
 _KEYWORDS = (
@@ -52,7 +52,7 @@ def run(argv: list[str]) -> int:
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = Parser("dataset", "Write distinct items of one split.", _EXAMPLES)
+    parser = Parser("dataset", "Write a dataset of distinct items, all from one split.", _EXAMPLES)
     parser.add_option(COUNT, default=100, help="the number of items (default: 100)")
     parser.add_argument(
         "-o",

@@ -20,20 +20,24 @@ from maze_test.evaluation import (
 )
 
 _EXAMPLES = (
-    "maze-test eval -n 200 --model NAME --base-url http://localhost:8000/v1 -o a.jsonl",
-    "maze-test eval --items test.parquet --samples 4 --model NAME --base-url URL -o b.jsonl",
-    "maze-test eval --vary language=en,zh --paired --model NAME --base-url URL -o c.jsonl",
+    "maze-test eval --task maze-track --model NAME --base-url http://localhost:8000/v1 -o a.jsonl",
     "maze-test eval --task maze-explore --history 8 -n 50 --dry-run",
+    "maze-test eval --items test.parquet --samples 4 --model NAME --base-url URL -o b.jsonl",
+    "maze-test eval --task maze-track --vary language=en,zh --paired --dry-run",
 )
 
 
 def run(argv: list[str]) -> int:
-    parser = Parser("eval", "Ask a model a task's items, and score its replies.", _EXAMPLES)
+    parser = Parser(
+        "eval", "Evaluate a model: send it a task's items, and score its replies.", _EXAMPLES
+    )
     parser.add_option(
         COUNT, default=None, help=f"the number of items (default: {COUNT.default}, or all --items)"
     )
     parser.add_argument("--items", metavar="FILE", help="ask the items of this dataset")
-    parser.add_argument("--encoding", metavar="NAME", help="that of --items, if it is not UTF-8")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="the encoding of --items, if it is not UTF-8"
+    )
     add_vary(parser)
     parser.add_option(SAMPLES)
     add_run_options(parser)

@@ -8,7 +8,7 @@ from maze_test.evaluation import BUDGET, MAX_MOVES, MIN_MOVES, horizon_summary, 
 
 _EXAMPLES = (
     "maze-test horizon --task maze-track --model NAME --base-url URL -o h.jsonl",
-    "maze-test horizon -n 1000 --complexity basic --model NAME --base-url URL -o h.jsonl --json",
+    "maze-test horizon --task maze-track --rules walls --model NAME --base-url URL -o w.jsonl",
 )
 _ADVICE = "We recommend --task maze-track: only its length varies, and it is far harder to guess."
 

@@ -58,7 +58,7 @@ def run(argv: list[str]) -> int:
 
 def _parser(argv: list[str]) -> Parser:
     parser = Parser("pangram", "Print a pangram puzzle. At a terminal, play it.", _EXAMPLES)
-    parser.add_option(SEED, default=None, help="the puzzle's seed (default: drawn, and shown)")
+    parser.add_option(SEED, default=None, help="the puzzle's seed (default: random, and printed)")
     parser.add_argument(
         "--write",
         nargs="?",
@@ -68,10 +68,14 @@ def _parser(argv: list[str]) -> Parser:
     )
     parser.add_argument("--no-print", action="store_true", help="do not print the prompt")
     answering = parser.add_mutually_exclusive_group()
-    answering.add_argument("--answer", metavar="TEXT", help="exit 0 if it is right, 2 if wrong")
+    answering.add_argument(
+        "--answer", metavar="TEXT", help="check this answer; exit 0 if right, 2 if wrong"
+    )
     answering.add_argument("--no-answer", action="store_true", help="do not ask for an answer")
     parser.add_argument("-i", "--interactive", action="store_true", help="ask for the settings")
-    parser.add_argument("--verbose", action="store_true", help="settings and features on stderr")
+    parser.add_argument(
+        "--verbose", action="store_true", help="print the settings and features on stderr"
+    )
     parser.add_option(READER)
     parser.add_json()
     parser.add_task(argv, PangramTask.name)

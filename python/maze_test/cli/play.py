@@ -32,11 +32,13 @@ def run(argv: list[str]) -> int:
     parser = Parser(
         "play",
         f"Play an item (by default, of {_DEFAULT_TASK}) and print its score.\n"
-        "Use the arrow keys where the task has them, or give one reply a line.\n"
-        "The reply to a single question is all the lines up to an empty one, or a pipe's end.",
+        "Use the arrow keys where the task has them, or type one reply per line.\n"
+        "For a single question, end your reply with an empty line.",
         _EXAMPLES,
     )
-    parser.add_option(SEED, default=None, help="the item's seed (default: 1 if piped, else drawn)")
+    parser.add_option(
+        SEED, default=None, help="the item's seed (default: random; 1 if input is piped)"
+    )
     parser.add_argument("--typed", action="store_true", help="type lines instead of arrow keys")
     parser.add_option(READER)
     parser.add_json()

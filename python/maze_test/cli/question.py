@@ -4,10 +4,10 @@ from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, one_trial_task
 
 _EXAMPLES = (
-    "maze-test question --seed 42",
-    "maze-test question --seed 42 --scenario wander --moves 100 --map-format grid",
-    "maze-test question --seed 42 --complexity advanced --scenario mechanism-tour --lang zh",
-    "maze-test question --task pacman-path --seed 7 --json",
+    "maze-test question --task maze-track --seed 42",
+    "maze-test question --task maze-track --difficulty 9 --lang zh",
+    "maze-test question --task pacman-path --deceptive --seed 7 --json",
+    "maze-test question --task maze --scenario wander --moves 100 --map-format grid",
 )
 
 

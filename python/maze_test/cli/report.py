@@ -24,7 +24,7 @@ def run(argv: list[str]) -> int:
         "--by",
         metavar="OPTION",
         action="append",
-        help="group the items by an option, by task or by difficulty; several cross",
+        help="group the items by an option, task or difficulty; repeat it to group by several",
     )
     parser.add_option(_FORMAT)
     for form, name in _FORMS.items():

@@ -9,34 +9,46 @@ from maze_test.cli._parser import Parser, one_trial_task, reply_flags, task_flag
 from maze_test.task.options import READER, SEED, THINKING
 
 _EXAMPLES = (
-    "maze-test score --seed 42 --reply reply.txt --explain",
-    "maze-test answer --seed 42 | maze-test score --seed 42 --reply - --json",
+    "maze-test score --task maze-track --seed 42 --reply reply.txt --explain",
     "maze-test score --items test.jsonl --replies replies.csv",
     "maze-test score --run a.jsonl --reader strict -o a-strict.jsonl",
 )
 
 
 def run(argv: list[str]) -> int:
-    parser = Parser("score", "Score a reply to the question with the same options.", _EXAMPLES)
+    parser = Parser(
+        "score",
+        "Score a reply. Give the same task, seed and options as for the question.",
+        _EXAMPLES,
+    )
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
         *reply_flags(argv), metavar="FILE", help="one reply; - reads standard input"
     )
-    source.add_argument("--replies", metavar="FILE", help="ids and replies, or a batch's result")
-    source.add_argument("--run", metavar="FILE", help="a run of eval or horizon, to score afresh")
-    parser.add_argument("-o", "--output", metavar="FILE", help="with --run, a new run file")
+    source.add_argument(
+        "--replies", metavar="FILE", help="a file of ids and replies, or a batch API's output"
+    )
+    source.add_argument(
+        "--run", metavar="FILE", help="a run file of eval or horizon, to score again"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="with --run, write the rescored run to this file"
+    )
     parser.add_argument("--items", metavar="FILE", help="the dataset that --replies answers")
     parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
     parser.add_option(READER, default=None)
     parser.add_option(THINKING)
-    parser.add_argument("--encoding", metavar="NAME", help="that of a file that is not UTF-8")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="the file's encoding, if it is not UTF-8"
+    )
     parser.add_argument(
         "--check-prompt-tokens",
         metavar="BOOL",
         type=str.lower,
         choices=("true", "false"),
         default="true",
-        help="with --replies, false trusts counts of tokens that suggest a cut prompt",
+        help="with --replies, count it as an error if token usage shows a truncated prompt "
+        "(default: true)",
     )
     parser.add_json()
     parser.add_one_trial(argv)

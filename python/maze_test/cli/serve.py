@@ -8,7 +8,7 @@ from maze_test.cli._parser import Parser
 from maze_test.task.options import Integer, Number, Option
 
 _PORT = Option("port", Integer(0, 65535), 8765, "the port; 0 takes a free one")
-_TIMEOUT = Option("timeout", Number(0.1, 3600), 15, "the most seconds of work for one request")
+_TIMEOUT = Option("timeout", Number(0.1, 3600), 15, "time limit for one request, in seconds")
 _EXAMPLES = (
     "maze-test serve --open",
     "maze-test serve --host 0.0.0.0 --port 9000 --allow-host box.example",

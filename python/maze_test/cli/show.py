@@ -20,10 +20,10 @@ from maze_test.task.options import READER, Choice, Option, describe
 from maze_test.task.scene import Scene
 
 _EXAMPLES = (
-    "maze-test show --seed 42 --route",
-    "maze-test show --seed 42 --profile advanced-rules --route -o maze.svg",
+    "maze-test show --task maze-track --moves 20 --route",
+    "maze-test show --task maze-track --seed 42 --reply reply.txt -o replay.html",
     "maze-test show --task pacman-path --seed 7 -o board.png",
-    "maze-test show --seed 42 --scenario wander --reply reply.txt -o trial.html",
+    "maze-test show --task maze --profile advanced-rules --route -o maze.svg",
 )
 _COLOR = Option("color", Choice("auto", "always", "never"), "auto", "when to print in colour")
 _KINDS = {".svg": "svg", ".png": "png", ".html": "html", ".htm": "html"}
@@ -31,8 +31,12 @@ _KINDS = {".svg": "svg", ".png": "png", ".html": "html", ".htm": "html"}
 
 def run(argv: list[str]) -> int:
     parser = Parser("show", "Draw the map of the question with the same options.", _EXAMPLES)
-    parser.add_argument("-o", "--output", metavar="FILE", help=".svg, .png, or .html for a replay")
-    parser.add_argument("--route", action="store_true", help="draw the route, which gives the key")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="write a picture (.svg, .png) or a replay (.html)"
+    )
+    parser.add_argument(
+        "--route", action="store_true", help="draw the route, which reveals the answer"
+    )
     parser.add_argument(
         *reply_flags(argv), metavar="FILE", help="mark where this reply went wrong; - reads stdin"
     )

@@ -20,7 +20,8 @@ from maze_test.evaluation import (
 )
 
 _DESCRIPTION = """\
-Run a frozen set of tasks, one run file each, with a horizon as its headline.
+Run a fixed set of tasks, and write a run file for each. The main result is the
+horizon: the number of moves at which half of the replies are an exact match.
 Compare folders with maze-test report, and check them with maze-test verify."""
 _EXAMPLES = (
     "maze-test suite --dry-run",
@@ -38,7 +39,7 @@ def run(argv: list[str]) -> int:
     )
     parser.add_option(SUITE)
     parser.add_option(QUICK)
-    parser.add_option(SET_SEED, help="another seed gives a private copy of equal difficulty")
+    parser.add_option(SET_SEED, help="draw a private set of the same difficulty from this seed")
     parser.add_argument(
         "--dry-run", action="store_true", help="show the number and size of requests; send none"
     )

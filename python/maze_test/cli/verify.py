@@ -10,8 +10,8 @@ from maze_test.cli._reporting import parse_with_runs
 from maze_test.evaluation import verify
 
 _DESCRIPTION = """\
-Make every item of a run again from its seed, and score every reply again.
-Exits 1 at any difference, or if the run is unfinished."""
+Regenerate every item of a run from its seed, and score every reply again.
+The exit status is 1 if anything differs, or if the run is unfinished."""
 _EXAMPLES = ("maze-test verify run.jsonl", "maze-test verify suite-of-a suite-of-b --json")
 _MOST_CHANGES = 20
 
@@ -47,7 +47,7 @@ def _told(entry: Mapping[str, Any]) -> Iterator[str]:
         )
         yield f"  {_placed(entry['differences'][0])}"
     if changed := entry["changed"]:
-        yield f"  A mended reader changes {len(changed):,} of the scores of an earlier version:"
+        yield f"  This version reads replies differently, and {len(changed):,} of the scores change:"
         yield from (f"    {_placed(change)}" for change in changed[:_MOST_CHANGES])
         yield from ["    and more, which --json lists"] * (len(changed) > _MOST_CHANGES)
     yield from (f"  Not proven: {each}" for each in entry["unproven"])

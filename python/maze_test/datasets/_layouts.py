@@ -23,7 +23,7 @@ LAYOUT = Option(
     "layout",
     Choice("default", "chat", "sft", "verl", "openai-batch"),
     "default",
-    "the shape of a row",
+    "which columns each row has",
 )
 THINK = Option("think", Switch(), False, "with --layout sft, put the steps inside think tags")
 _encode_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -54,7 +54,7 @@ def _as_typed(argument: str) -> str:
     return argument
 
 
-MODEL = Option("model", Text(), None, "the model's name, as the endpoint knows it")
+MODEL = Option("model", Text(), None, "the model's name at the endpoint")
 SENT = OptionSet(
     Option("system", Text(), None, "a system message to put before each prompt"),
     Option("max_tokens", Integer(1, 10**9), None, "the most tokens of a reply, reasoning included"),

@@ -33,10 +33,15 @@ from maze_test.task.options import Choice, Integer, Option, describe
 from maze_test.task.sampling import COUNT, MOST_TASKS, SPLIT, Mix
 
 STDOUT = "-"
-WORKERS = Option("workers", Integer(1, 1024), None, "processes (default: the cores available)")
+WORKERS = Option(
+    "workers", Integer(1, 1024), None, "number of processes (default: one per available core)"
+)
 SHARD_SIZE = Option("shard_size", Integer(1, 10**7), 10_000, "items in each shard of a folder")
 SHARD_FORMAT = Option(
-    "shard_format", Choice("parquet", "jsonl"), None, "a folder's files, by default Parquet"
+    "shard_format",
+    Choice("parquet", "jsonl"),
+    None,
+    "file format of the shards; by default Parquet",
 )
 _FORMAT_BY_SUFFIX: dict[str, FileFormat] = {
     ".jsonl": "jsonl",

@@ -31,7 +31,7 @@ CONCURRENCY = Option("concurrency", Integer(1, 1000), 8, "the most requests in f
 
 BUDGET = Option("n", Integer(1, MOST_SEARCHED), 200, "the most items to ask", flags=("-n",))
 MIN_MOVES = Option(
-    "min_moves", Integer(1, 10**6), None, "the shortest length to try (default: the task's least)"
+    "min_moves", Integer(1, 10**6), None, "the shortest length to try (default: the task's minimum)"
 )
 MAX_MOVES = Option(
     "max_moves", Integer(1, 10**6), None, "the longest length to try (default: up to 100,000)"
@@ -40,16 +40,23 @@ MAX_MOVES = Option(
 CONNECTION = OptionSet(
     Option("base_url", Text(), None, "the endpoint, with its /v1 (default: $OPENAI_BASE_URL)"),
     Option("api_key_env", Text(), None, "the variable with the key (default: OPENAI_API_KEY)"),
-    Option("api", Choice("chat", "responses"), None, "the API; chat unless the endpoint objects"),
+    Option(
+        "api",
+        Choice("chat", "responses"),
+        None,
+        "which API to call; by default chat, or responses if the endpoint requires it",
+    ),
     Option("stream", Switch(), False, "stream each reply, which keeps a slow connection open"),
-    Option("requests_per_minute", Number(0.01, 10**6), None, "space the requests evenly"),
+    Option(
+        "requests_per_minute", Number(0.01, 10**6), None, "rate limit; requests are spaced evenly"
+    ),
     Option("timeout", Number(0.001, 10**6), 1800, "seconds to wait for one reply"),
-    Option("retries", Integer(0, 100), 4, "further tries after a transient error"),
+    Option("retries", Integer(0, 100), 4, "number of retries after a transient error"),
     Option(
         "check_prompt_tokens",
         Switch(),
         True,
-        "false trusts a server whose counts of tokens suggest that it cut the prompt",
+        "count it as an error if token usage shows a truncated prompt (default: true)",
     ),
 )
 """How the model is reached, which may change when a run is resumed."""

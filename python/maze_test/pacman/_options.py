@@ -37,7 +37,7 @@ GENERATION_OPTIONS = (
         "deceptive",
         Switch(),
         False,
-        "only boards on which a hand on the wall and a greedy walk miss the shortest route",
+        "use only boards where wall following and greedy search miss the shortest route",
         later=True,
     ),
 )
@@ -55,7 +55,7 @@ BUILD_OPTIONS = OptionSet(
         "exact",
         Switch(),
         False,
-        "strict, with given cells and a route of an exact length, which no fixed pattern meets",
+        "like strict, but some cells are given and the shortest route must have an exact length",
         later=True,
     ),
     _LANGUAGE,

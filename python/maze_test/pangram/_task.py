@@ -23,9 +23,12 @@ from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, l
 
 OPTIONS = OptionSet(
     Option("level", Level(), 0, "the features: 0 to 2097151, or their names joined by commas"),
-    Option("activation", Number(0, 1), 1.0, "the chance that each feature of the level acts"),
+    Option("activation", Number(0, 1), 1.0, "the chance that each feature of the level is applied"),
     Option(
-        "source", Choice("generated", "classic"), "generated", "new sentences, or traditional ones"
+        "source",
+        Choice("generated", "classic"),
+        "generated",
+        "generated sentences, or well-known pangrams",
     ),
     Option(
         "pangram_file",
@@ -43,7 +46,7 @@ OPTIONS = OptionSet(
         "number",
         Integer(0, PANGRAM_MAX_NUMBER),
         None,
-        "further words for the table (default: as many as the word list has, or 0)",
+        "number of extra words in the table (default: as many as the word list has, or 0)",
     ),
     Option(
         "wordlist_file",

@@ -8,7 +8,7 @@ from maze_test.task.scene import Layer, Look, circle
 
 SIDE = 24
 PAPER, FLOOR, WALL, INK, FAINT = "#ffffff", "#f7f5ef", "#39445a", "#222a38", "#667085"
-GUIDE, STRETCH, FOG = "#1a9150", "#f7a072", "#aab1bfcc"
+GUIDE, STRETCH, FOG, GRID = "#1a9150", "#f7a072", "#aab1bfcc", "#e6e2d6"
 ROUTE = ("#9fdcd6", "#82cdd9", "#6cbbe0", "#62a5e6", "#638de6", "#6b73df")
 """From the first moves to the last."""
 

@@ -76,6 +76,7 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
 
 _STYLE = {
     "floor": _icons.FLOOR,
+    "grid": _icons.GRID,
     "walker": _icons.COLOURS["indigo"][0],
     "stretch": _icons.STRETCH,
     "wall": _icons.WALL,

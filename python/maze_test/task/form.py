@@ -27,7 +27,7 @@ class Form(NamedTuple):
     highest: Mapping[str, int] = {}
     """Caps on the options that make a prompt too large for a page."""
     first: bool = False
-    """The playground opens on this task."""
+    """The playground lists this task before the others, and opens on the first in its list."""
 
 
 def field_label(names: Mapping[str, str], field: str) -> str:

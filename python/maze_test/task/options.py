@@ -308,19 +308,24 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"; did you mean {by_lower_case[close[0]]}?" if close else ""
 
 
-SEED = Option("seed", Integer(0, 2**53 - 1), 1, "the same seed and options give the same item")
+SEED = Option(
+    "seed",
+    Integer(0, 2**53 - 1),
+    1,
+    "the same seed and options give the same item",
+)
 REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
 READER = Option(
     "reader",
     Choice("lenient", "strict"),
     "lenient",
-    "strict counts only a closed, final <answer> block in the asked form",
+    "how replies are read; strict accepts only a final <answer> block in the requested format",
 )
 THINKING = Option(
     "thinking",
     Switch(),
     False,
-    "the chat template opens the model's thought, so a reply that never closes it has no answer",
+    "set it if the chat template adds <think>; a reply without </think> then has no answer",
 )
 HISTORY = Option(
     "history",

@@ -51,7 +51,7 @@ def question(asked: Asked) -> dict[str, Any]:
     task = settings.task
     scene = task.episode(item).scene() if task.multi_turn else scene_of(item)
     entry = task.form(asked.language).entry
-    if entry in ("blanks", "moves") and scene is None:
+    if (entry == "moves" and not scene) or (entry == "blanks" and not (scene and scene.blanks)):
         entry = "text"
     return {
         "settings": settings.as_text(),

@@ -25,7 +25,9 @@ SUITE = Option(
     "core-1",
     "the frozen set to run",
 )
-QUICK = Option("quick", Switch(), False, "ask only the first few items of each part, as a trial")
+QUICK = Option(
+    "quick", Switch(), False, "a quick check, with only the first few items of each part"
+)
 
 
 @dataclass(frozen=True)

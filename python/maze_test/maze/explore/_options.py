@@ -17,7 +17,7 @@ OPTIONS = OptionSet(
     Option("cols", _SIDE, 14, "number of columns, with the outer wall"),
     Option("doors", Integer(0, 30), None, "locked doors (default: 5, or fewer in a small maze)"),
     Option("traps", Integer(0, 500), None, "traps (default: 3, or fewer in a small maze)"),
-    Option("view", Integer(1, 50), 2, "how many cells are seen each way"),
+    Option("view", Integer(1, 50), 2, "how many cells are visible in each direction"),
     Option("full_map", Switch(), False, "show the whole map, and take the route in one reply"),
     Option("moves_per_turn", Integer(1, 1000), 8, "the most moves that one reply can make"),
     Option("coordinates", Switch(), True, "tell the model its row and column"),

@@ -73,7 +73,8 @@ class ExploreTask(Task):
 
     @classmethod
     def form(cls, language: str) -> Form:
-        return Form(**Catalogues(__file__, "form").or_english(language)[cls.name], entry="moves")
+        words = Catalogues(__file__, "form").or_english(language)[cls.name]
+        return Form(**words, entry="moves", first=True)
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

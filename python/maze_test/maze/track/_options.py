@@ -13,15 +13,20 @@ DEFAULT_LEGS = 4
 _LENGTH = Integer(1, _core.TRACK_MAX_MOVES)
 _SIDE = Integer(2, _core.TRACK_MAX_SIDE)
 OPTIONS = OptionSet(
-    Option("moves", _LENGTH, 200, "the length of the walk"),
+    Option("moves", _LENGTH, 200, "number of moves in the walk"),
     Option("rows", _SIDE, 9, "number of rows"),
     Option("cols", _SIDE, 9, "number of columns"),
-    Option("rules", Choice(*RULES), "keys", "what is on the map; each includes those before it"),
+    Option(
+        "rules",
+        Choice(*RULES),
+        "keys",
+        "which objects are on the map; each choice adds to the one before",
+    ),
     Option(
         "legs",
         _LENGTH,
         None,
-        f"how many states are asked for (default: {DEFAULT_LEGS}, or moves if fewer)",
+        f"number of times that the state is asked (default: {DEFAULT_LEGS}, or moves if fewer)",
     ),
     Option(
         "map_format",

@@ -37,7 +37,7 @@ _TONES: dict[str, Literal["good", "bad", "plain", "minor"]] = {
     "key": "good",
     "chest": "good",
 }
-_MOST_LEGS_WITH_BLANKS = 12
+_MOST_LEGS_WITH_BLANKS = 32
 _MOVES_AT_A_TIME = 20_000
 
 
@@ -117,7 +117,10 @@ def _cell(name: object) -> Cell | None:
 
 
 def _blanks(fields: list[str], legs: int, words: Words) -> Iterator[Blank]:
-    for leg in range(1, min(legs, _MOST_LEGS_WITH_BLANKS) + 1):
+    """All of them or none, since a form that lacks a leg cannot be answered right."""
+    if legs > _MOST_LEGS_WITH_BLANKS:
+        return
+    for leg in range(1, legs + 1):
         for name in fields:
             label = words["scene"]["blank"].format(leg=leg, field=words["labels"][name])
             yield _blank((f"leg {leg}", name), label)

@@ -5,6 +5,7 @@
 Replay.Map = class {
   static TAIL = 10;
   static LEAST_ICON = 6;
+  static LEAST_DETAILED = 19;
 
   constructor(data) {
     const { words, rows, columns, route } = data;
@@ -213,7 +214,17 @@ Replay.Map = class {
     const { walls, style } = this.data;
     pen.fillStyle = style.floor;
     pen.fillRect(...view.box);
-    this.paintBars(pen, walls, style.wall, view.cell * style.wallWidth);
+    if (view.cell >= Replay.Map.LEAST_DETAILED) this.paintGrid();
+    // The extra pixel closes the seams between the bars of a solid block.
+    this.paintBars(pen, walls, style.wall, view.cell * style.wallWidth + (view.cell > 6));
+  }
+
+  /** Where walls are few, nothing else tells one cell from the next. */
+  paintGrid() {
+    const { cols, data: { rows, style } } = this;
+    const upright = Array.from({ length: cols - 1 }, (_, x) => [x + 0.5, -0.5, x + 0.5, rows - 0.5]);
+    const level = Array.from({ length: rows - 1 }, (_, y) => [-0.5, y + 0.5, cols - 0.5, y + 0.5]);
+    this.paintBars(this.ground, [...upright, ...level].flat(), style.grid, 1);
   }
 
   /** Level and upright lines. `ends` has four numbers for each: x, y, and then x and y again. */
@@ -229,7 +240,7 @@ Replay.Map = class {
       const [fromLeft, fromTop] = [left + x * view.cell, top + y * view.cell];
       const [across, down] = [(toX - x) * view.cell, (toY - y) * view.cell];
       // Round ends are slow to paint, and hardly show on a fine map.
-      if (view.cell < 19) {
+      if (view.cell < Replay.Map.LEAST_DETAILED) {
         pen.fillRect(fromLeft - width / 2, fromTop - width / 2, across + width, down + width);
       } else {
         pen.moveTo(fromLeft, fromTop);

@@ -11,7 +11,9 @@ Replay.Player = class {
     const seek = (move) => this.seek(move);
     const arrows = Replay.arrows(data);
     const turns = data.turns.length ? [Replay.turns(data, seek, (turn) => map.showSeen(turn))] : [];
-    const beside = [...turns, Replay.state(data), Replay.events(data, seek)];
+    const state = route.gauges.length ? [Replay.state(data)] : [];
+    const events = route.eventKinds.length ? [Replay.events(data, seek)] : [];
+    const beside = [...turns, ...state, ...events];
     this.panels = [...beside, arrows];
     this.side = h("div", { class: "replay-side" }, beside.map((panel) => panel.element));
     this.timeline = Replay.timeline(data);

@@ -17,7 +17,8 @@ class Conversation {
     const list = $("turns");
     const fresh = observations.map((observation, at) => at >= list.children.length &&
       h("li", {},
-        h("div", {}, h("b", {}, fill(words.turn, { n: at + 1 })), quoted("pre", this.replies[at].slice(-500))),
+        h("b", {}, fill(words.turn, { n: at + 1 })),
+        quoted("code", this.replies[at].replace(/^<answer>([^<]*)<\/answer>$/, "$1").slice(-500)),
         observation && quoted("pre", observation),
       ));
     list.append(...fresh.filter(Boolean));

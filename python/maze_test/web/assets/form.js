@@ -69,7 +69,7 @@ class SettingsForm {
   constructor(task, onNewSeed) {
     this.task = task;
     const rowsOf = (fields) => fields.map((field) => this.row(field, onNewSeed));
-    const rank = ({ field }) => (field.kind === "bits" ? 1 : 0);
+    const rank = ({ field }) => ["switch", "bits"].indexOf(field.kind);
     const first = rowsOf(DATA.tasks[task].fields).sort((a, b) => rank(a) - rank(b));
     this.further = rowsOf(DATA.tasks[task].further);
     this.rows = [...first, ...this.further];

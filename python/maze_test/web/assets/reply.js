@@ -8,8 +8,13 @@ const Entries = {
       return h("select", { id }, h("option"), choices.map(([value, name]) => h("option", { value: JSON.stringify(value) }, name)));
     });
     const fields = inputs.map((input, at) => h("div", { class: "field" }, h("label", { for: input.id }, blanks[at].label), input));
+    const groups = new Map();
+    blanks.forEach(({ path }, at) => {
+      const holder = path.slice(0, -1).join();
+      groups.set(holder, [...(groups.get(holder) ?? []), fields[at]]);
+    });
     return {
-      parts: [h("div", { class: "blanks" }, fields)],
+      parts: [...groups.values()].map((group) => h("div", { class: "blanks" }, group)),
       read() {
         const answer = {};
         blanks.forEach(({ path, kind }, at) => {
@@ -102,6 +107,7 @@ class ReplyForm {
     this.entry = Entries[question.entry](question, this.mapStage, send);
     const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${send ? "keys" : question.entry}` });
     if (question.multiTurn) $("replying").elements.mode.value = "own";
+    $("replying").classList.toggle("by-key", Boolean(send));
     $("score").dataset.word = question.multiTurn ? "send" : "score";
     $("own").replaceChildren(hint, ...this.entry.parts);
     this.arrange();

@@ -38,22 +38,23 @@ class ResultCard {
       h("dl", {},
         figure(words.reward, h("span", { id: "reward" }, reward.toFixed(3))),
         figure(words.status, worded(words.statuses, status)),
-        Object.entries(metrics).map(([name, value]) => figure(named(this.task, name), value.toFixed(3))),
+        Object.entries(metrics).map(([name, value]) => figure(named(this.task, name), value > 1 ? count(value) : value.toFixed(3))),
       ),
     );
   }
 
   fields({ fields }) {
+    const isLong = fields.some(({ given, expected }) => (given ?? expected ?? "").length > 30);
     return h("ul", { id: "marks" }, fields.map(({ name, given, right, expected }) =>
-      h("li", { class: right ? "right" : "wrong" },
+      h("li", { class: `${right ? "right" : "wrong"}${isLong ? " long" : ""}` },
         h("span", { role: "img", "aria-label": right ? words.correct : words.wrong }, right ? "✓" : "✗"),
         h("span", {}, name),
         h("span", {},
           given === null ? words.notGiven : h("code", {}, printable(given)),
-          !right && expected !== undefined && [
+          !right && expected !== undefined && h("span", { class: "should-be" },
             h("span", { role: "img", "aria-label": words.shouldBe, title: words.shouldBe }, " → "),
             h("code", { class: "expected" }, expected),
-          ],
+          ),
         ),
       ),
     ));
