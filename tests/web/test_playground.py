@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -212,7 +213,7 @@ def test_tick_boxes_the_level_and_the_address_agree(visit):
     assert page.locator(".bits code").all_text_contents() == [bit.name for bit in Feature]
     ticked = page.locator(".bits label:has(:checked) code")
     expect(ticked).to_have_text(["CHAOS_WORDS", "HARD_SCHEMA"])
-    page.get_by_label("MULTIZE_TOKENS").check()
+    page.get_by_role("checkbox", name=re.compile("^MULTIZE_TOKENS")).check()
     page.get_by_label("HARD_SCHEMA").press("Space")
     assert address_of(page)["level"] == page.input_value("#option-level") == "3"
     assert prompt_of(page) == load_task("pangram", level=3).item(1).prompt

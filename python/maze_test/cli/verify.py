@@ -47,7 +47,7 @@ def _told(entry: Mapping[str, Any]) -> Iterator[str]:
         )
         yield f"  {_placed(entry['differences'][0])}"
     if changed := entry["changed"]:
-        yield f"  This version reads replies differently, and {len(changed):,} of the scores change:"
+        yield f"  This version reads replies differently, so {len(changed):,} of the scores change:"
         yield from (f"    {_placed(change)}" for change in changed[:_MOST_CHANGES])
         yield from ["    and more, which --json lists"] * (len(changed) > _MOST_CHANGES)
     yield from (f"  Not proven: {each}" for each in entry["unproven"])
