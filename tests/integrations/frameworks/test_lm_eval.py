@@ -10,6 +10,8 @@ from tests.model_server import MODEL, ModelServer
 
 TaskManager = pytest.importorskip("lm_eval.tasks").TaskManager
 
+TAGGED = ("maze", "pacman-path", "pacman-build", "pangram")
+
 
 def name_of(task):
     return f"maze_test_{task.replace('-', '_')}"
@@ -37,7 +39,7 @@ def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
     for items in sets.values():
         replies |= mix.mixed_replies(items)
     metadata = {name_of(task): options for task, options in mix.OPTIONS.items()}
-    added = [name_of(task) for task in sets if task.startswith("maze-")]
+    added = [name_of(task) for task in sets if task not in TAGGED]
     with mix.serving(replies) as server:
         # A model's seed must not choose the items.
         model = f"model={MODEL},base_url={server.base_url}/chat/completions,seed=5"

@@ -31,7 +31,7 @@ class ToyGrid(Task):
         Option("side", Integer(2, 9), 5, "the number of rows and of columns"),
         Option("steps", Integer(1, 10_000), 12, "the number of moves"),
     )
-    ladder = ({"steps": 6}, {"steps": 12}, {"steps": 24})
+    ladder = ({"steps": 6}, {"steps": 12}, {"steps": 24}, {"steps": 48})
     length_option = "steps"
 
     def generate(self, seed):
