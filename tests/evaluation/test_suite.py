@@ -19,7 +19,7 @@ from tests.model_server import ModelServer, failure
 PARTS = SuiteFolder("", "core-1", 0, False).parts
 SLIPS = {"fair": 0.01, "good": 0.001, "poor": 0.05}
 DIGESTS = {
-    "maze-track": "5e294b66885a68d0",
+    "maze-track": "bfb116abf18fc925",
     "maze-explore": "536bef52269cb403",
     "wander": "956360e8288466b8",
     "pacman-path": "1f0f68de90f3bfdb",

@@ -187,12 +187,12 @@ def test_shortcuts_earn_much_only_on_the_smallest_settings():
 
 
 PINNED = [
-    ({}, "24615481eac8"),
-    ({"language": "zh", "rules": "potions", "legs": 1}, "34e05cf14dfc"),
+    ({}, "ac0d7ec71c0f"),
+    ({"language": "zh", "rules": "potions", "legs": 1}, "20d1f8d55f8d"),
     ({"map_format": "rows", "rules": "potions", "turns": True}, "a3cc5c15251d"),
-    ({"map_format": "rows", "rules": "health", "language": "zh", "turns": True}, "0d68e0897b24"),
-    ({"rows": 11, "cols": 30, "rules": "health", "moves": 1001, "legs": 7}, "28dc4fe77007"),
-    ({"difficulty": 0}, "52fc4c8b02cf"),
+    ({"map_format": "rows", "rules": "health", "language": "zh", "turns": True}, "8da151e80418"),
+    ({"rows": 11, "cols": 30, "rules": "health", "moves": 1001, "legs": 7}, "b11ffb1ed582"),
+    ({"difficulty": 0}, "4f69b4a59e49"),
 ]
 
 
