@@ -88,7 +88,7 @@ def taskset_classes(name: str, module: str, env_id: EnvironmentId) -> dict[str, 
     config = create_model(config_name, __base__=_Config, __module__=module, **fields)
     config.env_id = env_id
 
-    class Taskset(vf.Taskset[ItemTask, config]):  # type: ignore[valid-type]
+    class Taskset(vf.Taskset[ItemTask, config]):
         def load(self) -> Iterator[ItemTask]:
             yield from self.config.tasks()
 
