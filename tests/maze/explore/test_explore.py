@@ -81,11 +81,11 @@ def test_a_turn_tells_what_happened_and_what_is_in_view():
 @pytest.mark.parametrize(
     ("reply", "told", "left"),
     [
-        ("U R", "You did not move. The move U was blocked by a wall. The moves after it", 39),
-        ("R R R", "You moved R R. The move R was blocked by a locked door.\n", 37),
+        ("U R", "You did not move. Move 1 of your reply, U, was blocked by a wall. The moves", 39),
+        ("R R R", "You moved R R. Move 3 of your reply, R, was blocked by a locked door.\n", 37),
         ("RLRLRLRLRL", "R L. The moves after the first 8 were dropped.\n", 32),
         ("R R D", "A trap dealt 2 damage.", 37),
-        ("R x1000000000", "You moved R R. The move R was blocked", 37),
+        ("R x1000000000", "You moved R R. Move 3 of your reply, R, was blocked", 37),
     ],
 )
 def test_only_moves_that_were_tried_count(reply, told, left):
@@ -346,10 +346,10 @@ def test_a_damaged_item_is_named(change):
 @pytest.mark.parametrize(
     ("options", "digest"),
     [
-        ({}, "c41f6824ca2c870e"),
-        ({"full_map": True, "language": "zh"}, "3b532b65a7acac08"),
-        ({"difficulty": 1, "coordinates": False, "language": "zh"}, "9561d16a687979fc"),
-        ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "9424bf650816cd54"),
+        ({}, "99038cd89c8fa966"),
+        ({"full_map": True, "language": "zh"}, "61337478c9a76ac8"),
+        ({"difficulty": 1, "coordinates": False, "language": "zh"}, "dfe76a000ae1273a"),
+        ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "fba3ae52c1e2db12"),
     ],
 )
 def test_items_never_change(options, digest):

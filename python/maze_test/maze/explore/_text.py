@@ -77,7 +77,7 @@ class Writer:
         for symbol in outcome["used"]:
             text += self._used[symbol]
         if stop := outcome["stop"]:
-            text += self._space + events[stop].format(moves[made])
+            text += self._space + events[stop].format(made + 1, moves[made])
             if made + 1 < len(moves) or dropped:
                 text += self._space + events["rest"]
         if ending := outcome["ending"]:
