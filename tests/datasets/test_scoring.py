@@ -69,5 +69,5 @@ def test_nothing_to_score_is_an_error(tmp_path, rows, cause):
 
 
 def test_flags_that_make_no_sense():
-    assert "go together" in error_of("score", "--items", "a")
+    assert "given together" in error_of("score", "--items", "a")
     assert "own options" in error_of("score", "--items", "a", "--replies", "b", "--rows", 11)

@@ -76,7 +76,7 @@ def test_the_keyboard_alone_steps_through_the_true_states(replay):
         names.append(tab.evaluate("document.activeElement.ariaLabel"))
         if names[-1] in ("Next move", "Move"):
             tab.keyboard.press("Space" if names[-1] == "Next move" else "ArrowRight")
-    assert {"Zoom in", "Move", "Play", "Next move", "Moves a second"} <= set(names)
+    assert {"Zoom in", "Move", "Play", "Next move", "Moves per second"} <= set(names)
     assert move_of(tab) == 2, "each key made one move, and Space did not also play"
 
 
@@ -93,7 +93,7 @@ def test_play_pause_and_scrub_through_ten_thousand_moves(replay):
     for move in ("9000", "2000", "7000"):
         tab.locator("input").fill(move)
         assert state_of(tab)["Position"] == item.metadata["checkpoints"][move]
-    tab.get_by_label("Moves a second").select_option("2500")
+    tab.get_by_label("Moves per second").select_option("2500")
     tab.get_by_role("button", name="Play").click()
     expect(tab.locator(".replay-counter")).to_have_text("Move 10,000 of 10,000")
     expect(tab.get_by_role("button", name="Play")).to_be_visible()

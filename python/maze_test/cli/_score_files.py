@@ -15,7 +15,7 @@ _MOST_IDS_SHOWN = 50
 
 def score_in_bulk(args: argparse.Namespace) -> int:
     if args.items is None or args.replies is None:
-        raise OptionError("--items and --replies go together")
+        raise OptionError("--items and --replies must be given together")
     if args.items == args.replies == STDIN:
         raise OptionError("only one of --items and --replies can read standard input")
     if given := task_options(args):

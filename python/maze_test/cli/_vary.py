@@ -59,7 +59,7 @@ def varied_values(args: argparse.Namespace) -> dict[str, list[Any]]:
             raise OptionError(f"--vary takes a task's option: write a set for each {spelling}")
         option = declared[spelling]
         if option.name in fixed or option.name in values:
-            raise OptionError(f"{option.name} is given twice: --vary must be its only mention")
+            raise OptionError(f"{option.name} is given twice: with --vary, do not set it again")
         separator = ";" if isinstance(option.kind, ListOf) and ";" in listed else ","
         parts = filter(None, map(str.strip, listed.split(separator)))
         values[option.name] = [option.parse(part, f"--vary {spelling}") for part in parts]

@@ -115,7 +115,7 @@ def _ask_value(option: Option, default: str) -> Any:
         except MazeTestError as error:
             tell(str(error))
     if text is None:
-        raise InputError("the input ended before the settings did")
+        raise InputError("the input ended before all the settings were given")
     return None
 
 

@@ -63,7 +63,7 @@ class Workers:
 
     def __post_init__(self) -> None:
         if self.scheduler is not None and (self.count or self.executor):
-            raise OptionError("a scheduler brings its own workers: give one or the other")
+            raise OptionError("give either a scheduler or a number of workers, not both")
         if self.executor is not None and not hasattr(self.executor, "submit"):
             raise OptionError(
                 f"executor must be a concurrent.futures one, not {describe(self.executor)}"

@@ -165,7 +165,7 @@ def _destination(name: str, layout: Layout, shard_format: str | None) -> tuple[b
             raise OptionError(f"{name} exists and is not a folder")
         file_format = SHARD_FORMAT.check(shard_format or ("jsonl" if is_batch else "parquet"))
     elif shard_format is not None:
-        raise OptionError("only a folder has a shard format: a file's extension decides its own")
+        raise OptionError("a shard format is only for a folder; a file's format is its extension")
     elif name == STDOUT or suffix in _FORMAT_BY_SUFFIX:
         file_format = _FORMAT_BY_SUFFIX.get(suffix, "jsonl")
     else:
