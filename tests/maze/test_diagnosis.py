@@ -75,7 +75,7 @@ def test_a_chinese_item_is_explained_in_chinese():
     key = item.metadata["answers"] | {"health": 999, "checkpoints": {"20": "A1"}}
     explanation = score(item, "第1步：位于A1\n" + block(key)).explain()
     assert len(explanation.splitlines()) > 6
-    assert set(re.findall("[A-Za-z]{2,}", explanation)) == {"health"}
+    assert not re.findall("[A-Za-z]{2,}", explanation)
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

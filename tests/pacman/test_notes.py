@@ -18,7 +18,6 @@ def placeholders(entry):
 def test_both_catalogues_have_the_same_entries_and_placeholders():
     folder = Path(maze_test.__file__).parent / "pacman" / "locales"
     english, chinese = (json.loads((folder / f"{it}.json").read_bytes()) for it in ("en", "zh"))
-    english["notes"]["path"]["refused"] = ""  # the reader gives this sentence
     assert placeholders(english) == placeholders(chinese)
 
 
