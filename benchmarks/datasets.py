@@ -18,6 +18,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import suppress
 from multiprocessing import get_context
+from operator import sub
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,6 +31,7 @@ from maze_test.datasets import write_dataset
 TARGET_SECONDS = {"maze": 40, "maze-track": 20}
 TARGET_SHARE = 0.02
 SMALL = 20_000
+IDLE_SECONDS = 2
 BLOCK = 2**20
 
 Row = tuple[str, str, str]
@@ -45,8 +47,9 @@ class FileRun(NamedTuple):
 
 
 class ClusterRun(NamedTuple):
-    """The CPU seconds of each party. The scheduler's include those of the workers' nannies."""
+    """The clock, and each party's CPU seconds. The scheduler's include the workers' nannies."""
 
+    seconds: float
     coordinator: float
     workers: float
     scheduler: float
@@ -136,17 +139,24 @@ def coordinate(task: str, folder: str, items: int, scheduler: str) -> float:
     return time.process_time() - start
 
 
+def used(workers: Iterable[psutil.Process]) -> tuple[float, float, float]:
+    """The clock, and the CPU time so far of these workers and of this process."""
+    working = sum(sum(worker.cpu_times()[:2]) for worker in workers)
+    return time.perf_counter(), working, time.process_time()
+
+
+def workers_of(cluster: Any) -> list[psutil.Process]:
+    return [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
+
+
 def write_folder(
     task: str, items: int, cluster: Any, coordinator: Executor, *, kill: bool = False
 ) -> ClusterRun:
     """With `kill`, a worker dies after the first shard, and the workers' time is not told."""
-    workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
-
-    def others() -> tuple[float, float]:
-        return sum(sum(it.cpu_times()[:2]) for it in workers if not kill), time.process_time()
-
+    workers = workers_of(cluster)
+    timed = [] if kill else workers
     with tempfile.TemporaryDirectory() as folder:
-        before = others()
+        before = used(timed)
         call = coordinator.submit(coordinate, task, folder, items, cluster.scheduler_address)
         if kill:
             while not any(Path(folder).glob("*.parquet")) and not call.done():
@@ -155,10 +165,11 @@ def write_folder(
             if call.done():
                 call.result()
                 sys.exit("The set was whole before a worker could be killed: ask for more items.")
-        own, after = call.result(), others()
+        own = call.result()
+        seconds, working, scheduling = map(sub, used(timed), before)
         shards = sorted(Path(folder).glob("*.parquet"))
         size = sum(shard.stat().st_size for shard in shards)
-        return ClusterRun(own, after[0] - before[0], after[1] - before[1], size, digest_of(shards))
+        return ClusterRun(seconds, own, working, scheduling, size, digest_of(shards))
 
 
 def relay_seconds(size: int) -> float:
@@ -184,7 +195,8 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
     """A Dask cluster on loopback writes folders.
 
     The coordinator is timed in the run that loses a worker, and the workers in one that does not,
-    so that neither a restart nor work done twice flatters the share.
+    so that neither a restart nor work done twice flatters the share. Nor does what Dask uses
+    while it is idle, which is taken off the workers and the scheduler.
     """
     from distributed import LocalCluster
 
@@ -199,10 +211,14 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         cold, small, calm = (
             write_folder(task, n, cluster, coordinator) for n in (SMALL, SMALL, items)
         )
+        before = used(workers_of(cluster))
+        time.sleep(IDLE_SECONDS)
+        idle_seconds, *idling = map(sub, used(workers_of(cluster)), before)
         killed = write_folder(task, items, cluster, coordinator, kill=True)
     own = (killed.coordinator - small.coordinator) / (items - SMALL)
-    workers = (calm.workers - small.workers) / (items - SMALL)
-    scheduler = (calm.scheduler - small.scheduler) / (items - SMALL)
+    waits = (calm.seconds - small.seconds) / idle_seconds
+    workers = (calm.workers - small.workers - idling[0] * waits) / (items - SMALL)
+    scheduler = (calm.scheduler - small.scheduler - idling[1] * waits) / (items - SMALL)
 
     def share(cost: float) -> str:
         return f"{cost / (own + workers):.1%} ({cost * 1e6:.2f} µs an item)"
@@ -217,6 +233,7 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         share(relay_seconds(calm.file_bytes) / items),
         "",
     )
+    yield "The workers, at the margin", share(workers), ""
     yield "Dask's scheduler, at the margin", share(scheduler), ""
     yield "Start-up of the coordinator", f"{cold.coordinator - SMALL * own:.2f} s", ""
     yield "Start-up of a worker", f"{(cold.workers - SMALL * workers) / 2:.2f} s", ""

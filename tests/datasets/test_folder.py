@@ -188,6 +188,18 @@ def test_pairs_that_a_shard_splits_resume(tmp_path):
     assert files_in(tmp_path / "a") == files_in(tmp_path / "whole")
 
 
+@pytest.mark.parametrize("kept", [0, 10, -8])
+def test_a_shard_whose_note_is_cut_short_is_written_again(tmp_path, kept):
+    write(tmp_path / "whole", paired=True)
+    assert interrupt(tmp_path / "a", Toy, "generate", 28, paired=True)
+    note = min(tmp_path.glob("a/.unfinished/*.note"))
+    note.write_bytes(note.read_bytes()[:kept])
+    shard = tmp_path / "a" / note.stem
+    shard.write_bytes(bytes(shard.stat().st_size))
+    write(tmp_path / "a", paired=True)
+    assert files_in(tmp_path / "a") == files_in(tmp_path / "whole")
+
+
 def test_batch_files_keep_within_the_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(_batch, "MOST_BYTES", 1000)
     settings = {"layout": "openai-batch", "model": "m"}

@@ -62,7 +62,7 @@ def _replacing(target: Path, draft: Path) -> Iterator[BinaryIO]:
         mode = None
     draft.unlink(missing_ok=True)
     try:
-        with open(draft, "xb", buffering=2**20) as file:
+        with open(draft, "xb", buffering=2**16) as file:
             if mode is not None:
                 with suppress(OSError):  # some file systems have no permissions
                     os.chmod(draft, mode)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -76,12 +77,22 @@ def _has_no_traceback(record: logging.LogRecord) -> bool:
 
 def _submit(client: Any, function: Callable[..., Any], *args: Any) -> Future[Any]:
     """Dask's own executor never settles a future whose result could not be fetched."""
-    remote = client.submit(function, *args, pure=False)
+    remote = client.submit(_in_frames, function, *args, pure=False)
 
     async def fetch() -> Any:
-        return await client.gather(remote, asynchronous=True)
+        head, *buffers = await client.gather(remote, asynchronous=True)
+        return pickle.loads(head, buffers=buffers)
 
     return asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
+
+
+def _in_frames(function: Callable[..., Any], *args: Any) -> list[memoryview]:
+    """The result as views, which Dask does not copy. It pickles with protocol 4, which does."""
+    import cloudpickle
+
+    buffers: list[pickle.PickleBuffer] = []
+    head = cloudpickle.dumps(function(*args), protocol=5, buffer_callback=buffers.append)
+    return [memoryview(head), *(buffer.raw() for buffer in buffers)]
 
 
 def _check_versions(client: Any) -> None:

@@ -177,21 +177,29 @@ class _Folder:
                 with whole_file(shard, self._work / "draft") as file:
                     own = within_limits(own) if self._recipe.is_batch else own
                     write_parts(file, source, own, noted.append)
-                fingerprints = _little_endian(b"".join(it.fingerprints for it in noted)).hex()
-                note = {"size": _size(shard), "positions": noted[-1].positions}
-                self._save(self._note(shard), json.dumps(note | {"fingerprints": fingerprints}))
+                self._save_note(shard, noted)
 
     def _note(self, shard: Path) -> Path:
         return self._work / f"{shard.name}.note"
 
+    def _save_note(self, shard: Path, noted: list[Progress]) -> None:
+        """A line of JSON, and then the fingerprints as they are."""
+        packed = _little_endian(b"".join(it.fingerprints for it in noted))
+        note = {"size": _size(shard), "positions": noted[-1].positions, "packed": len(packed)}
+        with whole_file(self._note(shard), self._work / "draft") as file:
+            file.writelines([json.dumps(note).encode(), b"\n", packed])
+
     def _kept(self, shard: Path, rows: int) -> Progress | None:
-        """What an earlier run noted, if it left the shard whole."""
-        note = load_record(self._note(shard))
-        if note.get("size", -1) != _size(shard):
-            return None
-        if isinstance(noted := note["fingerprints"], list):  # as version 0.1 wrote them
-            return Progress(rows, array("Q", noted).tobytes(), note["positions"])
-        return Progress(rows, _little_endian(bytes.fromhex(noted)), note["positions"])
+        """What an earlier run noted, if it left the shard and the note whole."""
+        with suppress(FileNotFoundError, LookupError, RecursionError, TypeError, ValueError):
+            line, _, packed = self._note(shard).read_bytes().partition(b"\n")
+            if (note := json.loads(line))["size"] != _size(shard):
+                return None
+            if "fingerprints" in note:  # as version 0.1 wrote them
+                return Progress(rows, array("Q", note["fingerprints"]).tobytes(), note["positions"])
+            if note["packed"] == len(packed):
+                return Progress(rows, _little_endian(packed), note["positions"])
+        return None
 
     def _swap_in(self, plan: Record, old: set[str]) -> None:
         new = listed_shards(plan)

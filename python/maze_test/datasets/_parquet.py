@@ -35,7 +35,7 @@ class RowGroups(NamedTuple):
     footer_tail: bytes
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[Any, ...]:
-        """Dask sends a `PickleBuffer` beside the pickle, which saves a copy at each end."""
+        """A `PickleBuffer` can travel beside the pickle, which saves a copy at each end."""
         pages = PickleBuffer(self.pages) if int(protocol) >= 5 else bytes(self.pages)
         return RowGroups, (pages, *self[1:])
 

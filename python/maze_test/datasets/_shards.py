@@ -46,7 +46,7 @@ def listed_shards(record: Mapping[str, Any]) -> list[str]:
 
 
 def load_record(path: Path) -> dict[str, Any]:
-    """A manifest, a plan or a note. Empty if it is missing or damaged."""
+    """A manifest or a plan. Empty if it is missing or damaged."""
     try:
         value = json.loads(path.read_bytes())
     except (FileNotFoundError, ValueError, RecursionError):
