@@ -27,6 +27,11 @@ impl Random {
         z ^ (z >> 14)
     }
 
+    /// Moves on as that many draws would.
+    pub fn skip(&mut self, draws: u32) {
+        self.state = self.state.wrapping_add(INCREMENT.wrapping_mul(draws));
+    }
+
     /// A number in [0, 1).
     pub fn draw(&mut self) -> f64 {
         f64::from(self.next_u32()) / 4_294_967_296.0
@@ -34,6 +39,13 @@ impl Random {
 
     pub fn chance(&mut self, probability: f64) -> bool {
         self.draw() < probability
+    }
+
+    /// `asked && self.chance(probability)`, without a branch.
+    pub fn chance_if(&mut self, asked: bool, probability: f64) -> bool {
+        let happens = self.clone().chance(probability);
+        self.skip(u32::from(asked));
+        asked & happens
     }
 
     /// floor(draw × n), in exact integers.
@@ -57,7 +69,7 @@ impl Random {
     }
 
     /// Which of `n` items, at most 4, a shuffle would put first. It takes the same draws.
-    #[inline]
+    #[inline(always)]
     pub fn first_of_shuffle(&mut self, n: usize) -> usize {
         // Working out every case avoids a branch on `n` that cannot be predicted.
         let mut ahead = self.clone();
@@ -68,7 +80,7 @@ impl Random {
             };
             (1..n).fold(0, undo_swap)
         };
-        self.state = self.state.wrapping_add(INCREMENT.wrapping_mul(n.saturating_sub(1) as u32));
+        self.skip(n.saturating_sub(1) as u32);
         if n == 4 { first_of(4) } else { [0, 0, first_of(2), first_of(3)][n] }
     }
 }

@@ -34,6 +34,25 @@ impl WordSet {
         Some(self & other).filter(|both| !both.is_empty())
     }
 
+    /// Only the words in both sets, if there are any and that is `wanted`, which is told whether
+    /// there are. A mask stands in for a branch that cannot be predicted.
+    pub fn narrowed(self, other: Self, wanted: impl FnOnce(bool) -> bool) -> Self {
+        let can = !(self & other).is_empty();
+        let kept = u64::from(can & wanted(can)).wrapping_sub(1);
+        self & Self(other.0.map(|block| block | kept))
+    }
+
+    /// The place of its word, if it has exactly one.
+    pub fn only(self) -> Option<usize> {
+        let any = self.0.iter().fold(0, |any, block| any | block);
+        if !any.is_power_of_two() {
+            return None;
+        }
+        let blocks = (0..4).fold(0_u8, |set, block| set | u8::from(self.0[block] != 0) << block);
+        let place = 64 * blocks.trailing_zeros() + any.trailing_zeros();
+        blocks.is_power_of_two().then_some(place as usize)
+    }
+
     pub fn choose(self, random: &mut Random) -> Option<usize> {
         let [first, second, third, fourth] = self.0.map(|block| block.count_ones() as usize);
         let before = [0, first, first + second, first + second + third];
@@ -265,6 +284,17 @@ mod tests {
                 assert_eq!(nth_bit(bits, n), place);
             }
         }
+    }
+
+    #[test]
+    fn only_a_set_of_one_word_has_an_only_word() {
+        let only = |places: &[usize]| {
+            let mut set = WordSet::default();
+            places.iter().for_each(|&place| set.insert(place));
+            set.only()
+        };
+        assert!((0..256).all(|place| only(&[place]) == Some(place)));
+        assert_eq!([only(&[]), only(&[3, 4]), only(&[3, 67])], [None; 3]);
     }
 
     #[test]

@@ -41,21 +41,16 @@ fn try_draft(count: usize, shape: &mut Random, random: &mut Random) -> Option<Dr
     let template = shape.choose(&LEXICON.templates)?;
     let gap = *shape.choose(&template.gaps)?;
     let candidates = draw_candidates(template, gap, count, random)?;
-    let mut slots = template.slots.clone();
-    slots.retain(|slot| slot.place != gap.place);
-    for slot in &mut slots {
-        for candidate in &candidates {
-            slot.pool = slot.pool - holding_both(class_of(slot), candidate.key);
-        }
+    let mut blanks = Vec::with_capacity(template.slots.len());
+    for slot in template.slots.iter().filter(|slot| slot.place != gap.place) {
+        blanks.push(Blank::new(slot, &candidates)?);
     }
-    // Each attempt has its own random numbers, so one that must fail can end at once.
-    let has_words = |slot| candidates.iter().all(|it| !without_key(slot, it.key).is_empty());
-    if !slots.iter().all(has_words) {
-        return None;
+    let mut filler = Filler::new(template, gap.place, blanks);
+    let mut fillings = Vec::with_capacity(count);
+    for candidate in &candidates {
+        fillings.push(filler.fill(candidate, random)?);
     }
-    let mut filler = Filler::new(template, gap.place, slots);
-    let fillings = candidates.iter().map(|candidate| filler.fill(candidate, random));
-    Some(Draft { fillings: fillings.collect::<Option<_>>()?, peers: &class_of(&gap).words })
+    Some(Draft { fillings, peers: &class_of(&gap).words })
 }
 
 fn class_of(slot: &Slot) -> &'static Class {
@@ -66,8 +61,8 @@ fn holding_both(class: &Class, [one, other]: [usize; 2]) -> WordSet {
     class.with[one] & class.with[other]
 }
 
-fn without_key(slot: &Slot, [one, other]: [usize; 2]) -> WordSet {
-    slot.pool - class_of(slot).with[one] - class_of(slot).with[other]
+fn without_key(class: &Class, pool: WordSet, [one, other]: [usize; 2]) -> WordSet {
+    pool - class.with[one] - class.with[other]
 }
 
 fn draw_candidates(
@@ -109,84 +104,108 @@ fn draw_key(letters: Letters, random: &mut Random) -> Option<[usize; 2]> {
     Some([one, rarest[second + usize::from(second >= first)]?])
 }
 
+/// A slot other than the gap.
+struct Blank {
+    slot: &'static Slot,
+    class: &'static Class,
+    /// Its words that hold no candidate's whole key.
+    allowed: WordSet,
+    /// Of those, the ones with no letter of the current candidate's key.
+    pool: WordSet,
+}
+
+impl Blank {
+    /// None if it has no word for some candidate. Each attempt has its own random numbers, so one
+    /// that must fail can end at once.
+    fn new(slot: &'static Slot, candidates: &[Candidate]) -> Option<Self> {
+        let class = class_of(slot);
+        let allowed =
+            candidates.iter().fold(slot.pool, |all, it| all - holding_both(class, it.key));
+        let has_words = candidates.iter().all(|it| !without_key(class, allowed, it.key).is_empty());
+        has_words.then_some(Self { slot, class, allowed, pool: allowed })
+    }
+}
+
 /// Fills one template again and again, and remembers the words that it has used.
 struct Filler {
     template: &'static Template,
     gap: usize,
-    slots: Vec<Slot>,
-    /// By class.
+    blanks: Vec<Blank>,
+    /// By class: the words of the earlier sentences, and those of the current try.
     used: Vec<WordSet>,
-    /// In the current try: the slots still open, and the others with the place of their word.
-    open: Vec<Slot>,
-    chosen: Vec<(Slot, usize)>,
+    taken: Vec<WordSet>,
+    /// In the current try: the blanks still open, and the others with the place of their word.
+    open: Vec<usize>,
+    chosen: Vec<(usize, usize)>,
 }
 
 impl Filler {
-    fn new(template: &'static Template, gap: usize, slots: Vec<Slot>) -> Self {
+    fn new(template: &'static Template, gap: usize, blanks: Vec<Blank>) -> Self {
         let used = vec![WordSet::default(); LEXICON.classes.len()];
-        Self { template, gap, slots, used, open: Vec::new(), chosen: Vec::new() }
+        let (open, chosen) = (Vec::with_capacity(blanks.len()), Vec::with_capacity(blanks.len()));
+        Self { template, gap, blanks, taken: used.clone(), used, open, chosen }
     }
 
     fn fill(&mut self, candidate: &Candidate, random: &mut Random) -> Option<Filling> {
-        let mut slots = self.slots.clone();
         let needed = Letters::ALL - candidate.word.letters() - self.template.fixed_letters;
-        slots.iter_mut().for_each(|slot| slot.pool = without_key(slot, candidate.key));
-        (0..TRIES_A_FILLING).find_map(|_| self.try_cover(&slots, needed, random))?;
+        for blank in &mut self.blanks {
+            blank.pool = without_key(blank.class, blank.allowed, candidate.key);
+        }
+        (0..TRIES_A_FILLING).find_map(|_| self.try_cover(needed, random))?;
 
         let template = self.template.words.iter();
         let mut words: Vec<_> = template.map(|word| word.unwrap_or(candidate.word)).collect();
-        for (slot, place) in &self.chosen {
-            self.used[slot.class].insert(*place);
-            words[slot.place] = class_of(slot).words[*place];
+        for &(index, place) in &self.chosen {
+            let Blank { slot, class, .. } = self.blanks[index];
+            self.used[slot.class].insert(place);
+            words[slot.place] = class.words[place];
         }
         Some(Filling { words, gap: self.gap })
     }
 
     /// One greedy pass: the rarest letter still needed picks the next word.
-    fn try_cover(
-        &mut self,
-        slots: &[Slot],
-        mut needed: Letters,
-        random: &mut Random,
-    ) -> Option<()> {
-        self.chosen.clear();
+    fn try_cover(&mut self, mut needed: Letters, random: &mut Random) -> Option<()> {
+        for (index, place) in self.chosen.drain(..) {
+            self.taken[self.blanks[index].slot.class].remove(place);
+        }
         self.open.clear();
-        self.open.extend_from_slice(slots);
+        self.open.extend(0..self.blanks.len());
         random.shuffle(&mut self.open);
         while !self.open.is_empty() {
-            let (index, pool) = self.next_words(needed, random)?;
-            let slot = self.open.swap_remove(index);
-            let place = pool.choose(random)?;
-            for twin in self.open.iter_mut().filter(|other| other.class == slot.class) {
-                twin.pool.remove(place);
-            }
-            needed = needed - class_of(&slot).words[place].letters();
-            self.chosen.push((slot, place));
+            let (turn, place) = self.next_word(needed, random)?;
+            let index = self.open.swap_remove(turn);
+            let Blank { slot, class, .. } = self.blanks[index];
+            self.taken[slot.class].insert(place);
+            needed = needed - class.words[place].letters();
+            self.chosen.push((index, place));
         }
         needed.is_empty().then_some(())
     }
 
-    /// An open slot, by index, and its best words for the letters needed.
-    fn next_words(&self, needed: Letters, random: &mut Random) -> Option<(usize, WordSet)> {
-        let mut ranks = needed.ranks();
-        let (index, mut pool) = match ranks.next() {
-            Some(rarest) => self.open.iter().enumerate().find_map(|(index, slot)| {
-                Some((index, slot.pool.meet(class_of(slot).with[rarest])?))
-            })?,
-            None => (0, self.open[0].pool),
-        };
-        let slot = &self.open[index];
-        if random.chance(REUSE) {
-            pool = pool.meet(self.used[slot.class]).unwrap_or(pool);
-        }
+    /// A place in `open`, and the place of a word for that blank that has letters which are needed.
+    fn next_word(&self, mut needed: Letters, random: &mut Random) -> Option<(usize, usize)> {
+        let rarest = needed.take_rarest();
+        let (turn, blank, mut pool) = self.open.iter().enumerate().find_map(|(turn, &index)| {
+            let blank = &self.blanks[index];
+            let free = blank.pool - self.taken[blank.slot.class];
+            Some((turn, blank, rarest.map_or(Some(free), |it| free.meet(blank.class.with[it]))?))
+        })?;
+        let reuses = random.chance(REUSE);
+        pool = pool.narrowed(self.used[blank.slot.class], |_| reuses);
         let is_last = self.open.len() == 1;
-        for rank in ranks {
-            match pool.meet(class_of(slot).with[rank]) {
-                Some(fewer) if is_last || random.chance(GREED) => pool = fewer,
-                _ => {}
+        loop {
+            if let Some(place) = pool.only() {
+                // Nothing is left to decide, but the draws that would decide it are still spent.
+                let held = needed.count_shared(blank.class.words[place].letters());
+                random.skip(1 + if is_last { 0 } else { held });
+                return Some((turn, place));
             }
+            let Some(rank) = needed.take_rarest() else {
+                return Some((turn, pool.choose(random)?));
+            };
+            let with = blank.class.with[rank];
+            pool = pool.narrowed(with, |can| is_last || random.chance_if(can, GREED));
         }
-        Some((index, pool))
     }
 }
 

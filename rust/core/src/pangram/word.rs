@@ -52,13 +52,19 @@ impl Letters {
     }
 
     /// Each letter's rank by rarity, from the rarest.
-    pub fn ranks(self) -> impl Iterator<Item = usize> {
-        let mut bits = self.0;
-        std::iter::from_fn(move || {
-            let rank = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-            bits &= bits - 1;
-            Some(rank)
-        })
+    pub fn ranks(mut self) -> impl Iterator<Item = usize> {
+        std::iter::from_fn(move || self.take_rarest())
+    }
+
+    /// Removes the rarest letter, and gives its rank.
+    pub fn take_rarest(&mut self) -> Option<usize> {
+        let rank = (self.0 != 0).then(|| self.0.trailing_zeros() as usize)?;
+        self.0 &= self.0 - 1;
+        Some(rank)
+    }
+
+    pub fn count_shared(self, other: Self) -> u32 {
+        (self.0 & other.0).count_ones()
     }
 
     pub fn alphabetical(self) -> impl Iterator<Item = u8> {
@@ -177,14 +183,14 @@ impl fmt::Display for Phrase {
 
 /// The words with a space between each two.
 pub fn joined<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
-    let mut text = String::with_capacity(128);
+    let mut text = Vec::with_capacity(128);
     for word in words {
         if !text.is_empty() {
-            text.push(' ');
+            text.push(b' ');
         }
-        text.push_str(word.as_str());
+        text.extend_from_slice(word.bytes());
     }
-    text
+    String::from_utf8(text).unwrap_or_default()
 }
 
 #[cfg(test)]
