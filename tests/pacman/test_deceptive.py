@@ -66,6 +66,7 @@ def shares_right(task, n):
         for order, distance in product(("UDLR", "RDLU"), (blocks, dist)):
             walks[order, distance] = *ends, "U", greed(ends[1], order, distance)
         walks["contrary"] = *ends, "U", contrary_at_first(ends[1])
+        walks["backwards"] = *ends[::-1], "U", greed(ends[0], "UDLR", blocks)
         for name, walk in walks.items():
             right[name] += erased_length(cells, *walk) == item.metadata["length"]
     return [count / n for count in right.values()]
@@ -74,19 +75,26 @@ def shares_right(task, n):
 @pytest.mark.parametrize(
     "options", [{}, {"rows": 9, "cols": 9}, {"braid": 0, "ghosts": 0}, {"braid": 1}], ids=str
 )
-def test_no_walk_is_right_on_more_than_5_percent(options):
+def test_walks_are_seldom_right(options):
     task = load_task("pacman-path", deceptive=True, **options)
-    *usual, contrary = shares_right(task, 120)
+    *usual, contrary, backwards = shares_right(task, 120)
     assert max(usual) <= 0.05
     assert contrary <= 0.15
+    assert backwards <= 0.4
     earned = audit(task, 120)["shortcuts"]
     if options.get("ghosts") == 0:
         del earned["ignore ghosts"]
+    for name, most in {
+        "contrary start": 0.15,
+        "random walk": 0.25,
+        "greedy from the cherry": 0.4,
+    }.items():
+        assert earned.pop(name)["correct"] <= earned.pop(f"{name}, loops erased")["correct"] <= most
     assert max(result["correct"] for result in earned.values()) <= 0.03
 
 
 def test_the_same_walks_are_mostly_right_on_plain_boards():
-    assert min(shares_right(load_task("pacman-path"), 100)[:-1]) > 0.45
+    assert min(shares_right(load_task("pacman-path"), 100)) > 0.45
 
 
 @given(

@@ -16,6 +16,9 @@ def test_only_walks_earn_more_than_the_format():
     assert shortcuts["left hand"]["reward"] > 0.68
     assert shortcuts["greedy walk"]["reward"] > 0.78
     assert shortcuts["greedy walk, loops erased"]["correct"] > 0.74
+    for name in ("contrary start", "greedy from the cherry", "random walk"):
+        assert shortcuts[name]["correct"] < 0.35
+        assert shortcuts[f"{name}, loops erased"]["correct"] > 0.6
 
 
 def test_path_shortcuts_win_where_they_should():

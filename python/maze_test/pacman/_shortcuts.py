@@ -13,7 +13,14 @@ from maze_test.task.scene import OFFSETS
 
 _FIXED_ROUTES_TRIED = 20
 _FITTING_CELLS = 2_000_000
-_HABITS = ("left hand", "right hand", "greedy walk")
+_HABITS = (
+    "left hand",
+    "right hand",
+    "greedy walk",
+    "contrary start",
+    "greedy from the cherry",
+    "random walk",
+)
 
 
 def path_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:

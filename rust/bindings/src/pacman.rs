@@ -143,6 +143,9 @@ fn pacman_walk(py: Python<'_>, board: &str, habit: &str, erase_loops: bool) -> P
         "left hand" => Habit::Hand(Side::Left),
         "right hand" => Habit::Hand(Side::Right),
         "greedy walk" => Habit::Greedy,
+        "contrary start" => Habit::Contrary,
+        "greedy from the cherry" => Habit::Backwards,
+        "random walk" => Habit::Roaming,
         _ => return Err(PyValueError::new_err(format!("no walk is called {habit:?}"))),
     };
     call_core(py, |_| {

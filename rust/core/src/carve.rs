@@ -1,6 +1,6 @@
 //! Carves a maze's walls, depth first, and then braids loops into them.
 
-use crate::grid::{Cell, Direction, Grid};
+use crate::grid::{Cell, Direction, Directions, Grid};
 use crate::random::Random;
 use crate::{Error, Result};
 
@@ -42,10 +42,10 @@ fn next_room(grid: &Grid, room: Cell, direction: Direction) -> Cell {
     grid.step(grid.step(room, direction), direction)
 }
 
-/// Shuffles the directions that `allowed` accepts and gives the first.
+/// Shuffles the directions and gives the first.
 #[inline(always)]
-fn pick_direction(random: &mut Random, allowed: impl Fn(Direction) -> bool) -> Option<Direction> {
-    let (choices, count) = Direction::those(allowed);
+fn pick_direction(random: &mut Random, ways: Directions) -> Option<Direction> {
+    let (choices, count) = ways.list();
     (count > 0).then(|| choices[random.first_of_shuffle(count)])
 }
 
@@ -56,35 +56,42 @@ fn dig(grid: &mut Grid, random: &mut Random, mut dug: impl FnMut(&Grid, Cell, Di
     let room_count = grid.rows() / 2 * rooms_per_row;
     let first = random.below(room_count);
     let mut room = grid.cell(first / rooms_per_row * 2 + 1, first % rooms_per_row * 2 + 1);
-    let mut trail = Vec::with_capacity(room_count);
+    // The rooms to come back to: those that had another way on.
+    let (mut forks, mut fork_count) = (vec![room; room_count], 0);
     loop {
         unvisited[room.index()] = false;
         grid.set_floor(room, true);
-        match pick_direction(random, |way| unvisited[next_room(grid, room, way).index()]) {
-            Some(direction) => {
-                grid.set_floor(grid.step(room, direction), true);
-                dug(grid, room, direction);
-                trail.push(room);
-                room = next_room(grid, room, direction);
+        let ways_on = |room| Directions::those(|way| unvisited[next_room(grid, room, way).index()]);
+        let mut ways = ways_on(room);
+        let direction = loop {
+            if let Some(direction) = pick_direction(random, ways) {
+                break direction;
             }
-            None => match trail.pop() {
-                Some(previous) => room = previous,
-                None => return,
-            },
-        }
+            if fork_count == 0 {
+                return;
+            }
+            fork_count -= 1;
+            room = forks[fork_count];
+            ways = ways_on(room);
+        };
+        forks[fork_count] = room;
+        fork_count += usize::from(ways.list().1 > 1);
+        grid.set_floor(grid.step(room, direction), true);
+        dug(grid, room, direction);
+        room = next_room(grid, room, direction);
     }
 }
 
 fn open_dead_ends(grid: &mut Grid, braid: f64, random: &mut Random) {
-    let mut dead_ends: Vec<Cell> = rooms(grid).filter(|&room| grid.degree(room) == 1).collect();
+    let mut dead_ends = grid.dead_ends();
     random.shuffle(&mut dead_ends);
     for room in dead_ends {
         if random.draw() > braid {
             continue;
         }
         let walled_off =
-            |way| !grid.is_floor(grid.step(room, way)) && grid.is_floor(next_room(grid, room, way));
-        if let Some(direction) = pick_direction(random, walled_off) {
+            |way| !grid.is_floor(grid.step(room, way)) & grid.is_floor(next_room(grid, room, way));
+        if let Some(direction) = pick_direction(random, Directions::those(walled_off)) {
             grid.set_floor(grid.step(room, direction), true);
         }
     }

@@ -18,17 +18,6 @@ impl Direction {
     /// The order in which neighbours are always taken.
     pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
 
-    /// The directions that are `allowed`, first in the array, and how many they are.
-    #[inline]
-    pub fn those(allowed: impl Fn(Self) -> bool) -> ([Self; 4], usize) {
-        let (mut chosen, mut count) = (Self::ALL, 0);
-        for direction in Self::ALL {
-            chosen[count] = direction;
-            count += usize::from(allowed(direction));
-        }
-        (chosen, count)
-    }
-
     pub fn opposite(self) -> Self {
         match self {
             Self::Up => Self::Down,
@@ -52,6 +41,58 @@ impl Direction {
     }
 }
 
+/// A set of directions, with a bit for each. Tables of all 16 sets stand in for branches.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Directions(u8);
+
+impl Directions {
+    /// For each set, its members first in the array, and how many they are.
+    const LISTS: [([Direction; 4], u8); 16] = {
+        let mut lists = [(Direction::ALL, 0); 16];
+        let mut entry = 0;
+        while entry < 16 * 4 {
+            let ((members, count), bit) = (&mut lists[entry / 4], entry % 4);
+            members[*count as usize] = Direction::ALL[bit];
+            *count += (entry / 4) as u8 >> bit & 1;
+            entry += 1;
+        }
+        lists
+    };
+
+    /// Every set, in the order of [`Self::index`].
+    pub fn each() -> [Self; 16] {
+        std::array::from_fn(|bits| Self(bits as u8))
+    }
+
+    #[inline]
+    pub fn those(allowed: impl Fn(Direction) -> bool) -> Self {
+        Self(Direction::ALL.iter().fold(0, |bits, &way| bits | u8::from(allowed(way)) << way as u8))
+    }
+
+    pub fn index(self) -> usize {
+        usize::from(self.0 & 15)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub fn meet(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn without(self, direction: Direction) -> Self {
+        Self(self.0 & !(1 << direction as u8))
+    }
+
+    /// Its members, first in the array, and how many they are.
+    #[inline]
+    pub fn list(self) -> (&'static [Direction; 4], usize) {
+        let (members, count) = &Self::LISTS[self.index()];
+        (members, usize::from(*count))
+    }
+}
+
 /// Writes moves as a string over `UDLR`.
 pub fn letters(moves: &[Direction]) -> String {
     moves.iter().map(|direction| direction.letter()).collect()
@@ -72,6 +113,11 @@ pub fn parse_moves(letters: &str) -> Result<Vec<Direction>> {
 pub struct Cell(u32);
 
 impl Cell {
+    /// The inverse of [`Self::index`].
+    pub(crate) fn at(index: u32) -> Self {
+        Self(index)
+    }
+
     /// The cell's place in a table made by [`Grid::table`].
     pub fn index(self) -> usize {
         self.0 as usize
@@ -204,6 +250,12 @@ impl Grid {
             .filter(|&(_, next)| self.is_floor(next))
     }
 
+    /// The ways to a cell's floor neighbours.
+    #[inline]
+    pub fn exits_of(&self, cell: Cell) -> Directions {
+        Directions::those(|way| self.is_floor(self.step(cell, way)))
+    }
+
     /// The number of floor neighbours.
     pub fn degree(&self, cell: Cell) -> usize {
         Direction::ALL.iter().map(|&way| usize::from(self.is_floor(self.step(cell, way)))).sum()
@@ -212,7 +264,7 @@ impl Grid {
     /// All floor cells, in reading order.
     pub fn floor_cells(&self) -> Vec<Cell> {
         // Writing always and advancing only on floor avoids a branch that cannot be predicted.
-        let mut cells = vec![Cell(0); self.floor.iter().filter(|&&floor| floor).count() + 1];
+        let mut cells = vec![Cell(0); self.area() + 1];
         let mut count = 0;
         for (index, &floor) in self.floor.iter().enumerate() {
             cells[count] = Cell(index as u32);
@@ -224,20 +276,37 @@ impl Grid {
 
     /// The floor cells with exactly one floor neighbour, in reading order.
     pub fn dead_ends(&self) -> Vec<Cell> {
+        let is_dead_end = self.by_neighbours(0, |here, neighbours| {
+            u8::from(here & (neighbours.map(u8::from).into_iter().fold(0, u8::wrapping_add) == 1))
+        });
+        let mut cells = Vec::with_capacity(self.area() / 16);
+        cells.extend(memchr::memchr_iter(1, &is_dead_end).map(|index| Cell(index as u32)));
+        cells
+    }
+
+    /// [`Self::exits_of`] every cell, indexed by [`Cell::index`].
+    pub fn exits(&self) -> Vec<Directions> {
+        self.by_neighbours(Directions::default(), |_, is_floor| {
+            Directions::those(|way| is_floor[way as usize])
+        })
+    }
+
+    /// A table of what `value` makes of whether a cell and its four neighbours are floor.
+    fn by_neighbours<T: Copy>(&self, outside: T, value: impl Fn(bool, [bool; 4]) -> T) -> Vec<T> {
         // Whole shifted slices let the compiler take many cells at once.
         let (floor, stride) = (&self.floor, self.cols + 2);
         let upright = floor.iter().zip(&floor[2 * stride..]);
         let level = floor[stride - 1..].iter().zip(&floor[stride + 1..]);
-        let is_dead_end: Vec<u8> = upright
-            .zip(level)
-            .zip(&floor[stride..])
-            .map(|(((&up, &down), (&left, &right)), &here)| {
-                let degree =
-                    [up, down, left, right].map(u8::from).into_iter().fold(0, u8::wrapping_add);
-                u8::from(here & (degree == 1))
-            })
-            .collect();
-        memchr::memchr_iter(1, &is_dead_end).map(|place| Cell((place + stride) as u32)).collect()
+        let cells = upright.zip(level).zip(&floor[stride..]);
+        let mut table = Vec::with_capacity(floor.len());
+        table.resize(stride, outside);
+        table.extend(
+            cells.map(|(((&up, &down), (&left, &right)), &here)| {
+                value(here, [up, down, left, right])
+            }),
+        );
+        table.resize(floor.len(), outside);
+        table
     }
 
     /// A value for every cell, indexed by [`Cell::index`].

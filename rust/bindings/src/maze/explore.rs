@@ -126,7 +126,7 @@ impl ExploreMap {
                     let way: Option<Direction> = leg.search.entered_by(cell);
                     (position(grid, cell), letters(way.as_slice()))
                 };
-                let layers = leg.layers(grid).map(|cells| cells.iter().map(entry).collect());
+                let layers = leg.layers().map(|cells| cells.iter().map(entry).collect());
                 legs.push(Leg { layers: layers.collect(), moves: letters(&leg.moves) });
             })?;
             Ok(legs)

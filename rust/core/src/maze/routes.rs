@@ -32,7 +32,7 @@ impl Routes {
     pub fn ends(&self, grid: &Grid) -> [Cell; 2] {
         let farthest = |from| match &self.0 {
             Some(tree) => tree.farthest(from),
-            None => Search::all(grid, from).farthest(grid),
+            None => Search::all(grid, from).farthest(),
         };
         let entry = farthest(grid.cell(1, 1));
         [entry, farthest(entry)]

@@ -143,7 +143,7 @@ mod tests {
             let (grid, tree) = Tree::carve(9, 11, &mut Random::new(seed)).unwrap();
             for from in grid.floor_cells() {
                 let search = Search::all(&grid, from);
-                assert_eq!(tree.farthest(from), search.farthest(&grid));
+                assert_eq!(tree.farthest(from), search.farthest());
                 for to in grid.floor_cells() {
                     assert_eq!(Some(tree.route(from, to)), search.route(&grid, to));
                 }

@@ -7,7 +7,7 @@ use super::generate::{lay_food, select};
 use super::walk::{Side, Walker};
 use super::{Board, Options, Tile};
 use crate::carve::{carve, rooms};
-use crate::grid::{Cell, Direction, Grid};
+use crate::grid::{Cell, Direction, Directions, Grid};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
 use crate::search::Search;
@@ -50,9 +50,15 @@ struct Trap {
     start: Cell,
     cherry: Cell,
     shortcut: usize,
+    to_start: Vec<u32>,
 }
 
-pub fn board(options: &Options, random: &mut Random, interrupt: &Interrupt) -> Result<Board> {
+/// A board, and its distances from Pac-Man.
+pub fn board(
+    options: &Options,
+    random: &mut Random,
+    interrupt: &Interrupt,
+) -> Result<(Board, Vec<u32>)> {
     for _ in 0..MAZES_TRIED {
         let mut maze = carve(options.rows, options.cols, options.braid, random)?;
         let mut partitions = open_loops(&mut maze, random);
@@ -67,7 +73,7 @@ pub fn board(options: &Options, random: &mut Random, interrupt: &Interrupt) -> R
         partitions.swap(0, trap.shortcut);
         partitions[..options.ghosts].iter().for_each(|wall| board.put(wall.cell, Tile::Ghost));
         lay_food(&mut board, &mut floor, options, random);
-        return Ok(board);
+        return Ok((board, trap.to_start));
     }
     Err(Error::Generation("found no deceptive board: raise rows and cols, or lower braid".into()))
 }
@@ -106,13 +112,16 @@ fn find_trap(
     random: &mut Random,
     interrupt: &Interrupt,
 ) -> Result<Option<Trap>> {
-    let walker = &mut Walker::new(maze);
+    let (walker, exits) = (&mut Walker::new(maze), maze.exits());
     let far = (maze.rows() + maze.cols()) / 2;
     for _ in 0..CHERRIES_TRIED {
         let cherry = floor[random.below(floor.len())];
         let search = Search::all(maze, cherry);
-        let to_cherry = search.distances(maze);
-        let is_lured = lured(maze, search.order(), &to_cherry);
+        let to_cherry = search.distances();
+        if (to_cherry[search.farthest().index()] as usize) < far {
+            continue;
+        }
+        let is_lured = lured(maze, &exits, search.order(), to_cherry);
         let mut starts = select(search.order(), |cell| {
             is_lured[cell.index()] & (to_cherry[cell.index()] as usize >= far)
         });
@@ -121,21 +130,21 @@ fn find_trap(
             let start = starts.swap_remove(random.below(starts.len()));
             let length = to_cherry[start.index()] as usize;
             // The likeliest to succeed come first.
-            if a_first_move_succeeds(walker, maze, start, cherry, &to_cherry)
+            if a_first_move_succeeds(walker, maze, start, cherry, to_cherry)
                 || walker.head_for(cherry, start, |_| 0).takes(length)
                 || a_hand_succeeds(walker, maze, start, cherry, length)
                 || a_blind_tie_succeeds(walker, maze, start, cherry, length)
             {
                 continue;
             }
-            let to_start = Search::all(maze, start).distances(maze);
+            let to_start = Search::all(maze, start).into_distances();
             let through = |from: Cell, to: Cell| to_start[from.index()] + 2 + to_cherry[to.index()];
             let shortcut =
                 partitions.iter().position(|&Partition { rooms: [one, other], .. }| {
                     through(one, other).min(through(other, one)) < to_cherry[start.index()]
                 });
             if let Some(shortcut) = shortcut {
-                return Ok(Some(Trap { start, cherry, shortcut }));
+                return Ok(Some(Trap { start, cherry, shortcut, to_start }));
             }
         }
     }
@@ -144,21 +153,26 @@ fn find_trap(
 
 /// Marks the cells from which, after the first move, every shortest route passes a fork where
 /// only wrong ways lead nearer to the goal. `order` is that of a search from the goal.
-fn lured(maze: &Grid, order: &[Cell], distances: &[u32]) -> Vec<bool> {
+fn lured(maze: &Grid, exits: &[Directions], order: &[Cell], distances: &[u32]) -> Vec<bool> {
     let (to_row, to_col) = maze.position(order[0]);
-    let leads_on = |from: Cell, to: Cell| distances[to.index()] < distances[from.index()];
-    let tempts = |before: Cell, fork: Cell| {
-        let (row, col) = maze.position(fork);
-        let is_nearer = [to_row < row, to_row > row, to_col < col, to_col > col];
-        let ways = maze.floor_neighbours(fork).filter(|&(_, next)| next != before);
-        let nearer = ways.filter(|&(way, _)| is_nearer[way as usize]);
-        nearer.map(|(_, next)| leads_on(fork, next)).max() == Some(false)
-    };
     let mut is_lured = maze.table(false);
+    // At each fork, the ways nearer to the goal, if all of them are wrong.
+    let mut baits = maze.table(Directions::default());
     for &cell in &order[1..] {
-        let mut onward = maze.floor_neighbours(cell).filter(|&(_, next)| leads_on(cell, next));
-        is_lured[cell.index()] = onward.all(|(_, next)| {
-            is_lured[next.index()] || (maze.degree(next) > 2 && tempts(cell, next))
+        let (exits, distance) = (exits[cell.index()], distances[cell.index()]);
+        let onward = Directions::those(|way| distances[maze.step(cell, way).index()] < distance);
+        if exits.list().1 > 2 {
+            let (row, col) = maze.position(cell);
+            let is_nearer = [to_row < row, to_row > row, to_col < col, to_col > col];
+            let nearer = exits.meet(Directions::those(|way| is_nearer[way as usize]));
+            if nearer.meet(onward).is_empty() {
+                baits[cell.index()] = nearer;
+            }
+        }
+        let (ways, count) = onward.list();
+        is_lured[cell.index()] = ways[..count].iter().fold(true, |all, &way| {
+            let next = maze.step(cell, way).index();
+            all & (is_lured[next] | !baits[next].without(way.opposite()).is_empty())
         });
     }
     is_lured

@@ -95,9 +95,9 @@ fn maze_of_any_size(rows: usize, cols: usize, random: &mut Random) -> Result<Gri
 /// Lays the longest route that leaves room for the ghosts, and gives its length too.
 fn furnish(maze: Grid, ghosts: usize, pellets: usize, random: &mut Random) -> (Board, usize) {
     let mut floor = maze.floor_cells();
-    let start = Search::all(&maze, floor[random.below(floor.len())]).farthest(&maze);
+    let start = Search::all(&maze, floor[random.below(floor.len())]).farthest();
     let search = Search::all(&maze, start);
-    let moves = search.route(&maze, search.farthest(&maze)).unwrap_or_default();
+    let moves = search.route(&maze, search.farthest()).unwrap_or_default();
     let mut route = cells_along(&maze, start, &moves);
     route.truncate(floor.len() - ghosts);
     let mut board = Board::on(maze, Tile::Dot, start, route[route.len() - 1]);

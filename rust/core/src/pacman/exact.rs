@@ -126,7 +126,7 @@ pub fn lengthen(given: &Given, longest: usize) -> Vec<Stage> {
 /// The cells of all the shortest routes, by their distance from Pac-Man. The cherry is first.
 pub fn route_layers(board: &Board) -> Vec<Vec<Cell>> {
     let grid = &board.safe;
-    let distances = Search::until(grid, board.start, |cell| cell == board.cherry).distances(grid);
+    let distances = Search::until(grid, board.start, |cell| cell == board.cherry).into_distances();
     let nearer = |layer: &Vec<Cell>| {
         let distance = distances[layer[0].index()].checked_sub(1).filter(|&it| it > 0)?;
         let around = layer.iter().flat_map(|&cell| grid.floor_neighbours(cell));

@@ -3,12 +3,13 @@
 //! A safe route is chosen first and no ghost is put on it, so every board can be solved. Where the
 //! maze has a loop, the first ghost stands on it and the cherry lies behind that ghost.
 
-use super::{Board, MAX_SIDE, Route, Tile, best_route, deceptive};
+use super::route::best_route_by;
+use super::{Board, MAX_SIDE, Route, Tile, deceptive};
 use crate::carve::carve;
 use crate::grid::{Cell, Grid};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
-use crate::search::{Search, cells_along};
+use crate::search::Search;
 use crate::{Error, Result};
 
 const STREAM: u64 = u64::from_be_bytes(*b"pac-path");
@@ -52,6 +53,8 @@ impl Options {
 struct Plan {
     route: Vec<Cell>,
     ghost: Option<Cell>,
+    /// From Pac-Man, round that ghost.
+    distances: Vec<u32>,
 }
 
 /// The board of a seed, with its best route.
@@ -59,12 +62,17 @@ pub fn generate(options: &Options, seed: u64, interrupt: &Interrupt) -> Result<(
     options.validate()?;
     let random = &mut Random::scrambled(seed, STREAM);
     let make = if options.deceptive { deceptive::board } else { plain_board };
-    let board = make(options, random, interrupt)?;
-    let route = best_route(&board)?;
+    let (board, distances) = make(options, random, interrupt)?;
+    let route = best_route_by(&board, distances);
     Ok((board, route))
 }
 
-fn plain_board(options: &Options, random: &mut Random, interrupt: &Interrupt) -> Result<Board> {
+/// A board, and the distances from Pac-Man that were found on the way to it.
+fn plain_board(
+    options: &Options,
+    random: &mut Random,
+    interrupt: &Interrupt,
+) -> Result<(Board, Vec<u32>)> {
     let mut mazes_left = MAZES_TRIED;
     loop {
         mazes_left -= 1;
@@ -82,7 +90,7 @@ fn plain_board(options: &Options, random: &mut Random, interrupt: &Interrupt) ->
             }
         }
         let plan = plan.unwrap_or_else(|| planner.direct());
-        return Ok(furnish(maze, floor, &plan, options, random));
+        return Ok((furnish(maze, floor, &plan, options, random), plan.distances));
     }
 }
 
@@ -99,7 +107,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     /// A route that a ghost makes longer: the first that is far enough, or else the longest.
     fn detour(&mut self, interrupt: &Interrupt) -> Result<Option<Plan>> {
-        let on_loop = loop_cells(self.maze, self.floor);
+        let on_loop = without_dead_ends(self.maze);
         let mut best: Option<Plan> = None;
         for _ in 0..STARTS_TRIED {
             interrupt.check(2 * self.maze.area())?;
@@ -114,32 +122,32 @@ impl Planner<'_> {
         Ok(best)
     }
 
-    fn try_detour(&mut self, on_loop: &[bool]) -> Option<Plan> {
+    fn try_detour(&mut self, on_loop: &Grid) -> Option<Plan> {
         let start = *self.random.choose(self.floor)?;
         let open = Search::all(self.maze, start);
-        let direct = open.distances(self.maze);
+        let direct = open.distances();
         // A ghost on the way to a random cell tends to have much of the maze behind it.
         let cells = select(&open.order()[1..], |cell| {
-            on_loop[cell.index()] & (direct[cell.index()] as usize <= self.longest)
+            on_loop.is_floor(cell) & (direct[cell.index()] as usize <= self.longest)
         });
         let target = *self.random.choose(&cells)?;
-        let way = select(&self.cells_to(&open, target)[1..], |cell| on_loop[cell.index()]);
+        let way = select(&open.cells_to(self.maze, target)?[1..], |cell| on_loop.is_floor(cell));
         let ghost = *self.random.choose(&way)?;
 
         self.maze.set_floor(ghost, false);
         let safe = Search::all(self.maze, start);
         self.maze.set_floor(ghost, true);
-        let moves = safe.distances(self.maze);
+        let moves = safe.distances();
         let behind = select(safe.order(), |cell| moves[cell.index()] > direct[cell.index()]);
-        let cherry = self.pick_cherry(&behind, &moves)?;
-        Some(Plan { route: self.cells_to(&safe, cherry), ghost: Some(ghost) })
+        let cherry = self.pick_cherry(&behind, moves)?;
+        Some(self.plan(safe, cherry, Some(ghost)))
     }
 
     /// A route for a board whose ghosts cannot force a detour.
     fn direct(&mut self) -> Plan {
         let start = self.floor[self.random.below(self.floor.len())];
         let search = Search::all(self.maze, start);
-        let moves = search.distances(self.maze);
+        let moves = search.distances();
         let (row, col) = self.maze.position(start);
         let winding = select(search.order(), |cell| {
             let (to_row, to_col) = self.maze.position(cell);
@@ -147,10 +155,10 @@ impl Planner<'_> {
         });
         // Heading straight for the cherry should fail, wherever the maze allows that.
         let cherry = self
-            .pick_cherry(&winding, &moves)
-            .or_else(|| self.pick_cherry(&search.order()[1..], &moves))
+            .pick_cherry(&winding, moves)
+            .or_else(|| self.pick_cherry(&search.order()[1..], moves))
             .unwrap_or(search.order()[1]);
-        Plan { route: self.cells_to(&search, cherry), ghost: None }
+        self.plan(search, cherry, None)
     }
 
     /// Any of `cells`, which come nearest first, that is far enough; or else one of the farthest.
@@ -161,9 +169,9 @@ impl Planner<'_> {
         self.random.choose(&cells[cells.partition_point(|cell| distance(cell) < least)..]).copied()
     }
 
-    fn cells_to(&self, search: &Search, target: Cell) -> Vec<Cell> {
-        let moves = search.route(self.maze, target).unwrap_or_default();
-        cells_along(self.maze, search.order()[0], &moves)
+    fn plan(&self, search: Search, cherry: Cell, ghost: Option<Cell>) -> Plan {
+        let route = search.cells_to(self.maze, cherry).unwrap_or_default();
+        Plan { route, ghost, distances: search.into_distances() }
     }
 }
 
@@ -179,16 +187,16 @@ pub(super) fn select(cells: &[Cell], wanted: impl Fn(Cell) -> bool) -> Vec<Cell>
     selected
 }
 
-/// Marks the floor that is left when dead ends are filled in: loops, and the ways between them.
-fn loop_cells(maze: &Grid, floor: &[Cell]) -> Vec<bool> {
+/// The floor that is left when dead ends are filled in: loops, and the ways between them.
+fn without_dead_ends(maze: &Grid) -> Grid {
     let mut left = maze.clone();
-    for mut cell in select(floor, |cell| maze.degree(cell) == 1) {
-        while left.is_floor(cell) && left.degree(cell) == 1 {
+    for mut cell in maze.dead_ends() {
+        while let ([way, ..], 1) = left.exits_of(cell).list() {
             left.set_floor(cell, false);
-            cell = left.floor_neighbours(cell).next().map_or(cell, |(_, next)| next);
+            cell = left.step(cell, *way);
         }
     }
-    left.table_of(false, true)
+    left
 }
 
 fn furnish(
@@ -253,7 +261,7 @@ pub(super) fn scatter(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::pacman::{Ending, replay};
+    use crate::pacman::{Ending, best_route, replay};
 
     #[test]
     fn every_count_that_fits_gives_a_solvable_board_with_those_pieces() {
@@ -274,6 +282,7 @@ mod tests {
                 let count = |symbol| board.draw().matches(symbol).count();
                 assert_eq!(['P', 'C', 'G', 'O'].map(count), [1, 1, ghosts, pellets]);
                 assert_eq!(replay(&board, &route.moves).unwrap().ending, Ending::Cherry);
+                assert_eq!(route, best_route(&board).unwrap());
                 assert!(Options { pellets: pellets + 1, ..options }.validate().is_err());
             }
         }

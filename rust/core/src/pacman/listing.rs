@@ -18,7 +18,7 @@ pub struct Survey {
 impl Survey {
     pub(super) fn of(board: &Board) -> Self {
         let search = Search::all(&board.safe, board.start);
-        let distances = search.distances(&board.safe);
+        let distances = search.distances();
         let distance = |cell: &Cell| distances[cell.index()];
         let length = distance(&board.cherry);
         let food = search.order().iter().filter(|&&cell| board.tile(cell).is_food());

@@ -3,7 +3,7 @@
 use super::listing::{by_distance, names};
 use super::{Board, Tile};
 use crate::grid::{Cell, Direction};
-use crate::search::{Search, cells_along};
+use crate::search::{Search, UNREACHABLE, cells_along};
 use crate::{Error, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,7 +14,33 @@ pub struct Route {
 
 /// Of the shortest safe routes, one that eats the most.
 pub fn best_route(board: &Board) -> Result<Route> {
-    Ways::find(board).map(|ways| ways.route(board))
+    Ok(Ways::through(board, search_to_cherry(board)?.order()).route(board))
+}
+
+/// As `best_route`, without a search. `distances` are from Pac-Man, and may be older than ghosts
+/// that leave the cherry's distance as it was.
+pub(super) fn best_route_by(board: &Board, mut distances: Vec<u32>) -> Route {
+    // Only the cells of the shortest routes matter. They are found from the cherry back.
+    let length = distances[board.cherry.index()];
+    let mut found = Vec::with_capacity(2 * length as usize);
+    found.push((board.cherry, length));
+    let mut place = 0;
+    while let Some(&(cell, distance @ 1..)) = found.get(place) {
+        place += 1;
+        for nearer in Direction::ALL.map(|way| board.safe.step(cell, way)) {
+            if distances[nearer.index()] == distance - 1 && board.safe.is_floor(nearer) {
+                distances[nearer.index()] = UNREACHABLE;
+                found.push((nearer, distance - 1));
+            }
+        }
+    }
+    let cells: Vec<Cell> = found.iter().rev().map(|&(cell, _)| cell).collect();
+    Ways::through(board, &cells).route(board)
+}
+
+fn search_to_cherry(board: &Board) -> Result<Search> {
+    let search = Search::until(&board.safe, board.start, |cell| cell == board.cherry);
+    if search.reached(board.cherry) { Ok(search) } else { Err(no_route()) }
 }
 
 /// How `best_route` is found, for a reader to follow.
@@ -30,7 +56,8 @@ pub struct RouteSearch {
 }
 
 pub fn route_search(board: &Board) -> Result<RouteSearch> {
-    let ways = Ways::find(board)?;
+    let search = search_to_cherry(board)?;
+    let ways = Ways::through(board, search.order());
     let name = |cell: Cell| names(board, &[cell]);
     let entered = |&cell: &Cell| format!("{} {}", name(cell), ways.to(cell).last_move().letter());
     let fed = |cell: &Cell| format!("{} {}", entered(cell), ways.to(*cell).eaten());
@@ -40,7 +67,7 @@ pub fn route_search(board: &Board) -> Result<RouteSearch> {
     Ok(RouteSearch {
         start: name(board.start),
         cherry: name(board.cherry),
-        layers: by_distance(&ways.search.order()[1..], |&cell| ways.to(cell).moves(), list),
+        layers: by_distance(&search.order()[1..], |&cell| ways.to(cell).moves(), list),
         back: cells[1..].iter().rev().map(entered).collect::<Vec<_>>().join("; "),
         route,
     })
@@ -54,6 +81,8 @@ struct Way(u64);
 impl Way {
     const MOVE: u64 = 1 << 32;
     const FOOD: u64 = 4;
+    /// Worse than any way, with room to add moves to it.
+    const NONE: u64 = 1 << 63;
 
     fn moves(self) -> u32 {
         (self.0 / Self::MOVE) as u32
@@ -68,30 +97,25 @@ impl Way {
     }
 }
 
-/// The best way to each cell that a search meets before the cherry.
+/// The best way to each of some cells.
 struct Ways {
-    search: Search,
     costs: Vec<u64>,
 }
 
 impl Ways {
     /// A shortest route enters no cell twice, so the best way to a cell extends the best way to a
-    /// neighbour that is one move nearer, and one pass in search order is exact.
-    fn find(board: &Board) -> Result<Self> {
+    /// neighbour that is one move nearer, and one pass over `cells`, from Pac-Man on, is exact.
+    fn through(board: &Board, cells: &[Cell]) -> Self {
         let grid = &board.safe;
-        let search = Search::until(grid, board.start, |cell| cell == board.cherry);
-        if !search.reached(board.cherry) {
-            return Err(no_route());
-        }
-        let mut costs = grid.table(u64::MAX);
+        let mut costs = grid.table(Way::NONE);
         costs[board.start.index()] = Way::MOVE - Way::FOOD;
-        for &cell in &search.order()[1..] {
+        for &cell in &cells[1..] {
             let through = |way: Direction| costs[grid.step(cell, way).index()] & !3 | way as u64;
             let least = Direction::ALL.into_iter().map(through).fold(u64::MAX, u64::min);
             let food = u64::from(board.tile(cell).is_food());
             costs[cell.index()] = least + Way::MOVE - Way::FOOD * food;
         }
-        Ok(Self { search, costs })
+        Self { costs }
     }
 
     fn to(&self, cell: Cell) -> Way {
@@ -142,7 +166,7 @@ pub fn replay(board: &Board, moves: &[Direction]) -> Result<Replay> {
     if !search.reached(board.start) {
         return Err(no_route());
     }
-    let distances = search.distances(&board.safe);
+    let distances = search.distances();
     let (cell, shortest) = (board.start, distances[board.start.index()] as usize);
     let mut game =
         Replay { ending: Ending::OutOfMoves, made: 0, cell, eaten: 0, shortest, direct: 0 };

@@ -279,5 +279,5 @@ impl Play {
 
 /// Doors can be ignored: one that stays locked during a leg closes off a dead end.
 fn distances_to(grid: &Grid, target: Cell) -> Vec<u32> {
-    Search::all(grid, target).distances(grid)
+    Search::all(grid, target).into_distances()
 }

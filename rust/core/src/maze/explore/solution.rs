@@ -1,7 +1,7 @@
 //! The shortest solution with the whole map known: to the key in reach, and so on to the goal.
 
 use super::map::START;
-use crate::grid::{Cell, Direction, Grid};
+use crate::grid::{Cell, Direction};
 use crate::maze::layout::{Maze, Tile};
 use crate::maze::pieces::Piece;
 use crate::maze::walk::Explorer;
@@ -17,8 +17,8 @@ pub struct Leg {
 
 impl Leg {
     /// The cells searched, by their distance from the start. The last cell is the target.
-    pub fn layers(&self, grid: &Grid) -> impl Iterator<Item = &[Cell]> {
-        let distances = self.search.distances(grid);
+    pub fn layers(&self) -> impl Iterator<Item = &[Cell]> {
+        let distances = self.search.distances();
         self.search.order().chunk_by(move |a, b| distances[a.index()] == distances[b.index()])
     }
 }

@@ -94,8 +94,8 @@ fn choose_goal(
     recipe: &Recipe,
     random: &mut Random,
 ) -> Option<Cell> {
-    let distances = (recipe.min_distance > 0)
-        .then(|| Search::all(&maze.grid, maze.entry).distances(&maze.grid));
+    let distances =
+        (recipe.min_distance > 0).then(|| Search::all(&maze.grid, maze.entry).into_distances());
     let far_enough = |cell: &&Cell| {
         distances.as_ref().is_none_or(|all| all[cell.index()] as usize >= recipe.min_distance)
     };

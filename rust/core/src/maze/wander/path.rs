@@ -1,6 +1,6 @@
 //! Plans a wandering walk on bare walls, and finds the cells on it and near it.
 
-use crate::grid::{Cell, Direction, Grid};
+use crate::grid::{Cell, Direction, Directions, Grid};
 use crate::random::Random;
 
 /// A walk that covers everything would end the same way whatever came before.
@@ -139,7 +139,7 @@ fn wall_beside(
     back: Option<Direction>,
     random: &mut Random,
 ) -> Option<Direction> {
-    let (walls, count) = Direction::those(|way| !grid.is_floor(grid.step(cell, way)));
+    let (walls, count) = Directions::those(|way| !grid.is_floor(grid.step(cell, way))).list();
     let pick = |random: &mut Random| random.choose(&walls[..count]).copied();
     // Running into the end of a corridor lets one who lags a cell catch up, so it is made rarer.
     pick(random).filter(|way| Some(way.opposite()) != back).or_else(|| pick(random))
