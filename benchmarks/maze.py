@@ -7,11 +7,10 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from timing import machine_factor, print_table, rate
+from timing import LIMITS, limits, machine_factor, print_table, rate
 
 from maze_test import generate_question, generate_trial, load_task
 
@@ -43,29 +42,6 @@ def with_text(**options: object) -> Callable[[int], tuple[str, str]]:
     return make
 
 
-def two_threads(make: Callable[[int], object], calls: int) -> float:
-    """Two threads' rate over one's, by the clock."""
-
-    def seconds(threads: int) -> float:
-        def share(first: int) -> None:
-            for seed in range(first, calls, threads):
-                make(seed)
-
-        with ThreadPoolExecutor(threads) as pool:
-            start = time.perf_counter()
-            list(pool.map(share, range(threads)))
-            return time.perf_counter() - start
-
-    return min(seconds(1) for _ in range(2)) / min(seconds(2) for _ in range(2))
-
-
-def limits(make: Callable[[int], object], speed: float, text: str) -> list[str]:
-    """The cost against that of only copying the text, and what a second thread adds."""
-    data = text.encode()
-    copies = rate(lambda _: data.decode(), seconds=0.1)
-    return [f"{copies / speed:,.0f}", f"{two_threads(make, int(speed * 0.3)):.2f}"]
-
-
 def profiles() -> None:
     rows = []
     for profile, (milliseconds, _, target) in STATED.items():
@@ -78,7 +54,7 @@ def profiles() -> None:
     speed, item = rate(task.item), task.item(0)
     figures = [f"{1e6 / speed:,.0f}", f"{speed:,.0f} a second", f"{WANDER_TARGET:,}"]
     rows.append(["`wander` items", *figures, *limits(task.item, speed, item.prompt + item.answer)])
-    header = ["Trials", "µs each", "Speed", "Target", "Times a copy of its bytes", "Two threads"]
+    header = ["Trials", "µs each", "Speed", "Target", *LIMITS]
     print_table(header, rows)
     print(f"This machine takes {machine_factor():.2f} of the stated time for the reference loop.\n")
 

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from timing import machine_factor, print_table, rate
+from timing import LIMITS, limits, machine_factor, print_table, rate
 
 from maze_test import load_task
 
@@ -31,7 +31,8 @@ def generated(level: int) -> list[str]:
         rate(lambda _: task.score(item, item.answer), seconds=0.1),
         rate(lambda _: next(test_split)),
     )
-    return [str(level), *(f"{value:,.0f}" for value in rates), "" if level else "5,000"]
+    figures = [*(f"{value:,.0f}" for value in rates), "" if level else "5,000"]
+    return [str(level), *figures, *limits(task.item, rates[0], item.prompt + item.answer)]
 
 
 def classic(number: int, level: int, stated: float) -> list[str]:
@@ -56,7 +57,14 @@ def main() -> None:
             (large(level, 10**power) for level in (0, 65535) for power in (4, 5, 6)),
         )
     print_table(
-        ["Level", "Puzzles a second", "Replies scored a second", "From `test`", "Its target"],
+        [
+            "Level",
+            "Puzzles a second",
+            "Replies scored a second",
+            "From `test`",
+            "Its target",
+            *LIMITS,
+        ],
         map(generated, (*LEVELS, 2**21 - 1)),
     )
     print_table(

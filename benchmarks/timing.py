@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 STATED_LOOP_SECONDS = 0.59
 """What the reference loop took on the machine that timed the TypeScript tools."""
+LIMITS = ("Times a copy of its bytes", "Two threads")
+"""The headings of what `limits` gives."""
 
 
 def rate(work: Callable[[int], object], seconds: float = 0.5, rounds: int = 3) -> float:
@@ -33,6 +36,29 @@ def machine_factor() -> float:
         return s
 
     return 1 / rate(loop, seconds=0.01) / STATED_LOOP_SECONDS
+
+
+def two_threads(make: Callable[[int], object], calls: int) -> float:
+    """Two threads' rate over one's, by the clock."""
+
+    def seconds(threads: int) -> float:
+        def share(first: int) -> None:
+            for seed in range(first, calls, threads):
+                make(seed)
+
+        with ThreadPoolExecutor(threads) as pool:
+            start = time.perf_counter()
+            list(pool.map(share, range(threads)))
+            return time.perf_counter() - start
+
+    return min(seconds(1) for _ in range(2)) / min(seconds(2) for _ in range(2))
+
+
+def limits(make: Callable[[int], object], speed: float, text: str) -> list[str]:
+    """The cost against that of only copying the text, and what a second thread adds."""
+    data = text.encode()
+    copies = rate(lambda _: data.decode(), seconds=0.1)
+    return [f"{copies / speed:,.0f}", f"{two_threads(make, int(speed * 0.3)):.2f}"]
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
