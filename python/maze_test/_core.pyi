@@ -19,6 +19,7 @@ __all__ = [
     "VERSION",
     "ExploreMap",
     "ExplorePlay",
+    "ExploreWording",
     "FieldForm",
     "LabelledLine",
     "Labels",
@@ -251,17 +252,6 @@ class _Leg(TypedDict):
     layers: list[list[tuple[_Position, str]]]
     moves: str
 
-class _Outcome(TypedDict):
-    made: int
-    stop: Literal["wall", "door"] | None
-    used: str
-    ending: Literal["goal", "death", "budget"] | None
-    row: int
-    col: int
-    health: int
-    keys: str
-    left: int
-
 class _Mistake(TypedDict):
     turn: int
     move: int
@@ -270,6 +260,7 @@ class _Mistake(TypedDict):
 
 class _Tally(TypedDict):
     moves: int
+    blocked: int
     retraced: int
     progress: float
     wall: _Mistake | None
@@ -296,12 +287,30 @@ class ExploreMap:
     def walk(self, moves: str) -> MazeWalk: ...
 
 @final
+class ExploreWording:
+    def __new__(
+        cls,
+        *,
+        space: str,
+        events: dict[str, str],
+        used: dict[str, str],
+        keys: dict[str, str],
+        status: str,
+    ) -> ExploreWording: ...
+
+@final
 class ExplorePlay:
     def __new__(
         cls, map: ExploreMap, view: int, moves_per_turn: int, budget: int
     ) -> ExplorePlay: ...
-    def take_turn(self, turn: int, moves: str) -> _Outcome: ...
-    def view(self) -> str: ...
+    def take_turn(self, turn: int, moves: str) -> str:
+        """Gives the moves that count: those made, and one that was blocked."""
+    @property
+    def ending(self) -> Literal["goal", "death", "budget"] | None: ...
+    def observation(self, wording: ExploreWording) -> str:
+        """What became of the last turn, and unless the game is over, the situation."""
+    def situation(self, wording: ExploreWording) -> str:
+        """The view, what is carried, and the moves left."""
     def tally(self) -> _Tally: ...
     def seen(self, skip: int) -> list[_Position]:
         """The cells seen so far, earliest first, without the first `skip`."""

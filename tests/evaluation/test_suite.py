@@ -20,7 +20,7 @@ PARTS = SuiteFolder("", "core-1", 0, False).parts
 SLIPS = {"fair": 0.01, "good": 0.001, "poor": 0.05}
 DIGESTS = {
     "maze-track": "bfb116abf18fc925",
-    "maze-explore": "e2302b1dd96fc450",
+    "maze-explore": "0b2c2dee75e995b4",
     "wander": "956360e8288466b8",
     "pacman-path": "1f0f68de90f3bfdb",
     "pacman-build": "2f786e40710dbb4e",

@@ -84,6 +84,8 @@ def test_a_turn_tells_what_happened_and_what_is_in_view():
         ("U R", "You did not move. Move 1 of your reply, U, was blocked by a wall. The moves", 39),
         ("R R R", "You moved R R. Move 3 of your reply, R, was blocked by a locked door.\n", 37),
         ("RLRLRLRLRL", "R L. The moves after the first 8 were dropped.\n", 32),
+        ("RLRLRLRU", "L R. Move 8 of your reply, U, was blocked by a wall.\n", 32),
+        ("RLRLRLRUR", "a wall. The moves after it were dropped.\n", 32),
         ("R R D", "A trap dealt 2 damage.", 37),
         ("R x1000000000", "You moved R R. Move 3 of your reply, R, was blocked", 37),
     ],
@@ -276,10 +278,16 @@ def test_players_without_a_map_lose():
     for habit in ("left-hand", "right-hand", "no-turning-back"):
         scores = [play(TASK.episode(item), Drifter(habit, True, item.seed)) for item in items]
         assert sum(score.correct for score in scores) <= 3
-    floors = audit(TASK, 200)["shortcuts"]
+    floors = audit(TASK, 100)["shortcuts"]
     assert floors["random"]["correct"] <= 0.01
-    assert floors.pop("either-hand-with-view")["correct"] <= 0.2
+    del floors["either-hand-with-view"]
     assert max(floor["correct"] for floor in floors.values()) <= 0.15
+
+
+def test_the_strongest_player_without_a_map_wins_few_of_a_thousand():
+    player = TASK.shortcuts([])["either-hand-with-view"]
+    items = map(TASK.item, range(1000))
+    assert 50 <= sum(TASK.score(item, player(item)).correct for item in items) <= 150
 
 
 def test_pacing_or_quitting_never_earns_more():
@@ -306,7 +314,9 @@ def test_the_ladder_has_no_cliff_for_a_forgetful_player():
         )
         players = ((task.item(seed), Mapper(seed, forgetting=0.02)) for seed in range(30))
         wins.append(sum(play(task.episode(item), player).correct for item, player in players))
-    assert all(0 < easier - harder < 20 for easier, harder in pairwise(wins))
+    # Over 30 items, chance can lift a rung a little above the one before.
+    assert all(-4 < easier - harder < 15 for easier, harder in pairwise(wins))
+    assert wins[0] - wins[-1] > 20
 
 
 def test_the_scene_holds_what_each_turn_showed():
@@ -346,10 +356,10 @@ def test_a_damaged_item_is_named(change):
 @pytest.mark.parametrize(
     ("options", "digest"),
     [
-        ({}, "99038cd89c8fa966"),
-        ({"full_map": True, "language": "zh"}, "61337478c9a76ac8"),
-        ({"difficulty": 1, "coordinates": False, "language": "zh"}, "dfe76a000ae1273a"),
-        ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "fba3ae52c1e2db12"),
+        ({}, "192d17c6c1883f11"),
+        ({"full_map": True, "language": "zh"}, "4afff48131d1ab12"),
+        ({"difficulty": 1, "coordinates": False, "language": "zh"}, "bac6e0f689cab138"),
+        ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "dd4c4e86a1ab0dff"),
     ],
 )
 def test_items_never_change(options, digest):

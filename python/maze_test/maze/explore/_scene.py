@@ -54,9 +54,9 @@ def with_turns(scene: Scene, puzzle: Puzzle, turns: Sequence[str]) -> Scene:
     at_first = [(row - 1, col - 1) for row, col in play.seen(0)]
     made, known = 0, len(at_first)
     for number, moves in enumerate(turns, 1):
+        play.take_turn(number, moves)
         # The last observation has no view.
-        over = play.take_turn(number, moves)["ending"]
-        revealed = [] if over else [(row - 1, col - 1) for row, col in play.seen(known)]
+        revealed = [] if play.ending else [(row - 1, col - 1) for row, col in play.seen(known)]
         made, known = made + len(moves), known + len(revealed)
         exchanges.append(Exchange("", "", made, revealed))
     return scene._replace(turns=exchanges, seen_at_first=at_first, controls=_CONTROLS)

@@ -12,14 +12,11 @@ from maze_test.maze.explore._worked import answer_block
 from maze_test.task import Item, Shortcut
 
 _HABITS = ("random", "left-hand", "right-hand", "either-hand", "no-turning-back")
-_GLANCE = 2
-"""The cells that a habit looks at each way. More would be a search, and no shortcut."""
 
 
 def shortcuts(setting: Setting) -> dict[str, Shortcut]:
     found: dict[str, Shortcut] = {habit: partial(_by_habit, habit, None) for habit in _HABITS}
-    glance = min(setting.reach, _GLANCE)
-    found |= {f"{habit}-with-view": partial(_by_habit, habit, glance) for habit in _HABITS}
+    found |= {f"{habit}-with-view": partial(_by_habit, habit, setting.reach) for habit in _HABITS}
     if setting.full_map:
         found["ignore-walls"] = _as_the_crow_flies
         if setting.doors:

@@ -58,7 +58,7 @@ class ExploreTask(Task):
             shown = writer.whole_map(rows)
         else:
             play = Puzzle(setting, maze, par["mean"], par["budget"]).start(1)
-            shown = writer.situation(play.take_turn(0, ""), play.view())
+            shown = play.situation(writer.wording)
         metadata = {
             "par": par["mean"],
             "budget": par["budget"],

@@ -1,16 +1,12 @@
-"""Writes all that the model is shown: the opening message and the observations."""
+"""Writes the opening message, and gives the core the words for the observations."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from maze_test._core import ExploreMap
+from maze_test._core import ExploreMap, ExploreWording
 from maze_test.maze.explore._options import Setting
-
-if TYPE_CHECKING:
-    from maze_test._core import _Outcome
 
 
 class Writer:
@@ -19,13 +15,14 @@ class Writer:
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
         words = setting.words
-        self._space, self._events = words["space"], words["events"]
-        self._used = {
-            symbol: self._space + text.format(damage=ExploreMap.TRAP_DAMAGE)
-            for symbol, text in words["used"].items()
-        }
-        self._keys = words["keys"]
-        self._status = self._fitting(words["status"], self._space)
+        damage = ExploreMap.TRAP_DAMAGE
+        self.wording = ExploreWording(
+            space=words["space"],
+            events=words["events"],
+            used={symbol: text.format(damage=damage) for symbol, text in words["used"].items()},
+            keys=words["keys"],
+            status=self._fitting(words["status"], words["space"]),
+        )
         self._opening = self._fitting(words["opening"], "\n")
 
     def _fitting(self, parts: Sequence[str | Sequence[str]], joiner: str) -> str:
@@ -62,29 +59,6 @@ class Writer:
             f"{label:>{margin}} " + " ".join(f"{cell:>{width}}" for cell in cells)
             for label, cells in lines
         )
-
-    def situation(self, now: _Outcome, view: str) -> str:
-        """The view, what is carried, and the moves left."""
-        keys = self._keys[now["keys"][:1]]
-        # Filling the blanks by name would take twice as long.
-        status = self._status.format(now["row"], now["col"], keys, now["health"], now["left"])
-        return f"{view}\n{status}"
-
-    def happenings(self, moves: str, outcome: _Outcome, dropped: bool) -> str:
-        """What became of a turn's `moves`."""
-        events, made = self._events, outcome["made"]
-        text: str = events["moved"].format(" ".join(moves[:made])) if made else events["stayed"]
-        for symbol in outcome["used"]:
-            text += self._used[symbol]
-        if stop := outcome["stop"]:
-            text += self._space + events[stop].format(made + 1, moves[made])
-            if made + 1 < len(moves) or dropped:
-                text += self._space + events["rest"]
-        if ending := outcome["ending"]:
-            text += self._space + events[ending]
-        elif dropped and not stop:
-            text += self._space + events["dropped"].format(made)
-        return text
 
 
 writer_for = lru_cache(maxsize=64)(Writer)

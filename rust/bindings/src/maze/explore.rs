@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use maze_test_core::grid::{Cell, Direction, Grid, letters, parse_moves};
-use maze_test_core::maze::explore::{self, Design, Map, Mindless, Par, Play, Sight};
+use maze_test_core::maze::explore::{
+    self, Design, Map, Mindless, Outcome, Par, Phrases, Play, Sight, Wording,
+};
 use maze_test_core::random::Random;
 use pyo3::prelude::*;
 
@@ -43,19 +45,6 @@ struct Leg {
 }
 
 #[derive(IntoPyObject)]
-struct Outcome {
-    made: usize,
-    stop: Option<&'static str>,
-    used: String,
-    ending: Option<&'static str>,
-    row: usize,
-    col: usize,
-    health: u64,
-    keys: String,
-    left: u32,
-}
-
-#[derive(IntoPyObject)]
 struct Mistake {
     turn: u32,
     #[pyo3(item("move"))]
@@ -67,6 +56,7 @@ struct Mistake {
 #[derive(IntoPyObject)]
 struct Tally {
     moves: u32,
+    blocked: u32,
     retraced: u32,
     progress: f64,
     wall: Option<Mistake>,
@@ -182,50 +172,69 @@ impl ExploreMap {
     }
 }
 
+#[pyclass(frozen, module = "maze_test._core")]
+pub struct ExploreWording(Wording);
+
+#[pymethods]
+impl ExploreWording {
+    #[new]
+    #[pyo3(signature = (*, space, events, used, keys, status))]
+    fn new(space: String, events: Phrases, used: Phrases, keys: Phrases, status: String) -> Self {
+        Self(Wording { space, events, used, keys, status })
+    }
+}
+
 /// A turn is too short to be worth letting go of the GIL.
 #[pyclass(module = "maze_test._core")]
-pub struct ExplorePlay(Play);
+pub struct ExplorePlay {
+    play: Play,
+    last_turn: (Vec<Direction>, Outcome),
+}
 
 #[pymethods]
 impl ExplorePlay {
     #[new]
     fn new(map: &ExploreMap, view: usize, moves_per_turn: usize, budget: u32) -> Self {
-        Self(Play::new(Arc::clone(&map.0), Sight { view, moves_per_turn }, budget))
+        let play = Play::new(Arc::clone(&map.0), Sight { view, moves_per_turn }, budget);
+        Self { play, last_turn: Default::default() }
     }
 
-    fn take_turn(&mut self, turn: u32, moves: &str) -> PyResult<Outcome> {
-        let play = &mut self.0;
-        let outcome = play.take_turn(turn, &parse_moves(moves).map_err(to_python)?);
-        let (row, col) = position(&play.map.maze.grid, play.state().cell);
-        Ok(Outcome {
-            made: outcome.made,
-            stop: outcome.stop.map(Into::into),
-            used: outcome.used,
-            ending: play.ending().map(Into::into),
-            row,
-            col,
-            health: play.state().health,
-            keys: play.keys(),
-            left: play.moves_left(),
-        })
+    fn take_turn(&mut self, turn: u32, moves: &str) -> PyResult<String> {
+        let ways = parse_moves(moves).map_err(to_python)?;
+        let outcome = self.play.take_turn(turn, &ways);
+        let charged = outcome.made + usize::from(outcome.stop.is_some());
+        self.last_turn = (ways, outcome);
+        Ok(moves[..charged].to_owned())
     }
 
-    fn view(&self) -> String {
-        self.0.view()
+    #[getter]
+    fn ending(&self) -> Option<&'static str> {
+        self.play.ending().map(Into::into)
+    }
+
+    fn observation(&self, wording: &ExploreWording) -> String {
+        let (moves, outcome) = &self.last_turn;
+        wording.0.observation(&self.play, moves, outcome)
+    }
+
+    fn situation(&self, wording: &ExploreWording) -> String {
+        let mut text = String::new();
+        wording.0.write_situation(&self.play, &mut text);
+        text
     }
 
     fn tally(&self) -> Tally {
-        let explore::Tally { moves, retraced, bump, looped, .. } = self.0.tally;
+        let explore::Tally { moves, blocked, retraced, bump, looped } = self.play.tally;
         let told = |explore::Mistake { turn, moves, cell }| {
-            let (row, col) = position(&self.0.map.maze.grid, cell);
+            let (row, col) = position(&self.play.map.maze.grid, cell);
             Mistake { turn, moves, row, col }
         };
-        let progress = self.0.progress();
-        Tally { moves, retraced, progress, wall: bump.map(told), looped: looped.map(told) }
+        let progress = self.play.progress();
+        Tally { moves, blocked, retraced, progress, wall: bump.map(told), looped: looped.map(told) }
     }
 
     fn seen(&self, skip: usize) -> Vec<Position> {
-        let cells = self.0.seen().get(skip..).unwrap_or_default();
-        cells.iter().map(|&cell| position(&self.0.map.maze.grid, cell)).collect()
+        let cells = self.play.seen().get(skip..).unwrap_or_default();
+        cells.iter().map(|&cell| position(&self.play.map.maze.grid, cell)).collect()
     }
 }

@@ -16,6 +16,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_MAZE_PIECES", maze::MAX_PIECES)?;
     module.add_class::<explore::ExploreMap>()?;
     module.add_class::<explore::ExplorePlay>()?;
+    module.add_class::<explore::ExploreWording>()?;
     module.add_class::<layout::MazeLayout>()?;
     module.add_class::<layout::MazeOutline>()?;
     module.add_class::<recipe::MazeRecipe>()?;

@@ -125,7 +125,7 @@ impl<'a> Careful<'a> {
             sighted: Vec::new(),
             entered: maze.grid.table((0, Up)),
             searches: 0,
-            queue: Vec::new(),
+            queue: Vec::with_capacity(maze.grid.area()),
         }
     }
 
@@ -135,12 +135,12 @@ impl<'a> Careful<'a> {
         let grid = &maze.grid;
         let new = self.seen.look(grid, explorer.state.cell, sight);
         let learnt = !new.is_empty();
-        self.sighted.extend(new.iter().filter(|&&cell| grid.is_floor(cell)));
+        self.queue.clear();
+        self.queue.extend(new.iter().filter(|&&cell| grid.is_floor(cell)));
+        self.sighted.extend(&self.queue);
         self.sighted.retain(|&cell| aim_at(maze, explorer, cell).is_some());
         // A door seen earlier comes into reach with its key, and what lies behind it once it is open.
         let around = |cell| Direction::ALL.map(|way| grid.step(cell, way));
-        self.queue.clear();
-        self.queue.extend(new.iter().filter(|&&cell| grid.is_floor(cell)));
         self.queue.extend(&self.sighted);
         self.queue.extend(around(explorer.state.cell));
         while let Some(cell) = self.queue.pop() {

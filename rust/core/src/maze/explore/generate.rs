@@ -15,11 +15,13 @@ const ATTEMPTS: usize = 2_000;
 /// Mazes that a hand on the wall solves are passed over, at most this many times.
 const REJECTIONS: usize = 30;
 /// The moves that it must not win within, over those of the shortest solution.
-const LEAST_DETOUR: f64 = 1.7;
-const CELLS_PER_LOOP: usize = 60;
+const LEAST_DETOUR: f64 = 1.85;
+const CELLS_PER_LOOP: usize = 30;
 const TRAPS_PER_POTION: usize = 3;
 /// The zone of the cells that lie behind no door.
 const OPEN: usize = 0;
+/// The zone of a wall, also after it is opened for a loop.
+const NO_ZONE: usize = usize::MAX;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Design {
@@ -109,29 +111,40 @@ fn needs_memory(map: &Map, random: &mut Random) -> bool {
 struct Chain {
     grid: Grid,
     entry: Cell,
-    tree: Search,
+    /// The open zone without the entry, each cell after its parent.
+    open: Vec<Node>,
     zones: Vec<usize>,
     /// The doors that lie behind no other. Their materials differ, so no key fits two of them.
-    exposed: Vec<(Cell, Material)>,
+    exposed: Vec<(Node, Material)>,
     pieces: Vec<(Cell, Piece)>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    cell: Cell,
+    parent: Cell,
+    degree: usize,
 }
 
 /// What of the open zone lies in a cell's branch of the tree.
 #[derive(Clone, Copy, Default)]
 struct Branch {
-    cells: usize,
-    dead_ends: usize,
-    doors: usize,
+    cells: u32,
+    dead_ends: u32,
+    doors: u32,
 }
 
 impl Chain {
     fn new(grid: Grid, entry: Cell) -> Self {
-        let (tree, zones) = (Search::all(&grid, entry), grid.table(OPEN));
-        Self { grid, entry, tree, zones, exposed: Vec::new(), pieces: Vec::new() }
-    }
-
-    fn parent(&self, cell: Cell) -> Option<Cell> {
-        self.tree.entered_by(cell).map(|way| self.grid.step(cell, way.opposite()))
+        let search = Search::all(&grid, entry);
+        let node = |&cell: &Cell| {
+            let parent = grid.step(cell, search.entered_by(cell)?.opposite());
+            Some(Node { cell, parent, degree: grid.degree(cell) })
+        };
+        let mut open = Vec::with_capacity(search.order().len());
+        open.extend(search.order().iter().filter_map(node));
+        let zones = grid.table_of(NO_ZONE, OPEN);
+        Self { grid, entry, open, zones, exposed: Vec::new(), pieces: Vec::new() }
     }
 
     fn is_dead_end(&self, cell: Cell) -> bool {
@@ -140,19 +153,17 @@ impl Chain {
 
     fn branches(&self) -> Vec<Branch> {
         let mut branches = self.grid.table(Branch::default());
-        self.exposed.iter().for_each(|(cell, _)| branches[cell.index()].doors = 1);
-        for &cell in self.tree.order().iter().rev() {
-            if self.zones[cell.index()] == OPEN {
-                branches[cell.index()].cells += 1;
-                branches[cell.index()].dead_ends += usize::from(self.is_dead_end(cell));
-            }
-            if let Some(parent) = self.parent(cell) {
-                let Branch { cells, dead_ends, doors } = branches[cell.index()];
-                let above = &mut branches[parent.index()];
-                above.cells += cells;
-                above.dead_ends += dead_ends;
-                above.doors += doors;
-            }
+        self.exposed.iter().for_each(|(door, _)| branches[door.parent.index()].doors += 1);
+        branches[self.entry.index()].cells = 1;
+        for node in self.open.iter().rev() {
+            let branch = &mut branches[node.cell.index()];
+            branch.cells += 1;
+            branch.dead_ends += u32::from(node.degree == 1);
+            let Branch { cells, dead_ends, doors } = *branch;
+            let above = &mut branches[node.parent.index()];
+            above.cells += cells;
+            above.dead_ends += dead_ends;
+            above.doors += doors;
         }
         branches
     }
@@ -163,42 +174,39 @@ impl Chain {
     fn lock_zone(&mut self, zone: usize, random: &mut Random) -> Option<(Cell, Material)> {
         let branches = self.branches();
         let all = branches[self.entry.index()];
-        let share = all.cells * random.between(10, 40) / (100 * (zone + 1));
-        let fits = |&cell: &Cell| {
-            let Branch { dead_ends, doors, .. } = branches[cell.index()];
-            self.grid.degree(cell) == 2
+        let share = all.cells as usize * random.between(5, 15) / (100 * (zone + 1));
+        let fits = |node: &&Node| {
+            let Branch { dead_ends, doors, .. } = branches[node.cell.index()];
+            node.degree == 2
                 && dead_ends > 0
-                && all.dead_ends - dead_ends >= zone
-                && all.doors - doors < MATERIALS.len()
+                && (all.dead_ends - dead_ends) as usize >= zone
+                && ((all.doors - doors) as usize) < MATERIALS.len()
         };
-        let sites = self.tree.order().iter().copied().filter(fits);
-        let door = sites.min_by_key(|cell| branches[cell.index()].cells.abs_diff(share))?;
-        self.zones[door.index()] = zone;
-        for &cell in self.tree.order() {
-            let is_behind = self.parent(cell).is_some_and(|up| self.zones[up.index()] == zone);
-            if is_behind && self.zones[cell.index()] == OPEN {
-                self.zones[cell.index()] = zone;
+        let misfit = |node: &&Node| (branches[node.cell.index()].cells as usize).abs_diff(share);
+        let door = *self.open.iter().filter(fits).min_by_key(misfit)?;
+        let zones = &mut self.zones;
+        self.open.retain(|node| {
+            let is_locked = node.cell == door.cell || zones[node.parent.index()] == zone;
+            if is_locked {
+                zones[node.cell.index()] = zone;
             }
-        }
-        let mut exposed = std::mem::take(&mut self.exposed);
-        exposed.retain(|&(cell, _)| {
-            self.parent(cell).is_some_and(|up| self.zones[up.index()] == OPEN)
+            !is_locked
         });
-        let material = self.pick_material(&exposed, random)?;
-        exposed.push((door, material));
-        self.exposed = exposed;
-        self.pieces.push((door, Piece::Door(material)));
-        Some((door, material))
+        self.exposed.retain(|(door, _)| zones[door.parent.index()] == OPEN);
+        let material = self.pick_material(random)?;
+        self.exposed.push((door, material));
+        self.pieces.push((door.cell, Piece::Door(material)));
+        Some((door.cell, material))
     }
 
-    /// One of the least used materials among those that no `exposed` door has.
-    fn pick_material(&self, exposed: &[(Cell, Material)], random: &mut Random) -> Option<Material> {
+    /// One of the least used materials among those that no exposed door has.
+    fn pick_material(&self, random: &mut Random) -> Option<Material> {
         let mut materials = MATERIALS;
         random.shuffle(&mut materials);
         let uses = |&material: &Material| {
             self.pieces.iter().filter(|&&(_, piece)| piece == Piece::Door(material)).count()
         };
-        let is_free = |material: &Material| exposed.iter().all(|(_, taken)| taken != material);
+        let is_free = |material: &Material| self.exposed.iter().all(|(_, taken)| taken != material);
         materials.into_iter().filter(is_free).min_by_key(uses)
     }
 
@@ -218,7 +226,7 @@ impl Chain {
             let joins = |way: Direction| {
                 let ends = [way, way.opposite()].map(|way| self.grid.step(wall, way));
                 let is_plain = |&end: &Cell| {
-                    self.tree.reached(end)
+                    self.zones[end.index()] != NO_ZONE
                         && ![self.entry, goal].contains(&end)
                         && self.pieces.iter().all(|&(cell, _)| cell != end)
                 };
@@ -226,7 +234,10 @@ impl Chain {
                     && self.zones[ends[0].index()] == self.zones[ends[1].index()]
                     && ends.iter().all(is_plain)
             };
-            if loops > 0 && (joins(Direction::Up) || joins(Direction::Left)) {
+            if loops == 0 {
+                break;
+            }
+            if joins(Direction::Up) || joins(Direction::Left) {
                 self.grid.set_floor(wall, true);
                 loops -= 1;
             }

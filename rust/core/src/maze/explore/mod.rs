@@ -9,8 +9,10 @@ mod generate;
 mod map;
 mod mindless;
 mod play;
+mod scout;
 mod solution;
 mod walls;
+mod wording;
 
 pub use careful::{Aim, Par, Plan, explore_carefully};
 pub use generate::Design;
@@ -18,3 +20,4 @@ pub use map::{HEALING, HEALTH, Map, TRAP_DAMAGE};
 pub use mindless::{Habit, Mindless};
 pub use play::{Ending, Mistake, Outcome, Play, Sight, Stop, Tally};
 pub use solution::Leg;
+pub use wording::{Phrases, Wording};

@@ -103,6 +103,7 @@ pub struct Mistake {
 pub struct Tally {
     /// Blocked ones included.
     pub moves: u32,
+    pub blocked: u32,
     /// Moves onto a cell that was stood on since the last gain: a piece used or a new cell seen.
     pub retraced: u32,
     /// The first move into a wall that had been seen.
@@ -191,6 +192,7 @@ impl Play {
                 if is_wall && self.seen.has(cell) {
                     self.tally.bump.get_or_insert(this_move);
                 }
+                self.tally.blocked += 1;
                 outcome.stop = Some(if is_wall { Stop::Wall } else { Stop::Door });
                 break;
             }
@@ -249,13 +251,13 @@ impl Play {
     }
 
     /// The symbol of each key that is carried.
-    pub fn keys(&self) -> String {
+    pub(super) fn keys(&self) -> String {
         let held = MATERIALS.into_iter().filter(|&material| self.state().holds(material));
         held.map(|material| symbol_of(Piece::Key(material))).collect()
     }
 
     /// The square around the player, a row a line, with spaces between cells. Off the map is wall.
-    pub fn view(&self) -> String {
+    pub(super) fn view(&self) -> String {
         let (grid, reach) = (&self.map.maze.grid, self.sight.view);
         let (row, col) = grid.position(self.state().cell);
         let side = 2 * reach + 1;

@@ -5,7 +5,7 @@ use crate::grid::{Cell, Direction, Grid};
 use crate::random::Random;
 
 /// The chance of digging on from the newest cell. Otherwise a branch starts anywhere.
-const WINDING: f64 = 0.2;
+const WINDING: f64 = 0.1;
 
 /// The cells inside the outer wall.
 pub(super) fn inner_cells(grid: &Grid) -> impl Iterator<Item = Cell> {
