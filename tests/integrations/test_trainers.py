@@ -6,11 +6,11 @@ from functools import partial
 
 import pytest
 
-from maze_test import InputError, OptionError, load_task
+from maze_test import InputError, OptionError, evaluate, load_task
 from maze_test.datasets import write_dataset
 from maze_test.datasets._layouts import Layout
 from maze_test.integrations import trl, verl
-from tests.integrations import mix
+from tests.integrations import episodes, mix
 
 pq = pytest.importorskip("pyarrow.parquet")
 
@@ -80,7 +80,7 @@ def test_verl_gives_our_strict_score(tmp_path, task):
 
 
 def test_trl_scores_a_batch_of_mixed_tasks_by_the_last_assistant_message():
-    items = [mix.items_of(task, 1)[0] for task in mix.OPTIONS]
+    items = [mix.items_of(task, 1, **options)[0] for task, options in mix.OPTIONS.items()]
     rows = [json.loads(json.dumps(Layout("chat").row(item))) for item in items]
 
     def correct(conversation):
@@ -94,6 +94,46 @@ def test_trl_scores_a_batch_of_mixed_tasks_by_the_last_assistant_message():
     assert correct(lambda key: [said("Hm."), said(key, "tool")]) == {0}
     assert correct(lambda key: [{"role": "assistant", "reasoning_content": key}]) == {0}
     assert correct(lambda key: []) == {0}
+
+
+@pytest.mark.parametrize("task", mix.OPTIONS)
+def test_both_trainers_can_reward_progress(tmp_path, task):
+    completions, ours = replies_and_figures(task, "strict")
+    expected = [figures["progress"] for figures in ours]
+    assert (
+        call_as_trl(trl.progress, written_rows(tmp_path, task, "default"), completions) == expected
+    )
+    (tmp_path / "rows.parquet").unlink()
+    pairs = zip(written_rows(tmp_path, task, "verl"), completions, strict=True)
+    assert [call_as_verl(*pair, measure="progress")["score"] for pair in pairs] == expected
+
+
+def test_a_task_of_many_turns_needs_the_environment():
+    (item,) = mix.items_of("maze-explore", 1, difficulty=1)
+    row, task = Layout("chat").row(item), load_task("maze-explore")
+    with pytest.raises(OptionError, match="environment_factory"):
+        call_as_trl(trl.reward, [row], [item.answer])
+    environment = trl.Environment()
+    assert "`move`" in environment.reset(**row)
+    assert environment.move(None)
+    assert environment.get_reward() == 0
+    environment.reset(**row)
+    for turn in task.work_out_turns(item):
+        environment.move(mix.block_of(turn.answer))
+    assert "no more" in environment.move("U")
+    assert environment.get_reward() == 1
+
+
+@pytest.mark.parametrize(("name", "options"), episodes.OPTIONS.items())
+def test_the_figures_that_the_adapters_must_give_are_evals(name, options):
+    task = load_task(name, **options)
+    items = list(task.items(episodes.COUNT))
+    scripts = episodes.scripts_of(items)
+    with episodes.serving(scripts) as server:
+        summary = evaluate("m", task, n=len(items), base_url=server.base_url).summary()
+    episodes.assert_the_model_saw_the_episodes(server, items, scripts)
+    ours = episodes.mean_figures(items, scripts, ("correct", "reward", "progress"))
+    assert {figure: summary[figure]["mean"] for figure in ours} == pytest.approx(ours)
 
 
 def test_rows_that_cannot_be_scored_are_refused_and_not_given_zero():

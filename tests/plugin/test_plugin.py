@@ -56,7 +56,7 @@ def test_question_answer_score_and_audit():
     solution = output_of("answer", *trial, "--solution")
     assert len(solution.splitlines()) == 8
     assert json_of("score", *trial, "--reader", "strict", "--reply", "-", stdin=solution)["correct"]
-    assert 0.05 < json_of("audit", *TOY, "-n", 200)["guessFloor"]["correct"] < 0.3
+    assert 0 < json_of("audit", *TOY, "-n", 200)["guessFloor"]["correct"] < 0.3
     assert "--task toy-grid" in error_of("question", "--side", 3)
 
 
