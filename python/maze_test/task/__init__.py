@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
 from maze_test.task._printout import Printout
-from maze_test.task._task import Reader, Task, as_item, reply_text
+from maze_test.task._reply import Reader, reply_text
+from maze_test.task._task import Task, as_item
 
 if TYPE_CHECKING:
     from maze_test.task._check import check_task

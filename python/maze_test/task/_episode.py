@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from maze_test.errors import OptionError
 from maze_test.replies import chat_messages
 from maze_test.task._item import Item
+from maze_test.task._reply import Reader, reply_text
 from maze_test.task._score import Score, truncated_score
-from maze_test.task._task import Reader, Task, reply_text
 from maze_test.task.options import HISTORY, READER, THINKING
 from maze_test.task.scene import Exchange, Scene
+
+if TYPE_CHECKING:
+    from maze_test.task._task import Task
 
 MOST_UNREADABLE_IN_A_ROW = 3
 

@@ -6,10 +6,11 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from maze_test.errors import InputError, OptionError
 from maze_test.task._printout import Printout
+from maze_test.task._reply import Reader, reply_text
 from maze_test.task.options import READER, SEED, THINKING, OptionSet, describe, difficulty_option
 
 if TYPE_CHECKING:
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from maze_test.task._worked import Worked
     from maze_test.task.form import Form
     from maze_test.task.scene import Scene
-
-Reader = Literal["lenient", "strict"]
 
 
 class Task(ABC):
@@ -278,19 +277,6 @@ class Task(ABC):
 
     def printout(self, seed: int) -> Printout:
         return Printout(self, seed)
-
-
-def reply_text(reply: object, thinking: bool = False) -> str:
-    """A reply as text. Endpoints give None for a reply with no content."""
-    if reply is None:
-        return ""
-    if not isinstance(reply, str):
-        raise OptionError(f"a reply is text, not {type(reply).__name__}")
-    if thinking:
-        from maze_test.replies import with_open_thought
-
-        return with_open_thought(reply)
-    return reply
 
 
 def as_item(item: Item | Mapping[str, Any]) -> Item:

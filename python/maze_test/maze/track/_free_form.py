@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import partial
 
 from maze_test.maze.track import _vocabulary as vocabulary
-from maze_test.maze.track._reading import Reading, as_text, json_objects
+from maze_test.maze.track._asked_form import Reading, as_text, json_objects
 from maze_test.maze.track._records import Record, Scanner, Statement
 from maze_test.maze.track._stored import State
 from maze_test.replies import (

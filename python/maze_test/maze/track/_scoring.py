@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import partial
 from itertools import zip_longest
 
-from maze_test.maze.track._reading import Reading, read_states
+from maze_test.maze.track._asked_form import Reading
+from maze_test.maze.track._reading import read_states
 from maze_test.maze.track._stored import State, language_of, stored_states, words_of
 from maze_test.task import Diagnosis, FieldScore, Item, Score, Status
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING
 
+from maze_test.maze.track._asked_form import Reading
 from maze_test.maze.track._prompt import writer_for
-from maze_test.maze.track._reading import Reading, read_states
+from maze_test.maze.track._reading import read_states
 from maze_test.maze.track._scoring import score_reading
 from maze_test.maze.track._stored import State, stored_states, stored_track
 from maze_test.task import Game, Item, Score, Worked
