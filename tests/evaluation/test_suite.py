@@ -10,7 +10,7 @@ import pytest
 
 from maze_test import OptionError, load_task
 from maze_test._registry import task_class
-from maze_test.evaluation import plan_search, read_run, report, suite, verify
+from maze_test.evaluation import figure, plan_search, read_run, report, suite, verify
 from maze_test.evaluation._suites import SuiteFolder
 from tests.evaluation.simulated import simulated
 from tests.evaluation.support import refusal
@@ -79,6 +79,9 @@ def test_the_league_ranks_solvers_as_they_are_and_gives_each_floor(cli, folders)
     assert text.startswith("50% horizon on maze-track, in moves: good ")
     assert "guess floor under 10 2.0% 2.0% 2.0% 2.0% 2.0%" in " ".join(text.split())
     assert "too small to cite" in text
+    drawn = figure(folders)
+    assert "too few items to cite" in drawn.get_suptitle()
+    assert drawn.axes[0].get_xlim()[1] >= headline["horizon50"]["high"]
     assert verify(folders)["ok"]
 
 

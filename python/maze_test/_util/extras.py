@@ -10,4 +10,7 @@ def require_extra(extra: str, feature: str, *modules: str) -> None:
     for module in modules:
         if find_spec(module) is None:
             command = f'pip install "maze-test[{extra}]"'
-            raise MissingExtraError(f"{feature} needs {module}, which is not installed: {command}")
+            raise MissingExtraError(
+                f"{feature} needs {module}, which is not installed: {command}, "
+                f'or in a clone, pip install ".[{extra}]"'
+            )

@@ -70,13 +70,13 @@ class Parser(argparse.ArgumentParser):
             "--json", dest="format", action="store_const", const="json", help="print JSON"
         )
 
-    def add_task(self, argv: Sequence[str], name: str = "") -> None:
+    def add_task(self, argv: Sequence[str], name: str = "", *, default: str = TASK.default) -> None:
         """Add the options of the task `name`, or else `--task` and those of the task it names."""
         if name:
             self.set_defaults(task=name)
         else:
-            self.add_option(TASK)
-            name = _task_named(argv)
+            self.add_option(TASK, default=default, help=f"{TASK.help} (default: {default})")
+            name = _task_named([f"--task={default}", *argv])
         self.add_option(REVISION)
         groups = task_class(name).declared_options.grouped()
         for title, options in zip(_GROUPS, groups, strict=True):

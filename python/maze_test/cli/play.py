@@ -42,8 +42,7 @@ def run(argv: list[str]) -> int:
     parser.add_argument("--typed", action="store_true", help="type lines instead of arrow keys")
     parser.add_option(READER)
     parser.add_json()
-    argv = ["--task", _DEFAULT_TASK, *argv]
-    parser.add_task(argv)
+    parser.add_task(argv, default=_DEFAULT_TASK)
     args = parser.parse(argv)
     task, at_terminal = one_trial_task(args), sys.stdin is not None and sys.stdin.isatty()
     if args.seed is None:
@@ -69,6 +68,8 @@ def run(argv: list[str]) -> int:
                 show(observation)
             if episode.done:
                 break
+    if task.multi_turn and not episode.done:
+        tell("The episode is not over. This is what it has earned so far.")
     if args.format == "json":
         print_json(_as_json(episode))
     else:

@@ -86,5 +86,8 @@ def _print_size(size: Mapping[str, Any]) -> None:
     title = (
         f"{size['suite']}{' (quick)' * size['quick']}: about {size['requests']:,} requests to make"
     )
-    note = "An episode is counted as its worked solution plays it, and a search at its most."
+    note = (
+        "A search is counted at its most, and an episode as its worked solution plays it. "
+        "A model that makes one move a turn can take five times as many requests or more."
+    )
     print_tables([Table(title, header, rows)], [note])

@@ -29,7 +29,8 @@ _EXPLANATIONS = {
     "truncation": "Truncation is the limit, not mistakes: replies were cut off. Allow more "
     "tokens, in a new run.",
     "context": "The context is the limit, not mistakes: longer prompts did not fit in it.",
-    "too-few-results": "There are too few results to place the {level} horizon. Raise -n.",
+    "too-few-results": "There are too few results to place the {level} horizon. "
+    "Raise -n, or run a suite without --quick.",
 }
 
 

@@ -182,7 +182,9 @@ def _chart(
         return [Chart(x_label, y_label, "categories", limits, [*enumerate(texts)], series)]
     for each in series:
         each.points.sort(key=lambda point: point.x)
-    horizons = [each.horizon["horizon50"]["moves"] for each in series if each.horizon]
+    found = [each.horizon["horizon50"] for each in series if each.horizon]
+    # The axis holds a horizon's whole interval.
+    horizons = [it[end] if it["moves"] else None for it in found for end in ("low", "high")]
     low, high = min(values), max(*values, *filter(None, horizons), values[0])
     low = min([low, *filter(None, horizons)])
     if is_log or (is_log is None and low > 0 and high >= _LOG_FROM * low):

@@ -85,6 +85,8 @@ def draw(report: Summary, measure: str) -> Figure:
         panels = figure.subplots(len(charts), squeeze=False)[:, 0]
         for axes, chart in zip(panels, charts, strict=True):
             _draw_chart(axes, chart, figure)
+        if any(row["quick"] for league in report["leagues"] for row in league["rows"]):
+            figure.suptitle("The quick form of a suite: too few items to cite", size="medium")
     return figure
 
 

@@ -285,7 +285,7 @@ def _effort(report: Summary) -> Table:
     columns: dict[str, Callable[[Summary], Any]] = {
         "mean turns": lambda run: run["turns"] and run["turns"]["mean"],
         "tokens per exact match": lambda run: run["perExactMatch"]["tokens"],
-        "of them completion": lambda run: run["perExactMatch"]["completionTokens"],
+        "of them in replies": lambda run: run["perExactMatch"]["completionTokens"],
         "seconds per exact match": lambda run: run["perExactMatch"]["seconds"],
         "cost per exact match": lambda run: run["perExactMatch"]["cost"],
         "cost in all": lambda run: run["cost"],
