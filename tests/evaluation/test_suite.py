@@ -81,7 +81,8 @@ def test_the_league_ranks_solvers_as_they_are_and_gives_each_floor(cli, folders)
     assert "too small to cite" in text
     drawn = figure(folders)
     assert "too few items to cite" in drawn.get_suptitle()
-    assert drawn.axes[0].get_xlim()[1] >= headline["horizon50"]["high"]
+    ends = [row["scores"]["maze-track"]["horizon50"]["high"] for row in league["rows"]]
+    assert drawn.axes[0].get_xlim()[1] >= max(filter(None, ends))
     assert verify(folders)["ok"]
 
 
