@@ -62,6 +62,8 @@ def test_a_reply_to_an_own_item_is_diagnosed():
 
 @pytest.mark.parametrize("name", ["own.jsonl", "own.parquet"])
 def test_own_items_are_written_and_evaluated(name, tmp_path):
+    for extra in ("pyarrow", "scipy"):  # scripts/test-package installs no extra
+        pytest.importorskip(extra)
     items = [trial.to_item() for trial in own_trials()]
     write_dataset(items, tmp_path / name)
     assert list(read_items(tmp_path / name)) == items
