@@ -1,7 +1,7 @@
 """The Rust core. Private: its users are the task packages."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Final, Literal, TypeAlias, TypedDict, final
+from typing import Any, Final, Literal, Protocol, TypeAlias, TypedDict, final
 
 from maze_test.errors import GenerationError
 
@@ -21,6 +21,7 @@ __all__ = [
     "ExplorePlay",
     "ExploreWording",
     "FieldForm",
+    "ItemIds",
     "LabelledLine",
     "Labels",
     "MarkedAnswer",
@@ -47,6 +48,7 @@ __all__ = [
     "Picker",
     "PiecePhrases",
     "PieceTraits",
+    "QuestionForm",
     "ReplyScanner",
     "RowPhrases",
     "StepEvents",
@@ -85,6 +87,11 @@ def survey(
     tenths: tuple[int, int],
     hooks: Sequence[Callable[[int], bytes | None]],
 ) -> tuple[bytes, GenerationError | None]: ...
+
+@final
+class ItemIds:
+    def __new__(cls, identity: str) -> ItemIds: ...
+    def of(self, seed: int) -> str: ...
 
 @final
 class Picker:
@@ -204,7 +211,7 @@ class MazeLayout:
     def outline(self) -> MazeOutline: ...
     def pieces(self, reading_order: bool) -> list[tuple[str, PieceTraits]]:
         """Doors and then objects, unless in reading order."""
-    def draw(self, labelled: bool) -> str: ...
+    def draw(self) -> str: ...
     def measure(self) -> dict[str, Any]:
         """Those attributes of `Metrics` that take a search or a count of cells."""
     def problems(self) -> list[str]: ...
@@ -320,8 +327,6 @@ class PiecePhrases:
     def __new__(
         cls, *, kinds: Sequence[tuple[str, str]], separator: str, end: str
     ) -> PiecePhrases: ...
-    def describe(self, layout: MazeLayout, detail: Callable[[PieceTraits], str]) -> str:
-        """`detail` is asked once for each piece that is unlike those of earlier calls."""
 
 @final
 class FieldForm:
@@ -359,7 +364,6 @@ class RowPhrases:
         span_joiner: str,
         separator: str,
     ) -> RowPhrases: ...
-    def describe(self, layout: MazeLayout) -> str: ...
 
 @final
 class MovePhrases:
@@ -372,7 +376,29 @@ class MovePhrases:
         stretch: Sequence[str],
         single: Sequence[str],
     ) -> MovePhrases: ...
-    def describe(self, walk: MazeWalk, interval: int) -> str: ...
+
+class _Author(Protocol):
+    def template(
+        self,
+        *,
+        rows: int,
+        cols: int,
+        last: str,
+        treasures: int,
+        shows_seed: bool,
+        has_moves: bool,
+        checkpoints: int,
+    ) -> str: ...
+    def keys_held(self, keys: Sequence[int]) -> str: ...
+    def detail(self, traits: PieceTraits) -> str: ...
+
+@final
+class QuestionForm:
+    def __new__(
+        cls, *, rows: RowPhrases, pieces: PiecePhrases, moves: MovePhrases, interval: int
+    ) -> QuestionForm: ...
+    def fill(self, walk: MazeWalk, seed: int | None, writer: _Author, gap: str) -> str:
+        """`writer` must be the same in every call, since what it says is remembered."""
 
 # maze-track. Legs and places in the moves are counted from 0.
 

@@ -51,12 +51,12 @@ def test_revision_one_keeps_its_items(options, english, chinese):
 @pytest.fixture
 def second_revision(monkeypatch):
     """A revision that words one line otherwise."""
-    write = Writer._write_start
+    write = Writer._rules
     monkeypatch.setattr(MazeTask, "latest_revision", 2)
     monkeypatch.setattr(
         Writer,
-        "_write_start",
-        lambda self, start: write(self, start) + "!" * (self.setting.revision - 1),
+        "_rules",
+        lambda self, held: write(self, held) + "!" * (self.setting.revision - 1),
     )
     generate._cached_task.cache_clear()
     writer_for.cache_clear()

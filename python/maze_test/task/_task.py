@@ -8,14 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, cast
 
+from maze_test._core import ItemIds
 from maze_test.errors import InputError, OptionError
 from maze_test.task._printout import Printout
 from maze_test.task._reply import Reader, reply_text
 from maze_test.task.options import READER, SEED, THINKING, OptionSet, describe, difficulty_option
 
 if TYPE_CHECKING:
-    from hashlib import blake2b
-
     from maze_test.task._episode import Episode, Game
     from maze_test.task._item import Item, Shortcut
     from maze_test.task._score import Score
@@ -71,13 +70,14 @@ class Task(ABC):
         self._stored = self.declared_options.stored(self.resolved)
         self._list_options = [name for name, value in self._stored.items() if type(value) is list]
         self._identity = json.dumps([self.name, self.revision, self._stored], sort_keys=True)
+        self._item_ids = ItemIds(self._identity)
 
     @property
     def options(self) -> dict[str, Any]:
         """The options by keyword, fully resolved. One added later is left out while unset."""
         options = self._stored.copy()
         for name in self._list_options:
-            options[name] = list(options[name])
+            options[name] = options[name].copy()
         return options
 
     @property
@@ -95,20 +95,21 @@ class Task(ABC):
     def item(self, seed: int) -> Item:
         """The item of this seed."""
         seed = SEED.check(seed)
-        head = self.item_id(seed), self.name, self.revision, seed, self.options
-        return _item_class()(*head, *self.generate(seed))
+        prompt, answer, metadata = self.generate(seed)
+        return _item_class()(
+            self._item_ids.of(seed),
+            self.name,
+            self.revision,
+            seed,
+            self.options,
+            prompt,
+            answer,
+            metadata,
+        )
 
     def item_id(self, seed: int) -> str:
         """A hash of the task's name, revision and options, and the seed."""
-        digest = self._hashed_identity.copy()
-        digest.update(f"{seed}".encode())
-        return digest.hexdigest()
-
-    @cached_property
-    def _hashed_identity(self) -> blake2b:
-        from hashlib import blake2b  # loads OpenSSL, which the default command never needs
-
-        return blake2b(self._identity.encode(), digest_size=16)
+        return self._item_ids.of(SEED.check(seed))
 
     def items(self, n: int, *, seed: int = 0, split: str = "test") -> Iterator[Item]:
         """`n` distinct items of a split (`train`, `validation`, `test` or `all`), lazily."""

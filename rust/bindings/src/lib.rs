@@ -2,6 +2,7 @@
 
 mod call;
 mod columns;
+mod ids;
 mod json;
 mod maze;
 mod pacman;
@@ -18,6 +19,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_SIDE", grid::MAX_SIDE)?;
     module.add("MAX_CELLS", grid::MAX_CELLS)?;
     columns::register(module)?;
+    ids::register(module)?;
     json::register(module)?;
     maze::register(module)?;
     pacman::register(module)?;

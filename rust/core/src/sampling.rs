@@ -1,10 +1,11 @@
-//! Chooses the seeds of a set. The hashes decide what published sets hold, so they never change.
+//! Chooses the seeds of a set, and names its items. Published sets rest on these hashes, so they
+//! never change.
 
 use std::collections::{TryReserveError, VecDeque};
 use std::ops::Range;
 
 use blake2b_simd::many::{HashManyJob, hash_many};
-use blake2b_simd::{Hash, Params};
+use blake2b_simd::{Hash, Params, State};
 use rustc_hash::FxHashSet;
 
 /// The search ends once a lane's split has had this many candidates, and more for each item.
@@ -32,6 +33,19 @@ pub fn candidate_seeds(prefix: &str, positions: Range<u64>) -> Vec<u64> {
     }
     let names = bounds.windows(2).map(|name| &text.as_bytes()[name[0]..name[1]]);
     fingerprints(names).into_iter().map(|number| number >> 16).collect()
+}
+
+/// An id is BLAKE2b, of 16 bytes, over a task's identity and then the seed in decimal.
+pub struct ItemIds(State);
+
+impl ItemIds {
+    pub fn new(identity: &str) -> Self {
+        Self(Params::new().hash_length(16).to_state().update(identity.as_bytes()).clone())
+    }
+
+    pub fn of(&self, seed: u64) -> Hash {
+        self.0.clone().update(itoa::Buffer::new().format(seed).as_bytes()).finalize()
+    }
 }
 
 /// What a task makes of a seed.

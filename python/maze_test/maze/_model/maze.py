@@ -151,7 +151,7 @@ class Maze:
     ) -> Maze:
         outline = layout.outline()
         return cls(
-            tuple(layout.draw(False).split("\n")),
+            tuple(layout.draw().split("\n")),
             parse_cell(outline.entry),
             parse_cell(outline.goal),
             *pieces_of(layout),

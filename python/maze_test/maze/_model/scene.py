@@ -38,7 +38,7 @@ def maze_scene(layout: _core.MazeLayout, language: str = "en") -> Scene:
     marks.append(Mark(_cell(outline.entry), Look(words["entry"], "S", "start", "green")))
     marks.append(Mark(_cell(outline.goal), Look(words["goal"], "G", "flag", "green")))
     columns = [_core.cell_name(0, col)[:-1] for col in range(outline.cols)]
-    return Scene(layout.draw(False).split("\n"), columns, marks, language)
+    return Scene(layout.draw().split("\n"), columns, marks, language)
 
 
 def walk_scene(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Scene:

@@ -2,8 +2,8 @@
 
 # Without postponed annotations: `NamedTuple` would compile each, which slows the command's start.
 import json
-from collections.abc import Mapping
-from functools import cached_property, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from maze_test import _core
@@ -54,9 +54,6 @@ class Writer:
         self.setting = setting
         self._phrases = phrases = phrases_of(setting.language, setting.style)
         self._marks = phrases["punctuation"]
-        self._rows = row_phrases(phrases)
-        self._moves = move_phrases(phrases, setting.move_format == "compact")
-        self._pieces = piece_phrases(phrases)
         self._names_treasure_types = bool(set(setting.treasure_types) - {"treasure"})
         self.asked = asked_fields(
             setting.kinds,
@@ -64,23 +61,20 @@ class Writer:
             setting.treasure_types,
             setting.complexity == "advanced",
         )
-        self._rules = rules_text(
-            phrases, setting.kinds, setting.complexity, bool(setting.materials)
+        self._question_form = _core.QuestionForm(
+            rows=row_phrases(phrases),
+            pieces=piece_phrases(phrases),
+            moves=move_phrases(phrases, setting.move_format == "compact"),
+            interval=setting.checkpoints,
         )
-        self._questions = lru_cache(maxsize=16)(self._write_questions)
-        self._map_frame = lru_cache(maxsize=16)(self._write_map_frame)
-        self._keys_held = lru_cache(maxsize=1024)(self._write_keys_held)
-        self._treasures_held = lru_cache(maxsize=4)(self._treasures)
-        self._start = lru_cache(maxsize=16)(self._write_start)
+        self._key_form, self._json_form = self._write_key_form(), self._write_json_form()
+        self._key_heading: str = phrases["answer"]["heading"]
 
-    def sections(self, walk: _core.MazeWalk, seed: int | None) -> tuple[str, str, str, str]:
-        interval = self.setting.checkpoints
-        return (
-            self._map(walk.layout(), seed),
-            f"{self._phrases['rules']['heading']}\n{self._start(walk.start())}\n{self._rules}",
-            self._actions(walk),
-            self._questions(len(walk) // interval if interval else 0),
-        )
+    def question(self, walk: _core.MazeWalk, seed: int | None) -> str:
+        return self._question_form.fill(walk, seed, self, "\n\n")
+
+    def sections(self, walk: _core.MazeWalk, seed: int | None) -> Sections:
+        return Sections(*self._question_form.fill(walk, seed, self, "\0").split("\0"))
 
     def values(self, walk: _core.MazeWalk) -> dict[str, Any]:
         """The asked fields at the end of the walk."""
@@ -88,52 +82,66 @@ class Writer:
 
     def key(self, walk: _core.MazeWalk, checkpoints: Mapping[str, str]) -> str:
         """The answers as a numbered list."""
-        words = self._phrases["answer"]
-        key = words["heading"] + self._key_form.fill(walk)
+        key = self._key_heading + self._key_form.fill(walk)
         if checkpoints:
+            label = self._phrases["answer"]["checkpoints"]
             cells = ", ".join(f"{move}: {cell}" for move, cell in checkpoints.items())
-            key += f"\n{len(self.asked) + 1}. {words['checkpoints']}{self._marks['colon']}{cells}"
-        return str(key)
+            key += f"\n{len(self.asked) + 1}. {label}{self._marks['colon']}{cells}"
+        return key
 
     def reply(self, walk: _core.MazeWalk, checkpoints: Mapping[str, str]) -> str:
         """The answers in the block that the question asks for."""
         more = f', "checkpoints": {json.dumps(checkpoints)}' if checkpoints else ""
         return f"<answer>{{{self._json_form.fill(walk)}{more}}}</answer>"
 
-    @cached_property
-    def _key_form(self) -> _core.FieldForm:
+    def _write_key_form(self) -> _core.FieldForm:
         fields, colon = self._phrases["fields"], self._marks["colon"]
         numbered = enumerate(self.asked, 1)
         blanks = [(f"\n{n}. {fields[name]['label']}{colon}", name, "") for n, name in numbered]
         return field_form(blanks, self._phrases["values"])
 
-    @cached_property
-    def _json_form(self) -> _core.FieldForm:
+    def _write_json_form(self) -> _core.FieldForm:
         blanks: list[tuple[str, str, str]] = []
         for name in self.asked:
             quote = '"' if FIELD_TYPES.get(name) in ("cell", "speed") else ""
             blanks.append((f'{", " if blanks else ""}"{name}": {quote}', name, quote))
         return field_form(blanks)
 
-    def _map(self, layout: _core.MazeLayout, seed: int | None) -> str:
-        words, outline = self._phrases["map"], layout.outline()
+    # The core asks for `template`, `keys_held` and `detail`, and remembers what they say.
+
+    def template(
+        self,
+        *,
+        rows: int,
+        cols: int,
+        last: str,
+        treasures: int,
+        shows_seed: bool,
+        has_moves: bool,
+        checkpoints: int,
+    ) -> str:
+        """The question, with the blanks that `question.rs` lists left in braces."""
+        sections = Sections(
+            self._map(rows, cols, last, shows_seed),
+            self._rules(treasures),
+            self._actions(has_moves),
+            self._questions(checkpoints),
+        )
+        return "{break}".join(sections)
+
+    def _map(self, rows: int, cols: int, last: str, shows_seed: bool) -> str:
+        words = self._phrases["map"]
         lines = [
             words["heading"],
-            self._map_frame(outline.rows, outline.cols, outline.last),
-            f"```\n{layout.draw(True)}\n```"
-            if self.setting.map_format == "grid"
-            else self._rows.describe(layout),
-            words["ends"].format(entry=outline.entry, goal=outline.goal),
+            *([self._phrases["seed"]] if shows_seed else []),
+            self._map_frame(rows, cols, last),
+            "```\n{grid}\n```" if self.setting.map_format == "grid" else "{rows}",
+            words["ends"],
+            *([words["contents"], "{pieces}"] if self.setting.kinds else [words["empty"]]),
         ]
-        if self.setting.kinds:
-            lines += words["contents"], self._pieces.describe(layout, self._write_detail)
-        else:
-            lines.append(words["empty"])
-        if seed is not None:
-            lines.insert(1, self._phrases["seed"].format(seed=seed))
         return "\n".join(lines)
 
-    def _write_map_frame(self, rows: int, cols: int, last: str) -> str:
+    def _map_frame(self, rows: int, cols: int, last: str) -> str:
         """The size, the names of cells, and how to read the terrain."""
         words, space = self._phrases["map"], self._marks["space"]
         names = words["names"].format(last=last) + (space + words["wide"] if cols > 26 else "")
@@ -145,7 +153,7 @@ class Writer:
         height, width = counted(counts["row"], rows), counted(counts["column"], cols)
         return f"{words['intro'].format(rows=height, cols=width)}{space}{names}\n{legend}"
 
-    def _write_detail(self, traits: _core.PieceTraits) -> str:
+    def detail(self, traits: _core.PieceTraits) -> str:
         words, parts = self._phrases["pieces"][traits.kind], []
         material, amount, duration = traits.material, traits.amount, traits.duration
         if material and self.setting.materials:
@@ -160,16 +168,15 @@ class Writer:
         name = treasure if self._names_treasure_types else "anyTreasure"
         return counted(self._phrases["counts"][name], count)
 
-    def _write_start(self, start: _core.MazeStart) -> str:
-        text: str = self._phrases["rules"]["start"].format(
-            health=start.health,
-            maximum=start.max_health,
-            keys=self._keys_held(*start.keys),
-            treasures=self._treasures_held("treasure", start.treasures),
+    def _rules(self, treasures: int) -> str:
+        setting, words = self.setting, self._phrases["rules"]
+        start = words["start"].replace("{treasures}", self._treasures("treasure", treasures))
+        rules = rules_text(
+            self._phrases, setting.kinds, setting.complexity, bool(setting.materials)
         )
-        return text
+        return f"{words['heading']}\n{start}\n{rules}"
 
-    def _write_keys_held(self, *keys: int) -> str:
+    def keys_held(self, keys: Sequence[int]) -> str:
         counts, materials = self._phrases["counts"], self._phrases["materials"]
         held = [
             counted(counts["materialKey"], count, material=materials[material])
@@ -178,20 +185,15 @@ class Writer:
         ]
         return listed(self._phrases, held) if held else counted(counts["key"], keys[0])
 
-    def _actions(self, walk: _core.MazeWalk) -> str:
+    def _actions(self, has_moves: bool) -> str:
         words = self._phrases["actions"]
-        if not len(walk):
+        if not has_moves:
             return f"{words['heading']}\n{words['none']}"
-        moves = self._moves.describe(walk, self.setting.checkpoints)
-        return f"{words['heading']}\n{self._actions_intro}\n{moves}"
-
-    @cached_property
-    def _actions_intro(self) -> str:
-        words = self._phrases["actions"]
         legend = [words["compact"]] if self.setting.move_format == "compact" else []
-        return str(self._marks["space"].join([words["intro"], *legend, words["repeats"]]))
+        intro = self._marks["space"].join([words["intro"], *legend, words["repeats"]])
+        return f"{words['heading']}\n{intro}\n{{moves}}"
 
-    def _write_questions(self, checkpoints: int) -> str:
+    def _questions(self, checkpoints: int) -> str:
         words, interval = self._phrases["questions"], self.setting.checkpoints
         questions = {name: self._phrases["fields"][name]["questions"] for name in self.asked}
         blanks = {name: words["types"][FIELD_TYPES.get(name, "integer")] for name in self.asked}

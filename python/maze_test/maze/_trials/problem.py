@@ -24,10 +24,10 @@ class Problem(NamedTuple):
     shown_seed: int | None = None
 
     def sections(self) -> Sections:
-        return Sections(*self.writer.sections(self.walk, self.shown_seed))
+        return self.writer.sections(self.walk, self.shown_seed)
 
     def question(self) -> str:
-        return "\n\n".join(self.writer.sections(self.walk, self.shown_seed))
+        return self.writer.question(self.walk, self.shown_seed)
 
     def key(self) -> str:
         return self.writer.key(self.walk, self.checkpoints())

@@ -89,8 +89,8 @@ impl MazeLayout {
             .collect()
     }
 
-    fn draw(&self, py: Python<'_>, labelled: bool) -> String {
-        py.detach(|| if labelled { maze::labelled_grid(&self.0.grid) } else { self.0.grid.draw() })
+    fn draw(&self, py: Python<'_>) -> String {
+        py.detach(|| self.0.grid.draw())
     }
 
     fn measure(&self, py: Python<'_>) -> Measures {

@@ -2,6 +2,7 @@
 
 mod explore;
 mod layout;
+mod question;
 mod recipe;
 mod text;
 mod track;
@@ -19,6 +20,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<explore::ExploreWording>()?;
     module.add_class::<layout::MazeLayout>()?;
     module.add_class::<layout::MazeOutline>()?;
+    module.add_class::<question::QuestionForm>()?;
     module.add_class::<recipe::MazeRecipe>()?;
     module.add_class::<text::FieldForm>()?;
     module.add_class::<text::MovePhrases>()?;

@@ -1,19 +1,13 @@
 //! Phrases from a catalogue, converted once and used for many questions.
 
-use std::collections::hash_map::Entry;
-use std::sync::Mutex;
-
-use maze_test_core::maze::{self, Listing, Phrase, Piece};
+use maze_test_core::maze::{self, Phrase};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use rustc_hash::FxHashMap;
 
-use super::layout::MazeLayout;
 use super::walk::MazeWalk;
-use super::wire::{Fields, PieceTraits, StepEvents, named};
+use super::wire::{Fields, StepEvents, named};
 use crate::call::call_core;
-
-const MOST_LISTINGS: usize = 4096;
 
 fn phrases<const N: usize>(texts: [String; N]) -> [Phrase; N] {
     texts.map(Into::into)
@@ -24,7 +18,7 @@ fn phrase_list(texts: Vec<String>) -> Vec<Phrase> {
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
-pub struct RowPhrases(maze::RowPhrases);
+pub struct RowPhrases(pub maze::RowPhrases);
 
 #[pymethods]
 impl RowPhrases {
@@ -45,10 +39,6 @@ impl RowPhrases {
             separator: separator.into(),
         })
     }
-
-    fn describe(&self, py: Python<'_>, layout: &MazeLayout) -> String {
-        py.detach(|| self.0.describe(&layout.0.grid))
-    }
 }
 
 #[derive(FromPyObject)]
@@ -63,7 +53,7 @@ struct SentenceFrame {
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
-pub struct MovePhrases(maze::MovePhrases);
+pub struct MovePhrases(pub maze::MovePhrases);
 
 #[pymethods]
 impl MovePhrases {
@@ -89,17 +79,10 @@ impl MovePhrases {
             single: phrases(single),
         })
     }
-
-    fn describe(&self, py: Python<'_>, walk: &MazeWalk, interval: usize) -> String {
-        py.detach(|| self.0.describe(&walk.walk.moves, interval))
-    }
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
-pub struct PiecePhrases {
-    phrases: maze::PiecePhrases,
-    listings: Mutex<FxHashMap<Piece, Listing>>,
-}
+pub struct PiecePhrases(pub maze::PiecePhrases);
 
 #[pymethods]
 impl PiecePhrases {
@@ -107,28 +90,7 @@ impl PiecePhrases {
     #[pyo3(signature = (*, kinds, separator, end))]
     fn new(kinds: Vec<(String, String)>, separator: String, end: String) -> Self {
         let kinds = kinds.into_iter().map(|(kind, opening)| (kind, opening.into())).collect();
-        let phrases = maze::PiecePhrases { kinds, separator: separator.into(), end: end.into() };
-        Self { phrases, listings: Mutex::default() }
-    }
-
-    fn describe(&self, layout: &MazeLayout, detail: &Bound<'_, PyAny>) -> PyResult<String> {
-        // Taken out, so that the lock is not held while Python runs.
-        let mut listings =
-            self.listings.lock().map(|mut kept| std::mem::take(&mut *kept)).unwrap_or_default();
-        for &(_, piece) in layout.0.pieces() {
-            if let Entry::Vacant(entry) = listings.entry(piece) {
-                entry.insert(
-                    self.phrases.listing(piece, detail.call1((PieceTraits(piece),))?.extract()?),
-                );
-            }
-        }
-        let text = self.phrases.describe(&layout.0, |piece| &listings[&piece]);
-        if listings.len() <= MOST_LISTINGS
-            && let Ok(mut kept) = self.listings.lock()
-        {
-            *kept = listings;
-        }
-        Ok(text)
+        Self(maze::PiecePhrases { kinds, separator: separator.into(), end: end.into() })
     }
 }
 

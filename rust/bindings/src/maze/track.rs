@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use maze_test_core::grid::{Cell, letters, parse_cell_name};
-use maze_test_core::maze::track::{self, COUNTS, Claim, NUMBERS, Numbers, Part, Stored, Walker};
+use maze_test_core::maze::track::{self, COUNTS, Claim, NUMBERS, Numbers, Stored, Walker};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -235,7 +235,7 @@ impl TrackWording {
     #[new]
     fn new(words: Words) -> Self {
         Self(track::Wording {
-            prompt: Part::parse(&words.prompt),
+            prompt: track::cut_prompt(&words.prompt),
             shown_legs: words.shown_legs,
             names: words.names,
             row: words.row,

@@ -77,9 +77,17 @@ impl Text {
         self.0.push(b'\n');
     }
 
+    pub fn drop_line_end(&mut self) {
+        self.0.pop_if(|last| *last == b'\n');
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+
     /// The lines, without the end of the last.
     pub fn finish(mut self) -> String {
-        self.0.pop_if(|last| *last == b'\n');
+        self.drop_line_end();
         String::from_utf8(self.0).unwrap_or_default()
     }
 }

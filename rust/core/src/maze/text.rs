@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use super::explorer::State;
 use super::fields::{Field, Value};
-use super::layout::Maze;
-use super::phrase::{Phrase, Text, columns, find_runs};
+use super::phrase::{Phrase, Text, find_runs};
 use super::pieces::Piece;
-use crate::grid::{Direction, Grid, column_letters};
+use crate::grid::{Cell, Direction, Grid, column_letters};
 
 /// How to describe a map row by row. Each array is a sentence, cut at its blanks.
+#[derive(Clone)]
 pub struct RowPhrases {
     /// Lists the floor cells of a row if true, and else its walls.
     pub lists_floor: bool,
@@ -22,9 +22,8 @@ pub struct RowPhrases {
 }
 
 impl RowPhrases {
-    pub fn describe(&self, grid: &Grid) -> String {
-        let (columns, mut bounds) = (columns(grid.cols()), Vec::new());
-        let mut text = Text::with_capacity(grid.area() * 2 + grid.rows() * 32);
+    pub(super) fn push(&self, grid: &Grid, columns: &[Phrase], text: &mut Text) {
+        let mut bounds = Vec::new();
         for row in 0..grid.rows() {
             let cells = grid.row(row);
             find_runs(cells, &mut bounds);
@@ -43,12 +42,12 @@ impl RowPhrases {
             sentence[2..].iter().for_each(|end| text.push(end));
             text.end_line();
         }
-        text.finish()
+        text.drop_line_end();
     }
 }
 
 /// `#` and `.` beside row numbers, under column letters that are written downwards.
-pub fn labelled_grid(grid: &Grid) -> String {
+pub(super) fn labelled_grid(grid: &Grid) -> String {
     let margin = grid.rows().to_string().len();
     let height = column_letters(grid.cols() - 1).len();
     let labels: Vec<String> =
@@ -67,6 +66,7 @@ pub fn labelled_grid(grid: &Grid) -> String {
 }
 
 /// How to list doors and objects: a line for each kind.
+#[derive(Clone)]
 pub struct PiecePhrases {
     /// Each kind's name with the opening of its line, in the order of the lines.
     pub kinds: Vec<(String, Phrase)>,
@@ -75,38 +75,41 @@ pub struct PiecePhrases {
 }
 
 /// A piece's line, and what follows its cell there.
-pub struct Listing(usize, Phrase);
+pub(super) struct Listing(usize, Phrase);
 
 impl PiecePhrases {
-    pub fn listing(&self, piece: Piece, detail: String) -> Listing {
+    pub(super) fn listing(&self, piece: Piece, detail: String) -> Listing {
         let line = self.kinds.iter().position(|(kind, _)| kind == <&str>::from(piece));
         Listing(line.unwrap_or_default(), detail.into())
     }
 
     /// In reading order, because the listed order can be the order of the walk.
-    pub fn describe<'a>(&self, maze: &Maze, listing: impl Fn(Piece) -> &'a Listing) -> String {
-        let mut listed: Vec<_> =
-            maze.pieces().iter().map(|&(cell, piece)| (cell, listing(piece))).collect();
+    pub(super) fn push(
+        &self,
+        grid: &Grid,
+        columns: &[Phrase],
+        listed: &mut [(Cell, &Listing)],
+        text: &mut Text,
+    ) {
         listed.sort_unstable_by_key(|&(cell, Listing(line, _))| {
             (*line as u64) << 32 | cell.index() as u64
         });
-        let (columns, mut text) =
-            (columns(maze.grid.cols()), Text::with_capacity(listed.len() * 48));
         for line in listed.chunk_by(|left, right| left.1.0 == right.1.0) {
             text.push(&self.kinds[line[0].1.0].1);
             for (index, &(cell, Listing(_, detail))) in line.iter().enumerate() {
                 text.push_if(index > 0, &self.separator);
-                text.push_cell(&maze.grid, &columns, cell);
+                text.push_cell(grid, columns, cell);
                 text.push(detail);
             }
             text.push(&self.end);
             text.end_line();
         }
-        text.finish()
+        text.drop_line_end();
     }
 }
 
 /// How to tell moves: repeats make a run, and a few runs make a sentence on a line of its own.
+#[derive(Clone)]
 pub struct MovePhrases {
     /// By direction, the whole phrase for a run of 1, 2, 3 … moves.
     pub short_runs: [Vec<Phrase>; 4],
@@ -127,23 +130,23 @@ pub struct MovePhrases {
 
 impl MovePhrases {
     /// With `interval` above 0, the moves come in numbered stretches of that length.
-    pub fn describe(&self, moves: &[Direction], interval: usize) -> String {
-        let (mut text, mut bounds) = (Text::with_capacity(moves.len() * 6 + 64), Vec::new());
+    pub(super) fn push(&self, moves: &[Direction], interval: usize, text: &mut Text) {
+        let mut bounds = Vec::new();
         let mut openers = [&self.first_opener].into_iter().chain(self.openers.iter().cycle());
         let length = if interval == 0 { moves.len().max(1) } else { interval };
         for (stretch, first) in moves.chunks(length).zip((1..).step_by(length)) {
             if interval > 0 {
-                self.push_numbers(first, first + stretch.len() as u64 - 1, &mut text);
+                self.push_numbers(first, first + stretch.len() as u64 - 1, text);
             }
             find_runs(stretch, &mut bounds);
             let runs = bounds.len() - 1;
             for start in (0..runs).step_by(self.runs_per_sentence) {
                 openers.next().into_iter().for_each(|opener| text.push(opener));
                 let end = runs.min(start + self.runs_per_sentence);
-                self.push_sentence(stretch, &bounds[start..=end], &mut text);
+                self.push_sentence(stretch, &bounds[start..=end], text);
             }
         }
-        text.finish()
+        text.drop_line_end();
     }
 
     fn push_numbers(&self, first: u64, last: u64, text: &mut Text) {

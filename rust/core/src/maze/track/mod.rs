@@ -13,7 +13,7 @@ pub use causes::{Cause, Causes, Claim};
 pub use draw::Recipe;
 pub use rules::{COUNTS, NUMBERS, Numbers, RuleSet};
 use rules::{FLOOR, MOVE_TIME, WALL};
-pub use text::{Part, Wording};
+pub use text::{Wording, cut_prompt};
 
 use super::explorer::{Rules, Start, State, Step};
 use super::layout::{Maze, Tile};

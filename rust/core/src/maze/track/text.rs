@@ -9,13 +9,13 @@ use super::rules::{NUMBERS, RuleSet};
 use super::{FLOOR, MAX_SIDE, Moment, Track, Walker};
 use crate::grid::{Cell, column_letters};
 use crate::maze::pieces::Speed;
+use crate::maze::template::{Part, cut};
 
 static COLUMNS: LazyLock<Vec<String>> =
     LazyLock::new(|| (0..MAX_SIDE).map(column_letters).collect());
 
-/// A piece of a prompt.
-pub enum Part {
-    Text(String),
+/// What differs from one prompt to the next.
+pub enum Blank {
     Start,
     Corner,
     Map,
@@ -24,31 +24,20 @@ pub enum Part {
     Number(usize),
 }
 
-impl Part {
-    /// Cuts a prompt at `{start}`, `{corner}`, `{map}`, `{legs}` and the names of [`NUMBERS`].
-    pub fn parse(template: &str) -> Vec<Self> {
-        let blank = |name| match name {
-            "start" => Some(Self::Start),
-            "corner" => Some(Self::Corner),
-            "map" => Some(Self::Map),
-            "legs" => Some(Self::Legs),
-            _ => NUMBERS.iter().position(|&it| it == name).map(Self::Number),
-        };
-        let mut pieces = template.split('{');
-        let mut parts = vec![Self::Text(pieces.next().unwrap_or_default().into())];
-        for piece in pieces {
-            match piece.split_once('}').and_then(|(name, text)| Some((blank(name)?, text))) {
-                Some((blank, text)) => parts.extend([blank, Self::Text(text.into())]),
-                None => parts.push(Self::Text(format!("{{{piece}"))),
-            }
-        }
-        parts
-    }
+/// Cuts a prompt at `{start}`, `{corner}`, `{map}`, `{legs}` and the names of [`NUMBERS`].
+pub fn cut_prompt(template: &str) -> Vec<Part<Blank>> {
+    cut(template, |name| match name {
+        "start" => Some(Blank::Start),
+        "corner" => Some(Blank::Corner),
+        "map" => Some(Blank::Map),
+        "legs" => Some(Blank::Legs),
+        _ => NUMBERS.iter().position(|&it| it == name).map(Blank::Number),
+    })
 }
 
 /// The words of the items that share a language, a format of the map, rules and legs.
 pub struct Wording {
-    pub prompt: Vec<Part>,
+    pub prompt: Vec<Part<Blank>>,
     /// How many legs the prompt holds.
     pub shown_legs: usize,
     /// What each symbol is called where the map is in words. Without them it is a grid.
@@ -74,14 +63,16 @@ impl Wording {
         for part in &self.prompt {
             match part {
                 Part::Text(words) => text.push_str(words),
-                Part::Start => track.push_name(&mut text, track.maze.entry),
-                Part::Corner => {
+                Part::Blank(Blank::Start) => track.push_name(&mut text, track.maze.entry),
+                Part::Blank(Blank::Corner) => {
                     track.push_name(&mut text, grid.cell(grid.rows() - 1, grid.cols() - 1));
                 }
-                Part::Map if self.names.is_some() => self.push_rows(track, &mut text),
-                Part::Map => push_grid(track, &mut text),
-                Part::Legs => self.push_legs(track, legs.clone(), &mut text),
-                Part::Number(at) => push_number(&mut text, track.numbers.to_array()[*at].into()),
+                Part::Blank(Blank::Map) if self.names.is_some() => self.push_rows(track, &mut text),
+                Part::Blank(Blank::Map) => push_grid(track, &mut text),
+                Part::Blank(Blank::Legs) => self.push_legs(track, legs.clone(), &mut text),
+                Part::Blank(Blank::Number(at)) => {
+                    push_number(&mut text, track.numbers.to_array()[*at].into())
+                }
             }
         }
         text
