@@ -124,6 +124,17 @@ impl Cell {
     }
 }
 
+/// A filter with no branch, since which cells are wanted cannot be predicted.
+pub fn select(cells: &[Cell], wanted: impl Fn(Cell) -> bool) -> Vec<Cell> {
+    let (mut selected, mut count) = (cells.to_vec(), 0);
+    for &cell in cells {
+        selected[count] = cell;
+        count += usize::from(wanted(cell));
+    }
+    selected.truncate(count);
+    selected
+}
+
 /// Stored with a hidden ring of wall, so that a step off the map needs no special case.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Grid {
@@ -264,13 +275,19 @@ impl Grid {
     /// All floor cells, in reading order.
     pub fn floor_cells(&self) -> Vec<Cell> {
         // Writing always and advancing only on floor avoids a branch that cannot be predicted.
-        let mut cells = vec![Cell(0); self.area() + 1];
-        let mut count = 0;
-        for (index, &floor) in self.floor.iter().enumerate() {
-            cells[count] = Cell(index as u32);
-            count += usize::from(floor);
+        let (mut cells, mut count) = (vec![Cell(0); self.area() + 8], 0);
+        let (eights, rest) = self.floor.as_chunks::<8>();
+        for (eight, first) in eights.iter().zip((0..).step_by(8)) {
+            let (room, mut kept) = (&mut cells[count..count + 8], 0);
+            for (&floor, index) in eight.iter().zip(first..) {
+                room[kept] = Cell(index);
+                kept += usize::from(floor);
+            }
+            count += kept;
         }
         cells.truncate(count);
+        let rest = rest.iter().zip(8 * eights.len() as u32..);
+        cells.extend(rest.filter(|&(&floor, _)| floor).map(|(_, index)| Cell(index)));
         cells
     }
 
@@ -341,7 +358,7 @@ pub fn column_letters(col: usize) -> String {
 /// The spreadsheet name of a row and column counted from 0.
 pub fn cell_name(row: usize, col: usize) -> String {
     let mut name = column_letters(col);
-    name.push_str(&(row + 1).to_string());
+    name.push_str(itoa::Buffer::new().format(row + 1));
     name
 }
 
@@ -380,6 +397,15 @@ mod tests {
         grid.set_floor(only, true);
         assert_eq!(grid.degree(only), 0);
         assert_eq!(grid.floor_cells(), [only]);
+    }
+
+    #[test]
+    fn every_floor_cell_is_listed_at_any_size() {
+        for (rows, cols) in (1..=9).flat_map(|rows| (1..=9).map(move |cols| (rows, cols))) {
+            let grid = Grid::from_rows(&vec![".".repeat(cols); rows]).unwrap();
+            let all = (0..rows * cols).map(|place| grid.cell(place / cols, place % cols));
+            assert_eq!(grid.floor_cells(), all.collect::<Vec<_>>());
+        }
     }
 
     #[test]

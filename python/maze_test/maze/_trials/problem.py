@@ -1,27 +1,36 @@
 """The records that a trial, an item, a score and a picture are all made from."""
 
-# Without postponed annotations: `NamedTuple` would compile each, which slows the command's start.
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import Any
 
 from maze_test import _core
 from maze_test.maze._prompt.writer import Sections, Writer
 from maze_test.task import Task
 
 
-class Origin(NamedTuple):
-    """What a generated trial came from."""
+class Origin:
+    """What a generated trial came from. The first two decide the third."""
 
-    task: Task
-    seed: int
-    effective_seed: int
+    __slots__ = ("effective_seed", "seed", "task")
+
+    def __init__(self, task: Task, seed: int, effective_seed: int) -> None:
+        self.task, self.seed, self.effective_seed = task, seed, effective_seed
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Origin) and (self.task, self.seed) == (other.task, other.seed)
+
+    def __hash__(self) -> int:
+        return hash((self.task, self.seed))
 
 
-class Problem(NamedTuple):
+class Problem:
     """A walk, and the writer that says what is asked about it."""
 
-    walk: _core.MazeWalk
-    writer: Writer
-    shown_seed: int | None = None
+    __slots__ = ("shown_seed", "walk", "writer")
+
+    def __init__(self, walk: _core.MazeWalk, writer: Writer, shown_seed: int | None = None) -> None:
+        self.walk, self.writer, self.shown_seed = walk, writer, shown_seed
 
     def sections(self) -> Sections:
         return self.writer.sections(self.walk, self.shown_seed)

@@ -91,8 +91,10 @@ class MazeTask(Task):
 
     def _trial(self, seed: int) -> Trial:
         walk, effective_seed = self._recipe.generate(seed)
-        problem = Problem(walk, self._writer, seed if self.resolved["show_seed"] else None)
-        return Trial(problem, Origin(self, seed, effective_seed))
+        return Trial(self._problem(walk, seed), Origin(self, seed, effective_seed))
+
+    def _problem(self, walk: MazeWalk, seed: int) -> Problem:
+        return Problem(walk, self._writer, seed if self.resolved["show_seed"] else None)
 
     @classmethod
     def _problem_of(cls, item: Item) -> Problem:
@@ -108,7 +110,7 @@ class MazeTask(Task):
         return problem
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        return self._trial(seed)._problem.item_parts()
+        return self._problem(self._recipe.generate(seed)[0], seed).item_parts()
 
     def content(self, seed: int) -> bytes:
         return self._recipe.walls(seed)
@@ -154,7 +156,8 @@ class MazeTask(Task):
         from maze_test.maze._prompt.solution import worked_steps
         from maze_test.task import Worked
 
-        walk, writer, _ = problem = cls._problem_of(item)
+        problem = cls._problem_of(item)
+        walk, writer = problem.walk, problem.writer
         steps = worked_steps(
             walk, writer.asked, writer.setting.language, writer.setting.checkpoints
         )

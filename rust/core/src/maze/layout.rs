@@ -27,23 +27,13 @@ pub struct Maze {
     /// The time that a move takes at normal, fast and slow speed.
     pub move_time: [u32; 3],
     pieces: Vec<(Cell, Piece)>,
-    /// How many pieces at the start of the list are doors.
-    leading_doors: u32,
     tiles: Vec<u32>,
 }
 
 impl Maze {
     pub(super) fn empty(grid: Grid, entry: Cell, goal: Cell, move_time: [u32; 3]) -> Self {
         let tiles = grid.table_of(WALL, EMPTY);
-        Self {
-            grid,
-            entry,
-            goal,
-            move_time,
-            pieces: Vec::with_capacity(48),
-            leading_doors: 0,
-            tiles,
-        }
+        Self { grid, entry, goal, move_time, pieces: Vec::with_capacity(48), tiles }
     }
 
     /// A user's own maze, with cells given by name.
@@ -88,12 +78,6 @@ impl Maze {
         }
     }
 
-    /// The place of a door that was put before every object. One test tells, so it is quick.
-    pub(super) fn leading_door_at(&self, cell: Cell) -> Option<usize> {
-        let index = self.tiles[cell.index()].wrapping_sub(FIRST_PIECE);
-        (index < self.leading_doors).then_some(index as usize)
-    }
-
     pub(super) fn is_free(&self, cell: Cell) -> bool {
         self.tile(cell) == Tile::Empty && cell != self.entry && cell != self.goal
     }
@@ -101,9 +85,6 @@ impl Maze {
     /// Adds a piece on a free cell.
     pub(super) fn put(&mut self, cell: Cell, piece: Piece) {
         self.tiles[cell.index()] = FIRST_PIECE + self.pieces.len() as u32;
-        if matches!(piece, Piece::Door(_)) && self.leading_doors as usize == self.pieces.len() {
-            self.leading_doors += 1;
-        }
         self.pieces.push((cell, piece));
     }
 

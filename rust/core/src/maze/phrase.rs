@@ -60,11 +60,16 @@ impl Text {
         self.0.extend_from_slice(text.as_bytes());
     }
 
+    /// Most have one or two digits, and it has no branch on which.
+    #[inline(always)]
     pub fn push_number(&mut self, number: u64) {
-        if number >= 10 {
-            self.push_number(number / 10);
+        if number >= 100 {
+            return self.push_str(itoa::Buffer::new().format(number));
         }
-        self.0.push(b'0' + (number % 10) as u8);
+        let (tens, ones) = (b'0' + number as u8 / 10, b'0' + number as u8 % 10);
+        let end = self.0.len() + 1 + usize::from(number >= 10);
+        self.0.extend_from_slice(&[if number >= 10 { tens } else { ones }, ones]);
+        self.0.truncate(end);
     }
 
     pub fn push_cell(&mut self, grid: &Grid, columns: &[Phrase], cell: Cell) {

@@ -3,11 +3,11 @@
 //! A walk with its loops erased goes wrong only where a longer way also leads to the cherry, so
 //! the maze first gets enough loops. Ghosts then stand in place of walls, where they close none.
 
-use super::generate::{lay_food, select};
+use super::generate::lay_food;
 use super::walk::{Side, Walker};
 use super::{Board, Options, Tile};
 use crate::carve::{carve, rooms};
-use crate::grid::{Cell, Direction, Directions, Grid};
+use crate::grid::{Cell, Direction, Directions, Grid, select};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
 use crate::search::Search;

@@ -6,7 +6,7 @@
 use super::route::best_route_by;
 use super::{Board, MAX_SIDE, Route, Tile, deceptive};
 use crate::carve::carve;
-use crate::grid::{Cell, Grid};
+use crate::grid::{Cell, Grid, select};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
 use crate::search::Search;
@@ -173,18 +173,6 @@ impl Planner<'_> {
         let route = search.cells_to(self.maze, cherry).unwrap_or_default();
         Plan { route, ghost, distances: search.into_distances() }
     }
-}
-
-/// A filter with no branch, since which cells are wanted cannot be predicted.
-pub(super) fn select(cells: &[Cell], wanted: impl Fn(Cell) -> bool) -> Vec<Cell> {
-    let mut selected = cells.to_vec();
-    let mut count = 0;
-    for &cell in cells {
-        selected[count] = cell;
-        count += usize::from(wanted(cell));
-    }
-    selected.truncate(count);
-    selected
 }
 
 /// The floor that is left when dead ends are filled in: loops, and the ways between them.

@@ -13,7 +13,7 @@ use self::path::Path;
 use self::placing::{Sites, any_material, place_all, starting_keys};
 use super::explorer::Start;
 use super::failure::Failure;
-use super::layout::Maze;
+use super::layout::{Maze, Tile};
 use super::pieces::{Material, Piece};
 use super::recipe::Recipe;
 use super::routes::Routes;
@@ -113,16 +113,25 @@ fn fit_doors(
     recipe: &Recipe,
     random: &mut Random,
 ) -> Option<()> {
-    let mut explorer = Explorer::new(maze, start);
+    let (mut explorer, mut by_door) = (Explorer::new(maze, start), cells_by_doors(maze));
     for &direction in &path.moves {
-        if let Some(index) = shut_door(maze, &explorer, direction) {
+        if by_door[explorer.state.cell.index()]
+            && let Some(index) = shut_door(maze, &explorer, direction)
+        {
             let (cell, door) = maze.pieces()[index];
             match any_material(recipe, |key| explorer.state.holds(key), random) {
                 Some(key) => maze.replace(index, cell, Piece::Door(key)),
-                None => maze.replace(index, sites.take_for_shut_door(maze)?, door),
+                None => {
+                    let site = sites.take_for_shut_door(maze)?;
+                    maze.replace(index, site, door);
+                    mark_neighbours(&mut by_door, &maze.grid, site);
+                }
             }
         }
         explorer.go(maze, direction);
+        if !by_door[explorer.state.cell.index()] {
+            continue;
+        }
         for way in Direction::ALL {
             let cell = maze.grid.step(explorer.state.cell, way);
             if let Some((index, _)) = door_at(maze, cell).filter(|_| !path.has(cell))
@@ -144,8 +153,21 @@ fn shut_door(maze: &Maze, explorer: &Explorer, direction: Direction) -> Option<u
 
 #[inline(always)]
 fn door_at(maze: &Maze, cell: Cell) -> Option<(usize, Material)> {
-    let index = maze.leading_door_at(cell)?;
-    Some((index, maze.pieces()[index].1.lock()?))
+    let Tile::Piece(index) = maze.tile(cell) else { return None };
+    let Piece::Door(lock) = maze.pieces()[index].1 else { return None };
+    Some((index, lock))
+}
+
+/// A table of the cells next to a door, which spares most moves a look in four directions.
+fn cells_by_doors(maze: &Maze) -> Vec<bool> {
+    let mut table = maze.grid.table(false);
+    let doors = maze.pieces().iter().filter(|(_, piece)| matches!(piece, Piece::Door(_)));
+    doors.for_each(|&(cell, _)| mark_neighbours(&mut table, &maze.grid, cell));
+    table
+}
+
+fn mark_neighbours(table: &mut [bool], grid: &Grid, cell: Cell) {
+    Direction::ALL.into_iter().for_each(|way| table[grid.step(cell, way).index()] = true);
 }
 
 /// Follows the plan and tries shut doors on the way, in as many moves as were planned.
@@ -158,15 +180,16 @@ fn rehearse(
     first_late_move: usize,
     random: &mut Random,
 ) -> (Vec<Direction>, [u64; 2]) {
-    let mut explorer = Explorer::new(maze, start);
+    let (mut explorer, by_door) = (Explorer::new(maze, start), cells_by_doors(maze));
     let mut moves = Vec::with_capacity(path.moves.len());
     let mut shortfalls = [start.max_health - start.health; 2];
     let mut planned = path.moves.iter().copied();
     let mut arrived = true;
     while moves.len() < path.moves.len() {
-        let is_shut = |&way: &Direction| arrived && shut_door(maze, &explorer, way).is_some();
-        let tried =
-            Direction::ALL.into_iter().find(is_shut).filter(|_| random.chance(TRY_SHUT_DOOR));
+        let is_shut = |&way: &Direction| shut_door(maze, &explorer, way).is_some();
+        let looks = arrived & by_door[explorer.state.cell.index()];
+        let shut = if looks { Direction::ALL.into_iter().find(is_shut) } else { None };
+        let tried = shut.filter(|_| random.chance(TRY_SHUT_DOOR));
         let Some(direction) = tried.or_else(|| planned.next()) else { break };
         arrived = explorer.go(maze, direction).blocked.is_none();
         shortfalls[1] = shortfalls[1].max(start.max_health - explorer.state.health);

@@ -1,6 +1,6 @@
 //! Plans a wandering walk on bare walls, and finds the cells on it and near it.
 
-use crate::grid::{Cell, Direction, Directions, Grid};
+use crate::grid::{Cell, Direction, Directions, Grid, select};
 use crate::random::Random;
 
 /// A walk that covers everything would end the same way whatever came before.
@@ -10,10 +10,15 @@ const TURNS_BACK: f64 = 1.5;
 /// Without repeats, a run of odd length would betray a bump to one who never reads the map.
 pub(super) const BUMP_AGAIN: f64 = 0.35;
 
+/// In place of a number of visits. Like [`BACK`], it is more than any walk makes.
+const WALL: u32 = u32::MAX;
+const BACK: u32 = 1 << 24;
+
 pub(super) struct Path {
     pub moves: Vec<Direction>,
     /// Each cell but the entry, with the move (from 0) that first enters it, in that order.
     pub discoveries: Vec<(Cell, usize)>,
+    /// For each cell, or [`WALL`].
     visits: Vec<u32>,
 }
 
@@ -33,9 +38,11 @@ impl Path {
         let turn_back = turn_back_chance(length);
 
         let (moves, discoveries) = (Vec::with_capacity(length), Vec::with_capacity(length));
-        let mut path = Self { moves, discoveries, visits: grid.table(0) };
+        let mut path = Self { moves, discoveries, visits: grid.table_of(WALL, 0) };
         path.visits[entry.index()] = 1;
+        let exits = grid.exits();
         let (mut cell, mut back, mut bump) = (entry, None, None);
+        let mut onward = exits[entry.index()];
         while path.moves.len() < length {
             bump = match bump {
                 Some(_) => bump.filter(|_| random.chance(BUMP_AGAIN)),
@@ -48,8 +55,14 @@ impl Path {
             }
             let has_room = path.discoveries.len() + 1 < most_cells;
             let may_explore = has_room && (back.is_none() || !random.chance(turn_back));
-            let direction = path.least_seen(grid, cell, back, may_explore, random);
+            let tie_breaks = random.next_u32().to_le_bytes();
+            let direction = match onward.list() {
+                // Most moves are along a corridor, with nothing to rank.
+                (&[only, ..], 1) if may_explore || path.has(grid.step(cell, only)) => only,
+                _ => path.least_seen(grid, cell, back, may_explore, tie_breaks),
+            };
             (cell, back) = (grid.step(cell, direction), Some(direction.opposite()));
+            onward = exits[cell.index()].without(direction.opposite());
             if path.visits[cell.index()] == 0 {
                 path.discoveries.push((cell, path.moves.len()));
             }
@@ -66,16 +79,14 @@ impl Path {
         cell: Cell,
         back: Option<Direction>,
         may_explore: bool,
-        random: &mut Random,
+        tie_breaks: [u8; 4],
     ) -> Direction {
-        let tie_breaks = random.next_u32().to_le_bytes();
         // One number for each way, least wins: this has no branch that cannot be predicted.
         let rank = |way: Direction| {
-            let next = grid.step(cell, way);
-            let is_shut = !(grid.is_floor(next) & (may_explore | self.has(next)));
-            u64::from(is_shut) << 43
-                | u64::from(Some(way) == back) << 42
-                | u64::from(self.visits[next.index()]) << 10
+            // If it may not explore, a new cell wraps round to rank with the walls.
+            let visits =
+                self.visits[grid.step(cell, way).index()].wrapping_sub(u32::from(!may_explore));
+            u64::from(visits | u32::from(Some(way) == back) * BACK) << 10
                 | u64::from(tie_breaks[way as usize]) << 2
                 | way as u64
         };
@@ -85,7 +96,7 @@ impl Path {
     }
 
     pub fn has(&self, cell: Cell) -> bool {
-        self.visits[cell.index()] > 0
+        (1..WALL).contains(&self.visits[cell.index()])
     }
 
     /// At least `wanted` floor cells off the walk, or all: the nearest as the crow flies.
@@ -100,7 +111,7 @@ impl Path {
         let mut near = Vec::with_capacity(2 * wanted);
         while near.len() < wanted && !ring.is_empty() {
             ring = neighbours(grid, ring.iter(), |cell| std::mem::take(&mut unseen[cell.index()]));
-            near.extend(ring.iter().filter(|&&cell| grid.is_floor(cell)));
+            near.append(&mut select(&ring, |cell| grid.is_floor(cell)));
         }
         near
     }
@@ -108,7 +119,7 @@ impl Path {
     /// The floor cells off the walk that one step from it would enter.
     pub fn turnings(&self, grid: &Grid) -> Vec<Cell> {
         let walked = self.discoveries.iter().map(|(cell, _)| cell);
-        neighbours(grid, walked, |cell| grid.is_floor(cell) & !self.has(cell))
+        neighbours(grid, walked, |cell| self.visits[cell.index()] == 0)
     }
 }
 
@@ -124,10 +135,12 @@ fn neighbours<'a>(
 ) -> Vec<Cell> {
     let (mut kept, mut count) = (vec![Cell::default(); 4 * cells.len()], 0);
     for &cell in cells {
-        for way in Direction::ALL {
-            kept[count] = grid.step(cell, way);
-            count += usize::from(keep(kept[count]));
+        let (room, mut found) = (&mut kept[count..count + 4], 0);
+        for next in Direction::ALL.map(|way| grid.step(cell, way)) {
+            room[found] = next;
+            found += usize::from(keep(next));
         }
+        count += found;
     }
     kept.truncate(count);
     kept
