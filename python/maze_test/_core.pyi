@@ -1,6 +1,6 @@
 """The Rust core. Private: its users are the task packages."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Final, Literal, Protocol, TypeAlias, TypedDict, final
 
 from maze_test.errors import GenerationError
@@ -17,6 +17,8 @@ __all__ = [
     "TRACK_MAX_MOVES",
     "TRACK_MAX_SIDE",
     "VERSION",
+    "ArrowBuffer",
+    "ArrowColumns",
     "ExploreMap",
     "ExplorePlay",
     "ExploreWording",
@@ -68,7 +70,6 @@ __all__ = [
     "pangram_words",
     "parse_cell_name",
     "survey",
-    "text_buffers",
     "track_exact_states",
     "words_after_thought",
 ]
@@ -78,7 +79,6 @@ MAX_SIDE: int
 MAX_CELLS: int
 
 def compact_json(value: object) -> str | None: ...
-def text_buffers(texts: Sequence[str]) -> tuple[bytes, bytes]: ...
 def candidate_seeds(prefix: str, start: int, stop: int) -> list[int]: ...
 def survey(
     prefix: str,
@@ -87,6 +87,19 @@ def survey(
     tenths: tuple[int, int],
     hooks: Sequence[Callable[[int], bytes | None]],
 ) -> tuple[bytes, GenerationError | None]: ...
+
+@final
+class ArrowBuffer:
+    @property
+    def address(self) -> int: ...
+    @property
+    def size(self) -> int: ...
+
+@final
+class ArrowColumns:
+    def __new__(cls, blank: dict[str, Any]) -> ArrowColumns: ...
+    def buffers(self, rows: Iterable[Mapping[str, Any]]) -> list[ArrowBuffer]:
+        """Those of every column, depth first in the order of `blank`."""
 
 @final
 class ItemIds:

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from maze_test import OptionError, load_task
 from maze_test.datasets import read_items, write_dataset
-from maze_test.datasets._arrow import table_of
+from maze_test.datasets._arrow import Tables
 from maze_test.datasets._layouts import compact_json, verl_row
 from maze_test.datasets._parquet import compress, join
 from tests.command import run
@@ -39,19 +39,21 @@ INFO = st.fixed_dictionaries({"seed": st.integers(0, 2**63 - 1), "answer": st.te
 @given(st.lists(st.fixed_dictionaries({"id": st.text(), "turns": TURNS, "info": INFO}), max_size=4))
 def test_a_table_is_pyarrows_own(rows):
     blank = {"id": "", "turns": [{"role": "", "content": ""}], "info": {"seed": 0, "answer": ""}}
-    table = table_of(rows, blank)
-    table.validate(full=True)
-    assert table.equals(pa.Table.from_pylist(rows, pa.Table.from_pylist([blank]).schema))
+    tables, batches = Tables(blank), [rows, rows[1:], rows[::-1] * 50, []]
+    tables.of(rows[::-1])  # its memory is reused; that of the next ones must not be
+    for batch, table in zip(batches, [tables.of(iter(it)) for it in batches], strict=True):
+        table.validate(full=True)
+        assert table.equals(pa.Table.from_pylist(batch, pa.Table.from_pylist([blank]).schema))
 
 
 @pytest.mark.parametrize("count", [1, 14, 15, 140])
 def test_joined_row_groups_are_those_of_one_writer(count):
-    groups = [[verl_row(item)] for item in toy().items(count)]
-    parts = [compress(groups[at : at + 4], groups[0][0]) for at in range(0, count, 4)]
+    rows = [verl_row(item) for item in toy().items(count)]
+    parts = [compress(rows[at : at + 4], 1, rows[0]) for at in range(0, count, 4)]
     join(joined := io.BytesIO(), parts)
-    join(alone := io.BytesIO(), [compress(groups, groups[0][0])])
+    join(alone := io.BytesIO(), [compress(rows, 1, rows[0])])
     assert joined.getvalue() == alone.getvalue()
-    assert pq.read_table(pa.BufferReader(joined.getvalue())).to_pylist() == [it for (it,) in groups]
+    assert pq.read_table(pa.BufferReader(joined.getvalue())).to_pylist() == rows
 
 
 def first_row(tmp_path, task, **settings):

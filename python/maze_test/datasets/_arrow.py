@@ -1,33 +1,38 @@
-"""Rows as an Arrow table: the one that `Table.from_pylist` gives, in half the time."""
+"""Rows as Arrow tables: those that `Table.from_pylist` gives, without keeping the rows."""
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, chain
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from maze_test._core import text_buffers
+from maze_test._core import ArrowColumns
 
 
-def table_of(rows: Sequence[Mapping[str, Any]], blank: Mapping[str, Any]) -> Any:
+class Tables:
     """`blank` is a row that shows the types: texts, integers, and lists and dicts of them."""
+
+    def __init__(self, blank: dict[str, Any]) -> None:
+        self._blank, self._columns = blank, ArrowColumns(blank)
+
+    def of(self, rows: Iterable[Mapping[str, Any]]) -> Any:
+        """Quickest once the last table is gone, whose memory it then takes."""
+        import pyarrow as pa
+
+        filled = self._columns.buffers(rows)
+        buffers = (pa.foreign_buffer(it.address, it.size, base=it) for it in filled)
+        return pa.Table.from_struct_array(_column(self._blank, buffers))
+
+
+def _column(example: object, buffers: Iterator[Any]) -> Any:
     import pyarrow as pa
 
-    def flat(kind: Any, length: int, *buffers: object) -> Any:
-        return pa.Array.from_buffers(kind, length, [None, *map(pa.py_buffer, buffers)])
-
-    def column(values: Sequence[Any], example: object) -> Any:
-        if isinstance(example, str):
-            return flat(pa.string(), len(values), *text_buffers(values))
-        if isinstance(example, Mapping):
-            fields = [column([*map(itemgetter(name), values)], example[name]) for name in example]
-            return pa.StructArray.from_arrays(fields, list(example))
-        if isinstance(example, list):
-            offsets = array("i", accumulate(map(len, values), initial=0))
-            entries = column([*chain.from_iterable(values)], example[0])
-            return pa.ListArray.from_arrays(flat(pa.int32(), len(offsets), offsets), entries)
-        return flat(pa.int64(), len(values), array("q", values))
-
-    return pa.Table.from_struct_array(column(rows, blank))
+    if isinstance(example, dict):
+        fields = [_column(value, buffers) for value in example.values()]
+        return pa.StructArray.from_arrays(fields, list(example))
+    first = next(buffers)
+    if isinstance(example, str):
+        return pa.Array.from_buffers(pa.string(), first.size // 4 - 1, [None, first, next(buffers)])
+    if isinstance(example, list):
+        offsets = pa.Array.from_buffers(pa.int32(), first.size // 4, [None, first])
+        return pa.ListArray.from_arrays(offsets, _column(example[0], buffers))
+    return pa.Array.from_buffers(pa.int64(), first.size // 8, [None, first])

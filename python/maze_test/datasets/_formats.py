@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice
 from typing import BinaryIO, Literal
 
 from maze_test.datasets._layouts import Row, compact_json
@@ -71,8 +70,7 @@ class Encoding:
             yield self._compress(loose)
 
     def _compress(self, rows: Iterable[Row]) -> RowGroups:
-        source = iter(rows)
-        return compress(iter(lambda: list(islice(source, self.group_rows)), []), self.blank)
+        return compress(rows, self.group_rows, self.blank)
 
 
 def size_of(part: Encoded) -> int:

@@ -8,11 +8,12 @@ the numbers of its fields are those of `parquet.thrift`.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pickle import PickleBuffer
 from typing import Any, BinaryIO, NamedTuple, SupportsIndex
 
-from maze_test.datasets._arrow import table_of
+from maze_test.datasets._arrow import Tables
 
 _MAGIC = b"PAR1"
 _NUM_ROWS, _ROW_GROUPS = 3, 4
@@ -40,23 +41,26 @@ class RowGroups(NamedTuple):
         return RowGroups, (pages, *self[1:])
 
 
-def compress(groups: Iterable[Sequence[Mapping[str, Any]]], blank: Mapping[str, Any]) -> RowGroups:
+def compress(
+    rows: Iterable[Mapping[str, Any]], group_rows: int, blank: dict[str, Any]
+) -> RowGroups:
     """`blank` is a row with the columns' types."""
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    schema, file = table_of([], blank).schema, pa.BufferOutputStream()
+    source, tables, file = iter(rows), Tables(blank), pa.BufferOutputStream()
     # Dictionaries and statistics of texts that never repeat would only cost time.
     with pq.ParquetWriter(
         file,
-        schema,
+        tables.of([]).schema,
         compression="zstd",
         use_dictionary=["task", "options", "revision", "format_version"],
         write_statistics=["task", "revision", "seed"],
         write_page_index=False,
     ) as writer:
-        for group in groups:
-            writer.write_table(table_of(group, blank))
+        while group := tables.of(islice(source, group_rows)):
+            writer.write_table(group)
+            del group
     return _take_apart(memoryview(file.getvalue()))
 
 

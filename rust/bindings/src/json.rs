@@ -72,7 +72,10 @@ fn write_object(text: &mut String, members: &Bound<'_, PyDict>, depth: usize) ->
 
 fn write_string(text: &mut String, mut rest: &str) -> Option<()> {
     text.push('"');
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, ..b' ' | b'"' | b'\\')) {
+    let is_escaped = |byte| matches!(byte, ..b' ' | b'"' | b'\\');
+    // Most texts have none, and a look that never stops early takes many bytes at once.
+    let has_escapes = rest.bytes().fold(false, |found, byte| found | is_escaped(byte));
+    while has_escapes && let Some(at) = rest.bytes().position(is_escaped) {
         text.push_str(&rest[..at]);
         match rest.as_bytes()[at] {
             b'"' => text.push_str("\\\""),

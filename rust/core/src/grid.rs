@@ -338,13 +338,19 @@ impl Grid {
 
     /// The rows as `#` and `.`, joined by newlines.
     pub fn draw(&self) -> String {
-        let mut text = Vec::with_capacity(self.rows * (self.cols + 1));
+        self.lines(self.table_of(b'#', b'.'))
+    }
+
+    /// The rows of a table of ASCII symbols, joined by newlines.
+    pub fn lines(&self, mut symbols: Vec<u8>) -> String {
+        let line = self.cols + 1;
         for row in 0..self.rows {
-            text.extend(self.row(row).iter().map(|&floor| if floor { b'.' } else { b'#' }));
-            text.push(b'\n');
+            let start = self.cell(row, 0).index();
+            symbols.copy_within(start..start + self.cols, row * line);
+            symbols[row * line + self.cols] = b'\n';
         }
-        text.pop();
-        String::from_utf8(text).unwrap_or_default()
+        symbols.truncate(self.rows * line - 1);
+        String::from_utf8(symbols).unwrap_or_default()
     }
 }
 

@@ -127,13 +127,6 @@ impl Board {
 
     /// The rows, joined by newlines.
     pub fn draw(&self) -> String {
-        let mut text = Vec::with_capacity(self.tiles.len());
-        for row in 0..self.safe.rows() {
-            let tiles = &self.tiles[self.safe.cell(row, 0).index()..][..self.safe.cols()];
-            text.extend(tiles.iter().map(|&tile| tile as u8));
-            text.push(b'\n');
-        }
-        text.pop();
-        String::from_utf8(text).unwrap_or_default()
+        self.safe.lines(self.tiles.iter().map(|&tile| tile as u8).collect())
     }
 }
