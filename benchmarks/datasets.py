@@ -132,10 +132,10 @@ def items_rate(task: str, split: str) -> float:
     return rate(lambda _: next(items), seconds=0.3)
 
 
-def coordinate(task: str, folder: str, items: int, scheduler: str) -> float:
+def coordinate(task: str, path: Path, items: int, scheduler: str) -> float:
     """Runs in a process of its own, and gives the CPU time of all its threads."""
     start = time.process_time()
-    write_dataset(load_task(task), folder, items, split="train", scheduler=scheduler)
+    write_dataset(load_task(task), path, items, split="train", scheduler=scheduler)
     return time.process_time() - start
 
 
@@ -149,15 +149,26 @@ def workers_of(cluster: Any) -> list[psutil.Process]:
     return [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
 
 
-def write_folder(
-    task: str, items: int, cluster: Any, coordinator: Executor, *, kill: bool = False
+def write_on_cluster(
+    task: str,
+    items: int,
+    cluster: Any,
+    coordinator: Executor,
+    *,
+    kill: bool = False,
+    name: str = "",
 ) -> ClusterRun:
-    """With `kill`, a worker dies after the first shard, and the workers' time is not told."""
+    """A folder, or else the one file `name`.
+
+    With `kill`, a worker dies after the first shard, and the workers' time is not told.
+    """
     workers = workers_of(cluster)
     timed = [] if kill else workers
     with tempfile.TemporaryDirectory() as folder:
         before = used(timed)
-        call = coordinator.submit(coordinate, task, folder, items, cluster.scheduler_address)
+        call = coordinator.submit(
+            coordinate, task, Path(folder, name), items, cluster.scheduler_address
+        )
         if kill:
             while not any(Path(folder).glob("*.parquet")) and not call.done():
                 wait([call], timeout=0.05)
@@ -192,7 +203,7 @@ def relay_seconds(size: int) -> float:
 
 
 def cluster_rows(task: str, items: int) -> Iterator[Row]:
-    """A Dask cluster on loopback writes folders.
+    """A Dask cluster on loopback writes folders, and then one file.
 
     The coordinator is timed in the run that loses a worker, and the workers in one that does not,
     so that neither a restart nor work done twice flatters the share. Nor does what Dask uses
@@ -209,12 +220,16 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         ) as cluster,
     ):
         cold, small, calm = (
-            write_folder(task, n, cluster, coordinator) for n in (SMALL, SMALL, items)
+            write_on_cluster(task, n, cluster, coordinator) for n in (SMALL, SMALL, items)
         )
         before = used(workers_of(cluster))
         time.sleep(IDLE_SECONDS)
         idle_seconds, *idling = map(sub, used(workers_of(cluster)), before)
-        killed = write_folder(task, items, cluster, coordinator, kill=True)
+        small_file, file = (
+            write_on_cluster(task, n, cluster, coordinator, name="all.parquet")
+            for n in (SMALL, items)
+        )
+        killed = write_on_cluster(task, items, cluster, coordinator, kill=True)
     own = (killed.coordinator - small.coordinator) / (items - SMALL)
     waits = (calm.seconds - small.seconds) / idle_seconds
     workers = (calm.workers - small.workers - idling[0] * waits) / (items - SMALL)
@@ -228,8 +243,10 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         share(own),
         f"{TARGET_SHARE:.0%}",
     )
+    relaying = (file.coordinator - small_file.coordinator) / (items - SMALL)
+    yield "The same for one file, all of which passes it", share(relaying), ""
     yield (
-        "Merely receiving and writing its bytes",
+        "Merely receiving and writing those bytes",
         share(relay_seconds(calm.file_bytes) / items),
         "",
     )

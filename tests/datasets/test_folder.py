@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import GenerationError, InputError, OptionError, load_task
-from maze_test.datasets import _batch, read_items, write_dataset
+from maze_test.datasets import _batch, _folder, read_items, write_dataset
 from maze_test.task.sampling import mixed_items
 from tests.datasets.toy import Toy, files_in, toy
 
@@ -65,7 +65,7 @@ def test_a_run_stopped_at_any_step_resumes_to_the_same_bytes(tmp_path, whole, re
 
 def test_resuming_leaves_finished_shards_alone(tmp_path, whole):
     folder = tmp_path / "a"
-    assert interrupt(folder, Toy, "generate", 30)
+    assert interrupt(folder, _folder._Folder, "_write_shard", 4)
     before = {path: path.stat().st_ino for path in folder.glob("*.jsonl")}
     assert len(before) == 4
     with pytest.raises(InputError, match="only 4 of its 7 shards"):
@@ -182,7 +182,7 @@ def test_a_folder_that_version_0_1_left_half_written_resumes(tmp_path):
 
 def test_pairs_that_a_shard_splits_resume(tmp_path):
     write(tmp_path / "whole", paired=True)
-    assert interrupt(tmp_path / "a", Toy, "generate", 28, paired=True)
+    assert interrupt(tmp_path / "a", _folder._Folder, "_write_shard", 3, paired=True)
     assert len(list(tmp_path.glob("a/*.jsonl"))) == 3
     write(tmp_path / "a", paired=True)
     assert files_in(tmp_path / "a") == files_in(tmp_path / "whole")
@@ -191,7 +191,7 @@ def test_pairs_that_a_shard_splits_resume(tmp_path):
 @pytest.mark.parametrize("kept", [0, 10, -8])
 def test_a_shard_whose_note_is_cut_short_is_written_again(tmp_path, kept):
     write(tmp_path / "whole", paired=True)
-    assert interrupt(tmp_path / "a", Toy, "generate", 28, paired=True)
+    assert interrupt(tmp_path / "a", _folder._Folder, "_write_shard", 3, paired=True)
     note = min(tmp_path.glob("a/.unfinished/*.note"))
     note.write_bytes(note.read_bytes()[:kept])
     shard = tmp_path / "a" / note.stem

@@ -53,6 +53,15 @@ def is_stream(path: str | os.PathLike[str]) -> bool:
 
 
 @contextmanager
+def new_file(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Create a file, which is on the disk itself by the time that it is closed."""
+    with open(path, "xb", buffering=2**16) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
 def _replacing(target: Path, draft: Path) -> Iterator[BinaryIO]:
     try:
         # Renaming would pass over a file's write protection, which opening it reports.
@@ -62,13 +71,11 @@ def _replacing(target: Path, draft: Path) -> Iterator[BinaryIO]:
         mode = None
     draft.unlink(missing_ok=True)
     try:
-        with open(draft, "xb", buffering=2**16) as file:
+        with new_file(draft) as file:
             if mode is not None:
                 with suppress(OSError):  # some file systems have no permissions
                     os.chmod(draft, mode)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
         os.replace(draft, target)
     except BaseException:
         with suppress(OSError):

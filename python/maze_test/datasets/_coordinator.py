@@ -1,86 +1,42 @@
 """Makes the rows of a set on any workers, and hands them over in order.
 
 Workers first survey candidates, and send back fingerprints. The coordinator picks the new seeds,
-and workers turn those into finished lines or row groups. It never sees a single row, unless items
-are so slow that a row group is shared out among workers.
+and workers turn those into whole shards on a disk that they share with it, or else send finished
+lines or row groups. It never sees a single row, unless items are so slow that a row group is
+shared out among workers.
 
-A seed can have content and yet give no item, which moves every later row. When that first happens
-the coordinator takes back what it had planned, and from then on a survey tries each item too.
+Two things make the coordinator take back what it had planned. A seed can have content and yet give
+no item, which moves every later row: from then on a survey tries each item too. Or a worker cannot
+write a shard: from then on all of them send their bytes.
 """
 
 from __future__ import annotations
 
 from array import array
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Future
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from maze_test._registry import register_task
-from maze_test.datasets._formats import Encoded, Encoding, size_of
-from maze_test.datasets._layouts import Layout, Row, compact_json
+from maze_test.datasets import _work
+from maze_test.datasets._drafts import Draft
+from maze_test.datasets._formats import size_of
+from maze_test.datasets._layouts import Layout
 from maze_test.datasets._pool import Pace, Parcel, Pool, Stopwatch, Workers
 from maze_test.datasets._recipe import Part, Progress, Recipe
-from maze_test.errors import GenerationError, OptionError
+from maze_test.datasets._work import Built, Order, Work
+from maze_test.errors import GenerationError
 from maze_test.task import Item, Task
 from maze_test.task.sampling import Mix, Selection, Survey
 
-_SECONDS_FOR_EXAMPLES = 0.05
-
-
-@dataclass(frozen=True)
-class _Work:
-    """What a worker needs, and what it does."""
-
-    mix: Mix
-    layout: Layout
-    encoding: Encoding
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        for task in {type(task) for task in self.mix.tasks}:
-            with suppress(OptionError):  # its hooks may look it up by name
-                register_task(task)
-
-    def rows(self, numbers: range, seeds: array[int]) -> Iterator[Row]:
-        tasks, width, make_row = self.mix.tasks, self.mix.width, self.layout.row
-        options = [compact_json(task.options) for task in tasks]
-        first_pick = numbers.start // width
-        for number in numbers:
-            turn = number % len(tasks)
-            item = tasks[turn].item(seeds[number // width - first_pick])
-            yield make_row(item, type(tasks[turn]), options[turn])
-        # A pair stands or falls as one, so the part that begins it tries the rest of it.
-        if (begun := numbers.stop % width) and begun <= len(numbers):
-            for task in tasks[begun:]:
-                task.item(seeds[-1])
-
-
-def _survey(
-    parcel: Parcel[_Work], lane: int, positions: range, try_items: bool
-) -> tuple[Survey, float]:
-    stream, watch = parcel.open().mix.streams[lane], Stopwatch()
-    return stream.survey(positions, try_items=try_items), watch.seconds()
-
-
-def _build(
-    parcel: Parcel[_Work], numbers: range, seeds: array[int], whole_groups: bool
-) -> tuple[Encoded | GenerationError, float]:
-    work, watch = parcel.open(), Stopwatch()
-    try:
-        content = work.encoding.encode(work.rows(numbers, seeds), whole_groups=whole_groups)
-    except GenerationError as error:
-        return error, 0.0
-    return content, watch.seconds()
+_SECONDS_FOR_EXAMPLES, _ROWS_FOR_EXAMPLES = 0.05, 16
 
 
 class _Surveys:
     """Keeps workers surveying each lane ahead of the selection."""
 
-    def __init__(self, parcel: Parcel[_Work], pool: Pool, try_items: bool) -> None:
-        self._parcel, self._pool, self.try_items = parcel, pool, try_items
+    def __init__(self, parcel: Parcel[Work], pool: Pool, try_items: bool) -> None:
+        self._parcel, self._pool, self._try_items = parcel, pool, try_items
         lanes = len(parcel.open().mix.streams)
         self._paces = [Pace(1 / lanes) for _ in range(lanes)]
         self._pending: list[deque[tuple[int, Future[tuple[Survey, float]]]]] = [
@@ -94,7 +50,7 @@ class _Surveys:
         following, end = pending[-1][0] if pending else start, start + needed + needed // 50
         while len(pending) < min(ahead, pace.calls_ahead(self._pool)) and following < end:
             positions = range(following, min(following + pace.length(needed, self._pool), end))
-            call = self._pool.submit(_survey, self._parcel, lane, positions, self.try_items)
+            call = self._pool.submit(_work.survey, self._parcel, lane, positions, self._try_items)
             pending.append((following := positions.stop, call))
         survey, seconds = self._pool.result(pending.popleft()[1])
         pace.record(survey.stop - start, seconds, 8 * len(survey.candidates))
@@ -108,8 +64,8 @@ class _Surveys:
 
 class _Planned(NamedTuple):
     positions_before: list[int]
-    progress: Progress
-    call: Future[tuple[Encoded | GenerationError, float]]
+    progress: list[Progress]
+    call: Future[tuple[Built, float]]
 
 
 class Coordinator:
@@ -117,6 +73,8 @@ class Coordinator:
 
     def __init__(self, recipe: Recipe, mix: Mix, workers: Workers) -> None:
         self._mix, self._workers, self._done = mix, workers, 0
+        self._try_items = False
+        self._drafts: str | None = None
         self._selection = Selection(mix)
         examples = [
             (item, task)
@@ -124,7 +82,7 @@ class Coordinator:
             for item, task in zip(items, stream.tasks, strict=False)
         ]
         self.encoding = recipe.encoding([(item, type(task)) for item, task in examples])
-        self._parcel = Parcel(_Work(mix, recipe.layout, self.encoding))
+        self._parcel = Parcel(Work(mix, recipe.layout, self.encoding))
         self._pace = Pace()
         if self.encoding.group_rows > 1:
             self._time_again(examples, recipe.layout)
@@ -132,7 +90,8 @@ class Coordinator:
     def _time_again(self, examples: list[tuple[Item, Task]], layout: Layout) -> None:
         """Tells whether the first call can afford a whole row group."""
         watch, rows = Stopwatch(), 0
-        for item, task in examples:
+        # A few times over, since the first run of any code is slow.
+        for item, task in examples * -(-_ROWS_FOR_EXAMPLES // max(1, len(examples))):
             layout.row(task.item(item.seed), type(task))
             rows += 1
             if watch.seconds() > _SECONDS_FOR_EXAMPLES:
@@ -144,44 +103,51 @@ class Coordinator:
         picked = self._mix.picks_for(self._done)
         self._selection.restart(picked, progress.positions, adding=progress.fingerprints)
 
-    def parts(self, file_rows: int) -> Generator[Part, None, None]:
+    def parts(self, file_rows: int, drafts: str | None = None) -> Generator[Part, None, None]:
+        self._drafts = drafts
         with self._workers.pool(self._parcel, self._mix.n - self._done) as pool:
-            for try_items in (False, True):
-                surveys = _Surveys(self._parcel, pool, try_items)
-                if (failure := (yield from self._until_failure(file_rows, pool, surveys))) is None:
-                    return
-                if try_items:  # it worked a moment ago
-                    raise failure
+            while self._done < self._mix.n:
+                yield from self._until_setback(file_rows, pool)
 
-    def _until_failure(
-        self, file_rows: int, pool: Pool, surveys: _Surveys
-    ) -> Generator[Part, None, GenerationError | None]:
+    def _until_setback(self, file_rows: int, pool: Pool) -> Generator[Part, None, None]:
+        surveys = _Surveys(self._parcel, pool, self._try_items)
         pending: deque[_Planned] = deque()
         planned, end = self._done, self._mix.n
         try:
             while self._done < end:
                 while planned < end and len(pending) < self._pace.calls_ahead(pool):
-                    wanted = self._next_rows(planned, file_rows, pool)
-                    pending.append(self._plan(wanted, file_rows, pool, surveys))
-                    planned += pending[-1].progress.rows
-                    if planned < wanted.stop:  # a failure on the way may still change the count
+                    files = self._next_files(planned, file_rows, pool)
+                    wanted = files or [self._next_rows(planned, file_rows, pool)]
+                    pending.append(self._plan(wanted, bool(files), file_rows, pool, surveys))
+                    planned += sum(progress.rows for progress in pending[-1].progress)
+                    if planned < wanted[-1].stop:  # a failure on the way may still change the count
                         end = planned
-                content, seconds = pool.result(pending[0].call)
-                if isinstance(content, GenerationError):
-                    self._take_back(pending)
-                    return content
-                progress = pending.popleft().progress
-                self._pace.record(progress.rows, seconds, size_of(content))
-                self._done += progress.rows
-                if progress.rows:
-                    yield Part(content, progress)
+                built, seconds = pool.result(pending[0].call)
+                if not isinstance(built, list) or not all(map(_has_arrived, built)):
+                    self._take_back(pending, built)
+                    return
+                parts = [*map(Part, built, pending.popleft().progress)]
+                rows = sum(part.progress.rows for part in parts)
+                self._pace.record(rows, seconds, sum(map(size_of, built)))
+                self._done += rows
+                yield from (part for part in parts if part.progress.rows)
         finally:
             surveys.cancel()
-            for part in pending:
-                part.call.cancel()
+            for unwanted in pending:
+                unwanted.call.cancel()
         if self._done < self._mix.n:
             raise self._selection.shortage()
-        return None
+
+    def _next_files(self, start: int, file_rows: int, pool: Pool) -> list[range]:
+        """As many whole files as a call can afford, if workers write them."""
+        if self._drafts is None or start % file_rows:
+            return []
+        end = self._mix.n
+        length = self._pace.length(end - start, pool, is_sent=False)
+        stop = min(end, start + round(length / file_rows) * file_rows)
+        return [
+            range(first, min(first + file_rows, end)) for first in range(start, stop, file_rows)
+        ]
 
     def _next_rows(self, start: int, file_rows: int, pool: Pool) -> range:
         """Whole row groups if a call can afford one, and otherwise a part of one."""
@@ -194,21 +160,48 @@ class Coordinator:
             length = left if left <= 2 * length else max(1, length // group) * group
         return range(start, start + min(length, left))
 
-    def _plan(self, wanted: range, file_rows: int, pool: Pool, surveys: _Surveys) -> _Planned:
-        mix, selection, group = self._mix, self._selection, self.encoding.group_rows
-        before, seeds = selection.positions, array("Q")
-        if wanted.start % mix.width:  # the rest of the pair that was picked last
-            seeds.extend(mix.streams[0].seeds(range(before[0] - 1, before[0])))
-        new, fingerprints = selection.pick(mix.picks_for(wanted.stop) - selection.picked, surveys)
-        seeds.frombytes(new)
-        numbers = range(wanted.start, min(wanted.stop, selection.picked * mix.width))
-        whole_groups = all(
-            edge == mix.n or edge % file_rows % group == 0 for edge in (numbers.start, numbers.stop)
-        )
-        call = pool.submit(_build, self._parcel, numbers, seeds, whole_groups)
-        return _Planned(before, Progress(len(numbers), fingerprints, selection.positions), call)
+    def _plan(
+        self, wanted: list[range], as_drafts: bool, file_rows: int, pool: Pool, surveys: _Surveys
+    ) -> _Planned:
+        before, orders, progress = self._selection.positions, [], []
+        for rows in wanted:
+            order, fingerprints = self._pick(rows, surveys)
+            orders.append(order)
+            progress.append(Progress(len(order.numbers), fingerprints, self._selection.positions))
+            if len(order.numbers) < len(rows):
+                break
+        if as_drafts:
+            call = pool.submit(_work.write_drafts, self._parcel, orders, self._drafts)
+        else:
+            whole_groups = all(
+                edge == self._mix.n or edge % file_rows % self.encoding.group_rows == 0
+                for edge in (order.numbers.start, order.numbers.stop)
+            )
+            call = pool.submit(_work.encode, self._parcel, order, whole_groups)
+        return _Planned(before, progress, call)
 
-    def _take_back(self, pending: deque[_Planned]) -> None:
-        fingerprints = b"".join(part.progress.fingerprints for part in pending)
+    def _pick(self, rows: range, surveys: _Surveys) -> tuple[Order, bytes]:
+        """Also gives the fingerprints. The order is short if the search gives up."""
+        mix, selection, seeds = self._mix, self._selection, array("Q")
+        if rows.start % mix.width:  # the rest of the pair that was picked last
+            position = selection.positions[0]
+            seeds.extend(mix.streams[0].seeds(range(position - 1, position)))
+        new, fingerprints = selection.pick(mix.picks_for(rows.stop) - selection.picked, surveys)
+        seeds.frombytes(new)
+        numbers = range(rows.start, min(rows.stop, selection.picked * mix.width))
+        return Order(numbers, seeds), fingerprints
+
+    def _take_back(self, pending: deque[_Planned], setback: Built) -> None:
+        if not isinstance(setback, GenerationError):
+            self._drafts = None
+        elif self._try_items:  # it worked a moment ago
+            raise setback
+        else:
+            self._try_items = True
+        fingerprints = b"".join(it.fingerprints for planned in pending for it in planned.progress)
         picked = self._mix.picks_for(self._done)
         self._selection.restart(picked, pending[0].positions_before, dropping=fingerprints)
+
+
+def _has_arrived(content: object) -> bool:
+    return not isinstance(content, Draft) or content.has_arrived()

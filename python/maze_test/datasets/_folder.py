@@ -15,6 +15,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from hashlib import blake2b
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from maze_test._util.disk import sole_writer, whole_file
 from maze_test._util.progress import progress_bar
 from maze_test.datasets._batch import MOST_REQUESTS, OversizeError, within_limits
 from maze_test.datasets._card import card, is_card
+from maze_test.datasets._drafts import DRAFTS, Draft, drafts_folder
 from maze_test.datasets._recipe import Part, Progress, Recipe, Source, write_parts
 from maze_test.datasets._shards import MANIFEST, is_shard, listed_shards, load_record, shard_rows
 from maze_test.errors import GenerationError, OptionError
@@ -159,7 +161,7 @@ class _Folder:
             if isinstance(error, GenerationError | OversizeError) or not written:
                 for shard in written:
                     shard.unlink()
-                shutil.rmtree(self._work)
+                shutil.rmtree(self._work, ignore_errors=True)
             raise
 
     def _write_shards(self, shards: list[Path], full: int) -> None:
@@ -169,15 +171,25 @@ class _Folder:
             done += 1
         with (
             progress_bar(n, "items", done=min(n, done * full), show=self._show_progress) as advance,
-            closing(source.parts(full)) as parts,
+            drafts_folder(self._work) as drafts,
+            # A batch's bytes are counted on their way to the file.
+            closing(source.parts(full, None if self._recipe.is_batch else drafts)) as parts,
         ):
             for number, shard in enumerate(shards[done:], done):
                 own = _first_rows(parts, min(full, n - number * full), advance)
-                noted = [Progress(0, b"", [])]
-                with whole_file(shard, self._work / "draft") as file:
-                    own = within_limits(own) if self._recipe.is_batch else own
-                    write_parts(file, source, own, noted.append)
-                self._save_note(shard, noted)
+                self._save_note(shard, self._write_shard(shard, source, own))
+
+    def _write_shard(self, shard: Path, source: Source, parts: Iterator[Part]) -> list[Progress]:
+        first = [*islice(parts, 1)]
+        if first and isinstance(draft := first[0].content, Draft):
+            next(parts, None)  # raises if the set ran short within the draft
+            os.replace(draft.path, shard)
+            return [first[0].progress]
+        noted, parts = [Progress(0, b"", [])], chain(first, parts)
+        with whole_file(shard, self._work / "draft") as file:
+            parts = within_limits(parts) if self._recipe.is_batch else parts
+            write_parts(file, source, parts, noted.append)
+        return noted
 
     def _note(self, shard: Path) -> Path:
         return self._work / f"{shard.name}.note"
@@ -225,7 +237,9 @@ def _first_rows(
 
 
 def _is_work_file(name: str) -> bool:
-    return name in ("draft", "plan.json", ".DS_Store") or is_shard(name.removesuffix(".note"))
+    return name in ("draft", DRAFTS, "plan.json", ".DS_Store") or is_shard(
+        name.removesuffix(".note")
+    )
 
 
 def _little_endian(numbers: bytes) -> bytes:

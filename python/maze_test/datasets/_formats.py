@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import BinaryIO, Literal
 
+from maze_test.datasets._drafts import Draft
 from maze_test.datasets._layouts import Row, compact_json
 from maze_test.datasets._parquet import RowGroups, compress, join
 
@@ -35,16 +36,21 @@ class Encoding:
         group_rows = max(1, _ROW_GROUP_BYTES // (size + _BYTES_BESIDE_THE_TEXT))
         return cls(file_format, group_rows, blank, _pyarrow_version())
 
+    @property
+    def is_the_same_here(self) -> bool:
+        """Another machine's pyarrow would write other bytes."""
+        return self.file_format == "jsonl" or _pyarrow_version() == self.pyarrow_version
+
     def encode(self, rows: Iterable[Row], *, whole_groups: bool) -> Encoded:
         if self.file_format == "jsonl":
-            # A lone surrogate becomes its JSON escape.
-            return b"".join(
-                f"{compact_json(row)}\n".encode(errors="backslashreplace") for row in rows
-            )
-        # Another machine's pyarrow would write other bytes.
-        if whole_groups and _pyarrow_version() == self.pyarrow_version:
-            return self._compress(rows)
-        return list(rows)
+            return b"".join(map(_line, rows))
+        return self._compress(rows) if whole_groups and self.is_the_same_here else list(rows)
+
+    def write_rows(self, file: BinaryIO, rows: Iterable[Row]) -> None:
+        """A whole file. Lines are written as they come, since they take far more memory."""
+        self.write(
+            file, map(_line, rows) if self.file_format == "jsonl" else [self._compress(rows)]
+        )
 
     def write(self, file: BinaryIO, parts: Iterable[Encoded]) -> None:
         if self.file_format == "parquet":
@@ -73,8 +79,15 @@ class Encoding:
         return compress(rows, self.group_rows, self.blank)
 
 
-def size_of(part: Encoded) -> int:
-    """About how many bytes it takes to send."""
+def _line(row: Row) -> bytes:
+    """A lone surrogate becomes its JSON escape."""
+    return f"{compact_json(row)}\n".encode(errors="backslashreplace")
+
+
+def size_of(part: Encoded | Draft) -> int:
+    """About how many bytes it takes, or would take, to send."""
+    if isinstance(part, Draft):
+        return part.size
     if isinstance(part, list):
         return len(compact_json(part[:1])) * len(part)
     return len(part if isinstance(part, bytes) else part.pages)

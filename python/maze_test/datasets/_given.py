@@ -19,7 +19,7 @@ class GivenItems:
     def skip(self, progress: Progress) -> None:
         self._done += progress.rows
 
-    def parts(self, file_rows: int) -> Generator[Part, None, None]:
+    def parts(self, file_rows: int, drafts: str | None = None) -> Generator[Part, None, None]:
         while self._done < len(self._items):
             length = min(self.encoding.group_rows, file_rows - self._done % file_rows)
             items = self._items[self._done : self._done + length]

@@ -21,7 +21,7 @@ from maze_test.task.options import describe
 T = TypeVar("T")
 
 # A call costs a Dask client some milliseconds, but long calls leave workers idle at the end.
-_SHORT_CALL_SECONDS, _LONG_CALL_SECONDS = 0.25, 2.0
+_SHORT_CALL_SECONDS, _LONG_CALL_SECONDS = 0.25, 4.0
 _CALL_BYTES = 8 * 2**20
 _CALLS_PER_WORKER = 2
 _SECONDS_TO_TRUST = 0.05
@@ -117,18 +117,22 @@ class Pace:
         self._bytes += size
         self._recent_costs.append(max(seconds / max(1, units), 1e-7))
 
-    def affordable(self, remaining: int, pool: Pool) -> int:
-        """The units that one call could take, out of those `remaining`."""
+    def affordable(self, remaining: int, pool: Pool, *, is_sent: bool = True) -> int:
+        """The units that one call could take, out of those `remaining`.
+
+        The size of the result matters only if it `is_sent`, and not written by the worker.
+        """
         if not self._units:
             return 1
         cost = sorted(self._recent_costs)[(len(self._recent_costs) - 1) // 2]
         its_share = remaining / (_CALLS_PER_WORKER * width) if (width := pool.width()) else 0
         by_time = min(max(its_share, _SHORT_CALL_SECONDS / cost), _LONG_CALL_SECONDS / cost)
-        return max(1, int(min(by_time, self._most_bytes * self._units / max(1, self._bytes))))
+        by_size = self._most_bytes * self._units / max(1, self._bytes)
+        return max(1, int(min(by_time, by_size) if is_sent else by_time))
 
-    def length(self, remaining: int, pool: Pool) -> int:
+    def length(self, remaining: int, pool: Pool, *, is_sent: bool = True) -> int:
         """As many as are affordable, but not far more than have been measured."""
-        return min(self.affordable(remaining, pool), 1 + 8 * self._units)
+        return min(self.affordable(remaining, pool, is_sent=is_sent), 1 + 8 * self._units)
 
     def calls_ahead(self, pool: Pool) -> int:
         """One at a time until the cost is known, since a short call is mostly overhead."""

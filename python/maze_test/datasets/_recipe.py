@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple, Protocol
 
+from maze_test.datasets._drafts import Draft
 from maze_test.datasets._formats import Encoded, Encoding, FileFormat
 from maze_test.datasets._layouts import Layout
 from maze_test.task import Item, Task
@@ -57,7 +58,7 @@ class Progress(NamedTuple):
 class Part(NamedTuple):
     """Consecutive rows of one file."""
 
-    content: Encoded
+    content: Encoded | Draft
     progress: Progress
 
 
@@ -67,8 +68,11 @@ class Source(Protocol):
     def skip(self, progress: Progress) -> None:
         """Move past rows that an earlier run wrote."""
 
-    def parts(self, file_rows: int) -> Generator[Part, None, None]:
-        """The remaining rows in order, for files of `file_rows` rows each."""
+    def parts(self, file_rows: int, drafts: str | None = None) -> Generator[Part, None, None]:
+        """The remaining rows in order, for files of `file_rows` rows each.
+
+        Given a folder for `drafts`, a part may be a whole file there.
+        """
 
 
 def write_parts(
@@ -76,6 +80,7 @@ def write_parts(
 ) -> None:
     def contents() -> Iterator[Encoded]:
         for content, progress in parts:
+            assert not isinstance(content, Draft)
             yield content
             note(progress)
 

@@ -7,12 +7,12 @@ use pyo3::pybacked::PyBackedBytes;
 
 use crate::call::GenerationError;
 
-fn unpack(bytes: &[u8]) -> Vec<u64> {
-    bytes.as_chunks().0.iter().map(|&chunk| u64::from_ne_bytes(chunk)).collect()
+fn unpack(bytes: &[u8]) -> impl Iterator<Item = u64> {
+    bytes.as_chunks().0.iter().map(|&chunk| u64::from_ne_bytes(chunk))
 }
 
-fn pack(numbers: &[u64]) -> Vec<u8> {
-    numbers.iter().map(|number| number.to_ne_bytes()).collect::<Vec<_>>().into_flattened()
+fn pack(numbers: Vec<u64>) -> Vec<u8> {
+    numbers.into_iter().map(u64::to_ne_bytes).collect::<Vec<_>>().into_flattened()
 }
 
 #[pyfunction]
@@ -42,7 +42,7 @@ fn survey(
     };
     let tenths = tenths.0..tenths.1;
     let found = sampling::survey(prefix, start..stop, &tenths, hooks.len(), content_of)?;
-    Ok((pack(&found), failure))
+    Ok((pack(found), failure))
 }
 
 #[pyclass(module = "maze_test._core")]
@@ -64,15 +64,15 @@ impl Picker {
     }
 
     fn remember(&mut self, fingerprints: &[u8]) -> PyResult<()> {
-        self.0.remember(&unpack(fingerprints)).map_err(|_| PyMemoryError::new_err(()))
+        self.0.remember(unpack(fingerprints)).map_err(|_| PyMemoryError::new_err(()))
     }
 
     fn forget(&mut self, fingerprints: &[u8]) {
-        self.0.forget(&unpack(fingerprints));
+        self.0.forget(unpack(fingerprints));
     }
 
     fn offer(&mut self, picked: u64, candidates: &[u8]) {
-        self.0.offer(picked, &unpack(candidates));
+        self.0.offer(picked, unpack(candidates));
     }
 
     fn limit(&self, picked: u64) -> u64 {
@@ -82,7 +82,7 @@ impl Picker {
     /// The seeds and their fingerprints.
     fn pick(&mut self, picked: u64, count: u64) -> PyResult<(Vec<u8>, Vec<u8>)> {
         let picks = self.0.pick(picked, count).map_err(|_| PyMemoryError::new_err(()))?;
-        Ok((pack(&picks.seeds), pack(&picks.fingerprints)))
+        Ok((pack(picks.seeds), pack(picks.fingerprints)))
     }
 }
 

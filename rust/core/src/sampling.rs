@@ -163,18 +163,21 @@ impl Picker {
         }
     }
 
-    pub fn remember(&mut self, fingerprints: &[u64]) -> Result<(), TryReserveError> {
-        fingerprints.iter().try_for_each(|&fingerprint| self.seen.insert(fingerprint))
+    pub fn remember(
+        &mut self,
+        mut fingerprints: impl Iterator<Item = u64>,
+    ) -> Result<(), TryReserveError> {
+        fingerprints.try_for_each(|fingerprint| self.seen.insert(fingerprint))
     }
 
-    pub fn forget(&mut self, fingerprints: &[u64]) {
-        for &fingerprint in fingerprints {
+    pub fn forget(&mut self, fingerprints: impl Iterator<Item = u64>) {
+        for fingerprint in fingerprints {
             self.seen.table(fingerprint).remove(&fingerprint);
         }
     }
 
     /// Adds candidates to the lane whose turn it is after `picked` picks.
-    pub fn offer(&mut self, picked: u64, candidates: &[u64]) {
+    pub fn offer(&mut self, picked: u64, candidates: impl IntoIterator<Item = u64>) {
         if let Some(lane) = self.turn(picked) {
             self.lanes[lane].waiting.extend(candidates);
         }
@@ -196,7 +199,7 @@ impl Picker {
             if !self.pick_one(number, &mut picks) {
                 break;
             }
-            self.remember(&picks.fingerprints[picks.fingerprints.len() - self.width..])?;
+            self.remember(picks.fingerprints.iter().rev().take(self.width).copied())?;
         }
         Ok(picks)
     }
@@ -243,8 +246,8 @@ mod tests {
     #[test]
     fn lanes_take_turns_and_share_what_was_seen() -> Result<(), TryReserveError> {
         let mut picker = Picker::new(&[1.0, 1.0], 1);
-        picker.offer(0, &[0, 10, 7, 1, 11, 8, 2, 12, 9]);
-        picker.offer(1, &[0, 20, 7, 5, 21, 8]);
+        picker.offer(0, [0, 10, 7, 1, 11, 8, 2, 12, 9]);
+        picker.offer(1, [0, 20, 7, 5, 21, 8]);
         let picks = picker.pick(0, 4)?;
         assert_eq!(picks, Picks { seeds: vec![10, 21, 12], fingerprints: vec![7, 8, 9] });
         assert_eq!(picker.positions(), [3, 6]);
@@ -254,7 +257,7 @@ mod tests {
     #[test]
     fn a_pair_needs_all_its_content_new_and_within_the_limit() -> Result<(), TryReserveError> {
         let mut picker = Picker::new(&[1.0], 2);
-        picker.offer(0, &[0, 10, 1, 1, 1, 11, 2, 1, 3_019, 12, 2, 3, 3_040, 13, 4, 5]);
+        picker.offer(0, [0, 10, 1, 1, 1, 11, 2, 1, 3_019, 12, 2, 3, 3_040, 13, 4, 5]);
         assert_eq!(picker.pick(0, 9)?.seeds, [10, 12]);
         Ok(())
     }
