@@ -87,19 +87,19 @@ def test_a_whole_folder_is_left_alone_and_a_damaged_one_mended(tmp_path, whole):
 
 
 def test_a_shard_damaged_before_resuming_is_written_again(tmp_path, whole):
-    assert interrupt(tmp_path / "a", Toy, "generate", 30)
+    assert interrupt(tmp_path / "a", _folder._Folder, "_write_shard", 4)
     (tmp_path / "a/all-00001-of-00007.jsonl").write_text("{")
     write(tmp_path / "a")
     assert files_in(tmp_path / "a") == whole
 
 
-@pytest.mark.parametrize("stop_after", [20, 1000])
+@pytest.mark.parametrize("stop_after", [2, 1000])
 @pytest.mark.parametrize(
     ("change", "named"),
     [({"seed": 1}, "seed"), ({"n": 46}, "n"), ({"task": MIX[::-1]}, "label")],
 )
 def test_other_settings_are_refused_by_name(tmp_path, stop_after, change, named):
-    interrupt(tmp_path, Toy, "generate", stop_after)
+    interrupt(tmp_path, _folder._Folder, "_write_shard", stop_after)
     before = files_in(tmp_path)
     with pytest.raises(OptionError, match=rf"other settings \({named}\)"):
         write(tmp_path, **change)
@@ -141,12 +141,12 @@ def test_a_folder_without_answers_hides_its_seed(tmp_path, settings):
 
 
 @pytest.mark.parametrize("n", [45, 61])
-@pytest.mark.parametrize("earlier", [None, 20, 1000])
+@pytest.mark.parametrize("earlier", [None, 2, 1000])
 def test_a_strangers_shard_is_never_deleted(tmp_path, whole, earlier, n):
     folder = tmp_path / "a"
     folder.mkdir()
     if earlier:
-        interrupt(folder, Toy, "generate", earlier, seed=9, n=30)
+        interrupt(folder, _folder._Folder, "_write_shard", earlier, seed=9, n=30)
     theirs = {"train-00000-of-00001.parquet": b"mine", "all-00000-of-00001.jsonl": b"mine"}
     for name, data in theirs.items():
         (folder / name).write_bytes(data)

@@ -53,6 +53,13 @@ impl Search {
         &self.order
     }
 
+    /// Those of [`Self::order`] that are from `least` to `most` moves away.
+    pub fn between(&self, least: usize, most: usize) -> &[Cell] {
+        let distance = |cell: &Cell| self.distances[cell.index()] as usize;
+        let cells = &self.order[..self.order.partition_point(|cell| distance(cell) <= most)];
+        &cells[cells.partition_point(|cell| distance(cell) < least)..]
+    }
+
     pub fn reached(&self, cell: Cell) -> bool {
         self.distances[cell.index()] != UNREACHABLE
     }

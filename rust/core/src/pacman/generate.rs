@@ -6,7 +6,7 @@
 use super::route::best_route_by;
 use super::{Board, MAX_SIDE, Route, Tile, deceptive};
 use crate::carve::carve;
-use crate::grid::{Cell, Grid, select};
+use crate::grid::{Cell, Direction, Grid, select};
 use crate::interrupt::Interrupt;
 use crate::random::Random;
 use crate::search::Search;
@@ -49,12 +49,18 @@ impl Options {
     }
 }
 
-/// The cells of a safe route from Pac-Man to the cherry, and a ghost that forces it.
+/// A safe route from Pac-Man to the cherry, and a ghost that forces it.
 struct Plan {
-    route: Vec<Cell>,
-    ghost: Option<Cell>,
     /// From Pac-Man, round that ghost.
-    distances: Vec<u32>,
+    search: Search,
+    cherry: Cell,
+    ghost: Option<Cell>,
+}
+
+impl Plan {
+    fn length(&self) -> usize {
+        self.search.distances()[self.cherry.index()] as usize
+    }
 }
 
 /// The board of a seed, with its best route.
@@ -90,7 +96,7 @@ fn plain_board(
             }
         }
         let plan = plan.unwrap_or_else(|| planner.direct());
-        return Ok((furnish(maze, floor, &plan, options, random), plan.distances));
+        return Ok((furnish(maze, floor, &plan, options, random), plan.search.into_distances()));
     }
 }
 
@@ -112,10 +118,10 @@ impl Planner<'_> {
         for _ in 0..STARTS_TRIED {
             interrupt.check(2 * self.maze.area())?;
             let Some(plan) = self.try_detour(&on_loop) else { continue };
-            if plan.route.len() > self.far {
+            if plan.length() >= self.far {
                 return Ok(Some(plan));
             }
-            if best.as_ref().is_none_or(|best| plan.route.len() > best.route.len()) {
+            if best.as_ref().is_none_or(|best| plan.length() > best.length()) {
                 best = Some(plan);
             }
         }
@@ -127,20 +133,23 @@ impl Planner<'_> {
         let open = Search::all(self.maze, start);
         let direct = open.distances();
         // A ghost on the way to a random cell tends to have much of the maze behind it.
-        let cells = select(&open.order()[1..], |cell| {
-            on_loop.is_floor(cell) & (direct[cell.index()] as usize <= self.longest)
-        });
+        let cells = select(open.between(1, self.longest), |cell| on_loop.is_floor(cell));
         let target = *self.random.choose(&cells)?;
         let way = select(&open.cells_to(self.maze, target)?[1..], |cell| on_loop.is_floor(cell));
         let ghost = *self.random.choose(&way)?;
+
+        if !lengthens_a_route(self.maze, direct, ghost) {
+            return None;
+        }
 
         self.maze.set_floor(ghost, false);
         let safe = Search::all(self.maze, start);
         self.maze.set_floor(ghost, true);
         let moves = safe.distances();
-        let behind = select(safe.order(), |cell| moves[cell.index()] > direct[cell.index()]);
+        // Such a cell lies beyond the ghost, and a detour adds two moves or more.
+        let behind = select(safe.between(direct[ghost.index()] as usize + 3, self.longest), |cell| moves[cell.index()] > direct[cell.index()]);
         let cherry = self.pick_cherry(&behind, moves)?;
-        Some(self.plan(safe, cherry, Some(ghost)))
+        Some(Plan { search: safe, cherry, ghost: Some(ghost) })
     }
 
     /// A route for a board whose ghosts cannot force a detour.
@@ -149,30 +158,34 @@ impl Planner<'_> {
         let search = Search::all(self.maze, start);
         let moves = search.distances();
         let (row, col) = self.maze.position(start);
-        let winding = select(search.order(), |cell| {
+        let winding = select(search.between(0, self.longest), |cell| {
             let (to_row, to_col) = self.maze.position(cell);
             moves[cell.index()] as usize > row.abs_diff(to_row) + col.abs_diff(to_col)
         });
         // Heading straight for the cherry should fail, wherever the maze allows that.
         let cherry = self
             .pick_cherry(&winding, moves)
-            .or_else(|| self.pick_cherry(&search.order()[1..], moves))
+            .or_else(|| self.pick_cherry(search.between(1, self.longest), moves))
             .unwrap_or(search.order()[1]);
-        self.plan(search, cherry, None)
+        Plan { search, cherry, ghost: None }
     }
 
     /// Any of `cells`, which come nearest first, that is far enough; or else one of the farthest.
     fn pick_cherry(&mut self, cells: &[Cell], moves: &[u32]) -> Option<Cell> {
         let distance = |cell: &Cell| moves[cell.index()] as usize;
-        let cells = &cells[..cells.partition_point(|cell| distance(cell) <= self.longest)];
         let least = self.far.min(distance(cells.last()?));
         self.random.choose(&cells[cells.partition_point(|cell| distance(cell) < least)..]).copied()
     }
+}
 
-    fn plan(&self, search: Search, cherry: Cell, ghost: Option<Cell>) -> Plan {
-        let route = search.cells_to(self.maze, cherry).unwrap_or_default();
-        Plan { route, ghost, distances: search.into_distances() }
-    }
+/// Whether some cell has no shortest route but through `ghost`. Then one next to it has none.
+fn lengthens_a_route(maze: &Grid, distances: &[u32], ghost: Cell) -> bool {
+    let around = |cell: Cell, distance: u32| {
+        let neighbours = Direction::ALL.map(|way| maze.step(cell, way));
+        neighbours.into_iter().filter(move |next| distances[next.index()] == distance)
+    };
+    let distance = distances[ghost.index()];
+    around(ghost, distance + 1).any(|next| around(next, distance).count() == 1)
 }
 
 /// The floor that is left when dead ends are filled in: loops, and the ways between them.
@@ -194,16 +207,19 @@ fn furnish(
     options: &Options,
     random: &mut Random,
 ) -> Board {
-    let mut on_route = maze.table(false);
-    plan.route.iter().for_each(|cell| on_route[cell.index()] = true);
-    let mut board = Board::on(maze, Tile::Dot, plan.route[0], plan.route[plan.route.len() - 1]);
+    let mut board = Board::on(maze, Tile::Dot, plan.search.order()[0], plan.cherry);
     let mut ghosts = options.ghosts;
     if let Some(cell) = plan.ghost {
         board.put(cell, Tile::Ghost);
         ghosts -= 1;
     }
-    let off_route = |cell: Cell| !on_route[cell.index()];
-    scatter(&mut board, [Tile::Dot, Tile::Ghost], ghosts, &mut floor, random, off_route);
+    if ghosts > 0 {
+        let mut on_route = board.safe.table(false);
+        let route = plan.search.cells_to(&board.safe, plan.cherry).unwrap_or_default();
+        route.iter().for_each(|cell| on_route[cell.index()] = true);
+        let off_route = |cell: Cell| !on_route[cell.index()];
+        scatter(&mut board, [Tile::Dot, Tile::Ghost], ghosts, &mut floor, random, off_route);
+    }
     lay_food(&mut board, &mut floor, options, random);
     board
 }

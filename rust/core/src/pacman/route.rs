@@ -22,19 +22,21 @@ pub fn best_route(board: &Board) -> Result<Route> {
 pub(super) fn best_route_by(board: &Board, mut distances: Vec<u32>) -> Route {
     // Only the cells of the shortest routes matter. They are found from the cherry back.
     let length = distances[board.cherry.index()];
-    let mut found = Vec::with_capacity(2 * length as usize);
-    found.push((board.cherry, length));
+    let (mut found, mut count) = (vec![(board.cherry, length); 2 * length as usize], 1);
     let mut place = 0;
-    while let Some(&(cell, distance @ 1..)) = found.get(place) {
+    while let Some(&(cell, distance @ 1..)) = found[..count].get(place) {
         place += 1;
+        found.resize(found.len().max(count + 4), (cell, 0));
+        // Writing always, and advancing only for a wanted cell, avoids a branch.
         for nearer in Direction::ALL.map(|way| board.safe.step(cell, way)) {
-            if distances[nearer.index()] == distance - 1 && board.safe.is_floor(nearer) {
-                distances[nearer.index()] = UNREACHABLE;
-                found.push((nearer, distance - 1));
-            }
+            let known = &mut distances[nearer.index()];
+            let is_wanted = (*known == distance - 1) & board.safe.is_floor(nearer);
+            *known = if is_wanted { UNREACHABLE } else { *known };
+            found[count] = (nearer, distance - 1);
+            count += usize::from(is_wanted);
         }
     }
-    let cells: Vec<Cell> = found.iter().rev().map(|&(cell, _)| cell).collect();
+    let cells: Vec<Cell> = found[..count].iter().rev().map(|&(cell, _)| cell).collect();
     Ways::through(board, &cells).route(board)
 }
 
