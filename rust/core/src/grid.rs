@@ -64,6 +64,11 @@ impl Directions {
         std::array::from_fn(|bits| Self(bits as u8))
     }
 
+    /// The inverse of [`Self::index`]. Only the low four bits count.
+    pub fn from_bits(bits: u8) -> Self {
+        Self(bits & 15)
+    }
+
     #[inline]
     pub fn those(allowed: impl Fn(Direction) -> bool) -> Self {
         Self(Direction::ALL.iter().fold(0, |bits, &way| bits | u8::from(allowed(way)) << way as u8))

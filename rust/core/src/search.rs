@@ -1,6 +1,6 @@
 //! Breadth-first search over floor cells.
 
-use crate::grid::{Cell, Direction, Directions, Grid};
+use crate::grid::{Cell, Direction, Directions, Grid, MAX_CELLS, MAX_SIDE};
 
 pub const UNREACHABLE: u32 = u32::MAX;
 
@@ -21,28 +21,23 @@ impl Search {
     pub fn until(grid: &Grid, start: Cell, mut is_target: impl FnMut(Cell) -> bool) -> Self {
         let exits = grid.exits();
         let (mut distances, mut entries) = (grid.table(UNREACHABLE), grid.table(Direction::Up));
-        let (mut queue, mut order) = (Queue::new(grid), vec![start; grid.area()]);
+        let (mut queue, mut order) = (Queue::new(grid, start), grid.table(Cell::default()));
         // Slices of one known length spare the loop most checks of an index.
         let size = exits.len();
         let (distance_of, entry_of) = (&mut distances[..size], &mut entries[..size]);
-        distance_of[start.index()] = 0;
-        if !is_target(start) {
-            queue.push(start, exits[start.index()]);
-        }
-        let mut visited = 1;
-        while let Some((cell, entry)) = queue.pop() {
+        let (listed, mut visited) = (&mut order[..size], 0);
+        while let Some(step) = queue.pop() {
+            let cell = step.cell();
             if distance_of[cell.index()] != UNREACHABLE {
                 continue;
             }
-            let back = entry.opposite();
-            distance_of[cell.index()] = distance_of[grid.step(cell, back).index()].wrapping_add(1);
-            entry_of[cell.index()] = entry;
-            order[visited] = cell;
+            (distance_of[cell.index()], entry_of[cell.index()]) = (step.distance(), step.way());
+            listed[visited] = cell;
             visited += 1;
             if is_target(cell) {
                 break;
             }
-            queue.push(cell, exits[cell.index()].without(back));
+            queue.push_onward(step, exits[cell.index()]);
         }
         order.truncate(visited);
         Self { distances, entries, order }
@@ -103,49 +98,79 @@ impl Search {
     }
 }
 
+/// A move into a cell, as one number, so that the next move is a sum. From the top bits down: 32
+/// for the distance, 24 for the cell, 4 for the direction, and 4 for the ways that lead not back.
+#[derive(Clone, Copy)]
+struct Step(u64);
+
+const _: () = assert!(MAX_CELLS + 4 * MAX_SIDE + 4 < 1 << 24);
+
+impl Step {
+    fn distance(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    fn cell(self) -> Cell {
+        Cell::at(self.0 as u32 >> 8)
+    }
+
+    fn way(self) -> Direction {
+        match self.0 >> 4 & 3 {
+            0 => Direction::Up,
+            1 => Direction::Down,
+            2 => Direction::Left,
+            _ => Direction::Right,
+        }
+    }
+}
+
 /// Steps that wait to be taken. A maze has few that lead to a cell already seen, so queueing steps
 /// costs less than looking at every neighbour.
-///
-/// Each is four times the cell that it enters, plus its direction.
 struct Queue {
-    steps: Vec<u32>,
+    steps: Vec<u64>,
     pushed: usize,
     popped: usize,
-    /// For each set of directions, its steps from cell 0.
-    from_origin: [[u32; 4]; 16],
+    /// For each set of directions, what its moves add to a distance and a cell.
+    moves: [[u64; 4]; 16],
 }
 
 impl Queue {
-    #[inline]
-    fn new(grid: &Grid) -> Self {
-        let step = |way| (grid.step(Cell::default(), way).index() as u32) << 2 | way as u32;
-        let steps = Direction::ALL.map(step);
-        let from_origin = Directions::each().map(|it| it.list().0.map(|way| steps[way as usize]));
-        Self { steps: vec![0; grid.area()], pushed: 0, popped: 0, from_origin }
+    #[inline(always)]
+    fn new(grid: &Grid, start: Cell) -> Self {
+        let any_way = Directions::those(|_| true);
+        let moves = Direction::ALL.map(|way| {
+            let offset = grid.step(start, way).index().wrapping_sub(start.index()) as i32;
+            let onward = any_way.without(way.opposite()).index() as u64;
+            (1_u64 << 32).wrapping_add_signed(i64::from(offset) << 8) | (way as u64) << 4 | onward
+        });
+        let moves = Directions::each().map(|it| it.list().0.map(|way| moves[way as usize]));
+        let mut steps = vec![0; grid.area() / 2 + grid.area() / 8 + 8];
+        steps[0] = (start.index() as u64) << 8 | any_way.index() as u64;
+        Self { steps, pushed: 1, popped: 0, moves }
     }
 
     /// Writing four steps, and keeping only those wanted, avoids a branch that cannot be predicted.
-    #[inline]
-    fn push(&mut self, from: Cell, ways: Directions) {
+    #[inline(always)]
+    fn push_onward(&mut self, after: Step, exits: Directions) {
+        let ways = exits.meet(Directions::from_bits(after.0 as u8));
+        let steps = self.moves[ways.index()].map(|it| it.wrapping_add(after.0 & !0xFF));
         if self.steps.len() < self.pushed + 4 {
             self.steps = lengthened(std::mem::take(&mut self.steps));
         }
-        let moved = |step: u32| step.wrapping_add((from.index() as u32) << 2);
-        let steps = self.from_origin[ways.index()].map(moved);
         self.steps[self.pushed..self.pushed + 4].copy_from_slice(&steps);
         self.pushed += ways.list().1;
     }
 
-    #[inline]
-    fn pop(&mut self) -> Option<(Cell, Direction)> {
-        let step = (self.popped < self.pushed).then(|| self.steps[self.popped])?;
+    #[inline(always)]
+    fn pop(&mut self) -> Option<Step> {
+        let step = (self.popped < self.pushed).then(|| Step(self.steps[self.popped]))?;
         self.popped += 1;
-        Some((Cell::at(step >> 2), Direction::ALL[step as usize & 3]))
+        Some(step)
     }
 }
 
 #[cold]
-fn lengthened(mut steps: Vec<u32>) -> Vec<u32> {
+fn lengthened(mut steps: Vec<u64>) -> Vec<u64> {
     steps.resize(2 * steps.len() + 4, 0);
     steps
 }

@@ -147,7 +147,10 @@ impl Planner<'_> {
         self.maze.set_floor(ghost, true);
         let moves = safe.distances();
         // Such a cell lies beyond the ghost, and a detour adds two moves or more.
-        let behind = select(safe.between(direct[ghost.index()] as usize + 3, self.longest), |cell| moves[cell.index()] > direct[cell.index()]);
+        let behind =
+            select(safe.between(direct[ghost.index()] as usize + 3, self.longest), |cell| {
+                moves[cell.index()] > direct[cell.index()]
+            });
         let cherry = self.pick_cherry(&behind, moves)?;
         Some(Plan { search: safe, cherry, ghost: Some(ghost) })
     }
