@@ -103,7 +103,7 @@ class PangramTask(Task):
 
     @property
     def options(self) -> dict[str, Any]:
-        options = self.declared_options.stored(self.resolved)
+        options = super().options
         for name in ("pangram_file", "wordlist_file"):
             if value := options[name]:
                 # An item keeps only the name of a long file: the words stay with the task.

@@ -53,6 +53,7 @@ impl WordSet {
         blocks.is_power_of_two().then_some(place as usize)
     }
 
+    #[inline(always)]
     pub fn choose(self, random: &mut Random) -> Option<usize> {
         let [first, second, third, fourth] = self.0.map(|block| block.count_ones() as usize);
         let before = [0, first, first + second, first + second + third];

@@ -25,32 +25,52 @@ struct Candidate {
     key: [usize; 2],
 }
 
+/// A template with its gap.
+struct Shape {
+    template: &'static Template,
+    gap: &'static Slot,
+    /// The letters that no filling of the other slots can lack.
+    unavoidable: Letters,
+}
+
+impl Shape {
+    fn draw(random: &mut Random) -> Option<Self> {
+        let template = random.choose(&LEXICON.templates)?;
+        let gap = random.choose(&template.gaps)?;
+        let others = template.slots.iter().filter(|slot| slot.place != gap.place);
+        Some(Self { template, gap, unavoidable: others.map(|slot| slot.unavoidable).collect() })
+    }
+}
+
 pub fn search(seed: u64, candidates: usize, interrupt: &Interrupt) -> Result<Draft> {
-    for attempt in 0..ATTEMPTS {
-        interrupt.check(1000 * candidates)?;
-        let shape = &mut Stream::Shape.attempt(seed, attempt / ATTEMPTS_A_SHAPE);
-        let random = &mut Stream::Search.attempt(seed, attempt);
-        if let Some(draft) = try_draft(candidates, shape, random) {
-            return Ok(draft);
+    let mut drawn = Vec::with_capacity(candidates);
+    for number in 0..ATTEMPTS / ATTEMPTS_A_SHAPE {
+        interrupt.check(1000 * candidates * ATTEMPTS_A_SHAPE as usize)?;
+        let Some(shape) = Shape::draw(&mut Stream::Shape.attempt(seed, number)) else { continue };
+        for attempt in number * ATTEMPTS_A_SHAPE..(number + 1) * ATTEMPTS_A_SHAPE {
+            let random = &mut Stream::Search.attempt(seed, attempt);
+            if draw_candidates(&shape, candidates, &mut drawn, random).is_some()
+                && let Some(draft) = try_draft(&shape, &drawn, random)
+            {
+                return Ok(draft);
+            }
         }
     }
     Err(Error::Generation(format!("found no sentences for {candidates} candidates; ask for fewer")))
 }
 
-fn try_draft(count: usize, shape: &mut Random, random: &mut Random) -> Option<Draft> {
-    let template = shape.choose(&LEXICON.templates)?;
-    let gap = *shape.choose(&template.gaps)?;
-    let candidates = draw_candidates(template, gap, count, random)?;
+fn try_draft(shape: &Shape, candidates: &[Candidate], random: &mut Random) -> Option<Draft> {
+    let Shape { template, gap, .. } = *shape;
     let mut blanks = Vec::with_capacity(template.slots.len());
     for slot in template.slots.iter().filter(|slot| slot.place != gap.place) {
-        blanks.push(Blank::new(slot, &candidates)?);
+        blanks.push(Blank::new(slot, candidates)?);
     }
     let mut filler = Filler::new(template, gap.place, blanks);
-    let mut fillings = Vec::with_capacity(count);
-    for candidate in &candidates {
+    let mut fillings = Vec::with_capacity(candidates.len());
+    for candidate in candidates {
         fillings.push(filler.fill(candidate, random)?);
     }
-    Some(Draft { fillings, peers: &class_of(&gap).words })
+    Some(Draft { fillings, peers: &class_of(gap).words })
 }
 
 fn class_of(slot: &Slot) -> &'static Class {
@@ -65,17 +85,17 @@ fn without_key(class: &Class, pool: WordSet, [one, other]: [usize; 2]) -> WordSe
     pool - class.with[one] - class.with[other]
 }
 
+/// Puts them in `candidates`, whose memory serves every attempt.
 fn draw_candidates(
-    template: &Template,
-    gap: Slot,
+    shape: &Shape,
     count: usize,
+    candidates: &mut Vec<Candidate>,
     random: &mut Random,
-) -> Option<Vec<Candidate>> {
-    let class = class_of(&gap);
+) -> Option<()> {
+    let Shape { template, gap, unavoidable } = *shape;
+    let class = class_of(gap);
     let (mut pool, mut drawn) = (gap.pool, WordSet::default());
-    let others = template.slots.iter().filter(|slot| slot.place != gap.place);
-    let unavoidable: Letters = others.map(|slot| slot.unavoidable).collect();
-    let mut candidates = Vec::with_capacity(count);
+    candidates.clear();
     while candidates.len() < count {
         let place = pool.choose(random)?;
         pool.remove(place);
@@ -91,7 +111,7 @@ fn draw_candidates(
             candidates.push(Candidate { word, key });
         }
     }
-    Some(candidates)
+    Some(())
 }
 
 fn draw_key(letters: Letters, random: &mut Random) -> Option<[usize; 2]> {
@@ -153,8 +173,10 @@ impl Filler {
         }
         (0..TRIES_A_FILLING).find_map(|_| self.try_cover(needed, random))?;
 
+        // By reference, since moving a word out of an `Option` stalls the CPU.
         let template = self.template.words.iter();
-        let mut words: Vec<_> = template.map(|word| word.unwrap_or(candidate.word)).collect();
+        let mut words: Vec<_> =
+            template.map(|word| *word.as_ref().unwrap_or(&candidate.word)).collect();
         for &(index, place) in &self.chosen {
             let Blank { slot, class, .. } = self.blanks[index];
             self.used[slot.class].insert(place);
