@@ -211,7 +211,7 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
     """
     from distributed import LocalCluster
 
-    items = max(items * 3 // 10, 5 * SMALL)
+    items = max(items, 10 * SMALL)
     settings = {"dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
     with (
         ProcessPoolExecutor(1, get_context("spawn")) as coordinator,
@@ -227,7 +227,7 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         idle_seconds, *idling = map(sub, used(workers_of(cluster)), before)
         small_file, file = (
             write_on_cluster(task, n, cluster, coordinator, name="all.parquet")
-            for n in (SMALL, items)
+            for n in (SMALL, items // 4)
         )
         killed = write_on_cluster(task, items, cluster, coordinator, kill=True)
     own = (killed.coordinator - small.coordinator) / (items - SMALL)
@@ -243,7 +243,7 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         share(own),
         f"{TARGET_SHARE:.0%}",
     )
-    relaying = (file.coordinator - small_file.coordinator) / (items - SMALL)
+    relaying = (file.coordinator - small_file.coordinator) / (items // 4 - SMALL)
     yield "The same for one file, all of which passes it", share(relaying), ""
     yield (
         "Merely receiving and writing those bytes",

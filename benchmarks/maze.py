@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from timing import LIMITS, limits, machine_factor, print_table, rate
+from timing import LIMITS, beside_the_loop, limits, print_table, rate
 
 from maze_test import generate_question, generate_trial, load_task
 
@@ -46,17 +46,16 @@ def profiles() -> None:
     rows = []
     for profile, (milliseconds, _, target) in STATED.items():
         make = with_text(profile=profile)
-        speed = rate(make)
-        ratio = milliseconds / 1000 * machine_factor() * speed
-        figures = [f"{1e6 / speed:,.0f}", f"{ratio:,.0f} times the peer", f"{target:,}"]
+        speed, scaled = beside_the_loop(make)
+        ratio = milliseconds / 1000 * scaled
+        figures = [f"{speed:,.0f}", f"{ratio:,.0f} times the peer", f"{target:,}"]
         rows.append([f"`{profile}`", *figures, *limits(make, speed, "".join(make(0)))])
     task = load_task()
-    speed, item = rate(task.item), task.item(0)
-    figures = [f"{1e6 / speed:,.0f}", f"{speed:,.0f} a second", f"{WANDER_TARGET:,}"]
+    (speed, scaled), item = beside_the_loop(task.item), task.item(0)
+    figures = [f"{speed:,.0f}", f"{scaled:,.0f} a second", f"{WANDER_TARGET:,}"]
     rows.append(["`wander` items", *figures, *limits(task.item, speed, item.prompt + item.answer)])
-    header = ["Trials", "µs each", "Speed", "Target", *LIMITS]
+    header = ["Trials", "A second", "Scaled by the reference loop", "Target", *LIMITS]
     print_table(header, rows)
-    print(f"This machine takes {machine_factor():.2f} of the stated time for the reference loop.\n")
 
 
 def sizes() -> None:

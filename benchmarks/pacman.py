@@ -3,44 +3,38 @@
 Needs the peers in requirements/benchmarks.txt. Run: python benchmarks/pacman.py
 """
 
-from collections.abc import Callable
+from statistics import median
 
 import reasoning_gym
-from timing import LIMITS, limits, print_table, rate
+from timing import LIMITS, limits, print_table, rate, ratio, side_by_side
 
 from maze_test import Task, load_task
 
 SIDES = (21, 51, 101)
-ROUNDS = 8
-
-
-def best_rates(*works: Callable[[int], object], seconds: float) -> list[float]:
-    """Short rounds alternate, to share any noise."""
-    rounds = [[rate(work, seconds, rounds=1) for work in works] for _ in range(ROUNDS)]
-    return [max(rates) for rates in zip(*rounds, strict=True)]
 
 
 def generation(side: int) -> list[str]:
-    """Both sides make a board, its answer and its prompt."""
+    """Both sides make a board, its answer and its prompt. The board alone is nearly all Rust."""
     ours = load_task("pacman-path", rows=side, cols=side)
     sizes = {f"{end}_{axis}": side for end in ("min", "max") for axis in ("rows", "cols")}
     peer = reasoning_gym.create_dataset("shortest_path", seed=0, size=10**9, **sizes)
-    our_rate, peer_rate = best_rates(ours.item, peer.__getitem__, seconds=0.2)
-    item = ours.item(0)
+    items, theirs, boards = side_by_side(ours.item, peer.__getitem__, ours.content)
+    item, our_rate = ours.item(0), median(items)
     return [
         f"{side}×{side}",
         f"{our_rate:,.0f}",
-        f"{peer_rate:,.0f}",
-        f"{our_rate / peer_rate:.1f}",
+        f"{median(theirs):,.0f}",
+        f"{ratio(items, theirs):.1f}",
         "20",
+        f"{ratio(boards, theirs):.1f}",
         *limits(ours.item, our_rate, item.prompt + item.answer),
     ]
 
 
 def deceptive(rows: int, cols: int) -> list[str]:
     tasks = [load_task("pacman-path", rows=rows, cols=cols, deceptive=it) for it in (False, True)]
-    plain, ours = best_rates(*(task.item for task in tasks), seconds=0.1)
-    return [f"{rows}×{cols}", f"{ours:,.0f}", f"{ours / plain:.2f}", "0.20"]
+    plain, ours = side_by_side(*(task.item for task in tasks), rounds=15)
+    return [f"{rows}×{cols}", f"{median(ours):,.0f}", f"{ratio(ours, plain):.2f}", "0.20"]
 
 
 def defaults(label: str, task: Task) -> list[str]:
@@ -52,7 +46,15 @@ def defaults(label: str, task: Task) -> list[str]:
 
 def main() -> None:
     print_table(
-        ["Board", "`pacman-path`, items/s", "reasoning-gym, items/s", "Ratio", "Target", *LIMITS],
+        [
+            "Board",
+            "`pacman-path`, items/s",
+            "reasoning-gym, items/s",
+            "Ratio",
+            "Target",
+            "Ratio of the board alone",
+            *LIMITS,
+        ],
         map(generation, SIDES),
     )
     print_table(

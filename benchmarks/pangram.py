@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from timing import LIMITS, limits, machine_factor, print_table, rate
+from timing import LIMITS, beside_the_loop, limits, print_table, rate
 
 from maze_test import load_task
 
@@ -29,15 +29,16 @@ def generated(level: int) -> list[str]:
     rates = (
         rate(task.item),
         rate(lambda _: task.score(item, item.answer), seconds=0.1),
-        rate(lambda _: next(test_split)),
+        *beside_the_loop(lambda _: next(test_split), seconds=0.15, rounds=15),
     )
     figures = [*(f"{value:,.0f}" for value in rates), "" if level else "5,000"]
     return [str(level), *figures, *limits(task.item, rates[0], item.prompt + item.answer)]
 
 
 def classic(number: int, level: int, stated: float) -> list[str]:
-    ours = rate(load_task("pangram", source="classic", level=level, number=number).item, 0.3)
-    peer = stated / machine_factor()
+    task = load_task("pangram", source="classic", level=level, number=number)
+    ours, scaled = beside_the_loop(task.item, rounds=9)
+    peer = stated * ours / scaled
     shown_peer = f"{peer:,.0f}" if peer > 10 else f"{peer:.2f}"
     return [f"{number:,}", str(level), f"{ours:,.0f}", shown_peer, f"{ours / peer:.1f}×"]
 
@@ -62,6 +63,7 @@ def main() -> None:
             "Puzzles a second",
             "Replies scored a second",
             "From `test`",
+            "Scaled by the reference loop",
             "Its target",
             *LIMITS,
         ],

@@ -1,44 +1,66 @@
 """What every benchmark shares: how a rate is taken, and how a table is printed."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from itertools import count, islice
+from operator import truediv
+from statistics import median
+from typing import Any
+
+Work = Callable[[int], object]
 
 STATED_LOOP_SECONDS = 0.59
 """What the reference loop took on the machine that timed the TypeScript tools."""
+_LOOP_LENGTH = 100_000
+"""A hundredth of the stated loop, so that it fits a short round."""
 LIMITS = ("Times a copy of its bytes", "Two threads")
 """The headings of what `limits` gives."""
 
 
-def rate(work: Callable[[int], object], seconds: float = 0.5, rounds: int = 3) -> float:
+def _rate_once(work: Work, numbers: Iterator[int], seconds: float) -> float:
+    calls, batch, start = 0, 1, time.process_time()
+    while (elapsed := time.process_time() - start) < seconds:
+        for number in islice(numbers, batch):
+            work(number)
+        calls, batch = calls + batch, min(batch * 2, 256)
+    return calls / elapsed
+
+
+def rate(work: Work, seconds: float = 0.5, rounds: int = 3) -> float:
     """Calls of `work(0)`, `work(1)` … a second of CPU time, in the best of several rounds."""
-    best, index = 0.0, 0
+    return max(side_by_side(work, seconds=seconds, rounds=rounds)[0])
+
+
+def side_by_side(*works: Work, seconds: float = 0.04, rounds: int = 41) -> list[list[float]]:
+    """The rates of each work in short rounds that alternate, so that all meet the same noise."""
+    counters = [count() for _ in works]
+    rates: list[list[float]] = [[] for _ in works]
     for _ in range(rounds):
-        first, batch, start = index, 1, time.process_time()
-        while (elapsed := time.process_time() - start) < seconds:
-            for number in range(index, index + batch):
-                work(number)
-            index += batch
-            batch = min(batch * 2, 256)
-        best = max(best, (index - first) / elapsed)
-    return best
+        for work, numbers, found in zip(works, counters, rates, strict=True):
+            found.append(_rate_once(work, numbers, seconds))
+    return rates
 
 
-@cache
-def machine_factor() -> float:
-    """Multiplies a stated time into the time that it would take on this machine."""
-
-    def loop(_: int) -> int:
-        s = 0
-        for i in range(10_000_000):
-            s += i * i % 7
-        return s
-
-    return 1 / rate(loop, seconds=0.01) / STATED_LOOP_SECONDS
+def ratio(rates: Iterable[float], others: Iterable[float]) -> float:
+    """The median of the rounds' own ratios."""
+    return median(map(truediv, rates, others))
 
 
-def two_threads(make: Callable[[int], object], calls: int) -> float:
+def _reference_loop(_: int) -> int:
+    s = 0
+    for i in range(_LOOP_LENGTH):
+        s += i * i % 7
+    return s
+
+
+def beside_the_loop(work: Work, **settings: Any) -> tuple[float, float]:
+    """The rate here, and scaled to the speed of the machine that gave the stated times."""
+    rates, loops = side_by_side(work, _reference_loop, **settings)
+    return median(rates), ratio(rates, loops) * 10_000_000 / _LOOP_LENGTH / STATED_LOOP_SECONDS
+
+
+def two_threads(make: Work, calls: int) -> float:
     """Two threads' rate over one's, by the clock."""
 
     def seconds(threads: int) -> float:
@@ -54,7 +76,7 @@ def two_threads(make: Callable[[int], object], calls: int) -> float:
     return min(seconds(1) for _ in range(2)) / min(seconds(2) for _ in range(2))
 
 
-def limits(make: Callable[[int], object], speed: float, text: str) -> list[str]:
+def limits(make: Work, speed: float, text: str) -> list[str]:
     """The cost against that of only copying the text, and what a second thread adds."""
     data = text.encode()
     copies = rate(lambda _: data.decode(), seconds=0.1)

@@ -9,7 +9,7 @@ use maze_test_core::pacman::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::call::{call_core, to_python};
+use crate::call::{call_core, call_core_sized, to_python};
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("PACMAN_MAX_SIDE", pacman::MAX_SIDE)?;
@@ -58,7 +58,7 @@ impl PacmanGenerator {
     }
 
     fn board(&self, py: Python<'_>, seed: u64) -> PyResult<PacmanSolved> {
-        call_core(py, |interrupt| {
+        call_core_sized(py, self.0.rows * self.0.cols, |interrupt| {
             let (board, route) = pacman::generate(&self.0, seed, interrupt)?;
             Ok(PacmanSolved::new(&board, &route))
         })

@@ -10,6 +10,7 @@ use pyo3::types::{IntoPyDict, PyString};
 use super::text::{MovePhrases, PiecePhrases, RowPhrases};
 use super::walk::MazeWalk;
 use super::wire::PieceTraits;
+use crate::call::detach_if_large;
 
 struct Writer<'a, 'py>(&'a Bound<'py, PyAny>);
 
@@ -60,9 +61,10 @@ impl QuestionForm {
         gap: &str,
     ) -> PyResult<Bound<'py, PyString>> {
         let (py, walk) = (writer.py(), &walk.walk);
+        let size = walk.maze.grid.area() + walk.moves.len();
         let mut memo = self.memos.lock().ok().and_then(|mut kept| kept.pop()).unwrap_or_default();
         let text = loop {
-            match py.detach(|| self.form.fill(walk, seed, &memo, gap)) {
+            match detach_if_large(py, size, || self.form.fill(walk, seed, &memo, gap)) {
                 Some(text) => break text,
                 None => self.form.learn(walk, seed, &mut memo, &Writer(writer))?,
             }

@@ -9,7 +9,7 @@ use pyo3::types::PyBytes;
 use super::layout::MazeLayout;
 use super::walk::MazeWalk;
 use super::wire::{all_named, named};
-use crate::call::{call_core, to_python};
+use crate::call::{call_core, call_core_sized, to_python};
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -36,6 +36,12 @@ struct Options {
 
 #[pyclass(frozen, module = "maze_test._core")]
 pub struct MazeRecipe(Recipe);
+
+impl MazeRecipe {
+    fn size(&self) -> usize {
+        self.0.rows * self.0.cols + self.0.moves
+    }
+}
 
 #[pymethods]
 impl MazeRecipe {
@@ -85,12 +91,14 @@ impl MazeRecipe {
     }
 
     fn generate(&self, py: Python<'_>, seed: u64) -> PyResult<(MazeWalk, u64)> {
-        let trial = call_core(py, |interrupt| self.0.generate(seed, interrupt))?;
+        let trial = call_core_sized(py, self.size(), |interrupt| self.0.generate(seed, interrupt))?;
         Ok((MazeWalk::new(trial.walk), trial.effective_seed))
     }
 
     fn walls<'py>(&self, py: Python<'py>, seed: u64) -> PyResult<Bound<'py, PyBytes>> {
-        let walls = call_core(py, |interrupt| Ok(self.0.walls(seed, interrupt)?.draw()))?;
+        let walls = call_core_sized(py, self.size(), |interrupt| {
+            Ok(self.0.walls(seed, interrupt)?.draw())
+        })?;
         Ok(PyBytes::new(py, walls.as_bytes()))
     }
 

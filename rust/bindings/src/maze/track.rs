@@ -10,16 +10,9 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
 use super::wire::named;
-use crate::call::to_python;
+use crate::call::{detach_if_large, to_python};
 
 type KindAndMove = (&'static str, Option<usize>);
-
-/// Fewer moves take less time than getting the GIL back from another thread.
-const LONG_WALK: usize = 10_000;
-
-fn run<T: Send>(py: Python<'_>, moves: usize, work: impl FnOnce() -> T + Send) -> T {
-    if moves < LONG_WALK { work() } else { py.detach(work) }
-}
 
 /// The names of `COUNTS` and of `NUMBERS`, made once.
 fn keys(py: Python<'_>) -> &[Vec<Py<PyString>>; 2] {
@@ -45,7 +38,7 @@ impl TrackRecipe {
     }
 
     fn generate(&self, py: Python<'_>, seed: u64) -> Track {
-        run(py, self.moves, || Track::of(self.recipe.generate(seed)))
+        detach_if_large(py, self.moves, || Track::of(self.recipe.generate(seed)))
     }
 
     fn content<'py>(&self, py: Python<'py>, seed: u64) -> Bound<'py, PyBytes> {
@@ -131,7 +124,8 @@ impl Track {
         }
         let numbers = Numbers::from_array(values);
         let stored = Stored { rules, grid: &grid, start, moves, numbers, legs };
-        run(py, moves.len(), || track::Track::read(&stored).map(Self::of)).map_err(to_python)
+        detach_if_large(py, moves.len(), || track::Track::read(&stored).map(Self::of))
+            .map_err(to_python)
     }
 
     fn start<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
@@ -249,7 +243,7 @@ impl TrackWording {
     }
 
     fn prompt(&self, py: Python<'_>, track: &Track) -> String {
-        run(py, track.track.moves.len(), || self.0.prompt(&track.track))
+        detach_if_large(py, track.track.moves.len(), || self.0.prompt(&track.track))
     }
 
     fn leg(&self, track: &Track, leg: usize) -> String {
@@ -259,7 +253,7 @@ impl TrackWording {
     }
 
     fn steps(&self, py: Python<'_>, track: &Track) -> Vec<String> {
-        run(py, track.track.moves.len(), || self.0.steps(&track.track))
+        detach_if_large(py, track.track.moves.len(), || self.0.steps(&track.track))
     }
 }
 
