@@ -132,7 +132,7 @@ impl QuestionForm {
                 Part::Blank(Blank::Entry) => text.push_cell(grid, &columns, maze.entry),
                 Part::Blank(Blank::Goal) => text.push_cell(grid, &columns, maze.goal),
                 Part::Blank(Blank::Pieces) => {
-                    self.pieces.push(grid, &columns, &mut listed, &mut text);
+                    self.pieces.push(grid, &columns, &listed, &mut text);
                 }
                 Part::Blank(Blank::Health) => text.push_number(walk.start.health),
                 Part::Blank(Blank::Maximum) => text.push_number(walk.start.max_health),

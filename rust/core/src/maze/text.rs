@@ -88,15 +88,19 @@ impl PiecePhrases {
         &self,
         grid: &Grid,
         columns: &[Phrase],
-        listed: &mut [(Cell, &Listing)],
+        listed: &[(Cell, &Listing)],
         text: &mut Text,
     ) {
-        listed.sort_unstable_by_key(|&(cell, Listing(line, _))| {
-            (*line as u64) << 32 | cell.index() as u64
-        });
-        for line in listed.chunk_by(|left, right| left.1.0 == right.1.0) {
-            text.push(&self.kinds[line[0].1.0].1);
-            for (index, &(cell, Listing(_, detail))) in line.iter().enumerate() {
+        // Plain numbers sort fastest: the line, the cell, and the place in `listed`.
+        let key = |((cell, Listing(line, _)), place): (&(Cell, &Listing), u64)| {
+            (*line as u64) << 56 | (cell.index() as u64) << 32 | place
+        };
+        let mut keys: Vec<u64> = listed.iter().zip(0..).map(key).collect();
+        keys.sort_unstable();
+        for line in keys.chunk_by(|left, right| left >> 56 == right >> 56) {
+            text.push(&self.kinds[(line[0] >> 56) as usize].1);
+            for (index, &key) in line.iter().enumerate() {
+                let (cell, Listing(_, detail)) = listed[key as u32 as usize];
                 text.push_if(index > 0, &self.separator);
                 text.push_cell(grid, columns, cell);
                 text.push(detail);
