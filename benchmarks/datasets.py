@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
-from timing import print_table, rate
+from timing import machine_factor, print_table, rate
 
 from maze_test import load_task
 from maze_test.datasets import write_dataset
@@ -31,7 +31,7 @@ from maze_test.datasets import write_dataset
 TARGET_SECONDS = {"maze": 40, "maze-track": 20}
 TARGET_SHARE = 0.02
 SMALL = 20_000
-IDLE_SECONDS = 2
+SETTLING_SECONDS, IDLE_SECONDS = 2, 10
 BLOCK = 2**20
 
 Row = tuple[str, str, str]
@@ -103,12 +103,18 @@ def write_file(task: str, items: int, workers: int) -> FileRun:
 
 def file_rows(task: str, items: int) -> Iterator[Row]:
     few = items // 10
-    one, two, large = write_file(task, few, 1), write_file(task, few, 2), write_file(task, items, 2)
+    one, two = write_file(task, few, 1), write_file(task, few, 2)
+    before, large, after = machine_factor(), write_file(task, items, 2), machine_factor()
     cost = (large.cpu_seconds - two.cpu_seconds) / (items - few)
     million = large.seconds + (large.seconds - two.seconds) / (items - few) * (10**6 - items)
     target = TARGET_SECONDS.get(task)
     scaled = "" if items == 10**6 else f", scaled from {items:,}"
     yield f"A million items on two workers{scaled}", f"{million:.1f} s", f"{target or '-'} s"
+    yield (
+        "The reference loop before and after, over its stated time",
+        f"{before:.2f}, {after:.2f}",
+        "",
+    )
     yield (
         "CPU time an item, at the margin",
         f"{cost * 1e6:.1f} µs",
@@ -222,6 +228,7 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         cold, small, calm = (
             write_on_cluster(task, n, cluster, coordinator) for n in (SMALL, SMALL, items)
         )
+        time.sleep(SETTLING_SECONDS)
         before = used(workers_of(cluster))
         time.sleep(IDLE_SECONDS)
         idle_seconds, *idling = map(sub, used(workers_of(cluster)), before)

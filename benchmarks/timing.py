@@ -14,6 +14,7 @@ STATED_LOOP_SECONDS = 0.59
 """What the reference loop took on the machine that timed the TypeScript tools."""
 _LOOP_LENGTH = 100_000
 """A hundredth of the stated loop, so that it fits a short round."""
+_STATED_LOOP_RATE = 100 / STATED_LOOP_SECONDS
 LIMITS = ("Times a copy of its bytes", "Two threads")
 """The headings of what `limits` gives."""
 
@@ -54,10 +55,15 @@ def _reference_loop(_: int) -> int:
     return s
 
 
+def machine_factor() -> float:
+    """How much longer than stated the reference loop takes at the moment."""
+    return _STATED_LOOP_RATE / median(side_by_side(_reference_loop)[0])
+
+
 def beside_the_loop(work: Work, **settings: Any) -> tuple[float, float]:
     """The rate here, and scaled to the speed of the machine that gave the stated times."""
     rates, loops = side_by_side(work, _reference_loop, **settings)
-    return median(rates), ratio(rates, loops) * 10_000_000 / _LOOP_LENGTH / STATED_LOOP_SECONDS
+    return median(rates), ratio(rates, loops) * _STATED_LOOP_RATE
 
 
 def two_threads(make: Work, calls: int) -> float:

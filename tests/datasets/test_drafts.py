@@ -81,6 +81,29 @@ def test_a_worker_with_another_pyarrow_writes_no_shard(tmp_path, monkeypatch):
     assert write_with(monkeypatch, on_a_shared_disk, tmp_path / "other") == (expected, 0)
 
 
+@pytest.mark.skipif(getattr(os, "geteuid", lambda: 1)() != 0, reason="only root gives files away")
+def test_a_draft_of_another_user_is_not_taken(tmp_path):
+    draft = _drafts.write_draft(str(tmp_path), lambda file: file.write(b"rows"))
+    assert draft.has_arrived()
+    os.chown(draft.path, 1234, -1)
+    assert not draft.has_arrived()
+
+
+def test_a_run_that_was_killed_among_its_drafts_resumes(tmp_path, monkeypatch):
+    expected = write(tmp_path / "whole")
+
+    def dying(folder, write, tries):
+        if tries > 20:
+            raise KeyboardInterrupt
+        return _drafts.write_draft(folder, write)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        write_with(patch, dying, tmp_path / "a")
+    (left := tmp_path / "a/.unfinished/drafts/0123456789abcdef").mkdir(parents=True)
+    (left / "fedcba9876543210").write_bytes(b"half a shard")
+    assert write(tmp_path / "a") == expected
+
+
 def test_a_set_that_runs_short_within_a_draft_leaves_nothing(tmp_path):
     with pytest.raises(GenerationError, match="found only 605 distinct items, not 610"):
         write(tmp_path / "a", task=toy(contents=605))

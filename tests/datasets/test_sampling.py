@@ -1,3 +1,4 @@
+import json
 import os
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -159,3 +160,12 @@ def test_pairs_that_would_never_be_found_are_refused():
     assert len({item.seed for item in mixed_items(tasks, 5, split="all", paired=True)}) == 1
     with pytest.raises(OptionError, match="same options twice"):
         mixed_items([toy(), toy()], 2, paired=True)
+
+
+@pytest.mark.parametrize("seed", [0, 7, 2**53 - 1])
+def test_an_id_is_blake2b_of_the_task_and_the_seed(seed):
+    for contents in (10**power for power in range(13)):
+        task = toy(contents=contents)
+        identity = json.dumps([task.name, task.revision, task.options], sort_keys=True)
+        expected = blake2b(f"{identity}{seed}".encode(), digest_size=16).hexdigest()
+        assert task.item(seed).id == task.item_id(seed) == expected

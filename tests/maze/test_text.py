@@ -1,11 +1,13 @@
 """The question's wording: its variety, and what it must not hold."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from maze_test import generate_question, generate_trial
+from maze_test import generate_question, generate_trial, load_task
 from maze_test.maze._options import CATALOGUES
+from maze_test.maze._prompt.writer import writer_for
 from tests.maze.strategies import LANGUAGES
 
 WORDS = {
@@ -77,3 +79,21 @@ def test_every_language_has_every_phrase():
         # A gauge's short label is optional.
         missing = paths(CATALOGUES["en"]) - paths(CATALOGUES[language])
         assert all(path[:2] == ("scene", "gauges") for path in missing)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_question_does_not_depend_on_those_written_before_it(language):
+    """The core remembers wordings, and tours differ in their number of checkpoints."""
+    options = {"profile": "long-horizon", "checkpoints": 3, "language": language}
+
+    def question(seed):
+        return generate_trial(seed=seed, **options).question
+
+    def first_question(seed):
+        writer_for.cache_clear()
+        return load_task("maze", **options).item(seed).prompt
+
+    with ThreadPoolExecutor(3) as threads:
+        questions = list(threads.map(question, range(400)))
+    assert len({text[-400:] for text in questions}) > 256
+    assert questions[::20] == [first_question(seed) for seed in range(0, 400, 20)]

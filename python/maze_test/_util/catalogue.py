@@ -35,6 +35,12 @@ class Catalogues:
         return _corrected(self._folder, language, revision)
 
 
+def form_words(module_file: str, task: str, language: str) -> dict[str, Any]:
+    """A task's words for the playground, from `locales/form` beside a module."""
+    words: dict[str, Any] = Catalogues(module_file, "form").or_english(language)[task]
+    return words
+
+
 @cache
 def _corrected(folder: str, language: str, revision: int) -> dict[str, Any]:
     catalogue = _load(folder, language)

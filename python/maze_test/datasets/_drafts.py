@@ -21,11 +21,12 @@ class Draft(NamedTuple):
     size: int
 
     def has_arrived(self) -> bool:
-        """A worker may have written to its own copy of the folder, as in a container."""
+        """A worker in a container may have written to its own copy, or as another user."""
         try:
-            return os.stat(self.path).st_size == self.size
+            file, folder = os.stat(self.path), os.stat(os.path.dirname(self.path))
         except OSError:
             return False
+        return file.st_size == self.size and file.st_uid == folder.st_uid
 
 
 @contextmanager

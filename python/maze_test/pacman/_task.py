@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test._core import PacmanDesigner, PacmanGenerator, PacmanSolved
-from maze_test._util.catalogue import Catalogues
+from maze_test._util.catalogue import form_words
 from maze_test.errors import OptionError
 from maze_test.pacman import _build, _path
 from maze_test.pacman._boards import solve_board
@@ -88,7 +88,7 @@ class PathTask(Task):
     @classmethod
     def form(cls, language: str) -> Form:
         return Form(
-            **Catalogues(__file__, "form").or_english(language)[cls.name],
+            **form_words(__file__, cls.name, language),
             entry="moves",
             highest={"rows": 201, "cols": 201},
         )
@@ -162,7 +162,7 @@ class BuildTask(Task):
     @classmethod
     def form(cls, language: str) -> Form:
         return Form(
-            **Catalogues(__file__, "form").or_english(language)[cls.name],
+            **form_words(__file__, cls.name, language),
             entry="board",
             highest={"rows": 201, "cols": 201},
         )

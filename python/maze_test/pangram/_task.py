@@ -10,7 +10,7 @@ from operator import or_
 from typing import Any, ClassVar
 
 from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
-from maze_test._util.catalogue import Catalogues
+from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, OptionError
 from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Feature, Level, feature_names
 from maze_test.pangram._key import metadata_of
@@ -137,9 +137,7 @@ class PangramTask(Task):
 
     @classmethod
     def form(cls, language: str) -> Form:
-        return Form(
-            **Catalogues(__file__, "form").or_english(language)[cls.name], highest={"number": 5_000}
-        )
+        return Form(**form_words(__file__, cls.name, language), highest={"number": 5_000})
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

@@ -1,7 +1,7 @@
 //! Chooses the seeds of a set, and names its items. Published sets rest on these hashes, so they
 //! never change.
 
-use std::collections::{TryReserveError, VecDeque};
+use std::collections::TryReserveError;
 use std::ops::Range;
 
 use blake2b_simd::many::{HashManyJob, hash_many};
@@ -127,7 +127,9 @@ struct Lane {
     /// The first position that has not been looked at.
     position: u64,
     /// For each candidate in the split: its position, its seed, then its fingerprints.
-    waiting: VecDeque<u64>,
+    waiting: Vec<u64>,
+    /// How many of those numbers have been looked at.
+    passed: usize,
 }
 
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -146,7 +148,7 @@ pub struct Picker {
 
 impl Picker {
     pub fn new(shares: &[f64], width: usize) -> Self {
-        let lane = |&share| Lane { share, position: 0, waiting: VecDeque::new() };
+        let lane = |&share| Lane { share, position: 0, waiting: Vec::new(), passed: 0 };
         let seen = Fingerprints(vec![FxHashSet::default(); 256]);
         Self { lanes: shares.iter().map(lane).collect(), width, seen }
     }
@@ -159,7 +161,7 @@ impl Picker {
     pub fn restart(&mut self, positions: &[u64]) {
         for (lane, &position) in self.lanes.iter_mut().zip(positions) {
             lane.position = position;
-            lane.waiting.clear();
+            lane.passed = lane.waiting.len();
         }
     }
 
@@ -178,8 +180,9 @@ impl Picker {
 
     /// Adds candidates to the lane whose turn it is after `picked` picks.
     pub fn offer(&mut self, picked: u64, candidates: impl IntoIterator<Item = u64>) {
-        if let Some(lane) = self.turn(picked) {
-            self.lanes[lane].waiting.extend(candidates);
+        if let Some(lane) = self.turn(picked).map(|lane| &mut self.lanes[lane]) {
+            lane.waiting.drain(..std::mem::take(&mut lane.passed));
+            lane.waiting.extend(candidates);
         }
     }
 
@@ -207,16 +210,14 @@ impl Picker {
     fn pick_one(&mut self, picked: u64, picks: &mut Picks) -> bool {
         let (limit, length) = (self.limit(picked), 2 + self.width);
         let Some(lane) = self.turn(picked).map(|lane| &mut self.lanes[lane]) else { return false };
-        while lane.waiting.len() >= length && lane.waiting[0] < limit {
-            lane.position = lane.waiting[0] + 1;
-            let fingerprints = lane.waiting.range(2..length);
-            let is_new = fingerprints.clone().all(|it| !self.seen.table(*it).contains(it));
-            if is_new {
-                picks.seeds.push(lane.waiting[1]);
-                picks.fingerprints.extend(fingerprints);
-            }
-            lane.waiting.drain(..length);
-            if is_new {
+        while let Some([position, seed, fingerprints @ ..]) =
+            lane.waiting[lane.passed..].get(..length)
+            && *position < limit
+        {
+            (lane.position, lane.passed) = (position + 1, lane.passed + length);
+            if fingerprints.iter().all(|it| !self.seen.table(*it).contains(it)) {
+                picks.seeds.push(*seed);
+                fingerprints.iter().for_each(|&it| picks.fingerprints.push(it));
                 return true;
             }
         }

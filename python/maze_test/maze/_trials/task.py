@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from maze_test._util.catalogue import Catalogues
+from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.maze import _options
 from maze_test.maze._model.fields import field_labels
@@ -119,7 +119,7 @@ class MazeTask(Task):
     def form(cls, language: str) -> Form:
         from maze_test.task.form import Form
 
-        words = Catalogues(_options.__file__, "form").or_english(language)[cls.name]
+        words = form_words(_options.__file__, cls.name, language)
         return Form(
             **words | {"names": field_labels(language) | words["names"]},
             entry="blanks",

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from maze_test._core import ExploreMap
-from maze_test._util.catalogue import Catalogues
+from maze_test._util.catalogue import form_words
 from maze_test.maze.explore._game import ExploreGame
 from maze_test.maze.explore._options import LADDER, OPTIONS, Setting, resolve
 from maze_test.maze.explore._puzzle import Puzzle
@@ -73,7 +73,7 @@ class ExploreTask(Task):
 
     @classmethod
     def form(cls, language: str) -> Form:
-        words = Catalogues(__file__, "form").or_english(language)[cls.name]
+        words = form_words(__file__, cls.name, language)
         return Form(**words, entry="moves", first=True)
 
     @classmethod

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test import _core
-from maze_test._util.catalogue import Catalogues
+from maze_test._util.catalogue import form_words
 from maze_test.maze.track._options import DEFAULT_LEGS, LADDER, OPTIONS
 from maze_test.maze.track._prompt import writer_for
 from maze_test.maze.track._scoring import score_reply
@@ -61,7 +61,7 @@ class TrackTask(Task):
     @classmethod
     def form(cls, language: str) -> Form:
         return Form(
-            **Catalogues(__file__, "form").or_english(language)[cls.name],
+            **form_words(__file__, cls.name, language),
             entry="blanks",
             highest={"moves": 10_000, "legs": 1_000},
             first=True,

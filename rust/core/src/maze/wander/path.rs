@@ -86,7 +86,7 @@ impl Path {
             // If it may not explore, a new cell wraps round to rank with the walls.
             let visits =
                 self.visits[grid.step(cell, way).index()].wrapping_sub(u32::from(!may_explore));
-            u64::from(visits | u32::from(Some(way) == back) * BACK) << 10
+            u64::from(visits | (u32::from(Some(way) == back) * BACK)) << 10
                 | u64::from(tie_breaks[way as usize]) << 2
                 | way as u64
         };
