@@ -115,14 +115,10 @@ class Trial:
 
         if not isinstance(self._source, Origin):
             return self._source
-        task, seed, effective_seed = (
-            self._source.task,
-            self._source.seed,
-            self._source.effective_seed,
-        )
-        layout = self._problem.walk.layout()
+        origin, layout = self._source, self._problem.walk.layout()
         return Walk(
-            self._problem.walk, lambda: Maze._of(layout, task.options, effective_seed, seed)
+            self._problem.walk,
+            lambda: Maze._of(layout, origin.task.options, origin.effective_seed, origin.seed),
         )
 
     def _json_parts(self) -> tuple[Problem, Walk, dict[str, Any]]:
