@@ -21,7 +21,7 @@ impl Search {
     pub fn until(grid: &Grid, start: Cell, mut is_target: impl FnMut(Cell) -> bool) -> Self {
         let exits = grid.exits();
         let (mut distances, mut entries) = (grid.table(UNREACHABLE), grid.table(Direction::Up));
-        let (mut queue, mut order) = (Queue::new(grid, start), grid.table(Cell::default()));
+        let (mut queue, mut order) = (Queue::new(grid, start), grid.table(start));
         // Slices of one known length spare the loop most checks of an index.
         let size = exits.len();
         let (distance_of, entry_of) = (&mut distances[..size], &mut entries[..size]);
@@ -51,7 +51,10 @@ impl Search {
     /// Those of [`Self::order`] that are from `least` to `most` moves away.
     pub fn between(&self, least: usize, most: usize) -> &[Cell] {
         let distance = |cell: &Cell| self.distances[cell.index()] as usize;
-        let cells = &self.order[..self.order.partition_point(|cell| distance(cell) <= most)];
+        let cells = match self.order.last() {
+            Some(last) if distance(last) <= most => &self.order,
+            _ => &self.order[..self.order.partition_point(|cell| distance(cell) <= most)],
+        };
         &cells[cells.partition_point(|cell| distance(cell) < least)..]
     }
 
@@ -144,8 +147,9 @@ impl Queue {
             (1_u64 << 32).wrapping_add_signed(i64::from(offset) << 8) | (way as u64) << 4 | onward
         });
         let moves = Directions::each().map(|it| it.list().0.map(|way| moves[way as usize]));
-        let mut steps = vec![0; grid.area() / 2 + grid.area() / 8 + 8];
-        steps[0] = (start.index() as u64) << 8 | any_way.index() as u64;
+        // A maze has floor in half of its cells, and a few more steps where it has loops.
+        let steps =
+            vec![(start.index() as u64) << 8 | any_way.index() as u64; grid.area() * 5 / 8 + 8];
         Self { steps, pushed: 1, popped: 0, moves }
     }
 

@@ -118,13 +118,12 @@ fn find_trap(
         let cherry = floor[random.below(floor.len())];
         let search = Search::all(maze, cherry);
         let to_cherry = search.distances();
-        if (to_cherry[search.farthest().index()] as usize) < far {
+        let far_enough = search.between(far, usize::MAX);
+        if far_enough.is_empty() {
             continue;
         }
         let is_lured = lured(maze, &exits, search.order(), to_cherry);
-        let mut starts = select(search.order(), |cell| {
-            is_lured[cell.index()] & (to_cherry[cell.index()] as usize >= far)
-        });
+        let mut starts = select(far_enough, |cell| is_lured[cell.index()]);
         for _ in 0..starts.len().min(STARTS_TRIED) {
             interrupt.check(4 * maze.area())?;
             let start = starts.swap_remove(random.below(starts.len()));
