@@ -186,8 +186,6 @@ class MazeStep:
 class MazeOutline:
     rows: Final[int]
     cols: Final[int]
-    last: Final[str]
-    """The bottom right cell."""
     entry: Final[str]
     goal: Final[str]
 
@@ -396,7 +394,6 @@ class _Author(Protocol):
         *,
         rows: int,
         cols: int,
-        last: str,
         treasures: int,
         shows_seed: bool,
         has_moves: bool,

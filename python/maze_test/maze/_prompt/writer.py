@@ -3,7 +3,7 @@
 # Without postponed annotations: `NamedTuple` would compile each, which slows the command's start.
 import json
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from maze_test import _core
@@ -61,13 +61,15 @@ class Writer:
             setting.treasure_types,
             setting.complexity == "advanced",
         )
+        self._rule_list = rules_text(
+            phrases, setting.kinds, setting.complexity, bool(setting.materials)
+        )
         self._question_form = _core.QuestionForm(
             rows=row_phrases(phrases),
             pieces=piece_phrases(phrases),
             moves=move_phrases(phrases, setting.move_format == "compact"),
             interval=setting.checkpoints,
         )
-        self._key_form, self._json_form = self._write_key_form(), self._write_json_form()
         self._key_heading: str = phrases["answer"]["heading"]
 
     def question(self, walk: _core.MazeWalk, seed: int | None) -> str:
@@ -94,13 +96,15 @@ class Writer:
         more = f', "checkpoints": {json.dumps(checkpoints)}' if checkpoints else ""
         return f"<answer>{{{self._json_form.fill(walk)}{more}}}</answer>"
 
-    def _write_key_form(self) -> _core.FieldForm:
+    @cached_property
+    def _key_form(self) -> _core.FieldForm:
         fields, colon = self._phrases["fields"], self._marks["colon"]
         numbered = enumerate(self.asked, 1)
         blanks = [(f"\n{n}. {fields[name]['label']}{colon}", name, "") for n, name in numbered]
         return field_form(blanks, self._phrases["values"])
 
-    def _write_json_form(self) -> _core.FieldForm:
+    @cached_property
+    def _json_form(self) -> _core.FieldForm:
         blanks: list[tuple[str, str, str]] = []
         for name in self.asked:
             quote = '"' if FIELD_TYPES.get(name) in ("cell", "speed") else ""
@@ -114,7 +118,6 @@ class Writer:
         *,
         rows: int,
         cols: int,
-        last: str,
         treasures: int,
         shows_seed: bool,
         has_moves: bool,
@@ -122,28 +125,29 @@ class Writer:
     ) -> str:
         """The question, with the blanks that `question.rs` lists left in braces."""
         sections = Sections(
-            self._map(rows, cols, last, shows_seed),
+            self._map(rows, cols, shows_seed),
             self._rules(treasures),
             self._actions(has_moves),
             self._questions(checkpoints),
         )
         return "{break}".join(sections)
 
-    def _map(self, rows: int, cols: int, last: str, shows_seed: bool) -> str:
+    def _map(self, rows: int, cols: int, shows_seed: bool) -> str:
         words = self._phrases["map"]
         lines = [
             words["heading"],
             *([self._phrases["seed"]] if shows_seed else []),
-            self._map_frame(rows, cols, last),
+            self._map_frame(rows, cols),
             "```\n{grid}\n```" if self.setting.map_format == "grid" else "{rows}",
             words["ends"],
             *([words["contents"], "{pieces}"] if self.setting.kinds else [words["empty"]]),
         ]
         return "\n".join(lines)
 
-    def _map_frame(self, rows: int, cols: int, last: str) -> str:
+    def _map_frame(self, rows: int, cols: int) -> str:
         """The size, the names of cells, and how to read the terrain."""
         words, space = self._phrases["map"], self._marks["space"]
+        last = _core.cell_name(rows - 1, cols - 1)
         names = words["names"].format(last=last) + (space + words["wide"] if cols > 26 else "")
         if self.setting.map_format == "grid":
             legend = words["grid"] + (space + words["stacked"] if cols > 26 else "")
@@ -169,12 +173,9 @@ class Writer:
         return counted(self._phrases["counts"][name], count)
 
     def _rules(self, treasures: int) -> str:
-        setting, words = self.setting, self._phrases["rules"]
+        words = self._phrases["rules"]
         start = words["start"].replace("{treasures}", self._treasures("treasure", treasures))
-        rules = rules_text(
-            self._phrases, setting.kinds, setting.complexity, bool(setting.materials)
-        )
-        return f"{words['heading']}\n{start}\n{rules}"
+        return f"{words['heading']}\n{start}\n{self._rule_list}"
 
     def keys_held(self, keys: Sequence[int]) -> str:
         counts, materials = self._phrases["counts"], self._phrases["materials"]

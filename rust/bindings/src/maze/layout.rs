@@ -25,7 +25,6 @@ pub fn parse_cell_name(name: &str) -> PyResult<(usize, usize)> {
 pub struct MazeOutline {
     rows: usize,
     cols: usize,
-    last: String,
     entry: String,
     goal: String,
 }
@@ -68,11 +67,9 @@ impl MazeLayout {
 
     fn outline(&self) -> MazeOutline {
         let Maze { grid, entry, goal, .. } = &*self.0;
-        let last = grid.cell(grid.rows() - 1, grid.cols() - 1);
         MazeOutline {
             rows: grid.rows(),
             cols: grid.cols(),
-            last: grid.name(last),
             entry: grid.name(*entry),
             goal: grid.name(*goal),
         }

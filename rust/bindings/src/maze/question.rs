@@ -2,7 +2,6 @@
 
 use std::sync::Mutex;
 
-use maze_test_core::grid::cell_name;
 use maze_test_core::maze::{self, Author, Memo, Piece, Shape};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
@@ -21,7 +20,6 @@ impl Author for Writer<'_, '_> {
         let Shape { rows, cols, treasures, shows_seed, has_moves, checkpoints } = shape;
         let counts = [("rows", rows), ("cols", cols), ("checkpoints", checkpoints)];
         let keywords = counts.into_py_dict(self.0.py())?;
-        keywords.set_item("last", cell_name(rows - 1, cols - 1))?;
         keywords.set_item("treasures", treasures)?;
         keywords.set_item("shows_seed", shows_seed)?;
         keywords.set_item("has_moves", has_moves)?;
