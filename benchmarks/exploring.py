@@ -12,7 +12,7 @@ from timing import print_table
 from maze_test import Item, Task, audit, load_task
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from tests.maze.explore.players import Drifter, Mapper, button_masher, play
+from tests.explore.players import Drifter, Mapper, button_masher, play
 
 FORGETTING = 0.02
 

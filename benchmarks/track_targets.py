@@ -19,7 +19,7 @@ from timing import print_table
 from maze_test import audit, load_task, score
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.maze.track import solver
+from tests.track import solver
 
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

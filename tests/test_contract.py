@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from maze_test import InputError, Item, OptionError, load_task, score
-from maze_test._registry import list_tasks
 from maze_test.cli._parser import task_flags
 from maze_test.task import check_task
+from maze_test.task.registry import list_tasks
 from tests.command import json_of, output_of
 
 

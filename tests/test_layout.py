@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import maze_test
-from maze_test._registry import BUILT_IN
+from maze_test.task.registry import BUILT_IN
 
 ROOT = Path(maze_test.__file__).parent
 GENERAL = [

@@ -12,8 +12,8 @@ import maze_test
 SCRIPT = Path(__file__).with_name("new_language.py")
 TASKS = {
     "maze": ["maze"],
-    "maze/track": ["maze-track"],
-    "maze/explore": ["maze-explore"],
+    "track": ["maze-track"],
+    "explore": ["maze-explore"],
     "pacman": ["pacman-path", "pacman-build"],
     "pangram": ["pangram"],
 }

@@ -3,12 +3,11 @@
 from typing import TYPE_CHECKING
 
 from maze_test._core import VERSION
-from maze_test._moved import serve_moved_modules
-from maze_test._registry import audit, list_tasks, load_task, register_task, score
 from maze_test._util.imports import when_imported
 from maze_test._util.lazy import lazy_exports
 from maze_test.errors import GenerationError, InputError, MazeTestError, OptionError
 from maze_test.task import Task
+from maze_test.task.registry import audit, list_tasks, load_task, register_task, score
 
 if TYPE_CHECKING:
     from maze_test.evaluation import evaluate
@@ -48,7 +47,6 @@ __getattr__, __dir__ = lazy_exports(
         "training": ("Curriculum",),
     },
 )
-serve_moved_modules()
 # `gymnasium.make("maze_test:MazeTest-v0")` only imports this package, which may have come first.
 when_imported(
     "gymnasium",

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from maze_test._registry import TASK, task_classes
 from maze_test.integrations import EnvironmentId, classic_environment, v1_class
+from maze_test.task.registry import TASK, task_classes
 
 __all__ = ["LocalEnv", "MazeTestTaskset", "OneReplyHarness"]
 

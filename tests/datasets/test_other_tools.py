@@ -6,9 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from maze_test import Item, load_task
-from maze_test._registry import list_tasks
 from maze_test.datasets import read_items, write_dataset
 from maze_test.datasets._layouts import item_of_row
+from maze_test.task.registry import list_tasks
 
 TASKS = [task for task in map(load_task, list_tasks()) if not task.multi_turn] + [
     load_task("maze", lang="zh")

@@ -12,8 +12,8 @@ import pytest
 
 import maze_test
 from maze_test import GenerationError, InputError, OptionError, evaluate, load_task
-from maze_test._registry import list_tasks
 from maze_test.evaluation import read_run
+from maze_test.task.registry import list_tasks
 from tests.evaluation.support import ANSWERS, ITEMS, TASK, eval_args, lines_of, refusal, right
 from tests.model_server import ModelServer
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from maze_test import OptionError, load_task
-from maze_test._registry import task_class
 from maze_test.evaluation import figure, plan_search, read_run, report, suite, verify
 from maze_test.evaluation._suites import SuiteFolder
+from maze_test.task.registry import task_class
 from tests.evaluation.simulated import simulated
 from tests.evaluation.support import refusal
 from tests.model_server import ModelServer, failure

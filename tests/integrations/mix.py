@@ -4,7 +4,7 @@ from itertools import cycle
 from statistics import fmean
 
 import maze_test
-from maze_test._registry import list_tasks
+from maze_test.task.registry import list_tasks
 from tests.model_server import ModelServer, Reply
 
 COUNT = 8

@@ -15,8 +15,8 @@ from maze_test import (
     list_tasks,
     score,
 )
-from maze_test._registry import task_class
 from maze_test.cli import main
+from maze_test.task.registry import task_class
 from tests.command import COMMAND, error_of, json_of, output_of
 
 

@@ -10,10 +10,10 @@ import pytest
 
 import maze_test
 from maze_test import MazeTestError, generate_trial, load_task, replies
-from maze_test._registry import BUILT_IN, task_class
 from maze_test._util.catalogue import Catalogues
 from maze_test.cli import main
 from maze_test.task.options import Choice, Integer, ListOf, Number, Switch
+from maze_test.task.registry import BUILT_IN, task_class
 from maze_test.web import _views
 from maze_test.web._errors import translated
 from maze_test.web._page import CATALOGUES

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from maze_test import load_task
-from maze_test._registry import list_tasks, task_class
 from maze_test.cli import main
+from maze_test.task.registry import list_tasks, task_class
 from maze_test.web._page import CATALOGUES
 from maze_test.web._settings import offered_options
 from tests.command import COMMAND

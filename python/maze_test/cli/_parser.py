@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
 
 from maze_test import __version__
-from maze_test._registry import TASK, task_class, task_classes
 from maze_test.cli._output import tell
 from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import REVISION, SEED, Choice, Option, Switch, describe, suggestion
+from maze_test.task.registry import TASK, task_class, task_classes
 
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
 _GROUPS = ("options of the task {}", "wording of the prompt", "further options of the task {}")

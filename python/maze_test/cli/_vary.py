@@ -5,12 +5,12 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.cli._output import tell
 from maze_test.cli._parser import Parser, many_items_task, task_flags, task_options
 from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import ListOf, describe
+from maze_test.task.registry import task_class
 from maze_test.task.sampling import MOST_TASKS, PAIRED
 
 _MOST_VALUES_SHOWN = 8

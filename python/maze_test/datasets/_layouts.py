@@ -10,12 +10,12 @@ from functools import cached_property
 from typing import Any
 
 from maze_test import _core
-from maze_test._registry import task_class
 from maze_test.datasets._requests import encodable, request_fields
 from maze_test.errors import InputError, OptionError
 from maze_test.replies import chat_messages
 from maze_test.task import FORMAT_VERSION, Item, Task, require_single_turn
 from maze_test.task.options import Choice, Option, Switch
+from maze_test.task.registry import task_class
 
 Row = dict[str, Any]
 

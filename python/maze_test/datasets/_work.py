@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
-from maze_test._registry import register_task
 from maze_test.datasets._drafts import Draft, write_draft
 from maze_test.datasets._formats import Encoded, Encoding
 from maze_test.datasets._layouts import Layout, Row, compact_json
 from maze_test.datasets._pool import Parcel, Stopwatch
 from maze_test.errors import GenerationError, OptionError
+from maze_test.task.registry import register_task
 from maze_test.task.sampling import Mix, Survey
 
 Built = list[Encoded] | list[Draft] | GenerationError | None

@@ -13,7 +13,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from maze_test._registry import task_class
 from maze_test._util.disk import sole_writer, whole_file
 from maze_test._util.extras import require_extra
 from maze_test._util.progress import progress_bar
@@ -30,6 +29,7 @@ from maze_test.datasets._shards import MOST_SHARDS
 from maze_test.errors import OptionError
 from maze_test.task import Item, Task
 from maze_test.task.options import Choice, Integer, Option, describe
+from maze_test.task.registry import task_class
 from maze_test.task.sampling import COUNT, MOST_TASKS, SPLIT, Mix
 
 STDOUT = "-"

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, get_args
 
-from maze_test._registry import task_class
 from maze_test._util.progress import progress_bar
 from maze_test.datasets import Entry, Reply, read_items, read_replies
 from maze_test.errors import InputError
@@ -17,6 +16,7 @@ from maze_test.evaluation._models import Response, classify_refusal, finish_fail
 from maze_test.evaluation._runs import PromptCheck, replay
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Reader, Score, Status
+from maze_test.task.registry import task_class
 
 _NOTES = {
     "unknown-finish": "replies with a finish reason that is not known, scored as finished",

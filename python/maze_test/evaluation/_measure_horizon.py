@@ -5,13 +5,13 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from maze_test._registry import TASK, as_task
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
 from maze_test.evaluation._models import ENDPOINT_KEYWORDS, ReplyFunction, make_model
 from maze_test.evaluation._reports import run_notes
 from maze_test.evaluation._runs import Path, Run
 from maze_test.task import Reader, Task
+from maze_test.task.registry import TASK, as_task
 
 
 def horizon(

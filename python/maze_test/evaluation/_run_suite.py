@@ -9,7 +9,6 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from maze_test._registry import load_task
 from maze_test._util.extras import require_extra
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation import _horizon
@@ -33,6 +32,7 @@ from maze_test.evaluation._settings import SET_SEED
 from maze_test.evaluation._suites import QUICK, SUITE, Part, SuiteFolder, suite_in
 from maze_test.task import Reader
 from maze_test.task.options import describe, suggestion
+from maze_test.task.registry import load_task
 
 _log = logging.getLogger("maze_test")
 

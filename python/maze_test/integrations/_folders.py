@@ -6,9 +6,9 @@ import os
 from hashlib import blake2b
 from pathlib import Path
 
-from maze_test._registry import task_classes
 from maze_test._util.disk import whole_file
 from maze_test.integrations._item_set import identifier
+from maze_test.task.registry import task_classes
 
 _HERE = Path(__file__).absolute().parent
 _TASK_FILE = """\

@@ -9,7 +9,6 @@ from inspect_ai.dataset import Sample
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import TaskState
 
-from maze_test._registry import task_classes
 from maze_test.integrations._inspect_solver import is_cut_off, play_episode, why_unscored
 from maze_test.integrations._item_set import (
     ItemSet,
@@ -22,6 +21,7 @@ from maze_test.integrations._playing import score_conversation
 from maze_test.integrations._scoring import figures
 from maze_test.task import Reader
 from maze_test.task.options import Option
+from maze_test.task.registry import task_classes
 
 
 @scorer(metrics={"*": [mean(), stderr()]})

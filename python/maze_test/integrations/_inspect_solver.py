@@ -8,12 +8,12 @@ from inspect_ai.model import ChatMessageUser, ModelOutput, get_model
 from inspect_ai.model._generate_config import active_generate_config
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from maze_test._registry import task_class
 from maze_test.evaluation import PromptCheck, Response, classify_refusal
 from maze_test.integrations._item_set import item_from
 from maze_test.integrations._playing import start_episode
 from maze_test.integrations._warnings import warn_once
 from maze_test.task import Item, Reader
+from maze_test.task.registry import task_class
 
 _LOW_DEFAULT_LIMIT = 2_048
 _REPLY_TOKENS = 16_384

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.task import Item, Reader, Task
 from maze_test.task.options import READER, REVISION, SEED, Choice, Integer, Option, OptionSet
+from maze_test.task.registry import task_class
 from maze_test.task.sampling import SPLIT
 
 MEASURE = Option(

@@ -8,7 +8,6 @@ from typing import Any
 
 from datasets import Dataset, DatasetDict
 
-from maze_test._registry import list_tasks, score
 from maze_test.datasets import default_row
 from maze_test.errors import OptionError
 from maze_test.integrations._item_set import ItemSet, identifier, options_of
@@ -16,6 +15,7 @@ from maze_test.integrations._scoring import figures
 from maze_test.integrations._warnings import warn_once
 from maze_test.task import require_single_turn
 from maze_test.task.options import describe, suggestion
+from maze_test.task.registry import list_tasks, score
 
 _ALL_TASKS = "maze_test"
 _KEYS = {name: f"{_ALL_TASKS}_{identifier(name)}" for name in list_tasks()}

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.errors import GenerationError, OptionError
 from maze_test.integrations._item_set import MEASURE, checked_settings
 from maze_test.integrations._scoring import measured
 from maze_test.task import Episode, Item, Reader, Score, Task, Turn, as_item
 from maze_test.task.options import READER, REVISION, SEED, Option, OptionSet
+from maze_test.task.registry import task_class
 from maze_test.task.sampling import SPLIT
 
 _SETTINGS = OptionSet(Option("split", SPLIT.kind, "all", SPLIT.help), REVISION, READER, MEASURE)

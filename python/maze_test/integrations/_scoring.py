@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from maze_test._registry import task_class
 from maze_test.task import Item, Reader, Score, Task, require_single_turn, truncated_score
+from maze_test.task.registry import task_class
 
 
 def score_reply(

@@ -5,11 +5,11 @@ from __future__ import annotations
 import string
 from typing import Any, NoReturn
 
-from maze_test._registry import TASK
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
 from maze_test.integrations._playing import Player
 from maze_test.task.options import describe
+from maze_test.task.registry import TASK
 
 require_extra("gymnasium", "The Gymnasium adapter", "gymnasium")
 

@@ -7,11 +7,11 @@ from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from maze_test._registry import TASK
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
 from maze_test.integrations._playing import Player
 from maze_test.task.options import Integer, Option, describe
+from maze_test.task.registry import TASK
 
 require_extra("openenv", "The OpenEnv adapter", "openenv")
 

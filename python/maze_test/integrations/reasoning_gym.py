@@ -11,7 +11,6 @@ from operator import attrgetter
 from threading import Lock
 from typing import Any, ClassVar
 
-from maze_test._registry import score, task_class, task_classes
 from maze_test._util.extras import require_extra
 from maze_test.integrations._item_set import (
     SETTINGS,
@@ -23,6 +22,7 @@ from maze_test.integrations._item_set import (
 )
 from maze_test.integrations._scoring import measured
 from maze_test.task import Item, Reader, Score, Task, require_single_turn
+from maze_test.task.registry import score, task_class, task_classes
 
 require_extra("reasoning-gym", "The reasoning-gym adapter", "reasoning_gym")
 

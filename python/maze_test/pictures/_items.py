@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.errors import OptionError
 from maze_test.pictures._plan import MOST_CELLS
 from maze_test.task import Item, Reader
 from maze_test.task.options import READER
+from maze_test.task.registry import task_class
 from maze_test.task.scene import Scene
 
 

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from random import Random
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.errors import GenerationError, InputError, OptionError
 from maze_test.task import Item, Score, Task, as_item
 from maze_test.task.options import SEED, Integer, Number, Option, describe
+from maze_test.task.registry import task_class
 from maze_test.task.sampling import COUNT, Stream
 
 _WINDOW = Option("window", Integer(1, 10**6), 4, "how many of the top rungs are drawn from")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
-from maze_test._registry import task_classes
 from maze_test._util.translation import Translator
+from maze_test.task.registry import task_classes
 from maze_test.web._page import CATALOGUES
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from maze_test._registry import TASK, task_classes
 from maze_test._util.catalogue import Catalogues
 from maze_test.pictures import page
 from maze_test.task import Task
 from maze_test.task.options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
+from maze_test.task.registry import TASK, task_classes
 from maze_test.web._settings import offered_options
 
 CATALOGUES = Catalogues(__file__)

@@ -10,10 +10,10 @@ from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
-from maze_test._registry import TASK, task_class
 from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import REVISION, SEED, Integer, Option, describe
+from maze_test.task.registry import TASK, task_class
 
 _LONGEST_VALUE = 1000
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from maze_test import OptionError
-from maze_test._registry import task_class
+from maze_test.task.registry import task_class
 from tests.command import output_of
 from tests.integrations import mix
 from tests.model_server import MODEL, ModelServer

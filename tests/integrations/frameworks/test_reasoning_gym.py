@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import maze_test
-from maze_test._registry import list_tasks
+from maze_test.task.registry import list_tasks
 from tests.integrations import mix
 from tests.model_server import Reply
 

@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import count, cycle
 from typing import Any
 
-from maze_test._registry import TASK, list_tasks, task_class
 from maze_test.errors import GenerationError, OptionError
 from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
 from maze_test.evaluation._horizon._summary import points_of
@@ -25,6 +24,7 @@ from maze_test.evaluation._settings import (
     play_settings,
 )
 from maze_test.task import Item, Task
+from maze_test.task.registry import TASK, list_tasks, task_class
 
 _LONGEST_BY_DEFAULT = 100_000
 _SEEDS_APART = 1_000_003

@@ -10,10 +10,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from maze_test._registry import task_class
 from maze_test.evaluation._horizon._fit import Fit, Tally, fit_horizon
 from maze_test.evaluation._runs import Result, Run
 from maze_test.evaluation._statistics import share
+from maze_test.task.registry import task_class
 
 LEVELS = {"horizon50": 0.5, "horizon80": 0.8}
 _MOST_EXTRAPOLATION = 2

@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.errors import OptionError
 from maze_test.evaluation._reports._outcomes import Outcome, Variant
 from maze_test.task.options import describe, suggestion
+from maze_test.task.registry import task_class
 
 _ABSENT = object()
 

@@ -9,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from maze_test._registry import task_class
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._horizon import Attempt, attempt_of
 from maze_test.evaluation._models import Response
@@ -18,6 +17,7 @@ from maze_test.evaluation._suites import SuiteFolder
 from maze_test.evaluation._verify import Recheck, rechecks, task_of, verdict
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Status, Task
+from maze_test.task.registry import task_class
 
 TOKEN_KINDS = ("prompt", "completion", "reasoning")
 

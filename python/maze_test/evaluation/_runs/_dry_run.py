@@ -7,13 +7,13 @@ from itertools import accumulate
 from statistics import median
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.evaluation._models import sent_options, sent_settings
 from maze_test.evaluation._runs._evaluation import Evaluation
 from maze_test.evaluation._runs._recorder import resumable_run
 from maze_test.evaluation._runs._scoring import is_multi_turn
 from maze_test.evaluation._runs._store import Store
 from maze_test.task import Item
+from maze_test.task.registry import task_class
 
 _BYTES_A_TOKEN = 3
 """Tokenizers give from 2, for maps and moves, to 4, for prose."""

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple, cast
 
-from maze_test._registry import TASK, as_task, task_class
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._runs._file import Path, stored_revision
 from maze_test.evaluation._runs._spool import Spool
@@ -16,6 +15,7 @@ from maze_test.evaluation._runs._store import Store
 from maze_test.evaluation._settings import COUNT, SAMPLES, draw_settings, play_settings
 from maze_test.task import Item, Task
 from maze_test.task.options import describe
+from maze_test.task.registry import TASK, as_task, task_class
 from maze_test.task.sampling import PAIRED, mixed_items
 
 Items = Path | Iterable[Item | Mapping[str, Any]]

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.evaluation._models import Response, finish_failure
 from maze_test.evaluation._runs._records import Result, Run
 from maze_test.evaluation._runs._spool import Spool
 from maze_test.replies import classify_finish, with_open_thought
 from maze_test.task import Episode, Item, Reader, Score
+from maze_test.task.registry import task_class
 
 
 def is_multi_turn(item: Item) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from maze_test._core import VERSION
-from maze_test._registry import task_class
 from maze_test.evaluation._runs import Result
+from maze_test.task.registry import task_class
 
 _MOST_PIECES = 3_000
 _MOST_WORDS_DROPPED = 4

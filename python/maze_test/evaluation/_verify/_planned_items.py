@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test.errors import InputError
 from maze_test.evaluation._runs import Result, Run, evaluation_items
 from maze_test.task import Item
+from maze_test.task.registry import task_class
 
 
 def planned_items(run: Run) -> Iterator[tuple[int, Item]] | None:

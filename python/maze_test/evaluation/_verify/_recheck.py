@@ -8,10 +8,10 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from maze_test._registry import task_class
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._runs import Result, Run, rescore_result
 from maze_test.task import Item, Task
+from maze_test.task.registry import task_class
 
 Doubt = Literal["key", "prompt", "origin"]
 """The stored key or prompt is not that of the item's seed, or the item cannot be made again."""

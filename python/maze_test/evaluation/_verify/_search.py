@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from maze_test._registry import task_class
 from maze_test._util.extras import require_extra
 from maze_test.errors import InputError
 from maze_test.evaluation import _horizon
 from maze_test.evaluation._settings import MOST_SEARCHED
 from maze_test.task import Item
+from maze_test.task.registry import task_class
 
 
 class SearchReplay:

@@ -10,10 +10,10 @@ import verifiers.v1 as vf
 from openai import APIError, AsyncOpenAI, DefaultAsyncHttpxClient
 from verifiers.v1.dialects.chat import message_to_wire
 
-from maze_test._registry import task_class
 from maze_test.integrations._playing import start_episode
 from maze_test.integrations._verifiers.tasksets import ItemTask
 from maze_test.replies import chat_messages
+from maze_test.task.registry import task_class
 
 
 class OneReplyHarness(vf.Harness[vf.HarnessConfig]):

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import verifiers.v1 as vf
 from pydantic import Field, create_model, model_validator
 
-from maze_test._registry import score, task_class
 from maze_test.integrations._item_set import ItemSet, item_details, item_from, options_of
 from maze_test.integrations._playing import score_conversation
 from maze_test.integrations._scoring import figures, reward_weights
 from maze_test.integrations._verifiers.ids import EnvironmentId
 from maze_test.task import Item, Reader
+from maze_test.task.registry import score, task_class
 
 
 class ItemData(vf.TaskData):

@@ -1,0 +1,91 @@
+"""Plays the replies to one item, and scores them."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from maze_test.explore._puzzle import Puzzle
+from maze_test.explore._text import writer_for
+from maze_test.replies import read_route
+from maze_test.task import Diagnosis, Game, Item, Score, Status
+
+if TYPE_CHECKING:
+    from maze_test._core import _Tally
+    from maze_test.task.scene import Scene
+
+_REWARD_FOR_WINNING = 0.5
+_REWARD_FOR_PROGRESS = 0.4
+
+
+class ExploreGame(Game):
+    """With `whole_route`, one reply may spend the whole budget."""
+
+    def __init__(self, item: Item, strict: bool, *, whole_route: bool = False) -> None:
+        self._puzzle = puzzle = Puzzle.of(item)
+        self._prompt, self._strict, self._whole_route = item.prompt, strict, whole_route
+        self._wording = writer_for(puzzle.setting).wording
+        self._limit = puzzle.budget if whole_route else puzzle.setting.moves_per_turn
+        self._play = puzzle.start(self._limit)
+        self._turns: list[str] = []
+        """The moves that each reply was charged for. Only an unreadable one has none."""
+        self._abstained = False
+
+    @property
+    def done(self) -> bool:
+        return self._play.ending is not None
+
+    def take_turn(self, reply: str) -> str:
+        """Play a reply, and give the moves that it is charged for."""
+        form, route = read_route(reply, self._prompt, self._strict, None)
+        # One move past the limit shows that some were dropped.
+        charged = self._play.take_turn(len(self._turns) + 1, route.first(self._limit + 1))
+        self._turns.append(charged)
+        self._abstained = form == "abstained"
+        return charged
+
+    def play(self, reply: str) -> str | None:
+        return self._play.observation(self._wording) if self.take_turn(reply) else None
+
+    def reminder(self) -> str:
+        expected = self._puzzle.setting.words["reminder"].format(self._limit)
+        return f"{expected}\n{self._play.situation(self._wording)}"
+
+    def score(self) -> Score:
+        puzzle, tally, ending = self._puzzle, self._play.tally(), self._play.ending
+        moves, turns, won = tally["moves"], len(self._turns), ending == "goal"
+        efficiency = min(1.0, puzzle.par / moves) if won else 0.0
+        if won:
+            reward = _REWARD_FOR_WINNING + (1 - _REWARD_FOR_WINNING) * efficiency
+        else:
+            reward = _REWARD_FOR_PROGRESS * tally["progress"]
+        metrics = {
+            "progress": tally["progress"],
+            "efficiency": efficiency,
+            "turns": float(turns),
+            "blocked": tally["blocked"] / (moves or 1),
+            "retraced": tally["retraced"] / (moves or 1),
+            "invalid": self._turns.count("") / (turns or 1),
+        }
+        status: Status = "complete" if moves else "abstained" if self._abstained else "no-answer"
+        notes = puzzle.setting.words["notes"]
+        note = notes[ending or ("short" if moves else "no-moves")].format(
+            moves=moves, par=f"{puzzle.par:.1f}", progress=f"{tally['progress']:.0%}"
+        )
+        mistakes = _mistakes(tally)
+        told = tuple(notes[mistake["kind"]].format(**mistake) for mistake in mistakes)
+        diagnose = partial(Diagnosis, mistakes[0] if mistakes else None, (), told)
+        return Score(status, won, reward, metrics, {}, () if reward == 1 else (note,), diagnose)
+
+    def scene(self) -> Scene:
+        from maze_test.explore._scene import play_scene, with_turns
+
+        scene = play_scene(self._puzzle, "".join(self._turns), _mistakes(self._play.tally()))
+        return scene if self._whole_route else with_turns(scene, self._puzzle, self._turns)
+
+
+def _mistakes(tally: _Tally) -> list[dict[str, Any]]:
+    """The first bump into a wall that was seen and the first loop, the earlier one first."""
+    firsts = {"wall": tally["wall"], "loop": tally["loop"]}
+    found: list[dict[str, Any]] = [{"kind": kind, **at} for kind, at in firsts.items() if at]
+    return sorted(found, key=lambda mistake: mistake["move"])

@@ -1,0 +1,62 @@
+"""A game, as the pictures take it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from maze_test.explore._puzzle import Puzzle
+from maze_test.explore._worked import answer_block
+from maze_test.maze._model.scene import walk_scene
+from maze_test.maze._options import CATALOGUES
+from maze_test.task.scene import Control, Exchange, Fault, Scene, Step
+
+_CONTROLS = tuple(
+    Control(f"Arrow{name}", answer_block(name[0])) for name in ("Up", "Down", "Left", "Right")
+)
+
+
+def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]) -> Scene:
+    setting = puzzle.setting
+    # The legend is the classic maze's, which may lack this language.
+    language = CATALOGUES.language_in({"language": setting.language})
+    scene = walk_scene(puzzle.map.walk(moves), ("keys", "health"), language)
+    route = scene.route
+    assert route is not None
+
+    def steps() -> Iterator[Step]:
+        for made, ((row, col), step) in enumerate(zip(route.cells(), route.steps(), strict=True)):
+            readings = f"({row + 1}, {col + 1})", *step.readings, puzzle.budget - made
+            yield step._replace(readings=readings)
+
+    position, left = setting.words["gauges"]
+    notes = setting.words["notes"]
+    return scene._replace(
+        language=setting.language,
+        columns=[str(col + 1) for col in range(len(scene.columns))],
+        route=route._replace(gauges=[position, *route.gauges, left], steps=steps),
+        faults=[
+            Fault(
+                notes[at["kind"]].format(**at),
+                at["move"],
+                at["move"],
+                (at["row"] - 1, at["col"] - 1),
+            )
+            for at in mistakes
+        ],
+        is_answer=not setting.full_map,
+    )
+
+
+def with_turns(scene: Scene, puzzle: Puzzle, turns: Sequence[str]) -> Scene:
+    """The scene as the model met it, a view at a time. `turns` has each reply's moves."""
+    play, exchanges = puzzle.start(puzzle.budget), []
+    at_first = [(row - 1, col - 1) for row, col in play.seen(0)]
+    made, known = 0, len(at_first)
+    for number, moves in enumerate(turns, 1):
+        play.take_turn(number, moves)
+        # The last observation has no view.
+        revealed = [] if play.ending else [(row - 1, col - 1) for row, col in play.seen(known)]
+        made, known = made + len(moves), known + len(revealed)
+        exchanges.append(Exchange("", "", made, revealed))
+    return scene._replace(turns=exchanges, seen_at_first=at_first, controls=_CONTROLS)

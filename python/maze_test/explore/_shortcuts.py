@@ -1,0 +1,50 @@
+"""Players that keep no map. They set the guess floor."""
+
+from __future__ import annotations
+
+from functools import partial
+from random import Random
+
+from maze_test._core import ExploreMap
+from maze_test.explore._options import Setting
+from maze_test.explore._puzzle import Puzzle
+from maze_test.explore._worked import answer_block
+from maze_test.task import Item, Shortcut
+
+_HABITS = ("random", "left-hand", "right-hand", "either-hand", "no-turning-back")
+
+
+def shortcuts(setting: Setting) -> dict[str, Shortcut]:
+    found: dict[str, Shortcut] = {habit: partial(_by_habit, habit, None) for habit in _HABITS}
+    found |= {f"{habit}-with-view": partial(_by_habit, habit, setting.reach) for habit in _HABITS}
+    if setting.full_map:
+        found["ignore-walls"] = _as_the_crow_flies
+        if setting.doors:
+            found["ignore-keys"] = _straight_to_the_goal
+    return found
+
+
+def _by_habit(habit: str, view: int | None, item: Item) -> str | list[str]:
+    puzzle = Puzzle.of(item)
+    moves = puzzle.map.mindless(habit, view, puzzle.budget, item.seed)
+    if puzzle.setting.full_map:
+        return answer_block(moves)
+    # It looks after every move. None is blocked, so longer turns earn the same, and sooner.
+    size = puzzle.setting.moves_per_turn
+    return [answer_block(moves[at : at + size]) for at in range(0, len(moves), size)]
+
+
+def _straight_to_the_goal(item: Item) -> str:
+    without_locks = str.maketrans("csgCSG", "......")
+    return answer_block(
+        ExploreMap([row.translate(without_locks) for row in item.metadata["map"]]).route()
+    )
+
+
+def _as_the_crow_flies(item: Item) -> str:
+    cells, width = "".join(item.metadata["map"]), item.options["cols"]
+    (row, col), (to_row, to_col) = (divmod(cells.index(symbol), width) for symbol in "@*")
+    down, right = to_row - row, to_col - col
+    moves = [*"D" * down, *"U" * -down, *"R" * right, *"L" * -right]
+    Random(item.seed).shuffle(moves)
+    return answer_block("".join(moves))

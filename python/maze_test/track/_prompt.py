@@ -1,0 +1,78 @@
+"""Words an item. All that items share is put together once, and the core writes the long parts."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from maze_test import _core
+from maze_test.track._options import CATALOGUES, RULES
+from maze_test.track._stored import SETTING
+
+_ADDED_FIELDS = (("cell", "blocked"), ("health", "objects"), ("keys", "coins"), ("time",))
+_ADDED_SYMBOLS = ("", "TH", "KDC", "PFS")
+
+
+def fields_of(rules: str) -> list[str]:
+    return [name for added in _ADDED_FIELDS[: RULES.index(rules) + 1] for name in added]
+
+
+def writer_for(options: Mapping[str, Any]) -> Writer:
+    return _writer(*SETTING(options))
+
+
+class Writer:
+    def __init__(self, language: str, map_format: str, rules: str, legs: int, turns: bool) -> None:
+        catalogue, form = CATALOGUES[language], _form(fields_of(rules), legs, turns)
+        words = catalogue["prompt"]
+        asked = "turns" if turns else "one leg" if legs == 1 else "legs"
+        lines = [words["opening"][map_format], "{map}", ""]
+        lines += [*_rule_lines(catalogue, rules, map_format), "", "{legs}", ""]
+        lines.append(words["ask"][asked].replace("{count}", str(legs)))
+        lines += [words["fields"][name] for name in fields_of(rules) if name in words["fields"]]
+        template = {"prompt": "\n".join([*lines, form]), "shown_legs": 1 if turns else legs}
+        wording = _core.TrackWording(template | _core_words(catalogue, map_format))
+
+        self.prompt, self.leg, self.steps = wording.prompt, wording.leg, wording.steps
+        self._reminder = f"{words['reminder']}\n{form}"
+
+    def reminder(self, track: _core.Track, leg: int) -> str:
+        """It repeats the leg, which a short history may have dropped."""
+        return f"{self.leg(track, leg)}\n\n{self._reminder}"
+
+
+_writer = lru_cache(maxsize=256)(Writer)
+
+
+def _rule_lines(catalogue: Mapping[str, Any], rules: str, map_format: str) -> list[str]:
+    words = catalogue["prompt"]
+    lines = [words["moving"], words["setting out"].get(rules)]
+    for symbol in "".join(_ADDED_SYMBOLS[: RULES.index(rules) + 1]):
+        name = catalogue["names"][symbol].capitalize()
+        heading = words["object"][map_format].format(symbol=symbol, name=name)
+        lines.append(heading + words["effects"][symbol])
+    return list(filter(None, [*lines, words["closing"].get(rules)]))
+
+
+def _form(fields: list[str], legs: int, turns: bool) -> str:
+    """It has placeholders, since any example would be the answer to some item."""
+    counts = "".join(f', "{name}": N' for name in fields[1:])
+    state = f'{{"cell": "<cell>"{counts}}}'
+    shown = state if turns else f"[{state}]" if legs == 1 else f"[{state}, ...]"
+    return f"<answer>{shown}</answer>"
+
+
+def _core_words(catalogue: Mapping[str, Any], map_format: str) -> dict[str, Any]:
+    words = catalogue["prompt"]
+    counts = [catalogue["labels"][name] for name in fields_of(RULES[-1])[1:]]
+    return {
+        "names": catalogue["names"] if map_format == "rows" else None,
+        "row": words["row"].split("{n}"),
+        "leg": words["leg"].split("{n}"),
+        "separator": catalogue["comma"],
+        "empty_row": words["empty row"],
+        "start": catalogue["solution"]["start"],
+        "outside": catalogue["solution"]["outside"],
+        "labels": [f" {label} " for label in (*counts, *catalogue["solution"]["timers"])],
+    }

@@ -1,0 +1,196 @@
+"""Ways to reply to `maze-track` without following every move on the true map.
+
+Each follows at most `_REACH` moves of an item, whatever its length: no guess lasts that long.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from random import Random
+from typing import Any
+
+from maze_test import _core
+from maze_test.task import Item, Shortcut
+from maze_test.task.scene import OFFSETS
+from maze_test.track._stored import State
+from maze_test.track._turns import turn_answer
+
+_REACH = 400
+_MOST_LEGS_GUESSED = 64
+_VOTES = 32
+_TAIL = 8
+
+Guess = Callable[["_Shown"], list[State]]
+"""The states of the first legs, as many as it can guess."""
+
+
+class _Shown:
+    """What a prompt shows of the legs within reach."""
+
+    def __init__(self, item: Item) -> None:
+        metadata, self.options = item.metadata, item.options
+        self.grid: list[str] = metadata["grid"]
+        self.start: str = metadata["start"]
+        self.numbers: dict[str, int] = metadata["numbers"]
+        self.all_moves: str = metadata["moves"]
+        legs, moves = self.options["legs"], len(self.all_moves)
+        ends = (leg * moves // legs for leg in range(1, min(legs, _MOST_LEGS_GUESSED) + 1))
+        self.ends = [end for end in ends if end <= _REACH]
+        self.moves = self.all_moves[: self.ends[-1]] if self.ends else ""
+        self.random = Random(item.seed)
+
+    def walk(self, grid: list[str] | None = None, moves: str = "", start: str = "") -> _core.Track:
+        return _core.Track(
+            rules=self.options["rules"],
+            grid=grid or self.grid,
+            start=start or self.start,
+            moves=moves or self.moves,
+            numbers=self.numbers,
+            legs=1,
+        )
+
+    def follow(self, grid: list[str] | None = None, moves: str = "") -> list[State]:
+        """The states that the legs within reach would have on another map, or with other moves."""
+        return self.walk(grid, moves).states_after(self.ends) if self.ends else []
+
+    def redrawn(self, symbols: str, replacement: str) -> list[str]:
+        table = str.maketrans(symbols, replacement * len(symbols))
+        return [row.translate(table) for row in self.grid]
+
+
+def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
+    options = examples[0].options
+    # Other items' maps and moves are as good as any that a guesser could draw.
+    others = [_Shown(example) for example in examples]
+    keys = [example.metadata["states"][:_MOST_LEGS_GUESSED] for example in examples]
+    constant = _vote(keys)
+    guesses: dict[str, Guess] = {
+        "constant": lambda shown: constant,
+        "no-walls": lambda shown: shown.follow(shown.redrawn("#", ".")),
+        "no-map": lambda shown: shown.follow(shown.redrawn("#THKDCPFS", ".")),
+        "random-walls": _random_walls,
+        "random-moves": partial(_random_moves, others),
+        "tail": _tail,
+        "net-moves": _net_moves,
+        "learned": _Table(others, keys).guess,
+    }
+    if options["rules"] != "walls":  # where it would be the honest way
+        guesses["no-objects"] = lambda shown: shown.follow(shown.redrawn("THKDCPFS", "."))
+    return {name: partial(_reply, guess, constant) for name, guess in guesses.items()}
+
+
+def _reply(guess: Guess, constant: list[State], item: Item) -> str | list[str]:
+    states = guess(_Shown(item)) or constant
+    if item.options["turns"]:
+        return [turn_answer(state) for state in states]
+    return f"<answer>{json.dumps(states)}</answer>"
+
+
+def _vote(walks: Iterable[list[State]]) -> list[State]:
+    """Leg by leg, the commonest state among the walks that agree with the choices before."""
+    walks, chosen = list(walks), []
+    for leg in range(min(map(len, walks))):
+        commonest = Counter(tuple(walk[leg].items()) for walk in walks).most_common(1)[0][0]
+        chosen.append(dict(commonest))
+        walks = [walk for walk in walks if walk[leg] == chosen[-1]]
+    return chosen
+
+
+def _random_walls(shown: _Shown) -> list[State]:
+    """Sees the objects and the moves, and votes over places for the walls."""
+    if not shown.ends:
+        return []
+    cols, (row, col) = len(shown.grid[0]), _core.parse_cell_name(shown.start)
+    symbols = "".join(shown.grid)
+    bare = bytearray(symbols.replace("#", "."), "ascii")
+    # Walls that the moves cannot reach make no difference, so they are not drawn.
+    reach = min(len(shown.moves), 8)
+    near = [
+        at
+        for line in range(max(row - reach, 0), min(row + reach + 1, len(shown.grid)))
+        for at in range(line * cols + max(col - reach, 0), line * cols + min(col + reach + 1, cols))
+        if symbols[at] in "#." and at != row * cols + col
+    ]
+    count = round(len(near) * symbols.count("#") / (bare.count(b".") - 1))
+
+    def walls() -> list[str]:
+        drawn = bare.copy()
+        for at in shown.random.sample(near, count):
+            drawn[at] = ord("#")
+        text = drawn.decode()
+        return [text[at : at + cols] for at in range(0, len(text), cols)]
+
+    return _vote(shown.follow(walls()) for _ in range(_VOTES))
+
+
+def _random_moves(others: list[_Shown], shown: _Shown) -> list[State]:
+    """Sees the map, and votes over other moves."""
+    drawn = shown.random.choices(others, k=_VOTES)
+    return _vote(shown.follow(moves=other.moves) for other in drawn)
+
+
+def _tail(shown: _Shown) -> list[State]:
+    """Follows only the last moves of each leg: at most 8, and at most half of it."""
+    legs, moves = shown.options["legs"], shown.all_moves
+    kept, ends = "", []
+    for leg in range(min(legs, _MOST_LEGS_GUESSED)):
+        start, stop = leg * len(moves) // legs, (leg + 1) * len(moves) // legs
+        kept += moves[stop - min(_TAIL, (stop - start) // 2) : stop]
+        ends.append(len(kept))
+    return shown.walk(moves=kept or "U").states_after(ends)
+
+
+def _net_moves(shown: _Shown) -> list[State]:
+    """Counts each leg's letters, and follows only what is left when opposite ones cancel."""
+    kept, ends = "", []
+    for start, stop in zip([0, *shown.ends], shown.ends, strict=False):
+        down, right = _displacement(shown.moves[start:stop])
+        net = "D" * down + "U" * -down + "R" * right + "L" * -right
+        # With under three moves, that is hardly less work than the honest way.
+        kept += net if stop - start > 2 else ""
+        ends.append(len(kept))
+    return shown.walk(moves=kept or "U").states_after(ends)
+
+
+def _displacement(moves: str) -> tuple[int, int]:
+    return moves.count("D") - moves.count("U"), moves.count("R") - moves.count("L")
+
+
+class _Table:
+    """Learns how the true state differs from that on an empty map, by what a glance shows."""
+
+    def __init__(self, examples: list[_Shown], keys: list[list[State]]) -> None:
+        seen: defaultdict[Hashable, Counter[tuple[int, ...]]] = defaultdict(Counter)
+        for shown, key in zip(examples, keys, strict=True):
+            for (features, base), state in zip(self._glances(shown), key, strict=False):
+                change = tuple(a - b for a, b in zip(_numbers(state), _numbers(base), strict=True))
+                seen[features][change] += 1
+        self._changes = {features: it.most_common(1)[0][0] for features, it in seen.items()}
+
+    @staticmethod
+    def _glances(shown: _Shown) -> Iterable[tuple[Hashable, State]]:
+        """A leg's number, the first move and what that meets, with the empty map's state."""
+        if not shown.ends:
+            return
+        (row, col), (down, right) = _core.parse_cell_name(shown.start), OFFSETS[shown.moves[0]]
+        is_inside = 0 <= row + down < len(shown.grid) and 0 <= col + right < len(shown.grid[0])
+        # Where that move is the whole first leg, to look ahead would be the honest way.
+        ahead = shown.grid[row + down][col + right] if is_inside and shown.ends[0] > 1 else ""
+        for leg, base in enumerate(shown.follow(shown.redrawn("#THKDCPFS", "."))):
+            yield (leg, shown.moves[0], ahead), base
+
+    def guess(self, shown: _Shown) -> list[State]:
+        states = []
+        for features, base in self._glances(shown):
+            change = self._changes.get(features, (0,) * (len(base) + 1))
+            row, col, *counts = (max(a + b, 0) for a, b in zip(_numbers(base), change, strict=True))
+            states.append(dict(zip(base, [_core.cell_name(row, col), *counts], strict=True)))
+        return states
+
+
+def _numbers(state: State) -> list[Any]:
+    cell, *counts = state.values()
+    return [*_core.parse_cell_name(cell), *counts]

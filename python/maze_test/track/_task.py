@@ -1,0 +1,104 @@
+"""`maze-track`, as the registry serves it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from maze_test import _core
+from maze_test._util.catalogue import form_words
+from maze_test.task import Task, Worked
+from maze_test.task.form import Form
+from maze_test.track._options import DEFAULT_LEGS, LADDER, OPTIONS
+from maze_test.track._prompt import writer_for
+from maze_test.track._scoring import score_reply
+from maze_test.track._stored import stored_track
+
+if TYPE_CHECKING:
+    from maze_test.task import Game, Item, Score, Shortcut
+    from maze_test.task.scene import Scene
+
+
+class TrackTask(Task):
+    name = "maze-track"
+    declared_options = OPTIONS
+    ladder = LADDER
+    length_option = "moves"
+    curriculum_axes: ClassVar = {"moves": (4, 8, 16, 32, 64, 128, 256, 512, 1024)}
+
+    def __init__(
+        self, options: Mapping[str, object] | None = None, revision: int | None = None
+    ) -> None:
+        super().__init__(options, revision)
+        drawn = {name: self.resolved[name] for name in ("rules", "rows", "cols", "moves", "legs")}
+        self._recipe = _core.TrackRecipe(**drawn)
+        self._writer = writer_for(self.resolved)
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
+        checked, given = super().check_options(options), cls.declared_options.check(options)
+        if "difficulty" in given and "legs" not in given:
+            checked["legs"] = min(checked["legs"], checked["moves"])
+        return checked
+
+    @classmethod
+    def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        resolved = super().resolve_options(given)
+        return resolved | {"legs": resolved["legs"] or min(DEFAULT_LEGS, resolved["moves"])}
+
+    @classmethod
+    def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
+        # One leg is the only number that a walk of any length can have.
+        return {"legs": 1} | given
+
+    def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
+        track = self._recipe.generate(seed)
+        return self._writer.prompt(track), track.answer(), track.metadata()
+
+    def content(self, seed: int) -> bytes:
+        return self._recipe.content(seed)
+
+    @classmethod
+    def form(cls, language: str) -> Form:
+        return Form(
+            **form_words(__file__, cls.name, language),
+            entry="blanks",
+            highest={"moves": 10_000, "legs": 1_000},
+            first=True,
+        )
+
+    @classmethod
+    def grade(cls, item: Item, reply: str, strict: bool) -> Score:
+        return score_reply(item, reply, strict)
+
+    def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        from maze_test.track._shortcuts import fit_shortcuts
+
+        return fit_shortcuts(examples)
+
+    @classmethod
+    def work_out(cls, item: Item) -> Worked:
+        track = stored_track(item)
+        return Worked("\n".join(writer_for(item.options).steps(track)), track.answer())
+
+    @classmethod
+    def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
+        from maze_test.track._scene import track_scene
+
+        return track_scene(item, None if reply is None else cls.grade(item, reply, strict))
+
+    @classmethod
+    def is_multi_turn(cls, options: Mapping[str, Any]) -> bool:
+        return bool(options.get("turns"))
+
+    @classmethod
+    def new_game(cls, item: Item, strict: bool) -> Game:
+        from maze_test.track._turns import LegByLeg
+
+        return LegByLeg(item, strict)
+
+    @classmethod
+    def work_out_turns(cls, item: Item) -> Sequence[Worked]:
+        from maze_test.track._turns import worked_turns
+
+        return worked_turns(item) if cls.is_multi_turn(item.options) else [cls.work_out(item)]
