@@ -12,7 +12,7 @@ from maze_test.cli._output import tell
 from maze_test.errors import OptionError
 from maze_test.task import Task
 from maze_test.task.options import REVISION, SEED, Choice, Option, Switch, describe, suggestion
-from maze_test.task.registry import TASK, task_class, task_classes
+from maze_test.task.registry import CLASSIC_TASK, TASK, task_class, task_classes
 
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
 _GROUPS = ("options of the task {}", "wording of the prompt", "further options of the task {}")
@@ -76,7 +76,7 @@ class Parser(argparse.ArgumentParser):
             self.set_defaults(task=name)
         else:
             self.add_option(TASK, default=default, help=f"{TASK.help} (default: {default})")
-            name = _task_named([f"--task={default}", *argv])
+            name = _task_named(argv, default)
         self.add_option(REVISION)
         groups = task_class(name).declared_options.grouped()
         for title, options in zip(_GROUPS, groups, strict=True):
@@ -86,7 +86,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_one_trial(self, argv: Sequence[str]) -> None:
         self.add_option(SEED)
-        self.add_task(argv)
+        self.add_task(argv, default=CLASSIC_TASK)
 
     def parse(self, argv: Sequence[str]) -> argparse.Namespace:
         args, unknown = self.parse_known_args(argv)
@@ -124,8 +124,7 @@ def _tasks_with_flag(flag: str) -> list[str]:
     ]
 
 
-def _task_named(argv: Sequence[str]) -> str:
-    name: str = TASK.default
+def _task_named(argv: Sequence[str], name: str) -> str:
     for word, following in zip(argv, [*argv[1:], ""], strict=False):
         flag, equals, value = word.partition("=")
         if flag == "--task":
@@ -135,7 +134,7 @@ def _task_named(argv: Sequence[str]) -> str:
 
 def reply_flags(argv: Sequence[str]) -> tuple[str, ...]:
     """`--reply`, and what else the named task calls it."""
-    return "--reply", *task_class(_task_named(argv)).reply_flags
+    return "--reply", *task_class(_task_named(argv, CLASSIC_TASK)).reply_flags
 
 
 def task_options(args: argparse.Namespace) -> dict[str, Any]:

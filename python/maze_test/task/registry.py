@@ -27,6 +27,10 @@ BUILT_IN = {
     "pacman-build": "maze_test.pacman:BuildTask",
     "pangram": "maze_test.pangram:PangramTask",
 }
+DEFAULT_TASK = "maze-track"
+"""What everything that measures or trains serves, since it cannot be guessed."""
+CLASSIC_TASK = "maze"
+"""What the commands on one trial serve, as the tool that they come from does."""
 _NAME = r"[a-z][a-z0-9]*(-[a-z0-9]+)*"
 _classes: dict[str, type[Task]] = {}
 
@@ -66,7 +70,7 @@ def task_class(name: str) -> type[Task]:
     return _classes[name]
 
 
-def load_task(name: str = "maze", *, revision: int | None = None, **options: Any) -> Task:
+def load_task(name: str = DEFAULT_TASK, *, revision: int | None = None, **options: Any) -> Task:
     """The task of this name with these options, at its latest revision unless told."""
     return task_class(name)(options, revision)
 
@@ -117,7 +121,7 @@ class _TaskName(Kind):
         return name
 
 
-TASK = Option("task", _TaskName(), "maze", f"{', '.join(BUILT_IN)}, or an installed task")
+TASK = Option("task", _TaskName(), DEFAULT_TASK, f"{', '.join(BUILT_IN)}, or an installed task")
 
 
 def _spelt_as_a_name(text: str) -> str:

@@ -24,7 +24,7 @@ from maze_test.evaluation._settings import (
     play_settings,
 )
 from maze_test.task import Item, Task
-from maze_test.task.registry import TASK, list_tasks, task_class
+from maze_test.task.registry import CLASSIC_TASK, list_tasks, task_class
 
 _LONGEST_BY_DEFAULT = 100_000
 _SEEDS_APART = 1_000_003
@@ -49,7 +49,7 @@ class Search:
     def items(self, length: int) -> Iterator[Item]:
         """The n-th item of every length has the same seed, so lengths compare on the same maps."""
         task, seed = self.task(length), self.settings["seed"]
-        if task.name == TASK.default:  # its map follows its length, and released runs hold these
+        if task.name == CLASSIC_TASK:  # its map follows its length, and released runs hold these
             yield from self._endless(task, seed * _SEEDS_APART + length)
             return
         for position, item in enumerate(self._endless(self._source_of_seeds, seed)):
