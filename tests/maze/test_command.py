@@ -69,10 +69,10 @@ def test_the_trace_comes_on_request():
         ("anser", "did you mean answer?"),
         ("answer 42", "unexpected argument '42'"),
         ("answer --trace", "--trace needs --json"),
-        ("--ghosts 2", "--ghosts is an option of --task pacman-path, not of maze"),
+        ("--ghosts 2", "--ghosts is not an option of maze: add --task pacman-path"),
         (
             "--task pangram --moves=50",
-            "--moves is an option of --task maze or maze-track, not of pangram",
+            "--moves is not an option of pangram: add --task maze or maze-track",
         ),
         ("dataset --split val", "did you mean validation?"),
         ("--task mase", "did you mean maze?"),

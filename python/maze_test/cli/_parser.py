@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
@@ -15,6 +16,7 @@ from maze_test.task.options import REVISION, SEED, Choice, Option, Switch, descr
 from maze_test.task.registry import CLASSIC_TASK, TASK, task_class, task_classes
 
 _FORMAT = Option("format", Choice("text", "json"), "text", "how to print the result")
+_FLAG = r"--[A-Za-z_-]{1,30}|-[A-Za-z]"
 _GROUPS = ("options of the task {}", "wording of the prompt", "further options of the task {}")
 
 
@@ -46,22 +48,30 @@ class Parser(argparse.ArgumentParser):
     """A command's parser. Errors are raised as `OptionError`."""
 
     def __init__(self, command: str, description: str, examples: Sequence[str] = ()) -> None:
+        shown = ["", "examples:", *(f"  {line}" for line in examples)] if examples else []
         super().__init__(
             prog=f"maze-test {command}",
             usage="%(prog)s [options]",
-            description=description,
-            epilog="examples:\n" + "\n".join(f"  {line}" for line in examples) if examples else "",
+            description="\n".join([description, *shown]),
             formatter_class=_Formatter,
             allow_abbrev=False,
         )
+        self._groups: dict[str, argparse._ActionsContainer] = {"": self}
         self.add_argument("-v", "--version", action="version", version=__version__)
 
     def error(self, message: str) -> NoReturn:
         raise OptionError(f"{message}; see {self.prog} --help")
 
-    def add_option(self, option: Option, **settings: Any) -> None:
+    def group(self, title: str) -> argparse._ActionsContainer:
+        """The section of the help with this title, to add flags to."""
+        if title not in self._groups:
+            self._groups[title] = self.add_argument_group(title)
+        return self._groups[title]
+
+    def add_option(self, option: Option, *, group: str = "", **settings: Any) -> None:
         """Add a flag whose checked value, or default, lands under the option's name."""
-        _add_flag(self, option, **({"dest": option.name, "default": option.default} | settings))
+        settings = {"dest": option.name, "default": option.default} | settings
+        _add_flag(self.group(group), option, **settings)
 
     def add_json(self) -> None:
         """Add `--format` and `--json`; `args.format` is then `text` or `json`."""
@@ -80,7 +90,7 @@ class Parser(argparse.ArgumentParser):
         self.add_option(REVISION)
         groups = task_class(name).declared_options.grouped()
         for title, options in zip(_GROUPS, groups, strict=True):
-            group = self.add_argument_group(title.format(name))
+            group = self.group(title.format(name))
             for option in options:
                 _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)
 
@@ -93,10 +103,15 @@ class Parser(argparse.ArgumentParser):
         if not unknown:
             return args
         word = unknown[0].partition("=")[0]
+        if "--header" in self._option_string_actions and not re.fullmatch(_FLAG, word):
+            # It may be the rest of an unquoted secret, so only the flag before it is named.
+            before = (it.partition("=")[0] for it in reversed(argv[: argv.index(unknown[0])]))
+            flag = next((it for it in before if it in self._option_string_actions), self.prog)
+            self.error(f"unexpected argument after {flag}: put a value with spaces in quotes")
         if not word.startswith("-"):
             self.error(f"unexpected argument {describe(unknown[0])}")
         if "--task" in self._option_string_actions and (owners := _tasks_with_flag(word)):
-            self.error(f"{word} is an option of --task {' or '.join(owners)}, not of {args.task}")
+            self.error(f"{word} is not an option of {args.task}: add --task {' or '.join(owners)}")
         hint = suggestion(word, self._option_string_actions) or f"; see {self.prog} --help"
         raise OptionError(f"unknown option {describe(word)}{hint}")
 
