@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import field, make_dataclass, replace
 from functools import cache
 from operator import attrgetter
@@ -21,7 +21,7 @@ from maze_test.integrations._item_set import (
     options_of,
 )
 from maze_test.integrations._scoring import measured
-from maze_test.task import Item, Reader, Score, Task, require_single_turn
+from maze_test.task import Item, Reader, Score, require_single_turn
 from maze_test.task.registry import score, task_class, task_classes
 
 require_extra("reasoning-gym", "The reasoning-gym adapter", "reasoning_gym")
@@ -76,9 +76,7 @@ class _Dataset(ProceduralDataset):
         source = {
             "source_dataset": _dataset_name(item.task),
             "source_index": index,
-            "difficulty": {
-                name: _level(self._set.task, name) for name in _axes(type(self._set.task))
-            },
+            "difficulty": {"difficulty": self._set.task.difficulty},
         }
         # One string, because trainers put the metadata of many datasets into one table.
         metadata = source | {"item": json.dumps(item_details(item))}
@@ -123,27 +121,15 @@ class _Curriculum(BaseCurriculum):
 
     def __init__(self) -> None:
         super().__init__(type(self).__name__, self.config)
-        task = task_class(self.config.task_name)
-        for name, levels in _axes(task).items():
+        if ladder := task_class(self.config.task_name).ladder:
             self._define_attributes(
                 ScalarAttributeDefinition(
-                    name=name,
-                    field_name=name,
-                    levels=list(levels),
-                    description=task.declared_options[name].help,
+                    name="difficulty",
+                    field_name="difficulty",
+                    levels=list(range(len(ladder))),
+                    description="the rung of the task's ladder",
                 )
             )
-
-
-def _axes(task: type[Task]) -> Mapping[str, Sequence[Any]]:
-    """What a curriculum raises: the task's own choice, or else its ladder."""
-    if task.curriculum_axes or not task.ladder:
-        return task.curriculum_axes
-    return {"difficulty": range(len(task.ladder))}
-
-
-def _level(task: Task, axis: str) -> Any:
-    return task.difficulty if axis == "difficulty" else task.options[axis]
 
 
 def _dataset_name(task_name: str) -> str:

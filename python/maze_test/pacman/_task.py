@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from maze_test._core import PacmanDesigner, PacmanGenerator, PacmanSolved
 from maze_test._util.catalogue import form_words
@@ -44,11 +44,6 @@ class PathTask(Task):
         {"rows": 25, "cols": 27, "ghosts": 6, "deceptive": True},
         {"rows": 31, "cols": 33, "ghosts": 8, "deceptive": True},
     )
-    curriculum_axes: ClassVar = {
-        "rows": (7, 9, 11, 15, 21, 31),
-        "cols": (9, 11, 13, 17, 23, 33),
-        "ghosts": (0, 1, 1, 2, 4, 8),
-    }
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -129,11 +124,6 @@ class BuildTask(Task):
         {"rows": rows, "cols": cols, "exact": True}
         for rows, cols in ((7, 7), (7, 9), (9, 9), (9, 11), (11, 13), (13, 15), (17, 17), (21, 21))
     )
-    curriculum_axes: ClassVar = {
-        "rows": (7, 7, 11, 15, 21),
-        "cols": (9, 9, 13, 17, 23),
-        "strict": (False, True),
-    }
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import or_
-from typing import Any, ClassVar
+from typing import Any
 
 from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
 from maze_test._util.catalogue import form_words
@@ -79,10 +79,6 @@ class PangramTask(Task):
         {"candidates": 8},
         *({"level": int(level)} for level in accumulate(_RUNG_FEATURES, or_)),
     )
-    curriculum_axes: ClassVar[Mapping[str, Sequence[Any]]] = {
-        "number": (0, 50, 200, 600),
-        "level": (0, 2, 10, 14, 1039, 1183),
-    }
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:

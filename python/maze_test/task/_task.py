@@ -40,8 +40,6 @@ class Task(ABC):
     """The integer option that `horizon` varies."""
     reward_weights: ClassVar[Mapping[str, float]] = {}
     """The metrics whose weighted sum is the reward, where it is such a sum."""
-    curriculum_axes: ClassVar[Mapping[str, Sequence[Any]]] = {}
-    """For reasoning-gym: options that make the task harder, each with values from easy to hard."""
     reply_flags: ClassVar[tuple[str, ...]] = ()
     """Other names that `maze-test score` takes for `--reply`."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from maze_test import _core
 from maze_test._util.catalogue import form_words
@@ -24,7 +24,6 @@ class TrackTask(Task):
     declared_options = OPTIONS
     ladder = LADDER
     length_option = "moves"
-    curriculum_axes: ClassVar = {"moves": (4, 8, 16, 32, 64, 128, 256, 512, 1024)}
 
     def __init__(
         self, options: Mapping[str, object] | None = None, revision: int | None = None

@@ -88,16 +88,18 @@ def test_they_mix_with_its_own_datasets():
 
 
 @pytest.mark.parametrize("task", SINGLE_TURN)
-def test_every_level_of_a_curriculum_gives_new_items(task):
+def test_a_curriculum_is_the_ladder(task):
     curriculum = rg.factory.create_curriculum(NAMES[task])
     questions = []
-    while True:
+    for _ in range(4):
         dataset = rg.create_dataset(NAMES[task], **vars(curriculum.generate_configuration()))
         assert dataset[0]["metadata"]["difficulty"] == curriculum.get_global_level()
         questions.append(dataset[0]["question"])
-        if not curriculum.increment_global_level():
-            break
-    assert len(set(questions)) == len(questions) >= 4
+        curriculum.increment_global_level()
+    rungs = [mix.items_of(task, 1, difficulty=rung)[0].prompt for rung in range(4)]
+    assert questions == rungs
+    levels = curriculum.get_attribute("difficulty").levels
+    assert len(levels) == len(maze_test.load_task(task).ladder)
 
 
 def test_an_experiment_raises_the_difficulty_and_reads_past_the_default_size():
@@ -107,7 +109,7 @@ def test_an_experiment_raises_the_difficulty_and_reads_past_the_default_size():
     easy = experiment.get_dataset_entry(599)
     experiment.update_difficulty(name, "increment")
     hard = experiment.get_dataset_entry(0)
-    assert hard["metadata"]["difficulty"]["rows"] > easy["metadata"]["difficulty"]["rows"]
+    assert [it["metadata"]["difficulty"]["difficulty"] for it in (easy, hard)] == [1, 2]
     assert experiment.score_answer_with_id(easy["answer"], easy["metadata"]["entry_id"]) > 0.7
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, MazeTestError, OptionError
@@ -40,7 +40,6 @@ class MazeTask(Task):
     declared_options = OPTIONS
     ladder = LADDER
     length_option = "moves"
-    curriculum_axes: ClassVar = {"moves": (10, 20, 50, 100, 200, 500, 1000)}
 
     def __init__(
         self, options: Mapping[str, object] | None = None, revision: int | None = None
