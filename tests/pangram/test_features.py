@@ -7,7 +7,7 @@ import pytest
 
 from maze_test import OptionError, load_task
 from maze_test.pangram import Feature
-from maze_test.pangram._task import OPTIONS
+from maze_test.pangram._options import OPTIONS
 from tests.pangram.solver import read_blocks, rotated, solve, unshifted
 
 SEEDS = range(12)

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from maze_test import generate_question, load_task
-from maze_test.pangram._features import Feature
+from maze_test.pangram import Feature
 from maze_test.task.registry import list_tasks, task_class
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
 from tests.web.support import ENDLESS, HOSTILE, MARKUP, serving

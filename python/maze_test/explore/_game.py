@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from maze_test.explore._puzzle import Puzzle
-from maze_test.explore._text import writer_for
+from maze_test.explore._options import Puzzle
+from maze_test.explore._prompt import writer_for
 from maze_test.replies import read_route
 from maze_test.task import Diagnosis, Game, Item, Score, Status
 

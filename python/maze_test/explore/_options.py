@@ -1,11 +1,13 @@
-"""The options of `maze-explore`, and its ladder."""
+"""The options of `maze-explore`, its ladder, and the puzzle that an item stands for."""
 
 from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from maze_test._core import ExploreMap, ExplorePlay
 from maze_test._util.catalogue import Catalogues
-from maze_test.errors import OptionError
+from maze_test.errors import InputError, OptionError
+from maze_test.task import Item
 from maze_test.task.options import Integer, Option, OptionSet, Switch, language_option
 
 CATALOGUES = Catalogues(__file__)
@@ -84,3 +86,27 @@ class Setting(NamedTuple):
     @property
     def words(self) -> dict[str, Any]:
         return CATALOGUES[self.language]
+
+
+class Puzzle(NamedTuple):
+    """An item's maze and limits, read back from its metadata."""
+
+    setting: Setting
+    map: ExploreMap
+    par: float
+    budget: int
+
+    @classmethod
+    def of(cls, item: Item) -> Puzzle:
+        try:
+            facts, setting = item.metadata, Setting(**item.options)
+            puzzle = cls(setting, ExploreMap(facts["map"]), float(facts["par"]), facts["budget"])
+            if type(puzzle.budget) is not int or not 0 < puzzle.par <= puzzle.budget < 2**32:
+                raise ValueError("its par and budget do not fit")
+            CATALOGUES[setting.language]
+        except (KeyError, TypeError, ValueError, OSError) as error:
+            raise InputError(f"item {item.id} cannot be played: {error!r}") from None
+        return puzzle
+
+    def start(self, moves_per_turn: int) -> ExplorePlay:
+        return ExplorePlay(self.map, self.setting.reach, moves_per_turn, self.budget)

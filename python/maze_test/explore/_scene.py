@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from maze_test.explore._puzzle import Puzzle
-from maze_test.explore._worked import answer_block
+from maze_test.explore._options import Puzzle
+from maze_test.explore._solution import answer_block
 from maze_test.maze._model.scene import walk_scene
 from maze_test.maze._options import CATALOGUES
 from maze_test.task.scene import Control, Exchange, Fault, Scene, Step

@@ -6,9 +6,8 @@ from functools import partial
 from random import Random
 
 from maze_test._core import ExploreMap
-from maze_test.explore._options import Setting
-from maze_test.explore._puzzle import Puzzle
-from maze_test.explore._worked import answer_block
+from maze_test.explore._options import Puzzle, Setting
+from maze_test.explore._solution import answer_block
 from maze_test.task import Item, Shortcut
 
 _HABITS = ("random", "left-hand", "right-hand", "either-hand", "no-turning-back")

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 from maze_test._core import ExploreMap
 from maze_test._util.catalogue import form_words
 from maze_test.explore._game import ExploreGame
-from maze_test.explore._options import LADDER, OPTIONS, Setting, resolve
-from maze_test.explore._puzzle import Puzzle
+from maze_test.explore._options import LADDER, OPTIONS, Puzzle, Setting, resolve
+from maze_test.explore._prompt import writer_for
 from maze_test.explore._shortcuts import shortcuts
-from maze_test.explore._text import writer_for
-from maze_test.explore._worked import (
+from maze_test.explore._solution import (
     answer_block,
     careful_turns,
     explored_route,

@@ -1,15 +1,18 @@
-"""Brings a board, as a user or a model wrote it, to the core."""
+"""Brings a board to the core: a user's, a model's, or one from an item's stored metadata."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from maze_test import _core
+from maze_test._core import PACMAN_MAX_SIDE, PacmanBrief, PacmanDesign
 from maze_test._util.files import STDIN, read_text
 from maze_test.errors import InputError, OptionError
-from maze_test.task.options import describe
+from maze_test.task import Item
+from maze_test.task.options import Integer, describe
 
 BoardSource = str | Sequence[str] | os.PathLike[str]
 
@@ -64,3 +67,57 @@ def solve_file(path: str) -> _core.PacmanSolved:
         return solve_board(text)
     except OptionError as error:
         raise OptionError(f"{'standard input' if path == STDIN else path}: {error}") from None
+
+
+T = TypeVar("T")
+
+_COUNT = Integer(0, PACMAN_MAX_SIDE**2)
+
+
+def with_board(item: Item, use: Callable[[str], T], key: str = "board") -> T:
+    """What `use` makes of a stored board, which the core refuses if it is malformed."""
+    try:
+        return use(plain_text("\n".join(item.metadata[key])))
+    except (KeyError, TypeError, OptionError) as error:
+        raise InputError(f"the item's metadata has no usable {key}: {error}") from None
+
+
+def build_metadata(design: PacmanDesign, strict: bool) -> dict[str, Any]:
+    """All that the prompt asks for."""
+    asked: dict[str, Any] = {"rows": design.rows, "cols": design.cols}
+    if strict:
+        asked |= {
+            "ghosts": design.ghosts,
+            "pellets": design.pellets,
+            "routeLength" if design.given else "minRouteLength": design.route,
+            "minInnerWalls": design.min_walls,
+            "minInnerWallPercent": design.wall_percent,
+        }
+    if design.given:
+        asked["given"] = design.given.split("\n")
+    return asked
+
+
+def brief_of(item: Item) -> PacmanBrief:
+    """The checks of an item of `pacman-build`."""
+    plain = PacmanBrief(_count(item, "rows"), _count(item, "cols"))
+    if not item.options.get("strict"):
+        return plain
+
+    def strict(given: str | None) -> PacmanBrief:
+        return plain.requiring(
+            ghosts=_count(item, "ghosts"),
+            pellets=_count(item, "pellets"),
+            route=_count(item, "minRouteLength" if given is None else "routeLength"),
+            min_walls=_count(item, "minInnerWalls"),
+            given=given,
+        )
+
+    return with_board(item, strict, "given") if item.options.get("exact") else strict(None)
+
+
+def _count(item: Item, key: str) -> int:
+    try:
+        return _COUNT.check(item.metadata.get(key))
+    except ValueError:
+        raise InputError(f"the item's metadata has no usable {key}") from None

@@ -1,10 +1,10 @@
-"""The options of both tasks."""
+"""The options and ladders of both tasks."""
 
 from __future__ import annotations
 
 from maze_test._core import PACMAN_MAX_SIDE
 from maze_test.pacman._boards import solve_board, solve_file
-from maze_test.pacman._prompts import LANGUAGES
+from maze_test.pacman._prompt import LANGUAGES
 from maze_test.task.options import Integer, Kind, Number, Option, OptionSet, Switch, language_option
 
 
@@ -47,6 +47,19 @@ PATH_OPTIONS = OptionSet(
     _LANGUAGE,
     Option("board", _Board(), None, "your own board, in place of a generated one"),
 )
+PATH_LADDER = (
+    {"rows": 5, "cols": 7},
+    {"rows": 7, "cols": 7},
+    {"rows": 7, "cols": 9},
+    {"rows": 9, "cols": 11, "deceptive": True},
+    {"rows": 11, "cols": 13, "deceptive": True},
+    {"rows": 13, "cols": 15, "ghosts": 2, "deceptive": True},
+    {"rows": 17, "cols": 17, "ghosts": 3, "deceptive": True},
+    {"rows": 21, "cols": 21, "ghosts": 4, "deceptive": True},
+    {"rows": 25, "cols": 27, "ghosts": 6, "deceptive": True},
+    {"rows": 31, "cols": 33, "ghosts": 8, "deceptive": True},
+)
+
 BUILD_OPTIONS = OptionSet(
     Option("rows", _SIDE, None, "the board's height (default: drawn per item, from 7 to 21)"),
     Option("cols", _SIDE, None, "the board's width (default: drawn per item, from 7 to 21)"),
@@ -59,4 +72,8 @@ BUILD_OPTIONS = OptionSet(
         later=True,
     ),
     _LANGUAGE,
+)
+BUILD_LADDER = tuple(
+    {"rows": rows, "cols": cols, "exact": True}
+    for rows, cols in ((7, 7), (7, 9), (9, 9), (9, 11), (11, 13), (13, 15), (17, 17), (21, 21))
 )

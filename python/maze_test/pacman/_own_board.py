@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from maze_test._core import PACMAN_MAX_SIDE, PacmanBrief
 from maze_test.pacman._boards import BoardSource, board_text, solve_board
-from maze_test.pacman._build import score_drawing
-from maze_test.pacman._path import score_moves
-from maze_test.pacman._prompts import LANGUAGES, path_prompt
+from maze_test.pacman._prompt import LANGUAGES, path_prompt
+from maze_test.pacman._scoring import score_drawing, score_moves
 from maze_test.pacman._task import PathTask
 from maze_test.task import Reader, Score, reply_text
 from maze_test.task.options import READER, THINKING, Integer, Option

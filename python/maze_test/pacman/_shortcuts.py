@@ -1,10 +1,12 @@
-"""Replies to `pacman-path` that skip the work, for `maze-test audit`."""
+"""Replies that skip the work: routes that never search, and boards that follow a recipe."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice, product
+from typing import Any
 
 from maze_test._core import pacman_replay, pacman_walk
 from maze_test.pacman._boards import find_symbol, solve_board
@@ -76,3 +78,145 @@ def _ghostless_route(rows: Sequence[str]) -> str:
     # The frame keeps a ghost at the edge from turning into a blank margin.
     frame = "#" * (len(rows[0]) + 2)
     return solve_board([frame, *(f"#{row}#".replace("G", " ") for row in rows), frame]).moves
+
+
+Cell = tuple[int, int]
+"""A row and a column inside the border, counted from 0."""
+Asked = dict[str, Any]
+"""An item's metadata, all of which its prompt states."""
+Pattern = Callable[[int, int], list[Cell]]
+"""For a height and a width, the cells that are open, in the order of a walk through them."""
+
+
+def build_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
+    sizes = Counter((item.metadata["rows"], item.metadata["cols"]) for item in examples)
+    [(size, _)] = sizes.most_common(1)
+    of_that_size = [it for it in examples if (it.metadata["rows"], it.metadata["cols"]) == size]
+    pieces = Counter(_pieces(item.metadata) for item in of_that_size)
+    fixed = max(of_that_size, key=lambda item: pieces[_pieces(item.metadata)]).answer
+    recipes: dict[str, Callable[[Asked], list[Cell]]] = {
+        "empty room": lambda asked: _room(*_inside(asked)),
+        "piled walls": _room_above_walls,
+        "snake": partial(_corridor, _snake),
+        "spiral": partial(_corridor, _spiral),
+        "comb": lambda asked: _comb(*_inside(asked)),
+        "measured detour": _detour,
+    }
+    return {"fixed board": lambda item: fixed} | {
+        name: partial(_reply, recipe) for name, recipe in recipes.items()
+    }
+
+
+def _pieces(asked: Asked) -> tuple[int, int]:
+    return asked.get("ghosts", 1), asked.get("pellets", 1)
+
+
+def _inside(asked: Asked) -> tuple[int, int]:
+    return asked["rows"] - 2, asked["cols"] - 2
+
+
+def _given(asked: Asked) -> list[str]:
+    return [row[1:-1] for row in asked.get("given", [])[1:-1]]
+
+
+def _room(height: int, width: int) -> list[Cell]:
+    return list(product(range(height), range(width)))
+
+
+def _room_above_walls(asked: Asked) -> list[Cell]:
+    cells = _room(*_inside(asked))
+    return cells[: len(cells) - asked.get("minInnerWalls", 0) - _pieces(asked)[0]]
+
+
+def _snake(height: int, width: int) -> list[Cell]:
+    cells = []
+    for row in range(height):
+        line = [(row, col) for col in range(width)][:: 1 if row % 4 < 2 else -1]
+        cells += line[-1:] if row % 2 else line
+    return cells
+
+
+def _spiral(height: int, width: int) -> list[Cell]:
+    cells, (down, right) = [(0, 0)], (0, 1)
+    for leg in range(height + width):
+        moves = (height if leg % 2 else width) - 1 - 2 * (max(leg - 1, 0) // 2)
+        row, col = cells[-1]
+        cells += [(row + down * step, col + right * step) for step in range(1, moves + 1)]
+        if moves < 2:
+            break
+        down, right = right, -down
+    return cells
+
+
+def _comb(height: int, width: int) -> list[Cell]:
+    """From the tip of the first tooth to that of the last."""
+    cells = [(row, col) for row, col in _room(height, width) if row == 0 or col % 2 == 0]
+    return sorted(cells, key=lambda cell: (cell[1], cell[0] if cell[1] else -cell[0]))
+
+
+def _corridor(pattern: Pattern, asked: Asked) -> list[Cell]:
+    """No longer than is asked, unless it must pass given cells."""
+    cells = pattern(*_inside(asked))
+    moves = max(asked.get("minRouteLength", 0), _pieces(asked)[1] + 2)
+    return cells if "given" in asked else cells[: moves + 1]
+
+
+def _detour(asked: Asked) -> list[Cell]:
+    """Three sides of a rectangle from P to C, so deep that they have the asked length."""
+    height, width = _inside(asked)
+    start, end, moves = (0, 0), (0, width - 1), asked.get("minRouteLength", 0) + 1
+    if given := _given(asked):
+        start, end, moves = find_symbol(given, "P"), find_symbol(given, "C"), asked["routeLength"]
+    depth = max(0, moves - abs(start[0] - end[0]) - abs(start[1] - end[1])) // 2
+    rows, cols = zip(start, end, strict=True)
+    corners = [
+        *([(row, start[1]), (row, end[1])] for row in (max(rows) + depth, min(rows) - depth)),
+        *([(start[0], col), (end[0], col)] for col in (max(cols) + depth, min(cols) - depth)),
+    ]
+    fitting = (pair for pair in corners if 0 <= pair[0][0] < height and 0 <= pair[0][1] < width)
+    return [start, *_lines([start, *next(fitting, []), end])]
+
+
+def _lines(corners: Sequence[Cell]) -> Iterator[Cell]:
+    """The cells after the first corner, going up or down before going sideways."""
+    row, col = corners[0]
+    for to_row, to_col in corners[1:]:
+        while (row, col) != (to_row, to_col):
+            if row != to_row:
+                row += 1 if to_row > row else -1
+            else:
+                col += 1 if to_col > col else -1
+            yield row, col
+
+
+def _reply(recipe: Callable[[Asked], list[Cell]], item: Item) -> str:
+    """The recipe's cells in solid wall, patched to fit the given cells, with the asked pieces."""
+    asked = item.metadata
+    height, width = _inside(asked)
+    ghosts, pellets = _pieces(asked)
+    cells, kept = recipe(asked), _given_cells(asked)
+    if kept:
+        for cell in (cell for cell, symbol in kept.items() if symbol != "#"):
+            nearest = min(cells, key=lambda it: abs(it[0] - cell[0]) + abs(it[1] - cell[1]))
+            cells += _lines([nearest, cell])
+    else:
+        # A room has no wall for a ghost to replace, so its ghosts take the last cells.
+        cells = cells[: height * width - ghosts]
+        kept = {cells[0]: "P", cells[1]: ".", cells[-1]: "C"}
+    board = dict.fromkeys(_room(height, width), "#") | dict.fromkeys(cells, " ") | kept
+    free = [cell for cell in board if cell not in kept]
+    board |= dict.fromkeys(islice((it for it in cells if it not in kept), pellets), "O")
+    spare = sorted(free, key=lambda cell: (board[cell] == "#", cell), reverse=True)
+    board |= dict.fromkeys(spare[:ghosts], "G")
+    inside = "".join(board.values())
+    rows = [f"#{inside[start : start + width]}#" for start in range(0, len(inside), width)]
+    return "\n".join(["<answer>", "#" * (width + 2), *rows, "#" * (width + 2), "</answer>"])
+
+
+def _given_cells(asked: Asked) -> dict[Cell, str]:
+    return {
+        (row, col): symbol
+        for row, line in enumerate(_given(asked))
+        for col, symbol in enumerate(line)
+        if symbol != "?"
+    }

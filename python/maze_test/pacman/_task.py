@@ -9,14 +9,23 @@ from typing import TYPE_CHECKING, Any
 from maze_test._core import PacmanDesigner, PacmanGenerator, PacmanSolved
 from maze_test._util.catalogue import form_words
 from maze_test.errors import OptionError
-from maze_test.pacman import _build, _path
-from maze_test.pacman._boards import solve_board
-from maze_test.pacman._build import score_drawing
-from maze_test.pacman._metadata import brief_of, build_metadata, with_board
-from maze_test.pacman._options import BUILD_OPTIONS, GENERATION_OPTIONS, PATH_OPTIONS
-from maze_test.pacman._path import reference_reward, score_moves
-from maze_test.pacman._prompts import CATALOGUES, build_prompt, path_prompt
-from maze_test.pacman._solutions import build_solution, path_solution
+from maze_test.pacman._boards import brief_of, build_metadata, solve_board, with_board
+from maze_test.pacman._options import (
+    BUILD_LADDER,
+    BUILD_OPTIONS,
+    GENERATION_OPTIONS,
+    PATH_LADDER,
+    PATH_OPTIONS,
+)
+from maze_test.pacman._prompt import CATALOGUES, build_prompt, path_prompt
+from maze_test.pacman._scoring import (
+    BUILD_WEIGHTS,
+    PATH_WEIGHTS,
+    reference_reward,
+    score_drawing,
+    score_moves,
+)
+from maze_test.pacman._solution import build_solution, path_solution
 from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
 
@@ -31,19 +40,8 @@ class PathTask(Task):
 
     name = "pacman-path"
     declared_options = PATH_OPTIONS
-    reward_weights = _path.WEIGHTS
-    ladder = (
-        {"rows": 5, "cols": 7},
-        {"rows": 7, "cols": 7},
-        {"rows": 7, "cols": 9},
-        {"rows": 9, "cols": 11, "deceptive": True},
-        {"rows": 11, "cols": 13, "deceptive": True},
-        {"rows": 13, "cols": 15, "ghosts": 2, "deceptive": True},
-        {"rows": 17, "cols": 17, "ghosts": 3, "deceptive": True},
-        {"rows": 21, "cols": 21, "ghosts": 4, "deceptive": True},
-        {"rows": 25, "cols": 27, "ghosts": 6, "deceptive": True},
-        {"rows": 31, "cols": 33, "ghosts": 8, "deceptive": True},
-    )
+    reward_weights = PATH_WEIGHTS
+    ladder = PATH_LADDER
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -119,11 +117,8 @@ class BuildTask(Task):
     name = "pacman-build"
     declared_options = BUILD_OPTIONS
     reply_flags = ("--board",)
-    reward_weights = _build.WEIGHTS
-    ladder = tuple(
-        {"rows": rows, "cols": cols, "exact": True}
-        for rows, cols in ((7, 7), (7, 9), (9, 9), (9, 11), (11, 13), (13, 15), (17, 17), (21, 21))
-    )
+    reward_weights = BUILD_WEIGHTS
+    ladder = BUILD_LADDER
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -167,7 +162,7 @@ class BuildTask(Task):
         return build_solution(item)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        from maze_test.pacman._recipes import build_shortcuts
+        from maze_test.pacman._shortcuts import build_shortcuts
 
         return build_shortcuts(examples)
 

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 from maze_test._core import PangramFacts
 from maze_test.errors import InputError
-from maze_test.pangram._ciphers import ENCODINGS
-from maze_test.pangram._features import CATALOGUES, feature_names
-from maze_test.pangram._prompt import GAP, encoding_of
+from maze_test.pangram._options import CATALOGUES, feature_names
+from maze_test.pangram._prompt import ENCODINGS, GAP, encoding_of
 from maze_test.task import Item
 
 

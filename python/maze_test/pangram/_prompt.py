@@ -1,16 +1,45 @@
-"""Puts a puzzle into words."""
+"""Puts a puzzle into words, and disguises its letters."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import permutations
+from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
 from maze_test._core import PangramFacts
-from maze_test.pangram._ciphers import BINARY, encode, rotation_name
-from maze_test.pangram._features import CATALOGUES, feature_names
+from maze_test.pangram._options import CATALOGUES, feature_names
+
+BINARY = "binary"
+COMMONEST_FIRST = "etaoinshrdlcumwfgypbvkjxqz"
+"""The letters by their frequency in English."""
+
+
+def rotation_name(places: int) -> str:
+    return f"rot{places}"
+
+
+ENCODINGS = (BINARY, *map(rotation_name, range(1, 26)))
+
+
+def encode(text: str, encoding: str | None) -> str:
+    """Only the letters a to z and A to Z change, and none does without an `encoding`."""
+    return text.translate(_table(encoding)) if encoding else text
+
+
+@cache
+def _table(encoding: str) -> dict[int, str]:
+    if encoding == BINARY:
+        return {ord(letter): f"{ord(letter):08b}" for letter in ascii_lowercase + ascii_uppercase}
+    places = ENCODINGS.index(encoding)
+    return {
+        ord(letter): alphabet[(index + places) % 26]
+        for alphabet in (ascii_lowercase, ascii_uppercase)
+        for index, letter in enumerate(alphabet)
+    }
+
 
 GAP = "___"
 _OTHER_BLOCK_ORDERS = list(permutations(range(3)))[1:]

@@ -8,7 +8,8 @@ from typing import Any
 
 from maze_test._core import pangram_words
 from maze_test.errors import OptionError
-from maze_test.pangram._task import OPTIONS, PangramTask
+from maze_test.pangram._options import OPTIONS
+from maze_test.pangram._task import PangramTask
 from maze_test.task import Item, Reader, Score
 from maze_test.task.options import SEED
 

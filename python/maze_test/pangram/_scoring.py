@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from maze_test.pangram._ciphers import encode
-from maze_test.pangram._features import CATALOGUES
 from maze_test.pangram._key import Key, read_key
+from maze_test.pangram._options import CATALOGUES
+from maze_test.pangram._prompt import encode
 from maze_test.pangram._reading import JSON_KEYS, lenient_value, stated_above, strict_value
 from maze_test.replies import FinalAnswer, single_answer, strip_markup
 from maze_test.task import FieldScore, Item, Score, Status

@@ -14,7 +14,7 @@ from itertools import chain, combinations
 from math import prod
 
 from maze_test._core import PangramFacts
-from maze_test.pangram._ciphers import COMMONEST_FIRST
+from maze_test.pangram._prompt import COMMONEST_FIRST
 from maze_test.task import Item, Shortcut
 
 _PLACES = 20

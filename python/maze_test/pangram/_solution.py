@@ -7,9 +7,16 @@ from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 from maze_test._core import PANGRAM_MAX_LETTERS, PangramFacts
-from maze_test.pangram._ciphers import COMMONEST_FIRST, encode, rotation_name
-from maze_test.pangram._features import CATALOGUES, feature_names
-from maze_test.pangram._prompt import GAP, encoding_of, instruction_lines, shown_sentence
+from maze_test.pangram._options import CATALOGUES, feature_names
+from maze_test.pangram._prompt import (
+    COMMONEST_FIRST,
+    GAP,
+    encode,
+    encoding_of,
+    instruction_lines,
+    rotation_name,
+    shown_sentence,
+)
 from maze_test.task import Worked
 
 _MOST_LISTED = 60

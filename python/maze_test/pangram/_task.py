@@ -5,67 +5,23 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
-from operator import or_
 from typing import Any
 
-from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER, PangramGenerator
+from maze_test._core import PANGRAM_MAX_NUMBER, PangramGenerator
 from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, OptionError
-from maze_test.pangram._features import CATALOGUES, ENGLISH_ONLY, Feature, Level, feature_names
 from maze_test.pangram._key import metadata_of
-from maze_test.pangram._lists import ListFile, Pinned, as_lines, clean_pangrams, clean_words
+from maze_test.pangram._lists import Pinned, as_lines
+from maze_test.pangram._options import (
+    ENGLISH_ONLY,
+    LADDER,
+    OPTIONS,
+    feature_names,
+)
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
 from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
-from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, language_option
-
-OPTIONS = OptionSet(
-    Option("level", Level(), 0, "the features: 0 to 2097151, or their names joined by commas"),
-    Option("activation", Number(0, 1), 1.0, "the chance that each feature of the level is applied"),
-    Option(
-        "source",
-        Choice("generated", "classic"),
-        "generated",
-        "generated sentences, or well-known pangrams",
-    ),
-    Option(
-        "pangram_file",
-        ListFile("pangrams", clean_pangrams),
-        None,
-        "your own pangrams, one a line, in place of the classic ones",
-    ),
-    Option(
-        "candidates",
-        Integer(2, PANGRAM_MAX_CANDIDATES),
-        8,
-        "how many words could be the answer until the sentence is decoded",
-    ),
-    Option(
-        "number",
-        Integer(0, PANGRAM_MAX_NUMBER),
-        None,
-        "number of extra words in the table (default: as many as the word list has, or 0)",
-    ),
-    Option(
-        "wordlist_file",
-        ListFile("words", clean_words),
-        None,
-        "where the further words come from: one a line, or a JSON array",
-    ),
-    language_option(CATALOGUES.languages),
-)
-
-# Each rung adds these to the one below. None is for English only, and none makes the puzzle easier.
-_RUNG_FEATURES = (
-    Feature.MULTIZE_TOKENS | Feature.MULTIZE_I_TOKENS,
-    Feature.EXCLUDE_MAPPING_INFO | Feature.EXCLUDE_SENTENCE_SPACES | Feature.INDIRECT_SYMBOLS,
-    Feature.MAPPING_REDUNDANT | Feature.MAPPING_SPLIT | Feature.INSTRUCTION_ORDER,
-    Feature.MAPPING_INFO_PUZZLE | Feature.POOR_CODING_PRACTICES | Feature.MULTIZE_PLACEMENT,
-    Feature.CHAOS_WORDS,
-    Feature.MAPPING_DEPTH,
-)
 
 
 class PangramTask(Task):
@@ -73,12 +29,7 @@ class PangramTask(Task):
 
     name = "pangram"
     declared_options = OPTIONS
-    ladder = (
-        {"candidates": 2},
-        {"candidates": 4},
-        {"candidates": 8},
-        *({"level": int(level)} for level in accumulate(_RUNG_FEATURES, or_)),
-    )
+    ladder = LADDER
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.errors import InputError, OptionError
-from maze_test.pacman._metadata import brief_of, with_board
-from maze_test.pacman._prompts import CATALOGUES
+from maze_test.pacman._boards import brief_of, with_board
+from maze_test.pacman._prompt import CATALOGUES
 from maze_test.task import Item, Worked
 
 

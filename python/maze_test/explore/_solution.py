@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from maze_test.explore._puzzle import Puzzle
+from maze_test.explore._options import Puzzle
 from maze_test.task import Worked
 
 

@@ -1,14 +1,27 @@
-"""The bits of a level."""
+"""The options of `pangram`, the bits of a level, and the ladder."""
 
 from __future__ import annotations
 
 import re
 from enum import IntFlag
 from functools import lru_cache
+from itertools import accumulate
+from operator import or_
 from typing import Any, NamedTuple
 
+from maze_test._core import PANGRAM_MAX_CANDIDATES, PANGRAM_MAX_NUMBER
 from maze_test._util.catalogue import Catalogues
-from maze_test.task.options import Integer, Kind, suggestion
+from maze_test.pangram._lists import ListFile, clean_pangrams, clean_words
+from maze_test.task.options import (
+    Choice,
+    Integer,
+    Kind,
+    Number,
+    Option,
+    OptionSet,
+    language_option,
+    suggestion,
+)
 
 CATALOGUES = Catalogues(__file__)
 _FIRST_16 = 2**16 - 1
@@ -103,3 +116,56 @@ def _bits_named(text: str) -> int:
         return _ANY_LEVEL.check(_ANY_LEVEL.parse(name))
     except ValueError:
         raise ValueError(suggestion(name, _NAME_OF.values())) from None
+
+
+OPTIONS = OptionSet(
+    Option("level", Level(), 0, "the features: 0 to 2097151, or their names joined by commas"),
+    Option("activation", Number(0, 1), 1.0, "the chance that each feature of the level is applied"),
+    Option(
+        "source",
+        Choice("generated", "classic"),
+        "generated",
+        "generated sentences, or well-known pangrams",
+    ),
+    Option(
+        "pangram_file",
+        ListFile("pangrams", clean_pangrams),
+        None,
+        "your own pangrams, one a line, in place of the classic ones",
+    ),
+    Option(
+        "candidates",
+        Integer(2, PANGRAM_MAX_CANDIDATES),
+        8,
+        "how many words could be the answer until the sentence is decoded",
+    ),
+    Option(
+        "number",
+        Integer(0, PANGRAM_MAX_NUMBER),
+        None,
+        "number of extra words in the table (default: as many as the word list has, or 0)",
+    ),
+    Option(
+        "wordlist_file",
+        ListFile("words", clean_words),
+        None,
+        "where the further words come from: one a line, or a JSON array",
+    ),
+    language_option(CATALOGUES.languages),
+)
+
+# Each rung adds these to the one below. None is for English only, and none makes the puzzle easier.
+_RUNG_FEATURES = (
+    Feature.MULTIZE_TOKENS | Feature.MULTIZE_I_TOKENS,
+    Feature.EXCLUDE_MAPPING_INFO | Feature.EXCLUDE_SENTENCE_SPACES | Feature.INDIRECT_SYMBOLS,
+    Feature.MAPPING_REDUNDANT | Feature.MAPPING_SPLIT | Feature.INSTRUCTION_ORDER,
+    Feature.MAPPING_INFO_PUZZLE | Feature.POOR_CODING_PRACTICES | Feature.MULTIZE_PLACEMENT,
+    Feature.CHAOS_WORDS,
+    Feature.MAPPING_DEPTH,
+)
+LADDER = (
+    {"candidates": 2},
+    {"candidates": 4},
+    {"candidates": 8},
+    *({"level": int(level)} for level in accumulate(_RUNG_FEATURES, or_)),
+)

@@ -1,16 +1,17 @@
-"""Plays and scores a reply to `pacman-path`."""
+"""Scores a route for `pacman-path`, and a drawn board for `pacman-build`."""
 
 from __future__ import annotations
 
 from functools import partial
 from typing import Any
 
-from maze_test._core import PacmanGame, PacmanSolved, pacman_replay
-from maze_test.pacman._prompts import CATALOGUES
+from maze_test._core import PacmanBrief, PacmanFault, PacmanGame, PacmanSolved, pacman_replay
+from maze_test.pacman._prompt import CATALOGUES
+from maze_test.pacman._reading import read_board
 from maze_test.replies import read_route
 from maze_test.task import Diagnosis, Score
 
-WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
+PATH_WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
 
 _STEPS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
 
@@ -22,7 +23,7 @@ def reference_reward(solved: PacmanSolved) -> float:
 
 def score_moves(board: str, reply: str, prompt: str, strict: bool, language: str) -> Score:
     form, route = read_route(reply, prompt, strict)
-    metrics, words = dict.fromkeys(WEIGHTS, 0.0), CATALOGUES[language]["notes"]["path"]
+    metrics, words = dict.fromkeys(PATH_WEIGHTS, 0.0), CATALOGUES[language]["notes"]["path"]
     if form == "abstained":
         return Score("abstained", False, 0.0, metrics)
     if not route.runs:
@@ -54,10 +55,10 @@ def _share_eaten(route: PacmanSolved | PacmanGame) -> float:
 
 def _reward(validity: float, dots: float, efficiency: float, format: float) -> float:
     return (
-        WEIGHTS["validity"] * validity
-        + WEIGHTS["dots"] * dots
-        + WEIGHTS["efficiency"] * efficiency
-        + WEIGHTS["format"] * format
+        PATH_WEIGHTS["validity"] * validity
+        + PATH_WEIGHTS["dots"] * dots
+        + PATH_WEIGHTS["efficiency"] * efficiency
+        + PATH_WEIGHTS["format"] * format
     )
 
 
@@ -82,3 +83,38 @@ def _what_went_wrong(game: PacmanGame, words: dict[str, Any]) -> str:
     given = len(game.moves)
     key = "short" if game.ending == "short" else "padded" if given > game.made else "long"
     return str(words[key].format(game=game, given=given))
+
+
+BUILD_WEIGHTS = {"validity": 0.80, "format": 0.20}
+
+_PLAIN_CHECKS = 4
+
+
+def score_drawing(
+    brief: PacmanBrief, reply: str, prompt: str, strict: bool, language: str
+) -> Score:
+    form, board = read_board(reply, prompt, strict)
+    metrics, words = dict.fromkeys(BUILD_WEIGHTS, 0.0), CATALOGUES[language]["notes"]["build"]
+    if form == "abstained":
+        return Score("abstained", False, 0.0, metrics)
+    if not board:
+        return Score("no-answer", False, 0.0, metrics, notes=(words["noBoard"],))
+
+    failed: dict[str, list[PacmanFault]] = {}
+    for fault in brief.check(board):
+        failed.setdefault(fault.check, []).append(fault)
+    notes = [_note(check, faults, words) for check, faults in failed.items()]
+    if not (failed and (brief.is_strict or "size" in failed)):
+        metrics["validity"] = 1 - len(failed) / _PLAIN_CHECKS
+    if form == "block":
+        metrics["format"] = 1.0
+    else:
+        notes.append(words["format"])
+    reward = sum(weight * metrics[name] for name, weight in BUILD_WEIGHTS.items())
+    return Score("complete", not failed, reward, metrics, notes=tuple(notes))
+
+
+def _note(check: str, faults: list[PacmanFault], words: dict[str, Any]) -> str:
+    reasons = (words["reasons"][fault.reason].format_map(fault.values) for fault in faults)
+    why = words["joiner"].join(reasons)
+    return str(words["failed"].format(check=words["checks"][check], why=why))
