@@ -14,6 +14,8 @@ use crate::{Error, Result};
 pub const ROW_WORK: usize = 32;
 /// How often a word of a sentence joins the next. It makes about half of the rows pairs.
 const JOIN: f64 = 0.45;
+/// The most memory that a printed row takes while its puzzle is made, in bytes.
+const ROW_BYTES: usize = 400;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Row {
@@ -55,6 +57,7 @@ impl Table {
         let words = || draft.fillings.iter().flat_map(|filling| &filling.words);
         let copies = if features.has(Feature::Decoys) { 2 } else { 1 };
         let capacity = copies * (words().count() + settings.candidates + settings.number);
+        check_memory(if features.has(Feature::TwoSteps) { 2 * capacity } else { capacity })?;
         let gaps = draft.fillings.iter().map(Filling::missing).collect();
         let mut table = Self {
             rows: Vec::with_capacity(capacity),
@@ -187,4 +190,18 @@ impl Table {
         self.pairs += usize::from(plain.second.is_some());
         self.rows.push(Row { plain, token: Phrase::single(own) });
     }
+}
+
+/// Asks for a large table's memory at once, since running out of it later aborts the process.
+fn check_memory(rows: usize) -> Result<()> {
+    let bytes = rows * ROW_BYTES;
+    let mut room = Vec::<u8>::new();
+    if bytes < 1 << 20 || room.try_reserve_exact(bytes).is_ok() {
+        std::hint::black_box(room); // or the unused request is optimised away
+        return Ok(());
+    }
+    Err(Error::Generation(format!(
+        "a table of {rows} rows needs {} MB of memory, which is not to be had; lower number",
+        bytes >> 20
+    )))
 }
