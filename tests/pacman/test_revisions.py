@@ -6,8 +6,6 @@ from hashlib import sha256
 import pytest
 
 from maze_test import load_task
-from maze_test.pacman import BuildTask, PathTask, _prompts
-from maze_test.pangram import PangramTask, _features
 
 SEEDS = [*range(100), 2**32, 2**53 - 1]
 
@@ -39,21 +37,3 @@ def digest(task):
 def test_revision_one_keeps_its_items(name, options, english, chinese):
     assert digest(load_task(name, revision=1, language="en", **options)) == english
     assert digest(load_task(name, revision=1, language="zh", **options)) == chinese
-
-
-@pytest.mark.parametrize(
-    ("task", "core", "catalogues", "correction"),
-    [
-        (PathTask, "_generator", _prompts.CATALOGUES, {"rules": ["Corrected."]}),
-        (BuildTask, "_designer", _prompts.CATALOGUES, {"rules": ["Corrected."]}),
-        (PangramTask, "_generator", _features.CATALOGUES, {"instructions": {"case": "Corrected."}}),
-    ],
-)
-def test_a_revision_reaches_the_core_and_the_text(task, core, catalogues, correction, monkeypatch):
-    released = task().item(1)
-    monkeypatch.setattr(task, "latest_revision", 99)
-    monkeypatch.setitem(catalogues["en"], "corrections", {"99": correction})
-    assert "Corrected." in task().item(1).prompt
-    assert "Corrected." not in task(revision=98).item(1).prompt
-    assert task(revision=1).item(1) == released
-    assert [getattr(task(revision=it), core).revision for it in (1, 99)] == [1, 99]

@@ -1,6 +1,7 @@
 """A task can gain an option, a revision and a ladder, and what it released stays as it was."""
 
 import pickle
+from typing import ClassVar
 
 import pytest
 
@@ -26,6 +27,10 @@ class Revised(Counting):
         return super().number(seed) + (self.revision > 1)
 
 
+class LoudByDefault(WithLaterOption):
+    revised_defaults: ClassVar = {2: {"loud": True}, 3: {"language": "zh"}}
+
+
 @pytest.mark.parametrize("unset", [{}, {"loud": None}, {"loud": False}])
 def test_a_later_option_leaves_items_alone_while_unset(unset):
     task = WithLaterOption(unset)
@@ -45,6 +50,34 @@ def test_an_earlier_revision_stays_selectable():
     assert old.item(3) == Counting().item(3) == pickle.loads(pickle.dumps(old)).item(3)
     assert (new.revision, new.item(3).metadata["next"]) == (2, old.item(3).metadata["next"] + 1)
     assert new.item(3).id != old.item(3).id
+
+
+@pytest.mark.parametrize(
+    ("revision", "given", "stored"),
+    [
+        (1, {}, {"language": "en"}),
+        (1, {"loud": True}, {"language": "en", "loud": True}),
+        (2, {}, {"language": "en", "loud": True}),
+        (2, {"loud": False}, {"language": "en", "loud": False}),
+        (None, {}, {"language": "zh", "loud": True}),
+        (None, {"language": "en", "loud": None}, {"language": "en", "loud": True}),
+    ],
+)
+def test_a_revision_that_changes_defaults_is_a_row(revision, given, stored):
+    task = LoudByDefault(given, revision)
+    item = task.item(3)
+    assert (item.revision, item.options) == (revision or 3, {"digits": 6} | stored)
+    assert LoudByDefault(item.options, item.revision).item(3) == item
+    assert pickle.loads(pickle.dumps(task)).item(3) == item
+    assert LoudByDefault(given).at_revision(item.revision) == task
+    assert LoudByDefault({"difficulty": 2}, revision).difficulty == 2
+
+
+def test_a_resumed_run_keeps_the_defaults_of_its_revision(tmp_path):
+    output = tmp_path / "run.jsonl"
+    evaluate(lambda prompt: "1", LoudByDefault({}, 1), n=2, output=output)
+    run = evaluate(lambda prompt: "1", LoudByDefault(), n=3, output=output)
+    assert [result.item for result in run.results] == list(Counting().items(3))
 
 
 def test_difficulty_stands_for_ordinary_options():

@@ -33,7 +33,9 @@ class Task(ABC):
     name: ClassVar[str]
     declared_options: ClassVar[OptionSet] = OptionSet()
     latest_revision: ClassVar[int] = 1
-    """Raised only to correct wrong items. The hooks keep old ones by reading `revision`."""
+    """Raised to correct wrong items. The hooks keep old ones by reading `revision`."""
+    revised_defaults: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
+    """The defaults that each revision changes, by its number. A row raises `latest_revision`."""
     ladder: ClassVar[Sequence[Mapping[str, Any]]] = ()
     """The options that each `difficulty` stands for, from easy to hard."""
     length_option: ClassVar[str | None] = None
@@ -45,6 +47,7 @@ class Task(ABC):
 
     def __init_subclass__(cls, **settings: Any) -> None:
         super().__init_subclass__(**settings)
+        cls.latest_revision = max([cls.latest_revision, *cls.revised_defaults])
         if cls.ladder:
             cls.declared_options = cls.declared_options.with_option(difficulty_option(cls.ladder))
 
@@ -63,9 +66,11 @@ class Task(ABC):
                 f"the latest in this maze-test is {self.latest_revision}"
             )
         self.revision = int(revision)
-        self.resolved: dict[str, Any] = self.resolve_options(self.check_options(options or {}))
+        self._given, revised = self.check_options(options or {}), self.defaults_at(self.revision)
+        self.resolved: dict[str, Any] = self.resolve_options(revised | self._given)
         """What the hooks read: every option, also a later one that is unset."""
-        self._stored = self.declared_options.stored(self.resolved)
+        # Left out, an option would come back with the revision's default, so those are all kept.
+        self._stored = self.declared_options.stored(self.resolved, keep=revised)
         self._list_options = [name for name, value in self._stored.items() if type(value) is list]
         self._identity = json.dumps([self.name, self.revision, self._stored], sort_keys=True)
         self._item_ids = ItemIds(self._identity)
@@ -89,6 +94,16 @@ class Task(ABC):
         mine = self.declared_options.substance(self._stored)
         rungs = _rungs(type(self), self.revision)
         return rungs.index(mine) if mine in rungs else None
+
+    @classmethod
+    def defaults_at(cls, revision: int) -> dict[str, Any]:
+        """The defaults that differ at this revision from those that the options declare."""
+        rows = (row for number, row in sorted(cls.revised_defaults.items()) if number <= revision)
+        return {name: value for row in rows for name, value in row.items()}
+
+    def at_revision(self, revision: int) -> Task:
+        """The task that the options given to this one name at a revision, under its defaults."""
+        return type(self)(self._given, revision)
 
     def item(self, seed: int) -> Item:
         """The item of this seed."""

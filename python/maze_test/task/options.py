@@ -237,13 +237,13 @@ class OptionSet:
         rest = [option for option in declared.values() if not option.presentation]
         return (common, wording, rest) if self._common else (common + rest + wording, [], [])
 
-    def stored(self, resolved: Mapping[str, Any]) -> dict[str, Any]:
-        """What an item keeps of its resolved options: all but the later ones that are unset."""
+    def stored(self, resolved: Mapping[str, Any], keep: Iterable[str] = ()) -> dict[str, Any]:
+        """What an item keeps of its options: all but the later ones at their declared default."""
         unset = {
             option.name
             for option in self._options
             if option.later and resolved.get(option.name) == option.default
-        }
+        }.difference(keep)
         return {name: value for name, value in resolved.items() if name not in unset}
 
     def substance(self, stored: Mapping[str, Any]) -> dict[str, Any]:

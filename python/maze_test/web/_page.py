@@ -41,8 +41,9 @@ def playground_page(most_bytes: int) -> str:
 
 def _described(task: type[Task]) -> dict[str, Any]:
     offered = {option.name: option for option in offered_options(task)}
+    revised = {name: {"default": it} for name, it in task.defaults_at(task.latest_revision).items()}
     common, *further = (
-        [_field(offered[option.name]) for option in group if option.name in offered]
+        [_field(offered[it.name]) | revised.get(it.name, {}) for it in group if it.name in offered]
         for group in task.declared_options.grouped()
     )
     forms = {language: task.form(language)._asdict() for language in CATALOGUES.languages}

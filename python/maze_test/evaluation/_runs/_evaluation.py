@@ -116,12 +116,7 @@ def _tasks(given: Task | str | Sequence[Task] | None, output: Path | None) -> li
     if len({task.name for task in tasks}) != 1:
         raise OptionError("a list holds settings of one task; to mix tasks, give their items")
     if revision := stored_revision(output, tasks[0].name):
-        tasks = [
-            type(task)(task.options, revision)
-            if task.follows_latest and task.revision != revision
-            else task
-            for task in tasks
-        ]
+        tasks = [task.at_revision(revision) if task.follows_latest else task for task in tasks]
     if len({task.revision for task in tasks}) != 1:
         raise OptionError("the tasks of one run must have the same revision")
     return tasks
