@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from maze_test._core import VERSION
-from maze_test._util.imports import when_imported
+from maze_test._util.extras import when_imported
 from maze_test._util.lazy import lazy_exports
 from maze_test.errors import GenerationError, InputError, MazeTestError, OptionError
 from maze_test.task import Task

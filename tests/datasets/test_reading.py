@@ -61,7 +61,7 @@ def test_a_seed_that_a_spreadsheet_rounded_is_refused(tmp_path, seed):
         ("a.jsonl", b'{"id": "a"}', "line 1: not a whole item"),
         ("a.jsonl", b'{"a":' * 100_000, "line 1 is not JSON"),
         ("a.jsonl", json.dumps(ROWS[0] | {"format_version": 2}).encode(), "upgrade maze-test"),
-        ("a.jsonl", b'{"id": "caf\xe9"}', "save it as UTF-8"),
+        ("a.jsonl", b'{"id": "caf\x81"}', "save it as UTF-8"),
         ("a.jsonl.gz", gzip.compress(b"{}"), "unpack"),
         ("a.xlsx", b"PK\x03\x04", "save it as CSV"),
         ("a.parquet", b"PAR1 and no more", "as Parquet"),

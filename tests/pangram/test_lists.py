@@ -117,7 +117,7 @@ def test_a_bad_pangram_is_named_with_its_line(file, line, reason):
         (b'{"words": []}', "not an array"),
         (b'["a", 5]', "entry 2: 5 is not text"),
         (b'["\\ud800"]', "has no usable"),
-        (b"caf\xe9\n", "save it as UTF-8"),
+        (b"caf\x81\n", "save it as UTF-8"),
     ],
     ids=range(9),
 )

@@ -35,7 +35,7 @@ def test_a_file_is_written_though_nobody_reads_the_messages(tmp_path, broken_pip
 def test_no_message_lands_in_the_rows_when_stderr_is_closed():
     done = run("dataset", "-n", "5", "--workers", "2", preexec_fn=lambda: os.close(2))
     assert done.returncode == 0
-    assert [json.loads(line)["task"] for line in done.stdout.splitlines()] == ["maze"] * 5
+    assert [json.loads(line)["task"] for line in done.stdout.splitlines()] == ["maze-track"] * 5
 
 
 def test_a_closed_stdout_fails_only_a_command_that_prints(tmp_path):

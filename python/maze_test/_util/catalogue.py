@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
+
+_LONGEST_TRANSLATED = 2000
 
 
 class Catalogues:
@@ -33,6 +36,28 @@ class Catalogues:
     def at(self, language: str, revision: int) -> dict[str, Any]:
         """With the entries that the key `corrections` gives for each revision up to this one."""
         return _corrected(self._folder, language, revision)
+
+
+class Translator:
+    """`templates` go from English, where `{}` stands for a part, to a format of those parts.
+
+    Each part is translated in turn. `words` are for parts that stand alone.
+    """
+
+    def __init__(self, templates: Mapping[str, str], words: Mapping[str, str] = {}) -> None:
+        self._words = words
+        # The fullest first, since a short one may also fit.
+        self._templates = [
+            (re.compile("(.+?)".join(map(re.escape, english.split("{}"))), re.DOTALL), template)
+            for english, template in sorted(templates.items(), key=lambda it: -len(it[0]))
+        ]
+
+    def __call__(self, message: str) -> str:
+        if len(message) <= _LONGEST_TRANSLATED:
+            for pattern, template in self._templates:
+                if found := pattern.fullmatch(message):
+                    return template.format(*map(self, found.groups()))
+        return self._words.get(message, message)
 
 
 def form_words(module_file: str, task: str, language: str) -> dict[str, Any]:

@@ -7,11 +7,14 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from maze_test.errors import OptionError
+
+# Some cluster file systems have no locks, and work must still be possible there.
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL)
 
 
 @contextmanager
@@ -84,37 +87,31 @@ def _replacing(target: Path, draft: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def sole_writer(path: Path, lock: Path) -> Iterator[None]:
-    """Hold `lock`, or refuse. The system frees it when a process dies."""
-    try:
-        descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o666)
-    except OSError as error:
-        error.filename = str(path)
-        raise
-    if os.fstat(descriptor).st_size:
-        os.close(descriptor)
+def sole_writer(path: Path, lock: Path | None = None) -> Iterator[None]:
+    """Be the only process that writes `path`, or refuse. A process that dies lets go.
+
+    The file `lock` exists meanwhile, by default hidden beside the one that `path` leads to.
+    """
+    from filelock import FileLock, Timeout
+
+    target = Path(os.path.realpath(path))
+    lock = lock or target.with_name(f".{target.name}.lock")
+    if lock.exists() and lock.stat().st_size:
         raise OptionError(f"{lock} is in the way: maze-test needs that name for its lock")
-    if not _acquire(descriptor, lock):
-        os.close(descriptor)
-        raise OptionError(f"another process is writing {path}")
-    try:
-        yield
-    finally:
-        # Unix must remove the file while it holds the lock, and Windows only can afterwards.
-        with suppress(OSError):
-            lock.unlink()
-        os.close(descriptor)
-        if sys.platform == "win32":
-            with suppress(OSError):
+    with ExitStack() as stack:
+        try:
+            os.stat(lock.parent)  # filelock would make a missing folder
+            stack.enter_context(FileLock(lock, timeout=0, fallback_to_soft=False))
+        except Timeout:
+            raise OptionError(f"another process is writing {path}") from None
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise OSError(error.errno, error.strerror, str(path)) from None
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows removes it on release
                 lock.unlink()
-
-
-def _acquire(descriptor: int, lock: Path) -> bool:
-    """Also refuses a lock file that its last holder removed meanwhile."""
-    try:
-        return try_lock(descriptor) and os.path.samestat(os.fstat(descriptor), os.stat(lock))
-    except FileNotFoundError:
-        return False
 
 
 def try_lock(descriptor: int) -> bool:

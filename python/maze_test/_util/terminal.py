@@ -1,8 +1,14 @@
-"""Makes a user's or a model's text safe to show, and measures its width."""
+"""What a terminal shows and sends: safe text, its width, a progress bar and key presses."""
 
+import os
 import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_ARROWS = {"A": "ArrowUp", "B": "ArrowDown", "C": "ArrowRight", "D": "ArrowLeft"}
+_UNFINISHED_ESCAPE = r"\x1b(\[[0-9;]*|O)?"
 
 
 def printable(text: str) -> str:
@@ -16,6 +22,64 @@ def one_line(text: str) -> str:
 
 def display_width(text: str) -> int:
     """In Latin letters: a Chinese character takes the room of two, and a combining mark none."""
-    from unicodedata import combining, east_asian_width
+    if text.isascii():  # spares the command the library's tables
+        return len(text)
+    from wcwidth import wcswidth
 
-    return sum(2 if east_asian_width(char) in "WF" else 1 for char in text if not combining(char))
+    return wcswidth(one_line(text))
+
+
+@contextmanager
+def progress_bar(
+    total: int | None, unit: str, *, done: int = 0, show: bool = True
+) -> Iterator[Callable[[int], object]]:
+    """Gives a function that adds to the count. `done` is what an earlier run finished."""
+    watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+    if not (show and watched):
+        yield lambda _: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, initial=done, unit=f" {unit}", dynamic_ncols=True, leave=False) as bar:
+        yield bar.update
+
+
+def reads_keys() -> bool:
+    """Whether this system's terminals can be read a key at a time. Windows's cannot."""
+    return sys.platform != "win32"
+
+
+@contextmanager
+def key_presses() -> Iterator[Iterator[str]]:
+    """The keys pressed at standard input: a character, or an arrow as browsers name it.
+
+    The terminal is put back as it was, also after Ctrl-C or a request to terminate.
+    """
+    import signal
+    import termios
+    import tty
+
+    terminal = sys.stdin.fileno()
+    settings = termios.tcgetattr(terminal)
+    handlers = {
+        signal.SIGTERM: signal.signal(signal.SIGTERM, signal.default_int_handler),
+        # A shell resets the terminal while a job is suspended.
+        signal.SIGCONT: signal.signal(signal.SIGCONT, lambda *_: tty.setcbreak(terminal)),
+    }
+    try:
+        tty.setcbreak(terminal, termios.TCSADRAIN)
+        yield _keys(terminal)
+    finally:
+        # Flushing keeps keys that were pressed after the end away from the shell.
+        termios.tcsetattr(terminal, termios.TCSAFLUSH, settings)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+def _keys(terminal: int) -> Iterator[str]:
+    pending = ""
+    while character := os.read(terminal, 1).decode("latin-1"):
+        pending = character if character == "\x1b" else pending + character
+        if not re.fullmatch(_UNFINISHED_ESCAPE, pending):
+            yield _ARROWS.get(character, pending) if len(pending) > 2 else character
+            pending = ""

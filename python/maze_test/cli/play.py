@@ -10,8 +10,7 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing
 from itertools import takewhile
 
-from maze_test._util.keyboard import key_presses, reads_keys
-from maze_test._util.terminal import printable
+from maze_test._util.terminal import key_presses, printable, reads_keys
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task
 from maze_test.task import Episode

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from maze_test._util.disk import sole_writer, whole_file
-from maze_test._util.progress import progress_bar
+from maze_test._util.terminal import progress_bar
 from maze_test.datasets._batch import MOST_REQUESTS, OversizeError, within_limits
 from maze_test.datasets._card import card, is_card
 from maze_test.datasets._drafts import DRAFTS, Draft, drafts_folder

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from maze_test._util.disk import sole_writer, whole_file
 from maze_test._util.extras import require_extra
-from maze_test._util.progress import progress_bar
+from maze_test._util.terminal import progress_bar
 from maze_test.datasets._batch import split_beside
 from maze_test.datasets._coordinator import Coordinator
 from maze_test.datasets._folder import write_folder

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, get_args
 
-from maze_test._util.progress import progress_bar
+from maze_test._util.terminal import progress_bar
 from maze_test.datasets import Entry, Reply, read_items, read_replies
 from maze_test.errors import InputError
 from maze_test.evaluation._models import Response, classify_refusal, finish_failure, read_usage

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from maze_test._util.catalogue import Catalogues
-from maze_test._util.translation import Translator
+from maze_test._util.catalogue import Catalogues, Translator
 
 _INCLUDES = {
     "hedges": ("choices", "doubts", "corrections"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from maze_test._util.translation import Translator
+from maze_test._util.catalogue import Translator
 from maze_test.task.registry import task_classes
 from maze_test.web._page import CATALOGUES
 

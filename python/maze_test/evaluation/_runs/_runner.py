@@ -11,7 +11,7 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
-from maze_test._util.progress import progress_bar
+from maze_test._util.terminal import progress_bar
 from maze_test.evaluation._models import EndpointError, Failure, Model, Response
 from maze_test.evaluation._runs._cut_prompts import PromptCheck
 from maze_test.evaluation._runs._evaluation import Request
