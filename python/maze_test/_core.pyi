@@ -418,9 +418,15 @@ TRACK_MAX_SIDE: int
 def track_exact_states(text: str, counts: int) -> list[dict[str, Any]] | None:
     """The states of a list in exactly the asked form, each with a cell and so many counts."""
 
+def track_growing_legs(moves: int) -> int: ...
+
 @final
 class TrackRecipe:
-    def __new__(cls, *, rules: str, rows: int, cols: int, moves: int, legs: int) -> TrackRecipe: ...
+    """Here and in `Track`, legs of None grow."""
+
+    def __new__(
+        cls, *, rules: str, rows: int, cols: int, moves: int, legs: int | None
+    ) -> TrackRecipe: ...
     def generate(self, seed: int) -> Track: ...
     def content(self, seed: int) -> bytes: ...
 
@@ -434,7 +440,8 @@ class Track:
         start: str,
         moves: str,
         numbers: dict[str, int],
-        legs: int,
+        legs: int | None,
+        warps: Sequence[str],
     ) -> Track: ...
     def start(self) -> dict[str, Any]: ...
     def states(self) -> list[dict[str, Any]]: ...

@@ -193,6 +193,9 @@ PINNED = [
     ({"map_format": "rows", "rules": "health", "language": "zh", "turns": True}, "8da151e80418"),
     ({"rows": 11, "cols": 30, "rules": "health", "moves": 1001, "legs": 7}, "b11ffb1ed582"),
     ({"difficulty": 0}, "4f69b4a59e49"),
+    ({"rules": "warps", "direct": True, "moves": 5}, "b6f250111684"),
+    ({"rules": "warps", "rows": 7, "map_format": "rows", "language": "zh"}, "8754ee88b90a"),
+    ({"schedule": "growing", "moves": 900}, "13541949adff"),
 ]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from maze_test.errors import OptionError
@@ -46,6 +47,15 @@ class Game(ABC):
     @abstractmethod
     def score(self) -> Score:
         """What the replies so far have earned, were the game to end now."""
+
+    @property
+    def marks(self) -> Sequence[bool]:
+        """Whether each answer so far was right, where every turn has an answer of its own."""
+        return ()
+
+    def summary(self) -> Sequence[tuple[str, str]] | None:
+        """Replies and observations to show in place of the turns so far. None keeps the turns."""
+        return None
 
     def scene(self) -> Scene | None:
         """What the pictures draw of the play so far.
@@ -116,8 +126,30 @@ class Episode:
     @property
     def messages(self) -> list[dict[str, str]]:
         """What to send the model: the opening, then each kept reply and its observation."""
-        kept = self._turns if self._history is None else self._turns[-self._history :]
+        summary, whole = self._shown()
+        kept = [*summary, *self._turns[whole.start :]]
         return chat_messages(self.item.prompt, kept)
+
+    @property
+    def shown_replies(self) -> list[int | None]:
+        """For each reply in `messages`, its index in `replies`, or None where it is shortened."""
+        summary, whole = self._shown()
+        return [*[None] * len(summary), *whole]
+
+    @property
+    def marks(self) -> Sequence[bool]:
+        """Whether each answer so far was right, where every turn has an answer of its own."""
+        return self._game.marks
+
+    def _shown(self) -> tuple[Sequence[tuple[str, str]], range]:
+        """The game's summary, if it stands for earlier turns, and the turns shown whole."""
+        turns = range(len(self._turns))
+        if self._history is not None:
+            return (), turns[-self._history :]
+        summary = self._game.summary()
+        if summary is None:
+            return (), turns
+        return summary, turns[len(turns) - self._unreadable :]
 
     def step(self, reply: str | None, *, truncated: bool = False) -> Turn:
         """Play a reply. One that was cut off at the token limit ends the episode with nothing."""

@@ -40,6 +40,8 @@ class Task(ABC):
     """The options that each `difficulty` stands for, from easy to hard."""
     length_option: ClassVar[str | None] = None
     """The integer option that `horizon` varies."""
+    survival_options: ClassVar[Mapping[str, Any]] = {}
+    """The options under which an episode ends at its first mistake, and has `turn_ends`."""
     reward_weights: ClassVar[Mapping[str, float]] = {}
     """The metrics whose weighted sum is the reward, where it is such a sum."""
     reply_flags: ClassVar[tuple[str, ...]] = ()
@@ -229,6 +231,11 @@ class Task(ABC):
         """One line that the commands show at a terminal, such as that a setting can be guessed."""
         return None
 
+    @property
+    def forbids_reasoning(self) -> bool:
+        """Whether a model must answer at once, so that hidden reasoning would void its score."""
+        return False
+
     def content(self, seed: int) -> bytes | None:
         """What no two items or splits may share, best made cheaply and in no language.
 
@@ -277,6 +284,10 @@ class Task(ABC):
     def new_game(cls, item: Item, strict: bool) -> Game:
         """The item's state before the first reply."""
         raise OptionError(f"{cls.name} is played in one turn")
+
+    def turn_ends(self) -> Sequence[int]:
+        """The length reached after each turn, where a longer item starts with the same turns."""
+        return ()
 
     @classmethod
     def work_out_turns(cls, item: Item) -> Sequence[Worked]:

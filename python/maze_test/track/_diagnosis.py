@@ -73,6 +73,8 @@ def event_types(moment: Mapping[str, Any]) -> Iterator[str]:
         yield "locked-door" if symbol == "D" else "wall" if moment["target"] else "edge"
     elif symbol in _ACTS:
         yield _ACTS[symbol] if moment["acted"] else "locked-chest"
+    elif moment["target"] != moment["state"]["cell"]:
+        yield "jump"
     if moment["poisoned"]:
         yield "poison-tick"
 

@@ -7,42 +7,59 @@ from functools import lru_cache
 from typing import Any
 
 from maze_test import _core
-from maze_test.track._options import CATALOGUES, RULES
-from maze_test.track._stored import SETTING
+from maze_test.track._options import CATALOGUES, RULES, WARPS
+from maze_test.track._stored import Setting, setting_of
 
 _ADDED_FIELDS = (("cell", "blocked"), ("health", "objects"), ("keys", "coins"), ("time",))
 _ADDED_SYMBOLS = ("", "TH", "KDC", "PFS")
 
 
 def fields_of(rules: str) -> list[str]:
+    if rules == WARPS:
+        return ["cell"]
     return [name for added in _ADDED_FIELDS[: RULES.index(rules) + 1] for name in added]
 
 
 def writer_for(options: Mapping[str, Any]) -> Writer:
-    return _writer(*SETTING(options))
+    return _writer(setting_of(options))
 
 
 class Writer:
-    def __init__(self, language: str, map_format: str, rules: str, legs: int, turns: bool) -> None:
+    def __init__(self, setting: Setting) -> None:
+        language, map_format, rules, legs, turns, schedule, _ = setting
         catalogue, form = CATALOGUES[language], _form(fields_of(rules), legs, turns)
         words = catalogue["prompt"]
-        asked = "turns" if turns else "one leg" if legs == 1 else "legs"
-        lines = [words["opening"][map_format], "{map}", ""]
-        lines += [*_rule_lines(catalogue, rules, map_format), "", "{legs}", ""]
-        lines.append(words["ask"][asked].replace("{count}", str(legs)))
+        if rules == WARPS:
+            opening, rule_lines = words[WARPS]["opening"], [words[WARPS]["moving"]]
+        else:
+            opening, rule_lines = words["opening"], _rule_lines(catalogue, rules, map_format)
+        lines = [opening[map_format], "{map}", "", *rule_lines, "", "{legs}", ""]
+        lines.append(words["ask"][_request(setting)].replace("{count}", str(legs)))
         lines += [words["fields"][name] for name in fields_of(rules) if name in words["fields"]]
         template = {"prompt": "\n".join([*lines, form]), "shown_legs": 1 if turns else legs}
-        wording = _core.TrackWording(template | _core_words(catalogue, map_format))
+        self._wording = _core.TrackWording(template | _core_words(catalogue, map_format))
 
-        self.prompt, self.leg, self.steps = wording.prompt, wording.leg, wording.steps
+        self.prompt, self.steps = self._wording.prompt, self._wording.steps
         self._reminder = f"{words['reminder']}\n{form}"
+        self._after_leg = f"\n{words['go on']}" if schedule == "growing" else ""
+
+    def leg(self, track: _core.Track, leg: int) -> str:
+        """The message that brings a later leg."""
+        return self._wording.leg(track, leg) + self._after_leg
 
     def reminder(self, track: _core.Track, leg: int) -> str:
         """It repeats the leg, which a short history may have dropped."""
-        return f"{self.leg(track, leg)}\n\n{self._reminder}"
+        return f"{self._wording.leg(track, leg)}\n\n{self._reminder}"
 
 
 _writer = lru_cache(maxsize=256)(Writer)
+
+
+def _request(setting: Setting) -> str:
+    """The key of the sentence that asks for the answer."""
+    if setting.turns:
+        return "growing" if setting.schedule == "growing" else "turns"
+    return "direct" if setting.direct else "one leg" if setting.legs == 1 else "legs"
 
 
 def _rule_lines(catalogue: Mapping[str, Any], rules: str, map_format: str) -> list[str]:
@@ -72,6 +89,7 @@ def _core_words(catalogue: Mapping[str, Any], map_format: str) -> dict[str, Any]
         "leg": words["leg"].split("{n}"),
         "separator": catalogue["comma"],
         "empty_row": words["empty row"],
+        "shows": words[WARPS]["shows"],
         "start": catalogue["solution"]["start"],
         "outside": catalogue["solution"]["outside"],
         "labels": [f" {label} " for label in (*counts, *catalogue["solution"]["timers"])],

@@ -30,6 +30,7 @@ _ICONS = {
 _TONES: dict[str, Literal["good", "bad", "plain", "minor"]] = {
     "wall": "minor",
     "edge": "minor",
+    "jump": "minor",
     "poison-tick": "minor",
     "trap": "bad",
     "poison": "bad",

@@ -9,14 +9,17 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
+from itertools import islice, pairwise
+from operator import eq
 from random import Random
 from typing import Any
 
 from maze_test import _core
 from maze_test.task import Item, Shortcut
 from maze_test.task.scene import OFFSETS
-from maze_test.track._stored import State
-from maze_test.track._turns import turn_answer
+from maze_test.track._game import turn_answer
+from maze_test.track._options import RULES, WARPS, is_growing
+from maze_test.track._stored import State, cell_names, stored_warps
 
 _REACH = 400
 _MOST_LEGS_GUESSED = 64
@@ -37,19 +40,22 @@ class _Shown:
         self.numbers: dict[str, int] = metadata["numbers"]
         self.all_moves: str = metadata["moves"]
         legs, moves = self.options["legs"], len(self.all_moves)
-        ends = (leg * moves // legs for leg in range(1, min(legs, _MOST_LEGS_GUESSED) + 1))
-        self.ends = [end for end in ends if end <= _REACH]
+        ends = metadata.get("legEnds") or (leg * moves // legs for leg in range(1, legs + 1))
+        self.all_ends: list[int] = list(islice(ends, _MOST_LEGS_GUESSED))
+        self.ends = [end for end in self.all_ends if end <= _REACH]
+        self.warps = stored_warps(item)
         self.moves = self.all_moves[: self.ends[-1]] if self.ends else ""
         self.random = Random(item.seed)
 
-    def walk(self, grid: list[str] | None = None, moves: str = "", start: str = "") -> _core.Track:
+    def walk(self, grid: list[str] | None = None, moves: str = "") -> _core.Track:
         return _core.Track(
             rules=self.options["rules"],
             grid=grid or self.grid,
-            start=start or self.start,
+            start=self.start,
             moves=moves or self.moves,
             numbers=self.numbers,
             legs=1,
+            warps=self.warps,
         )
 
     def follow(self, grid: list[str] | None = None, moves: str = "") -> list[State]:
@@ -69,15 +75,20 @@ def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
     constant = _vote(keys)
     guesses: dict[str, Guess] = {
         "constant": lambda shown: constant,
-        "no-walls": lambda shown: shown.follow(shown.redrawn("#", ".")),
-        "no-map": lambda shown: shown.follow(shown.redrawn("#THKDCPFS", ".")),
-        "random-walls": _random_walls,
         "random-moves": partial(_random_moves, others),
         "tail": _tail,
-        "net-moves": _net_moves,
-        "learned": _Table(others, keys).guess,
     }
-    if options["rules"] != "walls":  # where it would be the honest way
+    if options["rules"] == WARPS:
+        guesses |= {"no-jumps": _no_jumps, "head": _head}
+    else:
+        guesses |= {
+            "no-walls": lambda shown: shown.follow(shown.redrawn("#", ".")),
+            "no-map": lambda shown: shown.follow(shown.redrawn("#THKDCPFS", ".")),
+            "random-walls": _random_walls,
+            "net-moves": _net_moves,
+            "learned": _Table(others, keys).guess,
+        }
+    if options["rules"] in RULES[1:]:  # under `walls` it would be the honest way
         guesses["no-objects"] = lambda shown: shown.follow(shown.redrawn("THKDCPFS", "."))
     return {name: partial(_reply, guess, constant) for name, guess in guesses.items()}
 
@@ -85,6 +96,9 @@ def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
 def _reply(guess: Guess, constant: list[State], item: Item) -> str | list[str]:
     states = guess(_Shown(item)) or constant
     if item.options["turns"]:
+        if is_growing(item.options):  # it is asked nothing after its first wrong leg
+            marks = [*map(eq, states, item.metadata["states"]), False]
+            states = states[: marks.index(False) + 1]
         return [turn_answer(state) for state in states]
     return f"<answer>{json.dumps(states)}</answer>"
 
@@ -134,19 +148,28 @@ def _random_moves(others: list[_Shown], shown: _Shown) -> list[State]:
 
 def _tail(shown: _Shown) -> list[State]:
     """Follows only the last moves of each leg: at most 8, and at most half of it."""
-    legs, moves = shown.options["legs"], shown.all_moves
     kept, ends = "", []
-    for leg in range(min(legs, _MOST_LEGS_GUESSED)):
-        start, stop = leg * len(moves) // legs, (leg + 1) * len(moves) // legs
-        kept += moves[stop - min(_TAIL, (stop - start) // 2) : stop]
+    for start, stop in pairwise([0, *shown.all_ends]):
+        kept += shown.all_moves[stop - min(_TAIL, (stop - start) // 2) : stop]
         ends.append(len(kept))
     return shown.walk(moves=kept or "U").states_after(ends)
+
+
+def _head(shown: _Shown) -> list[State]:
+    """Follows only the first half of the way to each leg's end."""
+    return shown.walk().states_after([end // 2 for end in shown.ends]) if shown.ends else []
+
+
+def _no_jumps(shown: _Shown) -> list[State]:
+    """Follows the moves as if every cell named itself."""
+    shown.warps = cell_names(shown.grid)
+    return shown.follow()
 
 
 def _net_moves(shown: _Shown) -> list[State]:
     """Counts each leg's letters, and follows only what is left when opposite ones cancel."""
     kept, ends = "", []
-    for start, stop in zip([0, *shown.ends], shown.ends, strict=False):
+    for start, stop in pairwise([0, *shown.ends]):
         down, right = _displacement(shown.moves[start:stop])
         net = "D" * down + "U" * -down + "R" * right + "L" * -right
         # With under three moves, that is hardly less work than the honest way.

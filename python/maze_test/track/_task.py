@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test import _core
 from maze_test._util.catalogue import form_words
 from maze_test.task import Task, Worked
 from maze_test.task.form import Form
-from maze_test.track._options import DEFAULT_LEGS, LADDER, OPTIONS
+from maze_test.track._options import LADDER, OPTIONS, even_legs, is_growing, resolve
 from maze_test.track._prompt import writer_for
 from maze_test.track._scoring import score_reply
 from maze_test.track._stored import stored_track
@@ -24,31 +24,40 @@ class TrackTask(Task):
     declared_options = OPTIONS
     ladder = LADDER
     length_option = "moves"
+    survival_options: ClassVar = {"schedule": "growing"}
 
     def __init__(
         self, options: Mapping[str, object] | None = None, revision: int | None = None
     ) -> None:
         super().__init__(options, revision)
-        drawn = {name: self.resolved[name] for name in ("rules", "rows", "cols", "moves", "legs")}
-        self._recipe = _core.TrackRecipe(**drawn)
+        drawn = {name: self.resolved[name] for name in ("rules", "rows", "cols", "moves")}
+        self._recipe = _core.TrackRecipe(**drawn, legs=even_legs(self.resolved))
         self._writer = writer_for(self.resolved)
 
     @classmethod
     def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
         checked, given = super().check_options(options), cls.declared_options.check(options)
         if "difficulty" in given and "legs" not in given:
-            checked["legs"] = min(checked["legs"], checked["moves"])
+            legs = min(checked.pop("legs"), checked["moves"])
+            return checked if is_growing(given) or given.get("direct") else checked | {"legs": legs}
         return checked
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
-        resolved = super().resolve_options(given)
-        return resolved | {"legs": resolved["legs"] or min(DEFAULT_LEGS, resolved["moves"])}
+        return resolve(given)
 
     @classmethod
     def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         # One leg is the only number that a walk of any length can have.
-        return {"legs": 1} | given
+        return given if is_growing(given) else {"legs": 1} | given
+
+    @property
+    def forbids_reasoning(self) -> bool:
+        return bool(self.resolved["direct"])
+
+    def turn_ends(self) -> Sequence[int]:
+        is_open_ended = self.multi_turn and is_growing(self.resolved)
+        return self._recipe.generate(0).metadata()["legEnds"] if is_open_ended else ()
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         track = self._recipe.generate(seed)
@@ -78,7 +87,8 @@ class TrackTask(Task):
     @classmethod
     def work_out(cls, item: Item) -> Worked:
         track = stored_track(item)
-        return Worked("\n".join(writer_for(item.options).steps(track)), track.answer())
+        steps = [] if item.options.get("direct") else writer_for(item.options).steps(track)
+        return Worked("\n".join(steps), track.answer())
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
@@ -92,12 +102,12 @@ class TrackTask(Task):
 
     @classmethod
     def new_game(cls, item: Item, strict: bool) -> Game:
-        from maze_test.track._turns import LegByLeg
+        from maze_test.track._game import LegByLeg
 
         return LegByLeg(item, strict)
 
     @classmethod
     def work_out_turns(cls, item: Item) -> Sequence[Worked]:
-        from maze_test.track._turns import worked_turns
+        from maze_test.track._game import worked_turns
 
         return worked_turns(item) if cls.is_multi_turn(item.options) else [cls.work_out(item)]

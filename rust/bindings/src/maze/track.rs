@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use maze_test_core::grid::{Cell, letters, parse_cell_name};
-use maze_test_core::maze::track::{self, COUNTS, Claim, NUMBERS, Numbers, Stored, Walker};
+use maze_test_core::grid::{Cell, cell_name, letters, parse_cell_name};
+use maze_test_core::maze::track::{
+    self, COUNTS, Claim, NUMBERS, Numbers, Schedule, Stored, Walker,
+};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -22,6 +24,16 @@ fn keys(py: Python<'_>) -> &[Vec<Py<PyString>>; 2] {
     KEYS.get_or_init(py, || [interned(&COUNTS), interned(&NUMBERS)])
 }
 
+/// Without a number of legs, they grow.
+fn schedule(legs: Option<usize>) -> Schedule {
+    legs.map_or(Schedule::Growing, Schedule::Even)
+}
+
+#[pyfunction]
+fn track_growing_legs(moves: usize) -> usize {
+    Schedule::Growing.legs(moves)
+}
+
 #[pyclass(frozen, module = "maze_test._core")]
 struct TrackRecipe {
     recipe: track::Recipe,
@@ -32,8 +44,14 @@ struct TrackRecipe {
 impl TrackRecipe {
     #[new]
     #[pyo3(signature = (*, rules, rows, cols, moves, legs))]
-    fn new(rules: &str, rows: usize, cols: usize, moves: usize, legs: usize) -> PyResult<Self> {
-        let recipe = track::Recipe::new(named(rules)?, rows, cols, moves, legs);
+    fn new(
+        rules: &str,
+        rows: usize,
+        cols: usize,
+        moves: usize,
+        legs: Option<usize>,
+    ) -> PyResult<Self> {
+        let recipe = track::Recipe::new(named(rules)?, rows, cols, moves, schedule(legs));
         Ok(Self { recipe: recipe.map_err(to_python)?, moves })
     }
 
@@ -58,9 +76,13 @@ impl Track {
     }
 
     fn name<'py>(&self, py: Python<'py>, cell: Cell) -> Bound<'py, PyString> {
-        let mut name = String::with_capacity(8);
-        self.track.push_name(&mut name, cell);
-        PyString::new(py, &name)
+        // A map of warps names each of its cells twice, so names are made once for the process.
+        const SIDE: usize = track::MAX_SIDE;
+        static NAMES: [PyOnceLock<Py<PyString>>; SIDE * SIDE] =
+            [const { PyOnceLock::new() }; SIDE * SIDE];
+        let (row, col) = self.track.grid().position(cell);
+        let make = || PyString::new(py, &cell_name(row, col)).unbind();
+        NAMES[row * SIDE + col].get_or_init(py, make).bind(py).clone()
     }
 
     fn state<'py>(&self, py: Python<'py>, walker: &Walker) -> PyResult<Bound<'py, PyDict>> {
@@ -108,14 +130,15 @@ fn claim(given: &Bound<'_, PyDict>) -> PyResult<Claim> {
 #[pymethods]
 impl Track {
     #[new]
-    #[pyo3(signature = (*, rules, grid, start, moves, numbers, legs))]
+    #[pyo3(signature = (*, rules, grid, start, moves, numbers, legs, warps))]
     fn new(
         rules: &str,
         grid: Vec<String>,
         start: &str,
         moves: &str,
         numbers: &Bound<'_, PyDict>,
-        legs: usize,
+        legs: Option<usize>,
+        warps: Vec<String>,
     ) -> PyResult<Self> {
         let (py, rules): (_, track::RuleSet) = (numbers.py(), named(rules)?);
         let mut values = [0; NUMBERS.len()];
@@ -123,7 +146,8 @@ impl Track {
             *value = numbers.as_any().get_item(name)?.extract()?;
         }
         let numbers = Numbers::from_array(values);
-        let stored = Stored { rules, grid: &grid, start, moves, numbers, legs };
+        let schedule = schedule(legs);
+        let stored = Stored { rules, grid: &grid, start, moves, numbers, schedule, warps: &warps };
         detach_if_large(py, moves.len(), || track::Track::read(&stored).map(Self::of))
             .map_err(to_python)
     }
@@ -161,6 +185,17 @@ impl Track {
         metadata.set_item(intern!(py, "moves"), letters(&track.moves))?;
         metadata.set_item(intern!(py, "numbers"), numbers)?;
         metadata.set_item(intern!(py, "states"), self.states(py)?)?;
+        if let Some(pairs) = track.warps() {
+            let warps = PyDict::new(py);
+            for (cell, shown) in pairs {
+                warps.set_item(self.name(py, cell), self.name(py, shown))?;
+            }
+            metadata.set_item(intern!(py, "warps"), warps)?;
+        }
+        if track.schedule == Schedule::Growing {
+            let ends = (0..track.legs).map(|leg| track.leg(leg).end);
+            metadata.set_item(intern!(py, "legEnds"), PyList::new(py, ends)?)?;
+        }
         Ok(metadata)
     }
 
@@ -216,6 +251,7 @@ struct Words {
     leg: [String; 2],
     separator: String,
     empty_row: String,
+    shows: String,
     start: String,
     outside: String,
     labels: [String; 9],
@@ -236,6 +272,7 @@ impl TrackWording {
             leg: words.leg,
             separator: words.separator,
             empty_row: words.empty_row,
+            shows: words.shows,
             start: words.start,
             outside: words.outside,
             labels: words.labels,
@@ -261,6 +298,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("TRACK_MAX_MOVES", track::MAX_MOVES)?;
     module.add("TRACK_MAX_SIDE", track::MAX_SIDE)?;
     module.add_function(wrap_pyfunction!(track_exact_states, module)?)?;
+    module.add_function(wrap_pyfunction!(track_growing_legs, module)?)?;
     module.add_class::<Track>()?;
     module.add_class::<TrackRecipe>()?;
     module.add_class::<TrackWording>()

@@ -335,6 +335,9 @@ impl Track {
         let Some(first_wrong) = claims.iter().zip(self.states()).position(is_wrong) else {
             return Causes::default();
         };
+        if let Some(warps) = &self.warps {
+            return Causes { found: warps.causes(self, claims, first_wrong), too_long: false };
+        }
         let rules = Misread::all(self).into_iter().filter(|misread| misread.fits(self, claims));
         let mut found: Vec<_> = rules.map(|rule| Cause { kind: rule.name(), at: None }).collect();
         let slips =

@@ -1,7 +1,7 @@
 //! Draws the map, the moves and the numbers, each from its own stream, so none tells of another.
 
 use super::rules::{DOOR, FLOOR, Numbers, RuleSet, WALL};
-use super::{Map, Track, cells_of, check_size};
+use super::{Map, Schedule, Track, Warps, cells_of, check_size};
 use crate::grid::{Cell, Direction, Grid};
 use crate::random::Random;
 use crate::{Error, Result};
@@ -10,6 +10,7 @@ const MAP_STREAM: u64 = 0x7472_6163_6b00;
 const MOVE_STREAM: u64 = MAP_STREAM + 1;
 const NUMBER_STREAM: u64 = MAP_STREAM + 2;
 const WALLS_IN_1000: usize = 200;
+const LEAST_WARPS_SIDE: usize = 3;
 const MOVES_IN_CONTENT: usize = 8;
 /// With so many walls and objects there are over 2^80 maps, so no two of the 2^32 streams draw
 /// the same one.
@@ -22,7 +23,7 @@ const TURNS: [usize; 17] = [0, 0, 0, 0, 0, 2, 2, 2, 2, 2, 3, 3, 3, 3, 3, 1, 1];
 pub struct Recipe {
     rules: RuleSet,
     moves: usize,
-    legs: usize,
+    schedule: Schedule,
     /// All floor.
     shape: Grid,
     cells: Vec<Cell>,
@@ -37,9 +38,9 @@ impl Recipe {
         rows: usize,
         cols: usize,
         moves: usize,
-        legs: usize,
+        schedule: Schedule,
     ) -> Result<Self> {
-        check_size(rows, cols, moves, legs)?;
+        check_size(rows, cols, moves, schedule)?;
         check_room(rules, rows, cols)?;
         let mut shape = Grid::all_wall(rows, cols)?;
         let cells = cells_of(&shape);
@@ -48,13 +49,14 @@ impl Recipe {
         }
         let (bare, no_obstacles) = (shape.table_of(WALL, FLOOR), Obstacles::new(&shape));
         let maps_never_repeat = filled_cells(rules, rows * cols) >= FILLED_FOR_NO_REPEAT;
-        Ok(Self { rules, moves, legs, shape, cells, bare, no_obstacles, maps_never_repeat })
+        Ok(Self { rules, moves, schedule, shape, cells, bare, no_obstacles, maps_never_repeat })
     }
 
     pub fn generate(&self, seed: u64) -> Track {
         let numbers = Numbers::draw(&mut Random::scrambled(seed, NUMBER_STREAM));
         let moves = draw_moves(seed, self.moves).collect();
-        Track::new(self.shape.clone(), self.draw_map(seed), self.rules, numbers, moves, self.legs)
+        let map = self.draw_map(seed);
+        Track::new(self.shape.clone(), map, self.rules, numbers, moves, self.schedule)
     }
 
     /// The map, the start and the first moves.
@@ -68,8 +70,12 @@ impl Recipe {
                 [random.next_u32(), random.next_u32()].map(u32::to_le_bytes).as_flattened(),
             );
         } else {
-            let Map { symbols, start } = self.draw_map(seed);
-            content.extend(self.cells.iter().map(|cell| symbols[cell.index()]));
+            let Map { symbols, start, warps } = self.draw_map(seed);
+            content.extend(self.cells.iter().map(|&cell| match &warps {
+                // A map with so few cells has no index past a byte.
+                Some(warps) => warps.shown_in(cell).index() as u8,
+                None => symbols[cell.index()],
+            }));
             content.extend((start.index() as u16).to_le_bytes());
         }
         content.extend(draw_moves(seed, self.moves.min(MOVES_IN_CONTENT)).map(|way| way as u8));
@@ -82,6 +88,11 @@ impl Recipe {
         let mut symbols = self.bare.clone();
         // Cells before `taken` hold something, so no draw is wasted on one.
         let (mut cells, mut taken) = (self.cells.clone(), 0);
+        if self.rules == RuleSet::Warps {
+            random.shuffle(&mut cells);
+            let warps = Some(Warps::new(&self.shape, &self.cells, &cells));
+            return Map { symbols, start: self.cells[random.below(area)], warps };
+        }
 
         // Doors are placed as walls, so that no cell lies behind one.
         let objects = self.rules.objects();
@@ -119,7 +130,7 @@ impl Recipe {
                 symbols[take().index()] = symbol;
             }
         }
-        Map { start: take(), symbols }
+        Map { start: take(), symbols, warps: None }
     }
 }
 
@@ -138,11 +149,20 @@ fn count_of(share: usize, area: usize) -> usize {
 }
 
 fn filled_cells(rules: RuleSet, area: usize) -> usize {
+    if rules == RuleSet::Warps {
+        return area;
+    }
     let objects = rules.objects().iter().map(|&(_, share)| count_of(share, area));
     count_of(WALLS_IN_1000, area) + objects.sum::<usize>()
 }
 
 fn check_room(rules: RuleSet, rows: usize, cols: usize) -> Result<()> {
+    if rules == RuleSet::Warps {
+        // On a side of 2, opposite moves would reach the same cell.
+        let message =
+            format!("the rules \"warps\" need {LEAST_WARPS_SIDE} rows and columns or more");
+        return (rows.min(cols) >= LEAST_WARPS_SIDE).then_some(()).ok_or(Error::Invalid(message));
+    }
     let fits = |area| filled_cells(rules, area) < area;
     if fits(rows * cols) {
         return Ok(());
@@ -222,7 +242,7 @@ mod tests {
     fn an_obstacle_is_refused_exactly_when_it_would_cut_the_floor() {
         let mut random = Random::new(1);
         for (rows, cols) in [(2, 2), (2, 9), (3, 3), (5, 4), (9, 9)].repeat(20) {
-            let recipe = Recipe::new(RuleSet::Walls, rows, cols, 1, 1).unwrap();
+            let recipe = Recipe::new(RuleSet::Walls, rows, cols, 1, Schedule::Even(1)).unwrap();
             let (mut grid, mut obstacles) = (recipe.shape, recipe.no_obstacles);
             while grid.floor_cells().len() > 1 {
                 let cell = *random.choose(&grid.floor_cells()).unwrap();

@@ -3,17 +3,21 @@
 mod answer;
 mod causes;
 mod draw;
+mod legs;
 mod rules;
 mod text;
+mod warps;
 
 use std::ops::Range;
 
 pub use answer::read_exact;
 pub use causes::{Cause, Causes, Claim};
 pub use draw::Recipe;
+pub use legs::Schedule;
 pub use rules::{COUNTS, NUMBERS, Numbers, RuleSet};
 use rules::{FLOOR, MOVE_TIME, WALL};
 pub use text::{Wording, cut_prompt};
+use warps::{Warps, wrapped_step};
 
 use super::explorer::{Rules, Start, State, Step};
 use super::layout::{Maze, Tile};
@@ -80,8 +84,10 @@ pub struct Track {
     pub rules: RuleSet,
     pub numbers: Numbers,
     pub moves: Vec<Direction>,
+    pub schedule: Schedule,
     pub legs: usize,
     maze: Maze,
+    warps: Option<Warps>,
     /// By [`Cell::index`]. Past the edge it is a wall.
     symbols: Vec<u8>,
 }
@@ -93,24 +99,27 @@ pub struct Stored<'a> {
     pub start: &'a str,
     pub moves: &'a str,
     pub numbers: Numbers,
-    pub legs: usize,
+    pub schedule: Schedule,
+    /// Under the rules `warps`, the name that each cell shows, in reading order.
+    pub warps: &'a [String],
 }
 
 /// A map before it is furnished for the simulator.
 struct Map {
     symbols: Vec<u8>,
     start: Cell,
+    warps: Option<Warps>,
 }
 
 impl Track {
     /// `shape` gives only the size.
     fn new(
         mut shape: Grid,
-        Map { symbols, start }: Map,
+        Map { symbols, start, warps }: Map,
         rules: RuleSet,
         numbers: Numbers,
         moves: Vec<Direction>,
-        legs: usize,
+        schedule: Schedule,
     ) -> Self {
         let cells = cells_of(&shape);
         for &cell in &cells {
@@ -122,13 +131,14 @@ impl Track {
                 maze.put(cell, piece);
             }
         }
-        Self { rules, numbers, moves, legs, maze, symbols }
+        let legs = schedule.legs(moves.len());
+        Self { rules, numbers, moves, schedule, legs, maze, warps, symbols }
     }
 
     pub fn read(stored: &Stored) -> Result<Self> {
-        let Stored { rules, grid, start, moves, numbers, legs } = *stored;
+        let Stored { rules, grid, start, moves, numbers, schedule, warps } = *stored;
         let (rows, cols) = (grid.len(), grid.first().map_or(0, String::len));
-        check_size(rows, cols, moves.len(), legs)?;
+        check_size(rows, cols, moves.len(), schedule)?;
         let mut shape = Grid::all_wall(rows, cols)?;
         let mut symbols = shape.table(WALL);
         for (row, text) in grid.iter().enumerate() {
@@ -142,7 +152,9 @@ impl Track {
             }
         }
         let start = shape.floor_named(start, "the start")?;
-        Ok(Self::new(shape, Map { symbols, start }, rules, numbers, parse_moves(moves)?, legs))
+        let warps = (rules == RuleSet::Warps).then(|| Warps::read(&shape, warps)).transpose()?;
+        let map = Map { symbols, start, warps };
+        Ok(Self::new(shape, map, rules, numbers, parse_moves(moves)?, schedule))
     }
 
     pub fn grid(&self) -> &Grid {
@@ -159,10 +171,15 @@ impl Track {
         str::from_utf8(symbols).unwrap_or_default()
     }
 
+    /// Under the rules `warps`, each cell in reading order with the cell that it names.
+    pub fn warps(&self) -> Option<impl Iterator<Item = (Cell, Cell)>> {
+        let warps = self.warps.as_ref()?;
+        Some(cells_of(self.grid()).into_iter().map(|cell| (cell, warps.shown_in(cell))))
+    }
+
     /// The places in [`Self::moves`] of a leg, counted from 0.
     pub fn leg(&self, leg: usize) -> Range<usize> {
-        let end = |legs: usize| (legs as u64 * self.moves.len() as u64 / self.legs as u64) as usize;
-        end(leg)..end(leg + 1)
+        self.schedule.end(leg, self.moves.len())..self.schedule.end(leg + 1, self.moves.len())
     }
 
     pub fn start(&self) -> Walker {
@@ -181,8 +198,12 @@ impl Track {
         let (mut walker, mut made) = (self.start(), 0);
         ends.map(move |end| {
             let end = end.clamp(made, self.moves.len());
-            for &direction in &self.moves[made..end] {
-                walker.go(&self.maze, direction);
+            let moves = self.moves[made..end].iter();
+            if let Some(warps) = &self.warps {
+                let go = |cell, &direction| warps.go(self.grid(), cell, direction);
+                walker.state.cell = moves.fold(walker.state.cell, go);
+            } else {
+                moves.for_each(|&direction| _ = walker.go(&self.maze, direction));
             }
             made = end;
             walker
@@ -192,6 +213,11 @@ impl Track {
     pub fn moments(&self) -> impl Iterator<Item = Moment> {
         let mut walker = self.start();
         self.moves.iter().map(move |&direction| {
+            if let Some(warps) = &self.warps {
+                let target = wrapped_step(self.grid(), walker.state.cell, direction);
+                walker.state.cell = warps.shown_in(target);
+                return Moment { direction, target, step: Step::default(), after: walker };
+            }
             let target = self.grid().step(walker.state.cell, direction);
             let step = walker.go(&self.maze, direction);
             Moment { direction, target, step, after: walker }
@@ -208,7 +234,8 @@ fn cells_of(grid: &Grid) -> Vec<Cell> {
     cells
 }
 
-fn check_size(rows: usize, cols: usize, moves: usize, legs: usize) -> Result<()> {
+fn check_size(rows: usize, cols: usize, moves: usize, schedule: Schedule) -> Result<()> {
+    let legs = schedule.legs(moves);
     let message = if ![rows, cols].iter().all(|side| (2..=MAX_SIDE).contains(side)) {
         format!("a side of the map is 2 to {MAX_SIDE} cells")
     } else if !(1..=MAX_MOVES).contains(&moves) {

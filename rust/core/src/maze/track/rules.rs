@@ -29,7 +29,7 @@ const OBJECTS: [(u8, usize); 8] = [
     (b'S', 40),
 ];
 
-/// Each set includes those before it.
+/// Each set includes those before it, but for `Warps`, which stands alone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub enum RuleSet {
@@ -37,23 +37,25 @@ pub enum RuleSet {
     Health,
     Keys,
     Potions,
+    Warps,
 }
 
 impl RuleSet {
     pub fn counts(self) -> &'static [&'static str] {
-        &COUNTS[..[1, 3, 5, 6][self as usize]]
+        &COUNTS[..[1, 3, 5, 6, 0][self as usize]]
     }
 
     pub fn numbers(self) -> &'static [&'static str] {
-        &NUMBERS[..[0, 4, 5, 7][self as usize]]
+        &NUMBERS[..[0, 4, 5, 7, 0][self as usize]]
     }
 
     pub(super) fn objects(self) -> &'static [(u8, usize)] {
-        &OBJECTS[..[0, 2, 5, 8][self as usize]]
+        &OBJECTS[..[0, 2, 5, 8, 0][self as usize]]
     }
 
     pub(super) fn allows(self, symbol: u8) -> bool {
-        symbol == FLOOR || symbol == WALL || self.objects().iter().any(|&(it, _)| it == symbol)
+        let is_wall = symbol == WALL && self != Self::Warps;
+        symbol == FLOOR || is_wall || self.objects().iter().any(|&(it, _)| it == symbol)
     }
 }
 

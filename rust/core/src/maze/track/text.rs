@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::rules::{NUMBERS, RuleSet};
-use super::{FLOOR, MAX_SIDE, Moment, Track, Walker};
+use super::{FLOOR, MAX_SIDE, Moment, Track, Walker, Warps};
 use crate::grid::{Cell, column_letters};
 use crate::maze::pieces::Speed;
 use crate::maze::template::{Part, cut};
@@ -47,6 +47,8 @@ pub struct Wording {
     pub leg: [String; 2],
     pub separator: String,
     pub empty_row: String,
+    /// Between a cell and the name that it shows, where the map is in words.
+    pub shows: String,
     /// In a solution: before the first state, and in place of a cell that is off the map.
     pub start: String,
     pub outside: String,
@@ -68,7 +70,10 @@ impl Wording {
                     track.push_name(&mut text, grid.cell(grid.rows() - 1, grid.cols() - 1));
                 }
                 Part::Blank(Blank::Map) if self.names.is_some() => self.push_rows(track, &mut text),
-                Part::Blank(Blank::Map) => push_grid(track, &mut text),
+                Part::Blank(Blank::Map) => match &track.warps {
+                    Some(warps) => push_warps(track, warps, &mut text),
+                    None => push_grid(track, &mut text),
+                },
                 Part::Blank(Blank::Legs) => self.push_legs(track, legs.clone(), &mut text),
                 Part::Blank(Blank::Number(at)) => {
                     push_number(&mut text, track.numbers.to_array()[*at].into())
@@ -83,11 +88,17 @@ impl Wording {
             push_heading(text, &self.row, row);
             let cells = (0..track.grid().cols()).map(|col| track.grid().cell(row, col));
             let mut separator = "";
-            for cell in cells.filter(|&cell| track.symbol(cell) != char::from(FLOOR)) {
+            let is_listed = |cell| track.warps.is_some() || track.symbol(cell) != char::from(FLOOR);
+            for cell in cells.filter(|&cell| is_listed(cell)) {
                 text.push_str(separator);
                 separator = &self.separator;
                 track.push_name(text, cell);
-                self.push_symbol(text, track.symbol(cell));
+                if let Some(warps) = &track.warps {
+                    text.push_str(&self.shows);
+                    track.push_name(text, warps.shown_in(cell));
+                } else {
+                    self.push_symbol(text, track.symbol(cell));
+                }
             }
             if separator.is_empty() {
                 text.push_str(&self.empty_row);
@@ -139,7 +150,9 @@ impl Wording {
         text.push('\n');
         push_number(text, index as u64 + 1);
         text.push_str([" U ", " D ", " L ", " R "][moment.direction as usize]);
-        if moment.step.blocked.is_none() || track.grid().contains(moment.target) {
+        if track.warps.is_some() {
+            track.push_name(text, moment.target);
+        } else if moment.step.blocked.is_none() || track.grid().contains(moment.target) {
             track.push_name(text, moment.target);
             self.push_symbol(text, track.symbol(moment.target));
         } else {
@@ -216,6 +229,30 @@ fn push_grid(track: &Track, text: &mut String) {
         } else {
             text.push(' ');
             push_spaced(text, track.row(row).bytes());
+        }
+    }
+}
+
+/// As [`push_grid`], with the name that each cell shows. Names are aligned on the right.
+fn push_warps(track: &Track, warps: &Warps, text: &mut String) {
+    let (grid, columns) = (track.grid(), &COLUMNS[..track.grid().cols()]);
+    let margin = if grid.rows() > 9 { 2 } else { 1 };
+    let width = 1 + columns[grid.cols() - 1].len() + margin;
+    let pad = |text: &mut String, spaces| text.extend(std::iter::repeat_n(' ', spaces));
+    pad(text, margin);
+    for letters in columns {
+        pad(text, width - letters.len());
+        text.push_str(letters);
+    }
+    let mut name = String::new();
+    for row in 0..grid.rows() {
+        text.push_str(if grid.rows() > 9 && row < 9 { "\n " } else { "\n" });
+        push_number(text, row as u64 + 1);
+        for col in 0..grid.cols() {
+            name.clear();
+            track.push_name(&mut name, warps.shown_in(grid.cell(row, col)));
+            pad(text, width - name.len());
+            text.push_str(&name);
         }
     }
 }

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from maze_test.task import Game, Item, Score, Worked
 from maze_test.track._asked_form import Reading
+from maze_test.track._options import is_growing
 from maze_test.track._prompt import writer_for
 from maze_test.track._reading import read_states
 from maze_test.track._scoring import score_reading
@@ -24,10 +27,37 @@ class LegByLeg(Game):
         self._given: list[State] = []
         self._replies: list[str] = []
         self._legs_by_turn: list[int] = []
+        self._marks: list[bool] = []
+        self._is_growing = is_growing(item.options)
 
     @property
     def done(self) -> bool:
-        return len(self._given) == len(self._key)
+        return len(self._given) == len(self._key) or self._has_fallen
+
+    @property
+    def _has_fallen(self) -> bool:
+        """A growing walk ends at its first wrong leg, since no later one could earn anything."""
+        return self._is_growing and self._marks[-1:] == [False]
+
+    @property
+    def marks(self) -> Sequence[bool]:
+        return self._marks
+
+    def summary(self) -> list[tuple[str, str]] | None:
+        """An answer holds the whole state but for potions, whose moves are shown again."""
+        if not self._is_growing:
+            return None
+        numbers, answered = self._item.metadata["numbers"], len(self._given)
+        lasting = max(numbers.get("poisonMoves", 0), numbers.get("speedMoves", 0))
+        ends, first = self._item.metadata["legEnds"], max(answered - 1, 0)
+        while first and ends[answered - 1] - ends[first] < lasting:
+            first -= 1
+        return [(turn_answer(self._given[leg]), self._after(leg)) for leg in range(first, answered)]
+
+    def _after(self, leg: int) -> str:
+        """What follows the answer to a leg, counted from 0."""
+        is_last = self.done and leg + 1 == len(self._given)
+        return "" if is_last else self._writer.leg(self._track, leg + 1)
 
     def play(self, reply: str) -> str | None:
         leg = len(self._given) + 1
@@ -41,14 +71,18 @@ class LegByLeg(Game):
             return None
         self._given.append(states[-1])
         self._replies.append(reply)
-        return "" if self.done else self._writer.leg(self._track, leg)
+        self._marks.append(states[-1] == self._key[leg - 1])
+        return self._after(leg - 1)
 
     def reminder(self) -> str:
         return self._writer.reminder(self._track, len(self._given))
 
     def score(self) -> Score:
         reading = Reading(list(self._given))
-        return score_reading(self._item, self._key, reading, "\n".join(self._replies))
+        score = score_reading(self._item, self._key, reading, "\n".join(self._replies))
+        # The legs after a fall were never asked, so the answers lack nothing.
+        is_whole = self._has_fallen and len(self._given[-1]) == len(self._fields)
+        return replace(score, status="complete") if is_whole else score
 
     def scene(self) -> Scene:
         from maze_test.track._scene import episode_scene
