@@ -41,7 +41,7 @@ def lines_of(axes):
 
 
 def legend_of(axes):
-    return [text.get_text() for text in axes.get_legend().get_texts()]
+    return [text.get_text().replace("\n", " ") for text in axes.figure.legends[0].get_texts()]
 
 
 def test_models_share_one_pair_of_axes_with_intervals_and_the_floor(runs):
@@ -126,12 +126,12 @@ def test_a_missing_extra_or_score_gets_a_message(cli, monkeypatch):
     evaluate(lambda _: 1 / 0, TASK, n=1, output="a.jsonl")
     assert "nothing to plot" in refusal(cli("report", "a.jsonl", "--plot", "f.svg"))
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert '"maze-test[plot]"' in refusal(cli("report", "a.jsonl", "--plot", "f.svg"))
+    assert '"maze-test[eval]"' in refusal(cli("report", "a.jsonl", "--plot", "f.svg"))
 
 
 def test_a_name_stays_text_in_latex(cli, runs):
     latex = cli("report", "0.jsonl", "1.jsonl", "--latex").stdout
-    assert r"\_a\$b\$ \textbackslash{}input\{x\} 50\% \& \#1 \textless{}i" in latex
+    assert r"\_a\$b\$ \textbackslash{}input\{x\} 50\% \&" in latex
     assert ".jsonl" not in latex
 
 

@@ -140,7 +140,7 @@ def solving(solver, made_items):
 
 def horizon_args(server, *more, n=60):
     where = ["--model", "m", "--base-url", server.base_url, "-o", "run.jsonl"]
-    return ["horizon", "-n", n, "--concurrency", 1, *where, *more]
+    return ["horizon", "--task", "maze", "-n", n, "--concurrency", 1, *where, *more]
 
 
 def test_the_command_makes_the_simulated_search_with_the_users_options(cli, made_items):
@@ -149,7 +149,10 @@ def test_the_command_makes_the_simulated_search_with_the_users_options(cli, made
         text = cli(*horizon_args(server, "--complexity", "basic")).stdout
     assert len({request.prompt for request in server.requests}) == len(server.requests) == 60
     assert {item.options["complexity"] for item in made_items.values()} == {"basic"}
-    assert found == {"model": "m", "n": 60} | horizons(search(Solver(0.01), 60))
+    assert found == {"model": "m", "n": 60} | horizons(search(Solver(0.01), 60)) | {
+        "method": "search",
+        "guessFloor": None,
+    }
     assert "{moves} [{low} to {high}]".format(**found["horizon50"]) in text
 
 

@@ -3,8 +3,14 @@
 from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply, run_keywords
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
-from maze_test.cli._reporting import print_tables
-from maze_test.evaluation import BUDGET, MAX_MOVES, MIN_MOVES, horizon_summary, horizon_tables
+from maze_test.evaluation import (
+    BUDGET,
+    MAX_MOVES,
+    MIN_MOVES,
+    horizon_summary,
+    horizon_tables,
+    tables_text,
+)
 
 _EXAMPLES = (
     "maze-test horizon --task maze-track --model NAME --base-url URL -o h.jsonl",
@@ -43,6 +49,6 @@ def run(argv: list[str]) -> int:
     if args.format == "json":
         print_json(horizon)
     else:
-        print_tables(horizon_tables(horizon), horizon["notes"])
+        print(tables_text(horizon_tables(horizon), horizon["notes"]), end="")
     require_a_reply(finished)
     return 0

@@ -8,7 +8,7 @@ from maze_test._util.extras import require_extra
 from maze_test.cli._asking import add_model_options
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser
-from maze_test.cli._reporting import print_report, print_tables
+from maze_test.cli._reporting import print_report
 from maze_test.evaluation import (
     ENDPOINT_KEYWORDS,
     QUICK,
@@ -17,6 +17,7 @@ from maze_test.evaluation import (
     EndpointError,
     Table,
     suite,
+    tables_text,
 )
 
 _DESCRIPTION = """\
@@ -90,4 +91,4 @@ def _print_size(size: Mapping[str, Any]) -> None:
         "A search is counted at its most, and an episode as its worked solution plays it. "
         "A model that makes one move a turn can take five times as many requests or more."
     )
-    print_tables([Table(title, header, rows)], [note])
+    print(tables_text([Table(title, header, rows)], [note]), end="")

@@ -25,11 +25,8 @@ if TYPE_CHECKING:
     from maze_test.evaluation._reports import Table as Table
     from maze_test.evaluation._reports import figure, report
     from maze_test.evaluation._reports import horizon_tables as horizon_tables
-    from maze_test.evaluation._reports import report_csv as report_csv
-    from maze_test.evaluation._reports import report_latex as report_latex
-    from maze_test.evaluation._reports import report_notes as report_notes
-    from maze_test.evaluation._reports import report_tables as report_tables
-    from maze_test.evaluation._reports import run_notes as run_notes
+    from maze_test.evaluation._reports import report_text as report_text
+    from maze_test.evaluation._reports import tables_text as tables_text
     from maze_test.evaluation._run_suite import suite
     from maze_test.evaluation._runs import Evaluation as Evaluation
     from maze_test.evaluation._runs import PromptCheck as PromptCheck
@@ -87,11 +84,8 @@ __getattr__, __dir__ = lazy_exports(
             "figure",
             "horizon_tables",
             "report",
-            "report_csv",
-            "report_latex",
-            "report_notes",
-            "report_tables",
-            "run_notes",
+            "report_text",
+            "tables_text",
         ),
         "_run_suite": ("suite",),
         "_runs": (

@@ -8,7 +8,7 @@ from typing import Any
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
 from maze_test.evaluation._models import ENDPOINT_KEYWORDS, ReplyFunction, make_model
-from maze_test.evaluation._reports import run_notes
+from maze_test.evaluation._reports import report
 from maze_test.evaluation._runs import Path, Run
 from maze_test.task import Reader, Task
 from maze_test.task.registry import TASK, as_task
@@ -65,10 +65,10 @@ def horizon(
 
 
 def horizon_summary(run: Run) -> dict[str, Any]:
-    from maze_test.evaluation._horizon import summarise_horizon
-
-    summary = summarise_horizon(run)
-    return summary | {"notes": summary["notes"] + run_notes(run)}
+    """The horizon as a report gives it, with the notes on its run."""
+    (summary,) = report(run)["runs"]
+    horizon: dict[str, Any] = summary["horizon"]
+    return horizon | {"notes": horizon["notes"] + summary["notes"]}
 
 
 def _chosen_options(task: Task) -> dict[str, Any]:

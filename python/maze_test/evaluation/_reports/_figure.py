@@ -1,4 +1,4 @@
-"""Draws a report's charts with Matplotlib, for print."""
+"""Chooses a report's charts and draws them with Matplotlib, at the size that a paper prints."""
 
 from __future__ import annotations
 
@@ -6,22 +6,34 @@ import io
 import logging
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import matplotlib
-from matplotlib import font_manager
+from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator, PercentFormatter
 from matplotlib.transforms import offset_copy
 
 from maze_test._util.terminal import one_line
 from maze_test.errors import InputError
-from maze_test.evaluation._reports._charts import Chart, Series, figure_charts
-from maze_test.evaluation._reports._words import Summary, with_labels
+from maze_test.evaluation._reports._wording import (
+    MEASURES,
+    Summary,
+    by_names,
+    fair_parts,
+    horizon_text,
+    is_horizon_run,
+    task_text,
+    tasks_differ,
+    value_order,
+    value_text,
+    values_of,
+    with_labels,
+)
 
 # Okabe and Ito's colours, less the yellow. Markers differ too, for print in grey.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -29,21 +41,22 @@ _MARKERS = "os^DvPX*"
 _DASHES = ("-", "--", "-.", ":")
 _FLOOR: dict[str, Any] = {"color": "#666666", "linestyle": (0, (2, 1.5)), "linewidth": 1}
 _FONT = "DejaVu Sans"
-_PANEL_INCHES = 5.2, 3.0
-_CROWDED = 30
+_COLUMN_INCHES, _AXES_INCHES, _LINE_INCHES = 3.25, 2.0, 0.145
+_LEGEND_LETTERS, _CATEGORY_LETTERS = 42, 20
+_MOST_MARKS = 30
+_LOG_FROM = 8
+"""Values that span this factor get a log scale."""
 _STYLE: Any = {
-    "font.size": 9,
+    "font.size": 8,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
     "legend.frameon": False,
-    "legend.fontsize": 8,
+    "legend.labelspacing": 0.25,
     # A model's name is text, whatever dollar signs it has.
     "text.parse_math": False,
     "text.usetex": False,
-    # Many publishers refuse the Type 3 fonts that are the default.
-    "pdf.fonttype": 42,
     "svg.fonttype": "none",
     "svg.hashsalt": "maze-test",
 }
@@ -52,42 +65,174 @@ _NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}
 _log = logging.getLogger("maze_test")
 
 
-def figure_bytes(report: Summary, measure: str, form: str) -> bytes:
-    """The same report gives the same bytes."""
-    figure, file = draw(report, measure), io.BytesIO()
-    # Further fonts are mostly OpenType, which Matplotlib embeds soundly only as outlines.
-    is_plain = figure.axes[0].xaxis.label.get_fontfamily() == _fonts_for([])
-    style = _STYLE | {"pdf.fonttype": 42 if is_plain else 3}
-    with matplotlib.rc_context(style), _plain_font_warning(form):
-        figure.savefig(file, format=form, dpi=300, metadata=_NO_DATE[form])
-    return file.getvalue()
+class Mark(NamedTuple):
+    x: Any
+    estimate: Summary
+    floor: float | None = None
+    is_hollow: bool = False
 
 
-@contextmanager
-def _plain_font_warning(form: str) -> Iterator[None]:
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        yield
-    if form != "svg" and any("missing from" in str(warning.message) for warning in caught):
-        _log.warning("No installed font has every letter of the labels; an SVG keeps them as text.")
+@dataclass
+class Series:
+    """A model keeps its `colour` in every chart. Its further series differ in `style`."""
+
+    label: str
+    colour: int
+    style: int
+    marks: list[Mark] = field(default_factory=list)
+    horizon: Summary | None = None
+
+
+@dataclass
+class Chart:
+    x_label: str
+    y_label: str
+    title: str = ""
+    series: list[Series] = field(default_factory=list)
+    _names: list[tuple[str, ...]] = field(default_factory=list)
+
+    def series_for(self, words: Sequence[str], run: Summary, report: Summary) -> Series:
+        """Find or add a series. `words` are a model's label, and what sets this series apart."""
+        if (name := tuple(words)) not in self._names:
+            self._names.append(name)
+            colour = [*dict.fromkeys(each["label"] for each in report["runs"])].index(run["label"])
+            style = [*dict.fromkeys(other[1:] for other in self._names)].index(name[1:])
+            self.series.append(Series(", ".join(words), colour, style))
+        return self.series[self._names.index(name)]
+
+    @property
+    def values(self) -> list[Any]:
+        return [mark.x for series in self.series for mark in series.marks]
+
+    @property
+    def categories(self) -> list[str]:
+        """The values as text, unless all are numbers. Tasks and models keep their order."""
+        values = self.values
+        if all(type(value) in (int, float) for value in values):
+            return []
+        if self.x_label not in ("task", "model"):
+            values.sort(key=value_order)
+        return [*dict.fromkeys(map(value_text, values))]
 
 
 def draw(report: Summary, measure: str) -> Figure:
-    if not (charts := figure_charts(with_labels(report), measure)):
+    """Against the length, the accuracy is the horizon's own points, so only one is drawn."""
+    report = with_labels(report)
+    runs, charts = report["runs"], _horizon_charts(report)
+    if report["by"]:
+        accuracy = _accuracy_chart(report, runs, measure)
+        by_length = accuracy.values and any(run["byLength"] for run in runs)
+        charts = [accuracy, *([] if by_length else charts)]
+    else:
+        others = [run for run in runs if "horizon" not in run or measure != "correct"]
+        charts += [_accuracy_chart(report, others, measure), _turn_chart(report)]
+    if not (charts := [chart for chart in charts if chart.values]):
         raise InputError("there is nothing to plot: no reply was scored")
-    labels = [
-        text for c in charts for text in (*(s.label for s in c.series), *dict(c.ticks).values())
-    ]
-    width, height = _PANEL_INCHES
-    heights = [height + 0.16 * _legend_rows(chart) for chart in charts]
-    with matplotlib.rc_context(_STYLE | {"font.family": _fonts_for(labels)}):
-        figure = Figure(figsize=(width, sum(heights)), layout="constrained")
-        panels = figure.subplots(len(charts), squeeze=False)[:, 0]
-        for axes, chart in zip(panels, charts, strict=True):
-            _draw_chart(axes, chart, figure)
-        if any(row["quick"] for league in report["leagues"] for row in league["rows"]):
-            figure.suptitle("The quick form of a suite: too few items to cite", size="medium")
+    is_quick = any(row["quick"] for league in report["leagues"] for row in league["rows"])
+    return draw_charts(charts, "The quick form: too few items to cite" if is_quick else "")
+
+
+def page_charts(report: Summary) -> list[Chart]:
+    accuracies = (_accuracy_chart(report, report["runs"], name) for name in ("correct", "reward"))
+    return [c for c in (*_horizon_charts(report), *accuracies, _turn_chart(report)) if c.values]
+
+
+def _accuracy_chart(report: Summary, runs: Sequence[Summary], measure: str) -> Chart:
+    """Against the first of `by`, or else against the task, or else against the model."""
+    names, has_tasks = by_names(report), tasks_differ(runs)
+    x_label = names[0].lstrip("-") if names else "task" if has_tasks else "model"
+    chart = Chart(x_label, MEASURES[measure])
+    for run in runs:
+        first = _first_of_model(run, runs) if names else None
+        for _, part in fair_parts(run, report):
+            if part[measure]["mean"] is None or (names and part is run):
+                continue
+            unnamed = [task_text(run) if has_tasks else run["label"]]
+            x, *rest = values_of(part, report) if names else unnamed
+            words = [first["model"] if first else run["label"]]
+            words += [task_text(run)] if has_tasks and names and "task" not in names else []
+            words += [f"{name}={value_text(v)}" for name, v in zip(names[1:], rest, strict=True)]
+            marks = [Mark(x, part[measure], (part["guessFloor"] or {}).get(measure))]
+            if report["leagues"] and not names and part.get("groupPairs"):
+                # A suite's paired part is shown side by side, never pooled.
+                (pair,) = part["groupPairs"]
+                sides = zip((pair["value"], pair["minus"]), pair["sides"], strict=True)
+                marks = [marks[0]._replace(x=f"{x}: {v}", estimate=s[measure]) for v, s in sides]
+            chart.series_for(words, first or run, report).marks += marks
+    return chart
+
+
+def _first_of_model(run: Summary, runs: Sequence[Summary]) -> Summary | None:
+    """Runs of one model that each hold other groups make one series. Else this gives None."""
+    namesakes = [r for r in runs if (r["model"], r["tasks"]) == (run["model"], run["tasks"])]
+    values = [value_text(group["value"]) for r in namesakes for group in r["groups"]]
+    return namesakes[0] if len({*values}) == len(values) else None
+
+
+def _horizon_charts(report: Summary) -> list[Chart]:
+    """One for each task and way of measuring."""
+    charts: dict[str, Chart] = {}
+    for run in (run for run in report["runs"] if "horizon" in run):
+        groups = [group for group in run.get("groups", ()) if "horizon" in group]
+        for part in groups if groups and not is_horizon_run(run) else [run]:
+            horizon, words = part["horizon"], [run["label"]]
+            if part is not run:
+                values = zip(by_names(report), values_of(part, report), strict=True)
+                words += [f"{name}={value_text(value)}" for name, value in values]
+            y_label = "walks with no mistake" if horizon["method"] == "survival" else "exact match"
+            title = f"50% horizon: {task_text(run)}"
+            chart = charts.setdefault(title, Chart(horizon["unit"], y_label, title))
+            series = chart.series_for(words, run, report)
+            series.label += f": {horizon_text(horizon['horizon50'])}"
+            series.horizon = horizon
+            series.marks = [
+                Mark(point["moves"], point["correct"], is_hollow=not point["fitted"])
+                for point in horizon["points"]
+                if point["n"]
+            ]
+    return [*charts.values()]
+
+
+def _turn_chart(report: Summary) -> Chart:
+    chart = Chart("turn", "exact match")
+    played = [run for run in report["runs"] if run["byTurn"]]
+    for run in played:
+        words = [run["label"], *[task_text(run)] * tasks_differ(played)]
+        marks = [Mark(turn["turn"], turn["correct"]) for turn in run["byTurn"]]
+        chart.series_for(words, run, report).marks = marks
+    return chart
+
+
+def draw_charts(charts: Sequence[Chart], title: str = "") -> Figure:
+    """One chart is a column wide. Several are a page wide, two in a row."""
+    rows = [charts[start : start + 2] for start in range(0, len(charts), 2)]
+    heights = [max(map(_inches_high, row)) for row in rows]
+    texts = [t for c in charts for t in (*(s.label for s in c.series), *c.categories, c.title)]
+    size = _COLUMN_INCHES * len(rows[0]), sum(heights) + 0.2 * bool(title)
+    with matplotlib.rc_context(_STYLE | {"font.family": _fonts_for(texts)}):
+        figure = Figure(figsize=size, layout="constrained")
+        grid = figure.add_gridspec(len(rows), len(rows[0]), height_ratios=heights)
+        for number, chart in enumerate(charts):
+            row, column = divmod(number, 2)
+            place = grid[row, column] if len(rows[row]) == 2 else grid[row, :]
+            _draw_chart(figure.add_subfigure(place), chart, figure)
+        if title:
+            figure.suptitle(title, size="medium")
     return figure
+
+
+def figure_bytes(figure: Figure, form: str) -> bytes:
+    """Save a figure. The same report gives the same bytes."""
+    # Many publishers refuse Type 3 fonts. But further fonts are mostly OpenType, which Matplotlib
+    # embeds soundly only in that way.
+    is_plain = figure.axes[0].xaxis.label.get_fontfamily() == _fonts_for([])
+    style, file = _STYLE | {"pdf.fonttype": 42 if is_plain else 3}, io.BytesIO()
+    with matplotlib.rc_context(style), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        figure.savefig(file, format=form, dpi=300, metadata=_NO_DATE[form])
+    if form != "svg" and any("missing from" in str(warning.message) for warning in caught):
+        _log.warning("No installed font has every letter of the labels; an SVG keeps them as text.")
+    return file.getvalue()
 
 
 def _fonts_for(texts: Iterable[str]) -> list[str]:
@@ -106,93 +251,151 @@ def _fonts_for(texts: Iterable[str]) -> list[str]:
     return [*dict.fromkeys([_FONT, *families]), "sans-serif"]
 
 
-def _draw_chart(axes: Axes, chart: Chart, figure: Figure) -> None:
-    is_categorical = chart.scale == "categories"
-    axes.set_xscale("log" if chart.scale == "log" else "linear")
-    axes.set(xlim=chart.limits, ylim=(-0.03, 1.03), ylabel=chart.y_label)
-    axes.set_xlabel(one_line(chart.x_label) + " (log scale)" * (chart.scale == "log"))
-    room = max(8, 56 // len(chart.ticks))
-    texts = [
-        textwrap.fill(_shortened(text), room) if is_categorical else text for _, text in chart.ticks
-    ]
-    axes.set_xticks([x for x, _ in chart.ticks], texts)
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set_yticks([0, 0.25, 0.5, 0.75, 1])
-    axes.grid(axis="y")
-    for line in chart.floors:
-        if is_categorical or len(line) == 1:
-            for x, floor in line:
-                half = (0.36 if is_categorical else 0.1 * x) or 0.36
-                axes.plot([x - half, x + half], [floor, floor], **_FLOOR)
-        else:
-            axes.plot(*zip(*line, strict=True), **_FLOOR)
+def _inches_high(chart: Chart) -> float:
+    labels = [] if chart.x_label == "model" else [series.label for series in chart.series]
+    legend = 2 + sum(_wrapped(label, _LEGEND_LETTERS).count("\n") + 1 for label in labels)
+    if not (categories := chart.categories):
+        return _AXES_INCHES + _LINE_INCHES * legend
+    lines = max(_wrapped(text, _CATEGORY_LETTERS).count("\n") + 1.6 for text in categories)
+    return 0.5 + _LINE_INCHES * (legend + len(categories) * max(lines, 0.8 + 0.45 * len(labels)))
+
+
+def _wrapped(label: str, width: int) -> str:
+    """Wrap a label. Of a very long one this keeps both ends, where its name and figures are."""
+    text, half = one_line(label), 45
+    if len(text) > 2 * half:
+        text = f"{text[:half]}…{text[-half:]}"
+    name, colon, figures = text.rpartition(": ")
+    if len(text) > width and colon:
+        return f"{textwrap.fill(name, width)}:\n{textwrap.fill(figures, width)}"
+    return textwrap.fill(text, width)
+
+
+def _draw_chart(panel: SubFigure, chart: Chart, figure: Figure) -> None:
+    axes, categories, count = panel.subplots(), chart.categories, len(chart.series)
+    _draw_axes(axes, chart)
+    is_one_model = len({series.colour for series in chart.series}) == 1 < count
     handles = []
     for place, series in enumerate(chart.series):
+        colour, style = (place, 0) if is_one_model else (series.colour, series.style)
+        look: dict[str, Any] = {
+            "color": _COLOURS[colour % len(_COLOURS)],
+            "marker": _MARKERS[(colour + 3 * style) % len(_MARKERS)],
+            "markersize": 3.5,
+            "linestyle": "none" if categories else _DASHES[style % len(_DASHES)],
+            "linewidth": 1.2,
+        }
         # Series stand a little apart, so that one's interval never hides another's.
-        step = min(12, 170 / len(chart.ticks) / len(chart.series)) if is_categorical else 2.2
-        shift = 0 if chart.x_label == "model" else step * (place - (len(chart.series) - 1) / 2)
-        moved = offset_copy(axes.transData, figure, x=shift, units="points")
-        handle = _draw_series(axes, series, moved, is_joined=not is_categorical)
-        handles += [] if chart.x_label == "model" else [handle]
-    handles += [Line2D([], [], label="guess floor", **_FLOOR)] if chart.floors else []
-    has_horizons = any(series.horizon for series in chart.series)
-    legend = axes.legend(
+        shift = 0 if chart.x_label == "model" else place - (count - 1) / 2
+        if categories:
+            _draw_dots(axes, series, categories, shift * 0.7 / count, look)
+        else:
+            moved = offset_copy(axes.transData, figure, x=1.5 * shift, units="points")
+            _draw_curve(axes, series, moved, look)
+        if chart.x_label != "model":
+            handles.append(Line2D([], [], label=_wrapped(series.label, _LEGEND_LETTERS), **look))
+    if _draw_floors(axes, chart):
+        handles.append(Line2D([], [], label="guess floor", **_FLOOR))
+    legend = panel.legend(
         handles,
         [""] * len(handles),  # a label that starts with an underscore would be dropped
-        title="50% horizon [95% interval]" if has_horizons else None,
-        title_fontsize=8,
+        title=_wrapped(chart.title, _LEGEND_LETTERS + 6),
         alignment="left",
-        loc="lower left",
-        bbox_to_anchor=(0, 1),
+        loc="outside upper left",
         borderaxespad=0,
-        ncols=_legend_columns(chart),
-        handlelength=2.6,
     )
     for text, handle in zip(legend.get_texts(), handles, strict=True):
-        text.set_text(handle.get_label())
+        text.set_text(str(handle.get_label()))
 
 
-def _draw_series(axes: Axes, series: Series, moved: Any, is_joined: bool) -> Line2D:
-    colour = _COLOURS[series.colour % len(_COLOURS)]
-    dashes: Any = _DASHES[series.style % len(_DASHES)] if is_joined else "none"
-    marker = _MARKERS[(series.colour + 3 * series.style) % len(_MARKERS)]
-    line: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.4}
-    xs = [point.x for point in series.points]
-    means, lows, highs = ([p.estimate[k] for p in series.points] for k in ("mean", "low", "high"))
-    if series.horizon is None and len(xs) > _CROWDED:
-        axes.fill_between(xs, lows, highs, color=colour, alpha=0.2, linewidth=0)
-        axes.plot(xs, means, **line)
-        return Line2D([], [], label=_shortened(series.label), **line)
-    faint = 0.35 if series.horizon else 1
-    axes.vlines(xs, lows, highs, color=colour, alpha=faint, linewidth=1, transform=moved)
-    for is_hollow in (False, True):
-        shown = [(p.x, p.estimate["mean"]) for p in series.points if p.is_hollow == is_hollow]
-        if shown:
-            face = "white" if is_hollow else colour
-            look = {"color": colour, "markerfacecolor": face, "markersize": 4, "transform": moved}
-            axes.plot(*zip(*shown, strict=True), marker=marker, linestyle="none", **look)
-    if series.horizon is None:
-        axes.plot(xs, means, transform=moved, **line)
+def _draw_axes(axes: Axes, chart: Chart) -> None:
+    """Categories run down the side, where there is room for their names."""
+    categories = chart.categories
+    shares = axes.xaxis if categories else axes.yaxis
+    shares.set_ticks([0, 0.25, 0.5, 0.75, 1])
+    shares.set_major_formatter(ticker.PercentFormatter(1))
+    shares.set_label_text(chart.y_label)
+    shares.grid()
+    if categories:
+        axes.set(xlim=(-0.03, 1.03), ylim=(len(categories) - 0.5, -0.5))
+        axes.set_yticks(
+            range(len(categories)), [_wrapped(c, _CATEGORY_LETTERS) for c in categories]
+        )
+        axes.set_ylabel("" if chart.x_label in ("task", "model") else one_line(chart.x_label))
+        return
+    values, has_horizons = sorted({*chart.values}), bool(chart.series[0].horizon)
+    span = values[-1] / values[0] if values[0] > 0 else 1
+    is_log = span >= _LOG_FROM and chart.x_label != "turn"
+    axes.set(ylim=(-0.03, 1.03), xscale="log" if is_log else "linear")
+    axes.set_xlabel(one_line(chart.x_label) + " (log scale)" * is_log)
+    if len(values) <= 5 and not has_horizons:
+        axes.set_xticks(values)
+    elif is_log:
+        steps = (1, 2, 5) if span < 150 else (1, 3) if span < 1500 else (1,)
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps, numticks=4 if span > 3e4 else 9))
     else:
-        curve, found = series.horizon["curve"], series.horizon["horizon50"]
-        axes.plot([at["moves"] for at in curve], [at["correct"] for at in curve], **line)
-        if found["moves"] is not None:
-            ends = [[found["moves"] - found["low"]], [found["high"] - found["moves"]]]
-            axes.errorbar(found["moves"], 0.5, xerr=ends, color=colour, linewidth=2.2, capsize=3)
-    return Line2D([], [], marker=marker, markersize=4, label=_shortened(series.label), **line)
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_formatter("{x:,.10g}")
+    axes.xaxis.set_minor_locator(ticker.NullLocator())
 
 
-def _shortened(label: str, longest: int = 70) -> str:
-    """Keeps both ends, where a model's name and its figures are."""
-    text = one_line(label)
-    return text if len(text) <= longest else f"{text[: longest // 2 - 1]}…{text[-longest // 2 :]}"
+def _estimates(marks: Sequence[Mark]) -> list[list[float]]:
+    return [[mark.estimate[key] for mark in marks] for key in ("mean", "low", "high")]
 
 
-def _legend_columns(chart: Chart) -> int:
-    longest = max(len("guess floor"), *(len(series.label) for series in chart.series))
-    return max(1, min(4, 78 // (longest + 9)))
+def _draw_dots(
+    axes: Axes, series: Series, categories: list[str], shift: float, look: dict[str, Any]
+) -> None:
+    places = [categories.index(value_text(mark.x)) + shift for mark in series.marks]
+    means, lows, highs = _estimates(series.marks)
+    axes.hlines(places, lows, highs, color=look["color"], linewidth=1)
+    axes.plot(means, places, **look)
 
 
-def _legend_rows(chart: Chart) -> int:
-    return 1 if chart.x_label == "model" else len(chart.series) // _legend_columns(chart) + 1
+def _draw_curve(axes: Axes, series: Series, moved: Any, look: dict[str, Any]) -> None:
+    marks, horizon, colour = sorted(series.marks, key=lambda m: m.x), series.horizon, look["color"]
+    xs, (means, lows, highs) = [mark.x for mark in marks], _estimates(marks)
+    axes.update_datalim([(x, 0.5) for x in xs])
+    is_band = horizon["method"] == "survival" if horizon else len(xs) > _MOST_MARKS
+    if is_band and len(xs) > 1:
+        look["marker"] = "none"
+        axes.fill_between(xs, lows, highs, color=colour, alpha=0.18, linewidth=0)
+        axes.plot(xs, means, **look)
+    elif horizon is None:
+        axes.vlines(xs, lows, highs, color=colour, linewidth=1, transform=moved)
+        axes.plot(xs, means, transform=moved, **look)
+    else:
+        axes.vlines(xs, lows, highs, color=colour, alpha=0.3, linewidth=1, transform=moved)
+        for mark in marks:
+            face = {"markerfacecolor": "white" if mark.is_hollow else colour, "transform": moved}
+            axes.plot(mark.x, mark.estimate["mean"], **look, **face)
+        curve = ([at[key] for at in horizon["curve"]] for key in ("moves", "correct"))
+        axes.plot(*curve, color=colour, linestyle=look["linestyle"], linewidth=look["linewidth"])
+    if horizon and (found := horizon["horizon50"])["moves"] is not None:
+        ends = [[found["moves"] - found["low"]], [found["high"] - found["moves"]]]
+        axes.errorbar(found["moves"], 0.5, xerr=ends, color=colour, linewidth=2, capsize=2.5)
+
+
+def _draw_floors(axes: Axes, chart: Chart) -> bool:
+    """Draw each distinct guess floor once, and say whether there was any."""
+    categories, before = chart.categories, len(axes.lines)
+    lines = {
+        tuple(
+            (value_text(m.x) if categories else m.x, m.floor)
+            for m in s.marks
+            if m.floor is not None
+        )
+        for s in chart.series
+    }
+    for line in sorted(line for line in lines if not any({*line} < {*other} for other in lines)):
+        if categories:
+            for name, floor in line:
+                place = categories.index(name)
+                axes.plot([floor, floor], [place - 0.45, place + 0.45], **_FLOOR)
+        elif len(line) == 1:
+            axes.plot(*line[0], marker="_", markersize=14, **_FLOOR)
+        elif line:
+            axes.plot(*zip(*sorted(line), strict=True), **_FLOOR)
+    for length in sorted({s.horizon["guessFloor"] or 0 for s in chart.series if s.horizon} - {0}):
+        axes.axvline(length, **_FLOOR)
+    return len(axes.lines) > before

@@ -11,10 +11,12 @@ from typing import Any, get_args
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._horizon import horizon_of
 from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, Outcome, Variant
-from maze_test.evaluation._reports._prices import Price
 from maze_test.evaluation._statistics import Estimate, clustered_mean, pass_at_k
 from maze_test.task import Status
 from maze_test.task.audit import guess_floor
+
+Price = Sequence[float]
+"""The price of a million prompt tokens, and of a million completion tokens with reasoning."""
 
 _MOST_FLOORS = 8
 """A guess floor takes a second or two, so a wider mix of options is sampled.
@@ -38,8 +40,8 @@ def measures(outcomes: Sequence[Outcome], price: Price | None, is_search: bool) 
         "results": len(outcomes),
         "statuses": {status: statuses[status] for status in get_args(Status)},
         "completion": statuses["complete"] / len(scored) if scored else None,
-        "correct": _estimate(scored, "correct"),
-        "reward": _estimate(scored, "reward"),
+        "correct": estimate(scored, "correct"),
+        "reward": estimate(scored, "reward"),
         "guessFloor": mean_floor([o.variant for o in scored], 1 if is_search else _MOST_FLOORS),
         "passAtK": {str(k): pass_at_k(right, k) for k in ks} if samples > 1 else None,
         "fields": _means(outcome.fields for outcome in scored),
@@ -47,8 +49,8 @@ def measures(outcomes: Sequence[Outcome], price: Price | None, is_search: bool) 
         "likelyCauses": _counts(cause for outcome in scored for cause in outcome.causes),
         "errors": _counts(outcome.error for outcome in outcomes if outcome.error),
         "tokens": _tokens(outcomes),
-        "progress": _estimate(scored, "progress"),
-        "correctIfFinished": _estimate(finished, "correct"),
+        "progress": estimate(scored, "progress"),
+        "correctIfFinished": estimate(finished, "correct"),
         "failures": _failures([outcome for outcome in scored if not outcome.correct]),
         **_turns([outcome for outcome in scored if outcome.turns]),
         "seconds": round(math.fsum(outcome.seconds for outcome in outcomes), 3),
@@ -67,7 +69,7 @@ def values_by(
     return values
 
 
-def _estimate(outcomes: Iterable[Outcome], measure: str) -> Estimate:
+def estimate(outcomes: Iterable[Outcome], measure: str) -> Estimate:
     return clustered_mean([*values_by(outcomes, measure, lambda outcome: outcome.cluster).values()])
 
 
@@ -87,7 +89,7 @@ def _means(rows: Iterable[Iterable[tuple[str, float]]]) -> dict[str, float]:
 def mean_floor(variants: Sequence[Variant], most: int = 1) -> dict[str, float] | None:
     """None where the task cannot be made here, as when its options name a missing file."""
     if len(kinds := set(variants)) > most:
-        order = {kind: (kind.name, length_of(kind) or 0, repr(kind.task)) for kind in kinds}
+        order = {kind: (kind.name, kind.length or 0, repr(kind.task)) for kind in kinds}
         ranked = sorted(variants, key=order.__getitem__)
         places = (len(ranked) * (2 * i + 1) // (2 * most) for i in range(most))
         variants = [ranked[place] for place in places]
@@ -104,14 +106,9 @@ def mean_floor(variants: Sequence[Variant], most: int = 1) -> dict[str, float] |
     return _means(floors[variant].items() for variant in weighed) or None
 
 
-def length_of(variant: Variant) -> int | None:
-    length = variant.options.get(variant.length_option or "")
-    return length if type(length) is int else None
-
-
 def _failures(wrong: Sequence[Outcome]) -> dict[str, Any]:
-    """Each reply is counted once by kind, and each that gave an answer once by place."""
-    answered = [outcome for outcome in wrong if outcome.status in ("complete", "partial")]
+    """Each reply is counted once by kind, and each with an answer or a cause once by place."""
+    answered = [o for o in wrong if o.causes or o.status in ("complete", "partial")]
     places = Counter(_FIFTHS[math.ceil(5 * o.place) - 1] for o in answered if o.place)
     return {
         "n": len(wrong),
@@ -154,7 +151,7 @@ def _cost(outcomes: Sequence[Outcome], price: Price | None) -> float | None:
     tokens = _tokens(outcomes)
     if price is None or tokens["prompt"] is None or tokens["completion"] is None:
         return None
-    return (tokens["prompt"] * price.prompt + tokens["completion"] * price.completion) / 1e6
+    return (tokens["prompt"] * price[0] + tokens["completion"] * price[1]) / 1e6
 
 
 def _per_exact_match(scored: Sequence[Outcome], price: Price | None) -> dict[str, float | None]:
@@ -178,14 +175,18 @@ def varied_length(outcomes: Sequence[Outcome]) -> list[Outcome]:
     """The outcomes of the one task whose length varies among them, if there is such a task."""
     lengths = defaultdict(set)
     for variant in {outcome.variant for outcome in outcomes}:
-        if length := length_of(variant):
+        if length := variant.length:
             lengths[variant.name].add(length)
     varied = [name for name, found in lengths.items() if len(found) > 1]
-    return [o for o in outcomes if [o.variant.name] == varied and length_of(o.variant)]
+    return [o for o in outcomes if [o.variant.name] == varied and o.variant.length]
 
 
 def horizon_summary(model: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """As `maze-test horizon --json` prints it."""
     unit = next((outcome.variant.length_option for outcome in outcomes), None) or "moves"
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
-    return {"model": model, "n": len(outcomes)} | horizon_of(attempts, unit)
+    return (
+        {"model": model, "n": len(outcomes)}
+        | horizon_of(attempts, unit)
+        | {"method": "search", "guessFloor": None}
+    )

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from maze_test.evaluation._reports._measures import length_of, mean_floor
+from maze_test.evaluation._reports._measures import mean_floor
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
 from maze_test.evaluation._runs import Run
 
@@ -31,10 +31,6 @@ _WARNINGS = {
     "short-prompt": "The server seems to have cut the prompt of {} of the scored results: it "
     "counted too few tokens. If so, these figures measure its context, not the model.",
 }
-
-
-def run_notes(run: Run) -> list[str]:
-    return notes_on(CheckedRun(run))
 
 
 def notes_on(checked: CheckedRun) -> list[str]:
@@ -93,7 +89,7 @@ def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
     variants = {outcome.variant for outcome in outcomes}
     for name in dict.fromkeys(name for variant in variants for name in variant.options):
         for variant in variants:
-            values[length_of(variant), name].add(json.dumps(variant.options.get(name)))
+            values[variant.length, name].add(json.dumps(variant.options.get(name)))
     mixed = sorted({name for (_, name), found in values.items() if len(found) > 1})
     if not mixed:
         return []
@@ -103,13 +99,13 @@ def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
 def guessing_notes(horizon: Mapping[str, Any], outcomes: Sequence[Outcome]) -> list[str]:
     """For a horizon so short that guessing accounts for much of it."""
     found = horizon["horizon50"]["moves"]
-    beyond = [o.variant for o in outcomes if found and (length_of(o.variant) or 0) >= found]
+    beyond = [o.variant for o in outcomes if found and (o.variant.length or 0) >= found]
     if not beyond:
         return []
-    nearest = min(beyond, key=lambda variant: length_of(variant) or 0)
+    nearest = min(beyond, key=lambda variant: variant.length or 0)
     if (floor := (mean_floor([nearest]) or {}).get("correct", 0)) < _NOTABLE_FLOOR:
         return []
-    where = f"{length_of(nearest):,} {horizon['unit']}"
+    where = f"{nearest.length:,} {horizon['unit']}"
     return [f"Guessing earns {floor:.0%} at {where}, so it accounts for part of this horizon."]
 
 

@@ -1,25 +1,29 @@
-"""Reduces each result to what a report counts, after checking its key and scoring it afresh."""
+"""Reduces each result to what a report counts, scored afresh, and groups these by options."""
 
 from __future__ import annotations
 
 import json
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
-from maze_test.errors import MazeTestError
+from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._horizon import Attempt, attempt_of
 from maze_test.evaluation._models import Response
+from maze_test.evaluation._reports._wording import value_order
 from maze_test.evaluation._runs import PromptCheck, Result, Run, rescore_result
 from maze_test.evaluation._suites import SuiteFolder
 from maze_test.evaluation._verify import Recheck, rechecks, task_of, verdict
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Status, Task
+from maze_test.task.options import describe, suggestion
 from maze_test.task.registry import task_class
 
 TOKEN_KINDS = ("prompt", "completion", "reasoning")
+_ABSENT = object()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,11 @@ class Variant:
     options: Mapping[str, Any]
     task: Task | None
     length_option: str | None
+
+    @property
+    def length(self) -> int | None:
+        length = self.options.get(self.length_option or "")
+        return length if type(length) is int else None
 
 
 class Outcome(NamedTuple):
@@ -176,3 +185,53 @@ def _place(first_error: object) -> float | None:
     # Where `moves` has long held the letters of a stretch, the walk's length is `moveCount`.
     move, moves = first_error.get("move"), first_error.get("moveCount", first_error.get("moves"))
     return move / moves if type(move) is type(moves) is int and 0 < move <= moves else None
+
+
+def check_grouping(variants: Sequence[Variant], names: Sequence[str]) -> None:
+    for name in names:
+        if not variants or any(_value(variant, name) is not _ABSENT for variant in variants):
+            continue
+        if name == "difficulty":
+            raise OptionError(
+                "no item has the options of a difficulty, so none can be grouped by it"
+            )
+        known = list(dict.fromkeys(["task", *(key for v in variants for key in v.options)]))
+        hint = suggestion(name, known) or f"; they have {', '.join(known)}"
+        raise OptionError(f"the items have no option {describe(name)} to group by{hint}")
+
+
+def grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[str, list[Outcome]]:
+    """Keyed by the options' values as JSON, in order. One option gives its value, not a list."""
+
+    @cache
+    def key(variant: Variant) -> str:
+        values = [None if (v := _value(variant, name)) is _ABSENT else v for name in names]
+        return json.dumps(values)
+
+    groups = defaultdict(list)
+    for outcome in outcomes:
+        groups[key(outcome.variant)].append(outcome)
+    ordered = sorted(map(json.loads, groups), key=lambda values: [*map(value_order, values)])
+    return {json.dumps(v if len(names) > 1 else v[0]): groups[json.dumps(v)] for v in ordered}
+
+
+def is_length(variant: Variant, spelling: str) -> bool:
+    return _keyword(variant, spelling) == variant.length_option
+
+
+def _value(variant: Variant, spelling: str) -> Any:
+    name, task = _keyword(variant, spelling), variant.task
+    if name == "task":
+        return variant.name
+    if name in variant.options or task is None:
+        return variant.options.get(name, _ABSENT)
+    if name == "difficulty" and task.difficulty is not None:
+        return task.difficulty
+    return task.resolved.get(name, _ABSENT)  # an option added later is stored only once it is set
+
+
+def _keyword(variant: Variant, spelling: str) -> str:
+    name = spelling.lstrip("-")
+    with suppress(OptionError):
+        return task_class(variant.name).declared_options[name].name
+    return name

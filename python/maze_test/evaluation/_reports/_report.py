@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import errno
 import os
-from collections.abc import Iterable
+import pathlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from maze_test._util.disk import whole_file
 from maze_test._util.extras import require_extra
-from maze_test.evaluation._reports._outputs import check_page_name, figure_format
-from maze_test.evaluation._reports._prices import Prices, prices_by_model
-from maze_test.evaluation._reports._words import MEASURES
+from maze_test._util.files import open_text
+from maze_test.errors import InputError, OptionError
+from maze_test.evaluation._reports._wording import MEASURES
 from maze_test.evaluation._runs import Path, Run, read_run
 from maze_test.evaluation._suites import listed_runs, run_files, suite_in
-from maze_test.task.options import Choice, Option
+from maze_test.task.options import Choice, ListOf, Number, Option, describe, suggestion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -22,10 +24,14 @@ if TYPE_CHECKING:
 
 Runs = Run | Path | Iterable[Run | Path]
 By = str | Iterable[str] | None
+Prices = Sequence[float] | Mapping[str, Sequence[float]]
+"""One price for every model, or each model's by its name."""
 
 MEASURE = Option(
     "measure", Choice(*MEASURES), "correct", "what --plot draws; correct is exact match"
 )
+_PRICE = Option("price", ListOf(Number(0, 1e9), shortest=2, longest=2), None, "")
+_OPENINGS = {"svg": b"<", "pdf": b"%PDF", "png": b"\x89PNG"}
 
 
 def report(
@@ -43,26 +49,26 @@ def report(
     and of a million completion tokens, or each model's under its name. `html` and `plot` are files
     to write.
     """
-    require_extra("eval", "a report", "numpy", "scipy")
-    from maze_test.evaluation._reports._grouping import group_names
+    require_extra("eval", "a report", "numpy", "scipy", "tabulate")
     from maze_test.evaluation._reports._summary import summarise_runs
 
-    names, measure = group_names(by), MEASURE.check(measure)
+    names, measure = _group_names(by), MEASURE.check(measure)
     if html is not None:
-        check_page_name(html)
+        require_extra("eval", "a page", "matplotlib")
+        _check_page_name(html)
     if plot is not None:
-        require_extra("plot", "a figure", "matplotlib")
-        form = figure_format(plot)
+        require_extra("eval", "a figure", "matplotlib")
+        form = _figure_format(plot)
     checked = _checked_runs(runs)
     models = dict.fromkeys(each.run.model for each in checked)
-    summary = summarise_runs(checked, names, prices_by_model(prices, models))
+    summary = summarise_runs(checked, names, _prices_by_model(prices, models))
     files = []
     if plot is not None:
-        from maze_test.evaluation._reports._figure import figure_bytes
+        from maze_test.evaluation._reports._figure import draw, figure_bytes
 
-        files.append((plot, figure_bytes(summary, measure, form)))
+        files.append((plot, figure_bytes(draw(summary, measure), form)))
     if html is not None:
-        from maze_test.evaluation._reports._html import report_page
+        from maze_test.evaluation._reports._page import report_page
 
         files.append((html, report_page(checked, summary).encode(errors="backslashreplace")))
     for name, content in files:
@@ -73,7 +79,7 @@ def report(
 
 def figure(runs: Runs, by: By = None, *, measure: str = "correct") -> Figure:
     """What `maze-test report --plot` draws, as a Matplotlib figure to adjust and save."""
-    require_extra("plot", "a figure", "matplotlib")
+    require_extra("eval", "a figure", "matplotlib")
     from maze_test.evaluation._reports._figure import draw
 
     return draw(report(runs, by, measure=measure), MEASURE.check(measure))
@@ -97,3 +103,73 @@ def _checked_runs(sources: Runs) -> list[CheckedRun]:
         else:
             checked.append(CheckedRun(read_run(source)))
     return checked
+
+
+def _group_names(by: By) -> list[str]:
+    """One name, several, or several joined by commas."""
+    given = (
+        [] if by is None else [by] if isinstance(by, str) or not isinstance(by, Iterable) else by
+    )
+    names = []
+    for text in given:
+        if not isinstance(text, str):
+            raise OptionError(f"by takes the names of options, not {describe(text)}")
+        names += [name.strip() for name in text.split(",")]
+    return list(dict.fromkeys(names))
+
+
+def _prices_by_model(prices: Prices | None, models: Collection[str]) -> dict[str, Sequence[float]]:
+    if prices is None:
+        return {}
+    given = prices if isinstance(prices, Mapping) else dict.fromkeys(models, prices)
+    for model in given:
+        if model not in models:
+            hint = suggestion(str(model), models) or f"; the models are {', '.join(models)}"
+            raise OptionError(f"a price is given for {describe(model)}, which has no run{hint}")
+    return {model: checked_price(price) for model, price in given.items()}
+
+
+def checked_price(price: object) -> Sequence[float]:
+    try:
+        return tuple(_PRICE.check(price))
+    except OptionError:
+        raise OptionError(
+            "a price is two numbers, for a million prompt tokens and a million completion tokens, "
+            f"such as 2.5,10; not {describe(price)}"
+        ) from None
+
+
+def _check_page_name(name: Path) -> None:
+    path = _file_path(name, "--html", "report.html")
+    # `report --html a.jsonl b.jsonl` is an easy slip, and a run may have cost money.
+    if path.exists() and not _is_markup(path):
+        raise OptionError(f"{os.fspath(name)} exists and is not a page: give --html another name")
+
+
+def _figure_format(name: Path) -> str:
+    path = _file_path(name, "--plot", "figure.pdf")
+    form = pathlib.Path(name).suffix[1:].lower()
+    if form not in _OPENINGS:
+        raise OptionError(f"--plot writes .svg, .pdf or .png, not {describe(os.fspath(name))}")
+    if path.exists() and not _is_markup(path):
+        with path.open("rb") as file:
+            if not file.read(8).startswith(_OPENINGS[form]):
+                raise OptionError(f"{name} exists and is not a figure: give --plot another name")
+    return form
+
+
+def _file_path(name: object, flag: str, example: str) -> pathlib.Path:
+    path = pathlib.Path(os.path.realpath(name)) if isinstance(name, (str, os.PathLike)) else None
+    if path is None or name in ("", "-") or (path.exists() and not path.is_file()):
+        raise OptionError(f"{flag} takes a file's name, such as {example}, not {describe(name)}")
+    if not path.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(name))
+    return path
+
+
+def _is_markup(path: pathlib.Path) -> bool:
+    try:
+        with open_text(path) as file:
+            return file.read(1024).lstrip()[:1] in ("", "<")
+    except InputError:
+        return False

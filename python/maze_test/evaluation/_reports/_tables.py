@@ -2,23 +2,25 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from maze_test.evaluation._reports._words import (
+from maze_test.evaluation._reports._wording import (
     NOTHING,
     Summary,
     amount,
     by_names,
     estimate_text,
+    fair_parts,
     horizon_text,
+    is_horizon_run,
     percent,
     ratio_text,
     run_names,
+    side_names,
     task_text,
     tasks_differ,
-    value_text,
-    values_of,
     with_groups,
     with_labels,
 )
@@ -47,13 +49,15 @@ def leading_tables(report: Summary, *, with_files: bool = False) -> list[Table]:
     """The result, as a paper would print it."""
     if report["leagues"]:
         return [_league(league) for league in report["leagues"]]
-    return _filled([_horizons(report), _ratios(report), _accuracy(report, with_files)])
+    return _filled(
+        [_horizons(report), _ratios(report), _accuracy(report, with_files), _group_pairs(report)]
+    )
 
 
 def further_tables(report: Summary) -> list[Table]:
     if report["leagues"]:
-        return _filled([_ratios(report), _accuracy(report), _effort(report)])
-    return _filled([_pairs(report), _group_pairs(report), _effort(report)])
+        return _filled([_ratios(report), _accuracy(report), _failures(report), _effort(report)])
+    return _filled([_pairs(report), _effort(report)])
 
 
 def detail_tables(runs: Sequence[Summary]) -> list[Table]:
@@ -71,7 +75,7 @@ def detail_tables(runs: Sequence[Summary]) -> list[Table]:
     def listed(key: str, form: str) -> Callable[[Summary], dict[str, str]]:
         def figures(run: Summary) -> dict[str, str]:
             # A mean over a search says more of the lengths that it chose than of the model.
-            found = {} if form != "," and is_search(run) else run[key] or {}
+            found = {} if form != "," and is_horizon_run(run) else run[key] or {}
             return {name: format(value, form) for name, value in found.items() if value is not None}
 
         return figures
@@ -116,18 +120,6 @@ def lengths_table(horizon: Summary) -> Table:
     ]
     header = [horizon["unit"], "scored", "exact match", "truncated", "past the context"]
     return Table("Lengths tried", header, rows, 0)
-
-
-def is_search(run: Summary) -> bool:
-    return bool(run["settings"]["command"] == "horizon")
-
-
-def fair_parts(run: Summary, report: Summary) -> list[tuple[list[str], Summary]]:
-    """The parts whose accuracy means something. A search aims at 50%, whatever the model."""
-    parts = [*with_groups(run, report)]
-    if is_search(run):
-        return parts[1:] if run.get("byLength") else []
-    return parts
 
 
 def _filled(tables: Iterable[Table]) -> list[Table]:
@@ -262,7 +254,7 @@ def _difference_cells(part: Summary) -> list[str]:
 
 def _pairs(report: Summary) -> Table:
     def rows(pair: Summary) -> Iterator[list[str]]:
-        if not any(is_search(report["runs"][pair[key]]) for key in ("a", "b")):
+        if not any(is_horizon_run(report["runs"][pair[key]]) for key in ("a", "b")):
             for values, part in with_groups(pair, report):
                 if part["n"]:
                     yield [*values, *_difference_cells(part)]
@@ -274,11 +266,35 @@ def _pairs(report: Summary) -> Table:
 def _group_pairs(report: Summary) -> Table:
     def rows(run: Summary) -> Iterator[list[str]]:
         for pair in run.get("groupPairs", ()):
-            sides = (values_of(pair, report, key) for key in ("value", "minus"))
-            yield [*(", ".join(map(value_text, side)) for side in sides), *_difference_cells(pair)]
+            both = (estimate_text(side["correct"]) for side in pair["sides"])
+            count, *differences = _difference_cells(pair)
+            yield [" minus ".join(side_names(run, pair)), count, *both, *differences]
 
-    title = "Paired difference between groups with the same seeds, with 95% intervals"
-    return _by_run(title, report, [", ".join(by_names(report)), "minus"], _DIFFERENCES, rows)
+    names = dict.fromkeys(name for run in report["runs"] for name in run.get("pairedBy", ()))
+    figures = ["items in both", "first", "second", "difference", "in reward"]
+    title = (
+        "Exact match of groups with the same seeds, and its paired difference, with 95% intervals"
+    )
+    return _by_run(title, report, [", ".join(names)], figures, rows)
+
+
+def _failures(report: Summary) -> Table:
+    """A line for each run, where a suite has too many runs for a column each."""
+
+    def rows(run: Summary) -> Iterator[list[str]]:
+        failures, cut_off = run["failures"], run["statuses"]["truncated"]
+        counts = Counter(failures["byKind"])
+        counts.update({"no-answer": failures["noAnswer"] - cut_off, "cut-off": cut_off})
+        counts.update(
+            {"several causes": failures["several"], "unexplained": failures["unexplained"]}
+        )
+        if failures["n"]:
+            yield [
+                ", ".join(f"{n:,} {kind}" for kind, n in (+counts).most_common()),
+                f"{failures['n']:,}",
+            ]
+
+    return _by_run("Why replies failed", report, ["likely causes"], ["failures"], rows)
 
 
 def _effort(report: Summary) -> Table:

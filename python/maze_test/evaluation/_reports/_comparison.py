@@ -1,18 +1,22 @@
-"""Compares two runs, or two groups of one run, item by item."""
+"""Compares runs, or the groups of one run, item by item; and names runs so that they differ."""
 
 from __future__ import annotations
 
 import json
+import os
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
 from maze_test.evaluation._horizon import horizon_ratio
-from maze_test.evaluation._reports._grouping import grouped
-from maze_test.evaluation._reports._measures import values_by
+from maze_test.evaluation._reports._measures import estimate, values_by
 from maze_test.evaluation._reports._notes import differing_settings, named
-from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
+from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome, grouped
+from maze_test.evaluation._reports._wording import MEASURES, value_text
 from maze_test.evaluation._statistics import paired_difference
+
+_LONGEST_DIFFERENCE = 40
 
 Key = Callable[[Outcome], Hashable]
 
@@ -73,7 +77,11 @@ def compare_groups(
         base = firsts.setdefault(repr(json.loads(value)[:-1]) if is_crossed else "", value)
         if base != value and _share_seeds(ours, groups[base]):
             sides = {"value": json.loads(value), "minus": json.loads(base)}
-            pairs.append(sides | _difference(ours, groups[base], _seed))
+            pair = sides | _difference(ours, groups[base], _seed)
+            both = (
+                {name: estimate(side, name) for name in MEASURES} for side in (ours, groups[base])
+            )
+            pairs.append(pair | {"sides": [*both]})
     return pairs
 
 
@@ -92,3 +100,37 @@ def _difference(first: Sequence[Outcome], second: Sequence[Outcome], key: Key) -
         estimate = paired_difference([*gaps.values()], [clusters[item] for item in gaps])
         difference |= {"n": len(gaps), measure: estimate}
     return difference
+
+
+def labels_of(runs: Sequence[CheckedRun]) -> list[str]:
+    """Name each run by its model, and by more only where that would not tell two runs apart.
+
+    Runs on different tasks may share a label, and those of one suite's folder always do.
+    """
+    leaders = {id(c.suite): c for c in reversed(runs) if c.suite}
+    namesakes = defaultdict(list)
+    for checked in runs:
+        if not checked.suite or leaders[id(checked.suite)] is checked:
+            tasks = None if checked.suite else frozenset(v.name for v in checked.variants)
+            namesakes[checked.run.model, tasks].append(checked)
+    labels: dict[CheckedRun, str] = {}
+    for (model, _), alike in namesakes.items():
+        marks = [f" ({mark})" for mark in _marks(alike)] if len(alike) > 1 else [""]
+        labels |= {checked: model + mark for checked, mark in zip(alike, marks, strict=True)}
+    return [labels[leaders[id(c.suite)] if c.suite else c] for c in runs]
+
+
+def _marks(alike: Sequence[CheckedRun]) -> list[str]:
+    settings = [
+        ", ".join(f"{key}={value_text(value)}" for key, value in own.items() if value is not None)
+        or "default"
+        for own in differing_settings([checked.run for checked in alike])
+    ]
+    # The common folder would fill every label, and tell a page's readers where the files were.
+    paths = [os.path.normpath(c.suite.path if c.suite else c.run.path or ".") for c in alike]
+    shared = os.path.commonprefix(paths)  # noqa: RUF071
+    files = [path[max(shared.rfind("/"), shared.rfind(os.sep)) + 1 :] for path in paths]
+    for marks in (settings if max(map(len, settings)) <= _LONGEST_DIFFERENCE else [], files):
+        if len({*marks} - {"."}) == len(alike):
+            return marks
+    return [f"run {number}" for number in range(1, len(alike) + 1)]
