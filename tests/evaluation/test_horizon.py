@@ -143,6 +143,7 @@ def horizon_args(server, *more, n=60):
     return ["horizon", "--task", "maze", "-n", n, "--concurrency", 1, *where, *more]
 
 
+@pytest.mark.usefixtures("no_guess_floor")
 def test_the_command_makes_the_simulated_search_with_the_users_options(cli, made_items):
     with ModelServer(solving(Solver(0.01), made_items)) as server:
         found = json.loads(cli(*horizon_args(server, "--complexity", "basic", "--json")).stdout)
