@@ -50,7 +50,7 @@ def profiles() -> None:
         ratio = milliseconds / 1000 * scaled
         figures = [f"{speed:,.0f}", f"{ratio:,.0f} times the peer", f"{target:,}"]
         rows.append([f"`{profile}`", *figures, *limits(make, speed, "".join(make(0)))])
-    task = load_task()
+    task = load_task("maze")
     (speed, scaled), item = beside_the_loop(task.item), task.item(0)
     figures = [f"{speed:,.0f}", f"{scaled:,.0f} a second", f"{WANDER_TARGET:,}"]
     rows.append(["`wander` items", *figures, *limits(task.item, speed, item.prompt + item.answer)])

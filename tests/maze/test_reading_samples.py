@@ -41,7 +41,7 @@ def samples():
 def test_sample(language, verdict, reply):
     (kind, *named), *flags = (part.split() for part in verdict.split("+"))
     key = ADVANCED if ["advanced"] in flags else BASIC
-    item = maze_test.load_task(language=language, moves=60, checkpoints=20).item(1)
+    item = maze_test.load_task("maze", language=language, moves=60, checkpoints=20).item(1)
     item = dataclasses.replace(item, metadata={"answers": key, "checkpoints": CHECKPOINTS})
     score = maze_test.score(item, reply)
 

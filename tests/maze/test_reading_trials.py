@@ -35,7 +35,7 @@ def key_of(item):
 
 @pytest.mark.parametrize("options", TRIALS)
 def test_our_own_keys_score_one(options):
-    trial, item = generate_trial(seed=3, **options), load_task(**options).item(3)
+    trial, item = generate_trial(seed=3, **options), load_task("maze", **options).item(3)
     assert is_perfect(trial.score(trial.answer))
     assert is_perfect(trial.score(item.answer, reader="strict"))
     assert is_perfect(maze_test.score(item.to_dict(), trial.answer))
@@ -70,7 +70,7 @@ def test_an_echo_is_no_answer_and_hides_none(options):
     ],
 )
 def test_questions_restated_with_their_answers(options, form):
-    item = load_task(**options).item(3)
+    item = load_task("maze", **options).item(3)
     key = key_of(item)
     questions = re.findall(r"(?m)^(\d+\. (\w+)[:：] ?(.*))$", item.prompt)
     reply = "\n".join(
@@ -117,7 +117,7 @@ def test_closed_standard_input():
 
 def test_a_long_list_of_checkpoints():
     options = {"scenario": "wander", "moves": 3000, "checkpoints": 1}
-    trial, item = generate_trial(**options), load_task(**options).item(1)
+    trial, item = generate_trial(**options), load_task("maze", **options).item(1)
     for reply in (trial.answer, item.answer, item.answer.replace('"', "'")):
         assert is_perfect(trial.score(reply))
 
@@ -144,7 +144,7 @@ def test_the_manuals_table_of_values():
     page = (Path(__file__).parents[2] / "docs" / "scoring.md").read_text(encoding="utf-8")
     rows = page.partition("| The key says |")[2].partition("\n\n")[0].splitlines()[2:]
     names = ["health", "elapsedTime", "keys", "alive", "finalPosition", "finalSpeed"]
-    item = load_task().item(1)
+    item = load_task("maze").item(1)
     for name, row in zip(names, rows, strict=True):
         value, right, wrong = row.strip("| ").split(" | ")
         key = {name: value if name.startswith("final") else json.loads(value)}
