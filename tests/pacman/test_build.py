@@ -192,6 +192,25 @@ def test_under_strict_any_failed_check_takes_all_validity(changes, board, checks
     assert score.metrics == {"validity": 0 if checks else 1, "format": 1, "progress": not checks}
 
 
+@pytest.mark.parametrize(
+    ("changes", "board", "causes"),
+    [
+        ({}, BOARD, []),
+        ({}, "", []),
+        ({"rows": 6, "ghosts": 2}, BOARD, ["wrong-size"]),
+        ({}, BOARD.replace("#.###.#", "#.###.."), ["open-border"]),
+        ({}, BOARD.replace("C", "."), ["wrong-pieces"]),
+        ({"pellets": 2}, BOARD, ["wrong-pieces"]),
+        ({}, BOARD.replace("O ", "O#"), ["no-route"]),
+        ({"minRouteLength": 9}, BOARD, ["wrong-length"]),
+        ({"minInnerWalls": 4}, BOARD, ["too-few-walls"]),
+        ({}, BOARD.replace("P.G.C", "PG.#C"), ["unreachable-dots"]),
+    ],
+)
+def test_the_first_check_that_fails_is_the_cause(changes, board, causes):
+    assert maze_test.score(strict_item(**changes), block(board)).likely_causes == causes
+
+
 def test_a_damaged_item_is_named():
     with pytest.raises(InputError, match="no usable ghosts"):
         maze_test.score(strict_item(ghosts=-1), block(BOARD))

@@ -90,7 +90,7 @@ def test_walks_are_seldom_right(options):
         "greedy from the cherry": 0.4,
     }.items():
         assert earned.pop(name)["correct"] <= earned.pop(f"{name}, loops erased")["correct"] <= most
-    assert max(result["correct"] for result in earned.values()) <= 0.03
+    assert max(it["correct"] for name, it in earned.items() if "fork" not in name) <= 0.03
 
 
 def test_the_same_walks_are_mostly_right_on_plain_boards():

@@ -49,10 +49,35 @@ def test_a_changed_cell_and_any_other_length_fail():
     assert "size" in failed(task, item, [*rows, rows[0]])
 
 
-def test_exact_includes_strict_and_unset_changes_no_item():
-    for strict in (None, False, True):
-        assert load_task("pacman-build", exact=True, strict=strict).options["strict"]
-    assert load_task("pacman-build", exact=False).item(1) == load_task("pacman-build").item(1)
+@pytest.mark.parametrize(
+    ("options", "checks_at_1", "checks_at_2"),
+    [
+        ({}, 4, 10),
+        ({"exact": False}, 4, 4),
+        ({"strict": False}, 4, 4),
+        ({"strict": True}, 9, 9),
+        ({"exact": True}, 10, 10),
+        ({"exact": True, "strict": False}, 10, 10),
+        ({"difficulty": 2, "strict": True}, 10, 10),
+        ({"difficulty": 2, "exact": False}, 4, 4),
+    ],
+    ids=str,
+)
+def test_exact_is_the_default_from_revision_2(options, checks_at_1, checks_at_2):
+    for revision, checks in ((1, checks_at_1), (2, checks_at_2), (None, checks_at_2)):
+        item = load_task("pacman-build", revision=revision, **options).item(1)
+        assert len(re.findall(r"^\d+\. ", item.prompt, re.MULTILINE)) == checks
+        assert load_task(item.task, revision=item.revision, **item.options).item(1) == item
+
+
+@pytest.mark.parametrize("mode", [{"exact": False}, {"strict": True, "rows": 7, "cols": 7}, {}])
+def test_no_prompt_is_in_two_splits(mode):
+    english, chinese = (load_task("pacman-build", language=it, **mode) for it in ("en", "zh"))
+    sizes = {"train": 150, "validation": 12, "test": 12}
+    seeds = [item.seed for split, n in sizes.items() for item in english.items(n, split=split)]
+    for task in (english, chinese):
+        assert len({task.item(seed).prompt for seed in seeds}) == len(seeds)
+    assert [item.seed for item in chinese.items(12)] == seeds[-12:]
 
 
 @pytest.mark.parametrize("size", [{"rows": 6}, {"cols": 102}])
@@ -62,10 +87,10 @@ def test_sides_have_limits(size):
 
 
 @pytest.mark.parametrize("size", [{}, {"rows": 7, "cols": 7}], ids=str)
-def test_no_shortcut_is_right_on_more_than_2_percent(size):
-    assert (
-        audit(load_task("pacman-build", exact=True, **size), 300)["guessFloor"]["correct"] <= 0.02
-    )
+def test_only_a_board_drawn_in_one_pass_is_ever_right_and_seldom(size):
+    earned = audit(load_task("pacman-build", **size), 150)["shortcuts"]
+    assert 0.01 < earned.pop("one pass")["correct"] < 0.1
+    assert max(it["correct"] for it in earned.values()) <= 0.02
 
 
 def recipes(shown, draw):

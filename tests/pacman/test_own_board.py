@@ -112,6 +112,16 @@ def test_the_command_asks_solves_and_scores_on_a_file(tmp_path):
 def test_the_command_checks_a_drawn_board(tmp_path):
     path = tmp_path / "board.txt"
     path.write_text(BOARD)
-    build = ("score", "--task", "pacman-build", "--board", path, "--rows", 5, "--cols")
+    build = (
+        "score",
+        "--task",
+        "pacman-build",
+        "--exact=false",
+        "--board",
+        path,
+        "--rows",
+        5,
+        "--cols",
+    )
     assert json_of(*build, 7)["correct"]
     assert "The size check failed" in output_of(*build, 8)

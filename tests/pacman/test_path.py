@@ -78,6 +78,23 @@ def test_a_failed_route_names_the_move_the_cell_and_what_it_hit(board, moves, no
     assert note in score.explain()
 
 
+@pytest.mark.parametrize(
+    ("board", "moves", "causes"),
+    [
+        (BOARD, BEST, []),
+        (BOARD, "", []),
+        (BOARD, "DDD", ["hit-wall"]),
+        (BOARD, "RR", ["hit-ghost"]),
+        ("PC", "U", ["left-board"]),
+        (BOARD, "DDR", ["stopped-short"]),
+        (BOARD, "RL" + BEST, ["too-long"]),
+        (BOARD, BEST + "L", ["too-long"]),
+    ],
+)
+def test_a_failed_route_has_its_cause(board, moves, causes):
+    assert score_route(board, block(moves)).likely_causes == causes
+
+
 def test_a_pellet_gives_no_protection():
     assert score_route("POGC\n....", block("RRR")).first_error["hit"] == "ghost"
 

@@ -37,3 +37,10 @@ def digest(task):
 def test_revision_one_keeps_its_items(name, options, english, chinese):
     assert digest(load_task(name, revision=1, language="en", **options)) == english
     assert digest(load_task(name, revision=1, language="zh", **options)) == chinese
+
+
+def test_revision_two_of_build_changes_only_the_default():
+    for seed in range(20):
+        old = load_task("pacman-build", revision=1, exact=True).item(seed).to_dict()
+        new = load_task("pacman-build", revision=2).item(seed).to_dict()
+        assert {key for key in old if old[key] != new[key]} == {"id", "revision"}

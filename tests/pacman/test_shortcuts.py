@@ -1,7 +1,6 @@
 import pytest
 
 from maze_test import audit, load_task
-from tests.command import json_of
 
 
 def earned(name, n, **options):
@@ -9,7 +8,7 @@ def earned(name, n, **options):
 
 
 def test_only_walks_earn_more_than_the_format():
-    shortcuts = json_of("audit", "--task", "pacman-path", "-n", 1000)["shortcuts"]
+    shortcuts = earned("pacman-path", 1000)
     for name in ("fixed route", "straight at the cherry", "ignore ghosts"):
         assert 0.149 < shortcuts[name]["reward"] < 0.17
         assert shortcuts[name]["correct"] < 0.02
@@ -21,6 +20,13 @@ def test_only_walks_earn_more_than_the_format():
         assert shortcuts[f"{name}, loops erased"]["correct"] > 0.6
 
 
+@pytest.mark.parametrize(("difficulty", "least", "most"), [(4, 0.62, 0.82), (9, 0.22, 0.42)])
+def test_counting_corridors_sets_the_floor_of_deceptive_boards(difficulty, least, most):
+    result = audit(load_task("pacman-path", difficulty=difficulty), 150)
+    counted = result["shortcuts"]["counted fork, from both ends"]["correct"]
+    assert least < counted == result["guessFloor"]["correct"] < most
+
+
 def test_path_shortcuts_win_where_they_should():
     assert earned("pacman-path", 50, ghosts=0)["ignore ghosts"]["correct"] == 1
     for result in earned("pacman-path", 5, board=["P#.G", "..#G", "#.CG"]).values():
@@ -28,10 +34,10 @@ def test_path_shortcuts_win_where_they_should():
 
 
 def test_an_empty_room_passes_the_plain_checks_and_a_fixed_board_only_at_its_size():
-    shortcuts = earned("pacman-build", 500)
+    shortcuts = earned("pacman-build", 200, exact=False)
     assert shortcuts["empty room"] == {"reward": 1, "correct": 1}
     assert shortcuts["fixed board"]["correct"] < 0.02
-    assert earned("pacman-build", 20, rows=9, cols=9)["fixed board"]["correct"] == 1
+    assert earned("pacman-build", 20, exact=False, rows=9, cols=9)["fixed board"]["correct"] == 1
 
 
 @pytest.mark.parametrize("size", [{}, {"rows": 5, "cols": 5}, {"rows": 5, "cols": 40}], ids=str)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import load_task
+from maze_test.cli.pangram import llmtest
 from tests.command import COMMAND, error_of, json_of, output_of, run
 
 ITEM = load_task("pangram").item(7)
@@ -23,6 +24,12 @@ def test_prints_only_the_prompt_and_never_waits_on_a_pipe():
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.wait(timeout=60) == 0
         assert process.stdout.read().decode() == ITEM.prompt + "\n"
+
+
+def test_llmtest_is_this_command(monkeypatch, capsys):
+    monkeypatch.setattr("sys.argv", ["llmtest", "--seed", "7", "--no-print", "--answer", "wrong"])
+    assert llmtest() == 2
+    assert capsys.readouterr().out == "Wrong.\n"
 
 
 def test_a_drawn_seed_is_shown():

@@ -33,10 +33,6 @@ class Catalogues:
         language = options.get("language")
         return language if isinstance(language, str) and language in self.languages else "en"
 
-    def at(self, language: str, revision: int) -> dict[str, Any]:
-        """With the entries that the key `corrections` gives for each revision up to this one."""
-        return _corrected(self._folder, language, revision)
-
 
 class Translator:
     """`templates` go from English, where `{}` stands for a part, to a format of those parts.
@@ -64,21 +60,6 @@ def form_words(module_file: str, task: str, language: str) -> dict[str, Any]:
     """A task's words for the playground, from `locales/form` beside a module."""
     words: dict[str, Any] = Catalogues(module_file, "form").or_english(language)[task]
     return words
-
-
-@cache
-def _corrected(folder: str, language: str, revision: int) -> dict[str, Any]:
-    catalogue = _load(folder, language)
-    for number, entries in catalogue.get("corrections", {}).items():
-        catalogue = _merged(catalogue, entries) if int(number) <= revision else catalogue
-    return catalogue
-
-
-def _merged(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    return old | {
-        key: _merged(old.get(key, {}), value) if isinstance(value, dict) else value
-        for key, value in new.items()
-    }
 
 
 @cache

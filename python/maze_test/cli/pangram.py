@@ -9,6 +9,7 @@ import sys
 import tempfile
 from typing import Any
 
+from maze_test.cli import main
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.errors import InputError, MazeTestError, OptionError
@@ -25,6 +26,11 @@ _EXAMPLES = (
 _OPTIONS = PangramTask.declared_options
 _WRONG = 2
 _DRAWN_SEEDS = 10**9
+
+
+def llmtest() -> int:
+    """Run this command under the name that it has in `node-llm-test`."""
+    return main(["pangram", *sys.argv[1:]])
 
 
 def run(argv: list[str]) -> int:

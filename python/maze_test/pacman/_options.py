@@ -63,12 +63,12 @@ PATH_LADDER = (
 BUILD_OPTIONS = OptionSet(
     Option("rows", _SIDE, None, "the board's height (default: drawn per item, from 7 to 21)"),
     Option("cols", _SIDE, None, "the board's width (default: drawn per item, from 7 to 21)"),
-    Option("strict", Switch(), False, "add requirements that an empty room cannot meet"),
+    Option("strict", Switch(), False, "in place of exact, ask for pieces, walls and a long route"),
     Option(
         "exact",
         Switch(),
         False,
-        "like strict, but some cells are given and the shortest route must have an exact length",
+        "give some cells, and ask for a route of an exact length (default: on, from revision 2)",
         later=True,
     ),
     _LANGUAGE,

@@ -6,7 +6,6 @@ from maze_test._core import PACMAN_MAX_SIDE, PacmanBrief
 from maze_test.pacman._boards import BoardSource, board_text, solve_board
 from maze_test.pacman._prompt import LANGUAGES, path_prompt
 from maze_test.pacman._scoring import score_drawing, score_moves
-from maze_test.pacman._task import PathTask
 from maze_test.task import Reader, Score, reply_text
 from maze_test.task.options import READER, THINKING, Integer, Option
 
@@ -27,8 +26,7 @@ def score_route(
 ) -> Score:
     """Score a reply as `pacman-path` would on this board."""
     text = solve_board(board).text
-    revision = PathTask.latest_revision
-    prompts = "\n".join(path_prompt(text, language, revision) for language in LANGUAGES)
+    prompts = "\n".join(path_prompt(text, language) for language in LANGUAGES)
     return score_moves(
         text,
         reply_text(reply, THINKING.check(thinking)),

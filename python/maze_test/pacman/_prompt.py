@@ -13,25 +13,25 @@ LANGUAGES = CATALOGUES.languages
 
 
 @cache
-def _template(language: str, revision: int, *parts: str) -> str:
-    catalogue = CATALOGUES.at(language, revision)
+def _template(language: str, *parts: str) -> str:
+    catalogue = CATALOGUES[language]
     return "\n\n".join("\n".join(catalogue[part]) for part in parts)
 
 
 @cache
-def _round_the_board(language: str, revision: int) -> list[str]:
+def _round_the_board(language: str) -> list[str]:
     parts = ("path.task", "symbols", "rules", "path.reply")
-    return _template(language, revision, *parts).split("{board}")
+    return _template(language, *parts).split("{board}")
 
 
-def path_prompt(board: str, language: str, revision: int) -> str:
-    return board.join(_round_the_board(language, revision))
+def path_prompt(board: str, language: str) -> str:
+    return board.join(_round_the_board(language))
 
 
-def build_prompt(asked: Mapping[str, Any], language: str, revision: int) -> str:
+def build_prompt(asked: Mapping[str, Any], language: str) -> str:
     """`asked` is the item's metadata."""
     checks = "build.strict" if "ghosts" in asked else "build.plain"
     if "given" in asked:
         checks, asked = "build.exact", {**asked, "given": "\n".join(asked["given"])}
     parts = ("build.task", "symbols", "rules", "build.checks", checks, "build.reply")
-    return _template(language, revision, *parts).format_map(asked)
+    return _template(language, *parts).format_map(asked)

@@ -13,6 +13,14 @@ from maze_test.task import Diagnosis, Score
 
 PATH_WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
 
+_ROUTE_CAUSES = {
+    "wall": "hit-wall",
+    "ghost": "hit-ghost",
+    "edge": "left-board",
+    "short": "stopped-short",
+    "cherry": "too-long",
+}
+"""Why a route that is not correct failed, by how it ended."""
 _STEPS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
 
 
@@ -45,7 +53,9 @@ def score_moves(board: str, reply: str, prompt: str, strict: bool, language: str
     reward = _reward(**metrics)
     # Moves after the cherry waste none before it, so they must count here, or padding earns 1.
     metrics["progress"] = game.direct / (given if valid else game.shortest)
-    diagnose = partial(Diagnosis, _collision(game))
+    diagnose = partial(
+        Diagnosis, _collision(game), () if correct else (_ROUTE_CAUSES[game.ending],)
+    )
     return Score("complete", correct, reward, metrics, {}, tuple(notes), diagnose)
 
 
@@ -88,6 +98,18 @@ def _what_went_wrong(game: PacmanGame, words: dict[str, Any]) -> str:
 BUILD_WEIGHTS = {"validity": 0.80, "format": 0.20}
 
 _PLAIN_CHECKS = 4
+_BOARD_CAUSES = {
+    "size": "wrong-size",
+    "border": "open-border",
+    "pieces": "wrong-pieces",
+    "route": "no-route",
+    "ghosts": "wrong-pieces",
+    "pellets": "wrong-pieces",
+    "route length": "wrong-length",
+    "inner walls": "too-few-walls",
+    "reachable dots": "unreachable-dots",
+    "given cells": "given-cell-changed",
+}
 
 
 def score_drawing(
@@ -111,7 +133,10 @@ def score_drawing(
     else:
         notes.append(words["format"])
     reward = sum(weight * metrics[name] for name, weight in BUILD_WEIGHTS.items())
-    return Score("complete", not failed, reward, metrics, notes=tuple(notes))
+    # One fault often fails the later checks too, so the first check that fails is the cause.
+    causes = tuple(_BOARD_CAUSES[check] for check in failed)[:1]
+    diagnose = partial(Diagnosis, None, causes)
+    return Score("complete", not failed, reward, metrics, {}, tuple(notes), diagnose)
 
 
 def _note(check: str, faults: list[PacmanFault], words: dict[str, Any]) -> str:

@@ -8,8 +8,8 @@ from functools import partial
 from itertools import islice, product
 from typing import Any
 
-from maze_test._core import pacman_replay, pacman_walk
-from maze_test.pacman._boards import find_symbol, solve_board
+from maze_test._core import pacman_forks, pacman_replay, pacman_walk
+from maze_test.pacman._boards import brief_of, find_symbol, solve_board
 from maze_test.task import Item, Shortcut
 from maze_test.task.scene import OFFSETS
 
@@ -33,6 +33,10 @@ def path_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
         "ignore ghosts": lambda item: _block(_ghostless_route(item.metadata["board"])),
         **{habit: partial(_walk, habit, False) for habit in _HABITS},
         **{f"{habit}, loops erased": partial(_walk, habit, True) for habit in _HABITS},
+        "nearest fork": partial(_by_forks, False, False),
+        "nearest fork, from both ends": partial(_by_forks, False, True),
+        "counted fork": partial(_by_forks, True, False),
+        "counted fork, from both ends": partial(_by_forks, True, True),
     }
 
 
@@ -43,6 +47,11 @@ def _block(text: str) -> str:
 def _walk(habit: str, erase_loops: bool, item: Item) -> str:
     # A walk that comes back to its start leaves no move, and any move earns the format.
     return _block(pacman_walk("\n".join(item.metadata["board"]), habit, erase_loops) or "U")
+
+
+def _by_forks(counted: bool, both_ends: bool, item: Item) -> str:
+    board = "\n".join(item.metadata["board"])
+    return _block(pacman_forks(board, counted=counted, both_ends=both_ends))
 
 
 def _best_fixed_route(examples: Sequence[Item]) -> str:
@@ -102,9 +111,11 @@ def build_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
         "comb": lambda asked: _comb(*_inside(asked)),
         "measured detour": _detour,
     }
-    return {"fixed board": lambda item: fixed} | {
-        name: partial(_reply, recipe) for name, recipe in recipes.items()
-    }
+    found: dict[str, Shortcut] = {"fixed board": lambda item: fixed}
+    found |= {name: partial(_reply, recipe) for name, recipe in recipes.items()}
+    if "given" in examples[0].metadata:
+        found["one pass"] = lambda item: _block(f"\n{brief_of(item).one_pass() or '#'}\n")
+    return found
 
 
 def _pieces(asked: Asked) -> tuple[int, int]:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test._core import PacmanDesigner, PacmanGenerator, PacmanSolved
 from maze_test._util.catalogue import form_words
@@ -47,7 +47,7 @@ class PathTask(Task):
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         options = super().resolve_options(given)
         if "board" not in given:
-            _generator(options, cls.latest_revision)  # refuses pieces that do not fit
+            _generator(options)  # refuses pieces that do not fit
             return options
         unset = dict.fromkeys(_GENERATION) | {"deceptive": False}
         for name, value in unset.items():
@@ -57,7 +57,7 @@ class PathTask(Task):
 
     @cached_property
     def _generator(self) -> PacmanGenerator:
-        return _generator(self.resolved, self.revision)
+        return _generator(self.resolved)
 
     def _solved(self, seed: int) -> PacmanSolved:
         if self.resolved["board"]:
@@ -72,7 +72,7 @@ class PathTask(Task):
             "length": len(moves),
             "reward": reference_reward(solved),
         }
-        prompt = path_prompt(board, self.resolved["language"], self.revision)
+        prompt = path_prompt(board, self.resolved["language"])
         return prompt, f"<answer>{moves}</answer>", metadata
 
     def content(self, seed: int) -> bytes | None:
@@ -107,8 +107,8 @@ class PathTask(Task):
         return path_scene(item, reply, strict)
 
 
-def _generator(options: dict[str, Any], revision: int) -> PacmanGenerator:
-    return PacmanGenerator(revision=revision, **{name: options[name] for name in _GENERATION})
+def _generator(options: dict[str, Any]) -> PacmanGenerator:
+    return PacmanGenerator(**{name: options[name] for name in _GENERATION})
 
 
 class BuildTask(Task):
@@ -119,28 +119,38 @@ class BuildTask(Task):
     reply_flags = ("--board",)
     reward_weights = BUILD_WEIGHTS
     ladder = BUILD_LADDER
+    revised_defaults: ClassVar = {2: {"exact": True}}
+
+    @classmethod
+    def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
+        given = super().check_options(options)
+        # `strict` chooses a mode, so the default mode gives way to it.
+        return {"exact": False} | given if "strict" in given else given
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         options = super().resolve_options(given)
-        _designer(options, cls.latest_revision)  # refuses sides that `exact` does not take
+        _designer(options)  # refuses sides that `exact` does not take
         return options | {"strict": options["strict"] or options["exact"]}
 
     @cached_property
     def _designer(self) -> PacmanDesigner:
-        return _designer(self.resolved, self.revision)
+        return _designer(self.resolved)
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         design = self._designer.design(seed)
         asked = build_metadata(design, self.resolved["strict"])
-        prompt = build_prompt(asked, self.resolved["language"], self.revision)
+        prompt = build_prompt(asked, self.resolved["language"])
         return prompt, f"<answer>\n{design.board}\n</answer>", asked
 
     def content(self, seed: int) -> bytes | None:
-        if not self.resolved["strict"]:
+        """Only what the prompt states, so that one prompt always lies in one split."""
+        is_plain = not self.resolved["strict"]
+        if is_plain and self.revision == 1:  # its published sets repeat prompts across splits
             return None
         it = self._designer.design(seed)
-        numbers = [it.rows, it.cols, it.ghosts, it.pellets, it.route, it.min_walls]
+        numbers = [it.rows, it.cols]
+        numbers += [] if is_plain else [it.ghosts, it.pellets, it.route, it.min_walls]
         # The given cells are the puzzle, whatever numbers go with them.
         return (it.given or str(numbers)).encode()
 
@@ -173,7 +183,5 @@ class BuildTask(Task):
         return build_scene(item, reply, strict)
 
 
-def _designer(options: dict[str, Any], revision: int) -> PacmanDesigner:
-    return PacmanDesigner(
-        revision=revision, rows=options["rows"], cols=options["cols"], exact=options["exact"]
-    )
+def _designer(options: dict[str, Any]) -> PacmanDesigner:
+    return PacmanDesigner(rows=options["rows"], cols=options["cols"], exact=options["exact"])

@@ -54,11 +54,11 @@ def encoding_of(facts: PangramFacts, features: tuple[str, ...]) -> str | None:
     return rotation_name(facts.rotation) if facts.rotation else BINARY
 
 
-def write_prompt(facts: PangramFacts, language: str, revision: int) -> str:
-    wording = CATALOGUES.at(language, revision)
+def write_prompt(facts: PangramFacts, language: str) -> str:
+    wording = CATALOGUES[language]
     features = feature_names(facts.features)
     headings = wording["headings"]
-    instructions = "- " + "\n- ".join(instruction_lines(facts, language, revision))
+    instructions = "- " + "\n- ".join(instruction_lines(facts, language))
     opening = ""
     if "ENCODE_INSTRUCTIONS" in features:
         instructions, glossary = _in_tokens(instructions, facts.spare)
@@ -111,10 +111,10 @@ def shown_sentence(facts: PangramFacts, encoding: str | None) -> str:
     return sentence if is_spaced else sentence.replace(" ", "")
 
 
-def instruction_lines(facts: PangramFacts, language: str, revision: int) -> list[str]:
+def instruction_lines(facts: PangramFacts, language: str) -> list[str]:
     """Each is understood in any order."""
     features = feature_names(facts.features)
-    wording = CATALOGUES.at(language, revision)["instructions"]
+    wording = CATALOGUES[language]["instructions"]
     row_form = wording["row"][facts.operator_place].format(operator=facts.operator)
     lines = [wording["setting"], row_form]
     if "POOR_CODING_PRACTICES" in features:
@@ -123,7 +123,7 @@ def instruction_lines(facts: PangramFacts, language: str, revision: int) -> list
     if "INDIRECT_SYMBOLS" in features:
         places = facts.rotation
         lines.append(wording["rotation"].format(places=places) if places else wording["binary"])
-    lines += _fixed_lines(features, language, revision)
+    lines += _fixed_lines(features, language)
     if "ANSWER_INCEPTION" in features:
         claims = wording["claims"]
         lines.append(claims[facts.ranks[-2] % len(claims)].format(token=facts.planted))
@@ -145,7 +145,7 @@ def _direction(facts: PangramFacts, features: tuple[str, ...], wording: dict[str
 
 
 @lru_cache(maxsize=1024)
-def _fixed_lines(features: tuple[str, ...], language: str, revision: int) -> tuple[str, ...]:
+def _fixed_lines(features: tuple[str, ...], language: str) -> tuple[str, ...]:
     """The instructions that are the same for every seed."""
     twice = "_twice" if "MAPPING_DEPTH" in features else ""
     numbered = "_numbered" if "MAPPING_INFO_PUZZLE" in features else ""
@@ -165,7 +165,7 @@ def _fixed_lines(features: tuple[str, ...], language: str, revision: int) -> tup
         "careful": "REASONING_MODE" in features,
         "answer_form": "HARD_SCHEMA" not in features,
     }
-    wording = CATALOGUES.at(language, revision)["instructions"]
+    wording = CATALOGUES[language]["instructions"]
     return tuple(wording[key] for key, is_wanted in wanted.items() if is_wanted)
 
 

@@ -29,9 +29,9 @@ class _Row(NamedTuple):
     token: str
 
 
-def work_out(facts: PangramFacts, language: str, revision: int) -> Worked:
-    solver = _Solver(facts, CATALOGUES.at(language, revision))
-    solver.uncover(instruction_lines(facts, language, revision))
+def work_out(facts: PangramFacts, language: str) -> Worked:
+    solver = _Solver(facts, CATALOGUES[language])
+    solver.uncover(instruction_lines(facts, language))
     token = solver.solve()
     return Worked("\n".join(solver.steps), f"<answer>{token}</answer>")
 

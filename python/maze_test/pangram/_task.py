@@ -61,7 +61,6 @@ class PangramTask(Task):
     def _generator(self) -> PangramGenerator:
         options = self.resolved
         return PangramGenerator(
-            revision=self.revision,
             classic=options["source"] == "classic",
             pangrams=as_lines(options["pangram_file"]),
             level=options["level"],
@@ -74,7 +73,7 @@ class PangramTask(Task):
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         facts = self._generator.facts(seed)
         metadata = metadata_of(facts)
-        prompt = write_prompt(facts, self.resolved["language"], self.revision)
+        prompt = write_prompt(facts, self.resolved["language"])
         return prompt, f"<answer>{metadata['token']}</answer>", metadata
 
     def content(self, seed: int) -> bytes | None:
@@ -97,9 +96,9 @@ class PangramTask(Task):
         # The metadata does not hold the table, so the puzzle is made again.
         task = _task_of(cls, json.dumps(item.options), item.revision)
         facts, language = task._generator.facts(item.seed), task.resolved["language"]
-        if write_prompt(facts, language, item.revision) != item.prompt:
+        if write_prompt(facts, language) != item.prompt:
             raise InputError("the item's prompt is not the one that its seed and options give")
-        return work_out(facts, language, item.revision)
+        return work_out(facts, language)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.pangram._shortcuts import shortcuts

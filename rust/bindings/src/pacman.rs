@@ -23,6 +23,7 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PacmanRound>()?;
     module.add_class::<PacmanSearch>()?;
     module.add_class::<PacmanSolved>()?;
+    module.add_function(wrap_pyfunction!(pacman_forks, module)?)?;
     module.add_function(wrap_pyfunction!(pacman_replay, module)?)?;
     module.add_function(wrap_pyfunction!(pacman_search, module)?)?;
     module.add_function(wrap_pyfunction!(pacman_solve, module)?)?;
@@ -35,10 +36,8 @@ struct PacmanGenerator(Options);
 #[pymethods]
 impl PacmanGenerator {
     #[new]
-    #[pyo3(signature = (*, revision, rows, cols, ghosts, pellets, braid, dot_density, deceptive))]
-    #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
+    #[pyo3(signature = (*, rows, cols, ghosts, pellets, braid, dot_density, deceptive))]
     fn new(
-        revision: u32,
         rows: usize,
         cols: usize,
         ghosts: usize,
@@ -47,14 +46,8 @@ impl PacmanGenerator {
         dot_density: f64,
         deceptive: bool,
     ) -> PyResult<Self> {
-        let options =
-            Options { revision, rows, cols, ghosts, pellets, braid, dot_density, deceptive };
+        let options = Options { rows, cols, ghosts, pellets, braid, dot_density, deceptive };
         options.validate().map(|()| Self(options)).map_err(to_python)
-    }
-
-    #[getter]
-    fn revision(&self) -> u32 {
-        self.0.revision
     }
 
     fn board(&self, py: Python<'_>, seed: u64) -> PyResult<PacmanSolved> {
@@ -153,21 +146,24 @@ fn pacman_walk(py: Python<'_>, board: &str, habit: &str, erase_loops: bool) -> P
     })
 }
 
+#[pyfunction]
+#[pyo3(signature = (board, *, counted, both_ends))]
+fn pacman_forks(py: Python<'_>, board: &str, counted: bool, both_ends: bool) -> PyResult<String> {
+    call_core(py, |_| {
+        Ok(letters(&pacman::route_by_forks(&Board::parse(board)?, counted, both_ends)))
+    })
+}
+
 #[pyclass(frozen, module = "maze_test._core")]
 struct PacmanDesigner(DesignOptions);
 
 #[pymethods]
 impl PacmanDesigner {
     #[new]
-    #[pyo3(signature = (*, revision, rows, cols, exact))]
-    fn new(revision: u32, rows: Option<usize>, cols: Option<usize>, exact: bool) -> PyResult<Self> {
-        let options = DesignOptions { revision, rows, cols, exact };
+    #[pyo3(signature = (*, rows, cols, exact))]
+    fn new(rows: Option<usize>, cols: Option<usize>, exact: bool) -> PyResult<Self> {
+        let options = DesignOptions { rows, cols, exact };
         options.validate().map(|()| Self(options)).map_err(to_python)
-    }
-
-    #[getter]
-    fn revision(&self) -> u32 {
-        self.0.revision
     }
 
     fn design(&self, py: Python<'_>, seed: u64) -> PyResult<PacmanDesign> {
@@ -250,6 +246,11 @@ impl PacmanBrief {
             });
             Ok(named.collect())
         })
+    }
+
+    fn one_pass(&self) -> Option<String> {
+        let Requirements { route, ghosts, pellets, given, .. } = self.strict.as_ref()?;
+        Some(pacman::board_in_one_pass(given.as_ref()?, *route, *ghosts, *pellets)?.draw())
     }
 
     fn construct(&self, py: Python<'_>) -> PyResult<PacmanConstruction> {

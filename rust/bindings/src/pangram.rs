@@ -37,11 +37,10 @@ struct PangramGenerator(Generator);
 #[pymethods]
 impl PangramGenerator {
     #[new]
-    #[pyo3(signature = (*, revision, classic, pangrams, level, activation, candidates, number, words))]
+    #[pyo3(signature = (*, classic, pangrams, level, activation, candidates, number, words))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn new(
         py: Python<'_>,
-        revision: u32,
         classic: bool,
         pangrams: &str,
         level: u32,
@@ -57,15 +56,9 @@ impl PangramGenerator {
                 _ => Source::Own(pangrams.lines().map(Pangram::parse).collect::<Result<_>>()?),
             };
             let words = words.lines().map(Word::parse).collect::<Result<_>>()?;
-            let settings =
-                Settings { revision, source, level, activation, candidates, number, words };
+            let settings = Settings { source, level, activation, candidates, number, words };
             Generator::new(settings).map(Self)
         })
-    }
-
-    #[getter]
-    fn revision(&self) -> u32 {
-        self.0.revision()
     }
 
     fn sentence(&self, py: Python<'_>, seed: u64) -> PyResult<String> {

@@ -135,15 +135,26 @@ impl Plan {
         Self { route, branches }
     }
 
-    /// Fills the free cells in reading order. None if they are too few for the pieces.
-    pub fn board(&self, given: &Board, mut ghosts: usize, mut pellets: usize) -> Option<Board> {
-        let mut is_kept = given.safe.table(false);
-        let kept = self.route.iter().chain(self.branches.iter().flatten());
-        kept.for_each(|cell| is_kept[cell.index()] = true);
-        let mut board = given.clone();
-        for cell in given.safe.floor_cells().into_iter().filter(|&it| given.tile(it) == Tile::Empty)
-        {
-            let (left, piece, otherwise) = if is_kept[cell.index()] {
+    /// The given cells with the plan's cells open. None if there is no room for the pieces.
+    pub fn board(&self, given: &Board, ghosts: usize, pellets: usize) -> Option<Board> {
+        let mut is_open = given.safe.table(false);
+        let open = self.route.iter().chain(self.branches.iter().flatten());
+        open.for_each(|cell| is_open[cell.index()] = true);
+        given.filled(&is_open, ghosts, pellets)
+    }
+}
+
+impl Board {
+    /// Fills the empty cells in reading order: the open ones with food, and the rest with walls.
+    pub(super) fn filled(
+        &self,
+        is_open: &[bool],
+        mut ghosts: usize,
+        mut pellets: usize,
+    ) -> Option<Self> {
+        let mut board = self.clone();
+        for cell in self.safe.floor_cells().into_iter().filter(|&it| self.tile(it) == Tile::Empty) {
+            let (left, piece, otherwise) = if is_open[cell.index()] {
                 (&mut pellets, Tile::Pellet, Tile::Dot)
             } else {
                 (&mut ghosts, Tile::Ghost, Tile::Wall)

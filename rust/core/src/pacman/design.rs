@@ -27,8 +27,6 @@ pub struct Design {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct DesignOptions {
-    /// A correction to the designs reads this, and leaves earlier revisions as they are.
-    pub revision: u32,
     /// A side that is not given is drawn.
     pub rows: Option<usize>,
     pub cols: Option<usize>,
@@ -37,11 +35,14 @@ pub struct DesignOptions {
 
 impl DesignOptions {
     pub fn validate(&self) -> Result<()> {
-        let ((least, most), reason) =
-            if self.exact { (exact::SIDES, "with exact, ") } else { ((5, MAX_SIDE), "") };
+        let (least, most) = if self.exact { exact::SIDES } else { (5, MAX_SIDE) };
         if [self.rows, self.cols].iter().flatten().any(|side| !(least..=most).contains(side)) {
-            let message = format!("{reason}rows and cols must be from {least} to {most}");
-            return Err(Error::Invalid(message));
+            let range = format!("rows and cols must be from {least} to {most}");
+            return Err(Error::Invalid(if self.exact {
+                format!("with exact, {range}; for other sizes, set exact to false")
+            } else {
+                range
+            }));
         }
         Ok(())
     }
@@ -125,8 +126,7 @@ mod tests {
         for (exact, least, seeds) in [(false, 5, 40), (true, exact::SIDES.0, 4)] {
             let sizes = (least..=22).flat_map(|rows| (least..=22).map(move |cols| (rows, cols)));
             for ((rows, cols), seed) in sizes.flat_map(|size| (0..seeds).map(move |s| (size, s))) {
-                let options =
-                    DesignOptions { revision: 1, rows: Some(rows), cols: Some(cols), exact };
+                let options = DesignOptions { rows: Some(rows), cols: Some(cols), exact };
                 let made = design(&options, seed, &Interrupt::never()).unwrap();
                 let asked = Some(&made.requirements);
                 for text in [made.board.draw(), construct(rows, cols, asked).unwrap().board] {

@@ -18,8 +18,6 @@ const STARTS_TRIED: usize = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Options {
-    /// A correction to the boards reads this, and leaves earlier revisions as they are.
-    pub revision: u32,
     pub rows: usize,
     pub cols: usize,
     pub ghosts: usize,
@@ -276,7 +274,6 @@ mod tests {
             for (ghosts, seed) in (0..=room).flat_map(|ghosts| (0..60).map(move |s| (ghosts, s))) {
                 let (pellets, braid) = (room - ghosts, f64::from(seed % 3) / 2.0);
                 let options = Options {
-                    revision: 1,
                     rows,
                     cols,
                     ghosts,

@@ -10,6 +10,7 @@ mod exact;
 mod generate;
 mod listing;
 mod route;
+mod shortcuts;
 mod walk;
 
 pub use board::{Board, Tile};
@@ -20,6 +21,7 @@ pub use exact::Given;
 pub use generate::{Options, generate};
 pub use listing::Survey;
 pub use route::{Ending, Replay, Route, RouteSearch, best_route, replay, route_search};
+pub use shortcuts::{board_in_one_pass, route_by_forks};
 pub use walk::{Habit, Side, habitual_walk};
 
 /// The most rows or columns on a board.

@@ -27,8 +27,6 @@ pub enum Source {
 }
 
 pub struct Settings {
-    /// A correction to the puzzles reads this, and leaves earlier revisions as they are.
-    pub revision: u32,
     pub source: Source,
     pub level: u32,
     /// The chance that a bit of the level acts.
@@ -98,10 +96,6 @@ impl Generator {
         }
         check_number(settings.number)?;
         Ok(Self { settings })
-    }
-
-    pub fn revision(&self) -> u32 {
-        self.settings.revision
     }
 
     /// The sentence of `puzzle(seed)`, without the work of its table.
@@ -198,16 +192,8 @@ mod tests {
 
     fn generator(source: Source, level: u32, number: usize) -> Generator {
         let words = Vec::new();
-        Generator::new(Settings {
-            revision: 1,
-            source,
-            level,
-            activation: 1.0,
-            candidates: 8,
-            number,
-            words,
-        })
-        .unwrap()
+        Generator::new(Settings { source, level, activation: 1.0, candidates: 8, number, words })
+            .unwrap()
     }
 
     #[test]
