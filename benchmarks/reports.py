@@ -16,8 +16,6 @@ from pathlib import Path
 from run_memory import ITEMS, TARGET_MB, write_run
 from timing import print_table
 
-from maze_test.evaluation._runs._file import encoded, plan_line
-
 
 def main() -> None:
     rows = []
@@ -25,8 +23,6 @@ def main() -> None:
         start = time.process_time()
         write_run(path := Path(folder, "run.jsonl"))
         making = time.process_time() - start
-        with path.open("ab") as file:
-            file.write(encoded(plan_line({"n": ITEMS, "samples": 1})))
         for name in ("report", "verify"):
             command = [sys.executable, "-m", "maze_test", name, str(path)]
             _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)

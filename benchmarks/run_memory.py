@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from timing import print_table
@@ -16,8 +17,9 @@ from timing import print_table
 from maze_test import score
 from maze_test.evaluation import Result, plan_evaluation
 from maze_test.evaluation._models import Response
-from maze_test.evaluation._runs._file import encoded, header_line, item_line, result_line
-from maze_test.evaluation._runs._scoring import stored_score
+from maze_test.evaluation._records import lines_of
+from maze_test.evaluation._replay import stored_score
+from maze_test.evaluation._run_file import encode
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.model_server import ModelServer
@@ -26,15 +28,19 @@ ITEMS, TARGET_MB = 20_000, 150
 
 
 def write_run(path: Path) -> None:
-    evaluation, previous = plan_evaluation("maze", n=ITEMS), ""
-    with path.open("wb") as file:
-        file.write(encoded(header_line(evaluation.settings | {"model": "m"})))
+    evaluation = plan_evaluation("maze", n=ITEMS)
+
+    def results() -> Iterator[Result]:
+        previous = ""
         for index, item in enumerate(evaluation.items):
             reply, previous = item.answer if index % 2 else previous, item.answer
             usage = {"prompt": len(item.prompt) // 3, "completion": 300 + index % 999}
             earned = stored_score(score(item, reply), diagnose=False)
-            result = Result(index, 0, item, Response(reply, None, "stop", usage, "m"), earned)
-            file.write(encoded(item_line(index, item), result_line(result)))
+            yield Result(index, 0, item, Response(reply, None, "stop", usage, "m"), earned)
+
+    lines = lines_of(evaluation.settings | {"model": "m"}, evaluation.plan, results())
+    with path.open("wb") as file:
+        file.writelines(map(encode, lines))
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from maze_test import load_task
+from maze_test.evaluation import report
 
 TASK = load_task("pacman-path")
 ITEMS = list(TASK.items(40))
@@ -38,6 +39,10 @@ def lines_of(path="run.jsonl", kind="result"):
     """The file's whole lines of a kind, read without the product's reader."""
     lines = Path(path).read_bytes().split(b"\n")[:-1]
     return [line for line in map(json.loads, lines) if line["kind"] == kind]
+
+
+def summary_of(run, by=None):
+    return report(run, by)["runs"][0]
 
 
 def refusal(result):

@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import InputError, OptionError, evaluate, load_task, register_task
-from maze_test.evaluation import horizon, read_run
-from maze_test.evaluation._verify._planned_items import planned_items
+from maze_test.evaluation import horizon, read_run, verify
 from maze_test.task.options import Option, Switch
 from tests.evaluation.solvers import Solver
 from tests.evaluation.support import lines_of, refusal
@@ -102,7 +101,7 @@ def test_on_maze_track_only_the_length_varies_from_one_move_up(made_items):
     fixed = {json.dumps(item.options | {"moves": None}) for item in items}
     assert [json.loads(options)["rules"] for options in fixed] == ["health"]
     firsts = {item.options["moves"]: item.metadata for item in reversed(items)}
-    assert dict(planned_items(read_run(RUN))) == dict(enumerate(items))
+    assert verify(RUN)["ok"]
     assert min(firsts) == 1
     assert len({json.dumps(first["grid"]) for first in firsts.values()}) == 1
     assert all(firsts[max(firsts)]["moves"].startswith(f["moves"]) for f in firsts.values())
@@ -138,7 +137,7 @@ def test_a_varied_run_asks_the_items_of_the_same_dataset(cli, paired):
     run, rows = read_run(RUN), Path("items.jsonl").read_text().splitlines()
     assert [result.item.id for result in run.results] == [json.loads(row)["id"] for row in rows]
     assert len({result.item.seed for result in run.results}) == (2 if paired else 8)
-    assert list(planned_items(run)) == [(result.index, result.item) for result in run.results]
+    assert verify(RUN)["ok"]
     assert len(server.requests) == len(lines_of()) == 8
 
 

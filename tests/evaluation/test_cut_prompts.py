@@ -8,7 +8,7 @@ import pytest
 from maze_test import evaluate, load_task
 from maze_test.evaluation import horizon, read_run
 from maze_test.evaluation._models import Response
-from maze_test.evaluation._runs._cut_prompts import PromptCheck
+from maze_test.evaluation._models._cut_prompts import PromptCheck
 from tests.evaluation.support import ITEMS, eval_args
 from tests.model_server import ModelServer, Raw, Reply
 

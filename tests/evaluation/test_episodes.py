@@ -11,7 +11,7 @@ import pytest
 from maze_test import InputError, evaluate, list_tasks, load_task
 from maze_test.evaluation import read_run
 from tests import command
-from tests.evaluation.support import lines_of, refusal
+from tests.evaluation.support import lines_of, refusal, summary_of
 from tests.model_server import ModelServer, Reply, failure
 
 RUN = Path("run.jsonl")
@@ -66,7 +66,7 @@ def test_a_function_gets_the_episodes_messages(task, history):
         assert len(result.turns) == len(task.work_out_turns(result.item))
         assert result.score["reward"] == task.score(result.item, result.replies).reward
     assert read_run(RUN) == run
-    assert run.summary()["correct"]["mean"] == 1
+    assert summary_of(run)["correct"]["mean"] == 1
 
 
 def test_an_endpoint_gets_the_system_message_first_and_its_tokens_add_up(cli):

@@ -14,7 +14,16 @@ import maze_test
 from maze_test import GenerationError, InputError, OptionError, evaluate, load_task
 from maze_test.evaluation import read_run
 from maze_test.task.registry import list_tasks
-from tests.evaluation.support import ANSWERS, ITEMS, TASK, eval_args, lines_of, refusal, right
+from tests.evaluation.support import (
+    ANSWERS,
+    ITEMS,
+    TASK,
+    eval_args,
+    lines_of,
+    refusal,
+    right,
+    summary_of,
+)
 from tests.model_server import ModelServer
 
 
@@ -44,7 +53,7 @@ def test_an_endpoint_works_inside_a_running_loop():
         return evaluate("m", TASK, n=3, base_url=server.base_url, temperature=0.5)
 
     with ModelServer(right) as server:
-        assert asyncio.run(cell()).summary()["correct"]["mean"] == 1
+        assert summary_of(asyncio.run(cell()))["correct"]["mean"] == 1
     assert server.requests[0].body["temperature"] == 0.5
 
 

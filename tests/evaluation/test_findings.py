@@ -16,7 +16,7 @@ from maze_test.evaluation import horizon, read_run, report, save_run
 from maze_test.evaluation._horizon._summary import horizon_ratio, horizons
 from tests.evaluation.simulated import simulated, with_moves
 from tests.evaluation.solvers import Solver, search
-from tests.evaluation.support import ANSWERS, ITEMS, TASK, WRONG, refusal
+from tests.evaluation.support import ANSWERS, ITEMS, TASK, WRONG, refusal, summary_of
 
 pytestmark = pytest.mark.usefixtures("no_guess_floor")
 
@@ -90,8 +90,8 @@ def test_several_options_cross(cli, crossed):
 
 
 def test_a_run_that_varies_the_length_gets_a_horizon_that_counts_each_seed_once(crossed):
-    whole = crossed.summary()
-    english, chinese = crossed.summary("language")["groups"]
+    whole = summary_of(crossed)
+    english, chinese = summary_of(crossed, "language")["groups"]
     assert "differ in language" in whole["notes"][-1]
     assert english["horizon"]["horizon50"] == chinese["horizon"]["horizon50"]
     # The Chinese rows only repeat the English ones, so they must not narrow any interval.
@@ -104,13 +104,13 @@ def test_a_run_that_varies_the_length_gets_a_horizon_that_counts_each_seed_once(
 def test_difficulty_and_unset_options_are_recovered(cli):
     tasks = [load_task("maze-track", difficulty=rung, language="zh") for rung in (3, 0)]
     run = evaluate(str, [*tasks, load_task("maze-track", moves=17)], n=6)
-    assert [(g["value"], g["n"]) for g in run.summary("difficulty")["groups"]] == [
+    assert [(g["value"], g["n"]) for g in summary_of(run, "difficulty")["groups"]] == [
         (0, 2),
         (3, 2),
         (None, 2),
     ]
     with pytest.raises(OptionError, match="no item has the options of a difficulty"):
-        evaluate(str, load_task("maze-track", moves=17), n=1).summary("difficulty")
+        summary_of(evaluate(str, load_task("maze-track", moves=17), n=1), "difficulty")
 
 
 def test_failures_are_tallied_by_kind_and_place(cli):
@@ -129,7 +129,7 @@ def test_failures_are_tallied_by_kind_and_place(cli):
     run = evaluate(by_prompt.get, items=items, output="a.jsonl")
     scores = [task.score(item, reply) for item, reply in zip(items, replies, strict=True)]
     planted = [score for score in scores[:27] if not score.correct]
-    failures = run.summary()["failures"]
+    failures = summary_of(run)["failures"]
     assert (failures["n"], failures["noAnswer"], failures["unexplained"]) == (
         len(planted) + 2,
         1,
@@ -190,23 +190,23 @@ def test_effort_counts_wrong_replies_too_and_cost_needs_a_price(cli):
 )
 def test_a_note_says_when_not_to_trust_a_figure(change, words):
     run = evaluate(ANSWERS.get, TASK, n=4)
-    assert run.summary()["notes"] == []
-    summary = with_responses(run, change, {}, {}, {}).summary()
+    assert summary_of(run)["notes"] == []
+    summary = summary_of(with_responses(run, change, {}, {}, {}))
     assert words in summary["notes"][-1]
     assert summary["correct"]["mean"] == (1 if "tired" in words else 0.75)
 
 
 def test_a_cut_prompt_that_an_earlier_release_scored_is_noted():
     run = evaluate(lambda _: "I see no map.", load_task("maze", moves=3000), n=1)
-    (note,) = with_responses(run, {"usage": {"prompt": 2050}}).summary()["notes"]
+    (note,) = summary_of(with_responses(run, {"usage": {"prompt": 2050}}))["notes"]
     assert "seems to have cut the prompt" in note
-    assert with_responses(run, {"usage": {"prompt": 11_111}}).summary()["notes"] == []
+    assert summary_of(with_responses(run, {"usage": {"prompt": 11_111}}))["notes"] == []
 
 
 def test_an_earlier_run_gets_progress():
     run = evaluate(ANSWERS.get, TASK, n=2)
     old = tuple(replace(result, score=result.score | {"metrics": {}}) for result in run.results)
-    summary = replace(run, results=old).summary()
+    summary = summary_of(replace(run, results=old))
     assert summary["metrics"]["progress"] == summary["progress"]["mean"] == 1
     assert summary["progress"]["low"] == pytest.approx(proportion_confint(2, 2, method="beta")[0])
 

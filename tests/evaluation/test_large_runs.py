@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from maze_test import Item, evaluate
-from maze_test.evaluation import read_run
-from maze_test.evaluation._runs import _spool
+from maze_test import evaluate
+from maze_test.evaluation import _records, read_run
 from tests.evaluation.support import ANSWERS, ITEMS, TASK
 
 RUN = Path("run.jsonl")
@@ -21,7 +20,7 @@ RUN = Path("run.jsonl")
 def small(monkeypatch):
     """A run held as it is. Every later one counts as large."""
     run = evaluate(ANSWERS.get, TASK, n=4, samples=2, output=RUN)
-    monkeypatch.setattr(_spool, "_MOST_IN_MEMORY", 0)
+    monkeypatch.setattr(_records, "_MOST_IN_MEMORY", 0)
     return run
 
 
@@ -30,7 +29,6 @@ def test_its_records_pass_for_plain_ones_and_outlive_the_file(small):
     RUN.write_text("gone")
     assert large == small == pickle.loads(pickle.dumps(large)) == copy.deepcopy(large)
     ours, plain = large.results[0], small.results[0]
-    assert type(ours.item) is not Item
     assert (repr(ours), hash(ours)) == (repr(plain), hash(plain))
     assert dataclasses.asdict(ours) == dataclasses.asdict(plain)
     assert dataclasses.replace(ours.item, seed=1) == dataclasses.replace(plain.item, seed=1)

@@ -13,7 +13,7 @@ from statsmodels.stats.proportion import proportion_confint
 from maze_test import evaluate, load_task
 from maze_test.evaluation import read_run, report
 from maze_test.task.audit import guess_floor
-from tests.evaluation.support import ITEMS, TASK, WRONG, eval_args, lines_of, refusal
+from tests.evaluation.support import ITEMS, TASK, WRONG, eval_args, lines_of, refusal, summary_of
 from tests.model_server import ModelServer, Reply, failure
 
 
@@ -147,7 +147,7 @@ def test_python_gives_what_the_command_prints(cli):
     run = replying(right_on({0}, 3), "a.jsonl")
     data = report_of(cli, "a.jsonl", "a.jsonl")
     assert report([run, read_run("a.jsonl")]) == data
-    assert run.summary() == data["runs"][0]
+    assert summary_of(run) == data["runs"][0]
 
 
 @pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1", " =1", "1e5", "3/4"])

@@ -93,8 +93,8 @@ def test_a_second_process_is_refused_and_ctrl_c_keeps_what_is_in(cli):
             unfinished = cli("report", RUN)
             process.send_signal(signal.SIGINT)
             _, messages = process.communicate(timeout=20)
-    assert "run.jsonl is in use" in refusal(second)
-    assert "is in use" in refusal(by_alias)
+    assert "another process is writing run.jsonl" in refusal(second)
+    assert "another process" in refusal(by_alias)
     assert "Unfinished: 3 of 10 results" in unfinished.stdout
     assert (process.returncode, messages.splitlines()[1:]) == (130, ["maze-test: interrupted"])
     assert (RUN.read_bytes(), len(lines_of()), len(server.requests)) == (before, 3, 5)

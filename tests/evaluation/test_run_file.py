@@ -73,17 +73,17 @@ def test_a_run_opens_as_editors_save_it_and_with_lines_of_a_later_release(encodi
 @pytest.mark.parametrize(
     ("number", "old", "new", "words"),
     [
-        (1, '"formatVersion": 1', '"formatVersion": 2', "line 1: .* upgrade maze-test"),
-        (1, '"model": "small", ', "", "line 1: model is missing"),
-        (2, '"kind": "plan"', '"kind": "run"', "line 2: a second run"),
+        (1, '"formatVersion": 1', '"formatVersion": 3', "line 1: .* upgrade maze-test"),
+        (1, '"model": "small", ', "", "line 1: .* missing .*model"),
+        (1, "}}", "}}\n" + stored_lines()[0], "line 2: a second run"),
         (3, '"index": 0', '"index": 9', "line 4: no earlier line holds the item"),
         (4, '"kind"', "kind", "line 4: not JSON"),
         (4, '"usage"', "\n", "line 4: not JSON"),
         (14, '"score": null}', '"score": null,}\n', "line 14: not JSON"),
-        (4, '"correct": true', '"correct": "false"', "line 4: correct cannot be"),
-        (4, '"reward": 1.0', '"reward": NaN', "line 4: reward cannot be"),
-        (4, '"sample": 0', '"sample": -1', "line 4: sample cannot be"),
-        (4, '"sample": 0', '"sample": 1000000000000', "line 4: sample cannot be"),
+        (4, '"correct": true', '"correct": "false"', "line 4: .*correct"),
+        (4, '"reward": 1.0', '"reward": NaN', "line 4: .*reward"),
+        (4, '"sample": 0', '"sample": -1', "line 4: .*sample"),
+        (4, '"sample": 0', '"sample": 1000000000000', "line 4: .*sample"),
     ],
 )
 def test_a_damaged_line_is_named(number, old, new, words):

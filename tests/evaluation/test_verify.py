@@ -58,6 +58,10 @@ def nonsense(lines):
     of(lines, "result", 2)["reply"] = "lorem ipsum"
 
 
+def other_reply(lines):
+    of(lines, "result", 2)["reply"] = f"Let me see. {WRONG}"
+
+
 def better_score(lines):
     of(lines, "result", 1)["score"] |= {"correct": True, "reward": 1.0}
 
@@ -147,7 +151,7 @@ def vast_plan(lines):
 @pytest.mark.parametrize(
     ("edit", "kind", "index"),
     [
-        (nonsense, "score", 2),
+        (other_reply, "score", 2),
         (better_score, "score", 1),
         (better_reward, "score", 1),
         (other_status, "score", 1),

@@ -16,6 +16,7 @@ from maze_test.cli import main
 from maze_test.evaluation import evaluate, read_run, report, save_run
 from maze_test.evaluation._reports import _page
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
+from tests.evaluation.support import summary_of
 from tests.web.support import HOSTILE, HOSTILE_AS_TEXT
 
 MAZES = list(load_task("maze", moves=20).items(20))
@@ -149,7 +150,7 @@ def horizon_file(right_of_ten):
 
 def test_the_horizon_is_drawn_above_the_tables(open_page, tmp_path):
     file = horizon_file({10: 9, 20: 5, 40: 1})
-    horizon = read_run(file).summary()["horizon"]["horizon50"]["moves"]
+    horizon = summary_of(read_run(file))["horizon"]["horizon50"]["moves"]
     page = open_page(html_of(tmp_path, file), PHONE)
     (words,) = chart_texts(page)
     assert any(word.startswith(f"m: {horizon} [") for word in words)

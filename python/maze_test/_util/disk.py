@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 import stat
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -112,25 +111,3 @@ def sole_writer(path: Path, lock: Path | None = None) -> Iterator[None]:
         finally:
             with suppress(OSError):  # Windows removes it on release
                 lock.unlink()
-
-
-def try_lock(descriptor: int) -> bool:
-    """Lock an open file until it is closed or the process dies. False if another holds it."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            # A locked byte cannot be read, so it lies far past the end.
-            os.lseek(descriptor, 2**40, os.SEEK_SET)
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    except OSError as error:
-        # Some cluster file systems have no locks, and work must still be possible there.
-        if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP, errno.EINVAL):
-            raise
-    return True

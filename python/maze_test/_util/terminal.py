@@ -32,16 +32,25 @@ def display_width(text: str) -> int:
 @contextmanager
 def progress_bar(
     total: int | None, unit: str, *, done: int = 0, show: bool = True
-) -> Iterator[Callable[[int], object]]:
-    """Gives a function that adds to the count. `done` is what an earlier run finished."""
+) -> Iterator[Callable[..., object]]:
+    """Gives a function that adds to the count, and may set a remark after the bar.
+
+    `done` is what an earlier run finished.
+    """
     watched = sys.stderr is not None and (sys.stderr.isatty() or "ipykernel" in sys.modules)
     if not (show and watched):
-        yield lambda _: None
+        yield lambda *_: None
         return
     from tqdm import tqdm
 
     with tqdm(total=total, initial=done, unit=f" {unit}", dynamic_ncols=True, leave=False) as bar:
-        yield bar.update
+
+        def advance(count: int, remark: str = "") -> None:
+            bar.set_postfix_str(remark, refresh=False)
+            bar.update(count)
+
+        bar.miniters, bar.dynamic_miniters = 0, False  # a remark changes while the count stands
+        yield advance
 
 
 def reads_keys() -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import Any
 
 from maze_test._util.extras import require_extra
@@ -10,14 +11,18 @@ from maze_test.cli._parser import Parser
 from maze_test.evaluation import (
     CONCURRENCY,
     CONNECTION,
+    MAX_TOTAL_TOKENS,
     MODEL,
+    PRICE,
     SENT,
     SET_SEED,
     Endpoint,
     EndpointError,
     Run,
+    stored_settings,
 )
 from maze_test.task.options import HISTORY, READER, THINKING
+from maze_test.task.registry import DEFAULT_TASK
 from maze_test.task.sampling import SPLIT
 
 
@@ -45,6 +50,20 @@ def add_run_options(parser: Parser) -> None:
         parser.add_option(option, default=None)
     add_model_options(parser)
     parser.add_json()
+
+
+def add_budget_options(parser: Parser) -> None:
+    """They give `args.max_total_tokens` and `args.prices`, which a runner takes."""
+    parser.add_option(MAX_TOTAL_TOKENS, group="cost")
+    parser.add_option(PRICE, metavar="IN,OUT", group="cost")
+
+
+def add_stored_task(parser: Parser, argv: Sequence[str]) -> None:
+    """Add `--task`, which by default is that of the run that `-o` resumes."""
+    ahead = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    ahead.add_argument("-o", "--output", nargs="?")
+    task = stored_settings(ahead.parse_known_args(argv)[0].output).get("task")
+    parser.add_task(argv, default=task if isinstance(task, str) else DEFAULT_TASK)
 
 
 def run_keywords(args: argparse.Namespace) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from maze_test.cli._output import tell
 from maze_test.cli._parser import task_options
 from maze_test.cli._reporting import print_report
 from maze_test.errors import OptionError
-from maze_test.evaluation import Run, mend_keys, read_run, report, rescore, save_run, verdict
+from maze_test.evaluation import Run, read_run, report, rescore, save_run
 
 
 def score_run(args: argparse.Namespace) -> int:
@@ -16,10 +16,8 @@ def score_run(args: argparse.Namespace) -> int:
         raise OptionError(
             "--run takes only --reader, --thinking, -o and --json: the run holds its items"
         )
-    stored, mended = mend_keys(read_run(args.run))
-    fresh = rescore(stored, args.reader, args.thinking)
-    pairs = zip(stored.results, fresh.results, strict=True)
-    changed = sum(verdict(old) != verdict(new) for old, new in pairs)
+    fresh, counts = rescore(read_run(args.run), args.reader, args.thinking)
+    changed, mended = counts["changed"], counts["key"]
     summary: dict[str, Any] = report([fresh]) | {"changed": changed}
     if mended:
         note = f"{mended:,} of the results had a stored key that is not that of the item's seed."

@@ -2,7 +2,14 @@
 
 import argparse
 
-from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply, run_keywords
+from maze_test.cli._asking import (
+    add_budget_options,
+    add_run_options,
+    add_stored_task,
+    endpoint_of,
+    require_a_reply,
+    run_keywords,
+)
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, task_options
 from maze_test.cli._reporting import print_report
@@ -41,18 +48,20 @@ def run(argv: list[str]) -> int:
     add_vary(parser)
     parser.add_option(SAMPLES)
     add_run_options(parser)
+    add_budget_options(parser)
     parser.add_argument(
         "--dry-run", action="store_true", help="show the number and size of requests; send none"
     )
-    parser.add_task(argv)
+    add_stored_task(parser, argv)
     args = parser.parse(argv)
     if args.items is not None and (task_options(args) or args.revision or args.vary or args.paired):
         parser.error("the items of --items have their options, so give none")
     if args.dry_run:
         _print_dry_run(args)
         return 0
-    finished = run_evaluation(endpoint_of(parser, args), _evaluation(args), args.output)
-    print_report(report([finished]), args.format)
+    model, budget = endpoint_of(parser, args), args.max_total_tokens
+    finished = run_evaluation(model, _evaluation(args), args.output, True, budget, args.prices)
+    print_report(report([finished], prices=args.prices), args.format)
     require_a_reply(finished)
     return 0
 

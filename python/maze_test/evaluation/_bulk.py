@@ -12,8 +12,14 @@ from typing import Any, get_args
 from maze_test._util.terminal import progress_bar
 from maze_test.datasets import Entry, Reply, read_items, read_replies
 from maze_test.errors import InputError
-from maze_test.evaluation._models import Response, classify_refusal, finish_failure, read_usage
-from maze_test.evaluation._runs import PromptCheck, replay
+from maze_test.evaluation._models import (
+    PromptCheck,
+    Response,
+    classify_refusal,
+    finish_failure,
+    read_usage,
+)
+from maze_test.evaluation._replay import replay
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Reader, Score, Status
 from maze_test.task.registry import task_class

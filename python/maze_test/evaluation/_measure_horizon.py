@@ -8,8 +8,9 @@ from typing import Any
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
 from maze_test.evaluation._models import ENDPOINT_KEYWORDS, ReplyFunction, make_model
+from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports import report
-from maze_test.evaluation._runs import Path, Run
+from maze_test.evaluation._run_file import Path
 from maze_test.task import Reader, Task
 from maze_test.task.registry import TASK, as_task
 

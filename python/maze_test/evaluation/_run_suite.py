@@ -12,6 +12,8 @@ from typing import Any
 from maze_test._util.extras import require_extra
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation import _horizon
+from maze_test.evaluation._dry_run import dry_run
+from maze_test.evaluation._evaluate import Evaluation, plan_evaluation, run_evaluation
 from maze_test.evaluation._models import (
     ENDPOINT_KEYWORDS,
     ReplyFunction,
@@ -20,14 +22,7 @@ from maze_test.evaluation._models import (
     sent_settings,
 )
 from maze_test.evaluation._reports import report
-from maze_test.evaluation._runs import (
-    Evaluation,
-    Path,
-    dry_run,
-    plan_evaluation,
-    resumable_run,
-    run_evaluation,
-)
+from maze_test.evaluation._run_file import Path, resumable_store
 from maze_test.evaluation._settings import SET_SEED
 from maze_test.evaluation._suites import QUICK, SUITE, Part, SuiteFolder, suite_in
 from maze_test.task import Reader
@@ -75,7 +70,7 @@ def suite(
     # A folder with another model's runs is refused before anything in it changes.
     with closing(make_model(model, name, concurrency, endpoint)) as asked:
         for part in folder.parts:
-            resumable_run(folder.file(part), plans[part.name].settings | asked.settings)
+            resumable_store(folder.file(part), plans[part.name].settings | asked.settings)
     folder.save()
     for number, part in enumerate(folder.parts, 1):
         if progress:
@@ -138,8 +133,8 @@ def _search_size(
     sent, done = sent_options(options), 0
     if model is not None:
         settings = search.settings | sent_settings(model, options)
-        earlier = resumable_run(file, settings)
-        done = sum(result.score is not None for result in earlier.results) if earlier else 0
+        store = resumable_store(file, settings)
+        done = sum(store.is_scored(*key) for key in store.results)
     requests = max(0, search.budget - done)
     return {
         "n": search.budget,

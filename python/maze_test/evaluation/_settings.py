@@ -14,6 +14,7 @@ from maze_test.task.options import (
     THINKING,
     Choice,
     Integer,
+    ListOf,
     Number,
     Option,
     OptionSet,
@@ -28,6 +29,19 @@ COUNT = Option("n", Integer(1, 10**7), 100, "the number of items", flags=("-n",)
 SAMPLES = Option("samples", Integer(1, MOST_SAMPLES), 1, "replies to ask for on each item")
 SET_SEED = Option("seed", SEED.kind, 0, "the same seed gives the same items")
 CONCURRENCY = Option("concurrency", Integer(1, 1000), 8, "the most requests in flight")
+MAX_TOTAL_TOKENS = Option(
+    "max_total_tokens",
+    Integer(1, 10**15),
+    None,
+    "ask nothing more once the run has spent this many prompt and completion tokens",
+)
+PRICE = Option(
+    "prices",
+    ListOf(Number(0, 1e9), shortest=2, longest=2),
+    None,
+    "the price of a million prompt and completion tokens, to show the cost",
+    flags=("--price",),
+)
 
 BUDGET = Option("n", Integer(1, MOST_SEARCHED), 200, "the most items to ask", flags=("-n",))
 MIN_MOVES = Option(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from maze_test.evaluation._horizon._audit import audit
     from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
     from maze_test.evaluation._horizon._search import Search, measure_horizon, plan_search
     from maze_test.evaluation._horizon._summary import (
@@ -21,6 +22,7 @@ __all__ = [
     "Attempt",
     "Search",
     "attempt_of",
+    "audit",
     "horizon_of",
     "horizon_ratio",
     "lengths_between",
@@ -35,6 +37,7 @@ __all__ = [
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
+        "_audit": ("audit",),
         "_design": ("lengths_between", "next_lengths", "rounds"),
         "_search": ("Search", "measure_horizon", "plan_search"),
         "_summary": (

@@ -14,7 +14,9 @@ from maze_test.errors import GenerationError, OptionError
 from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
 from maze_test.evaluation._horizon._summary import points_of
 from maze_test.evaluation._models import Model
-from maze_test.evaluation._runs import Path, Request, Run, Store, running, stored_revision
+from maze_test.evaluation._records import Run, Store
+from maze_test.evaluation._run_file import Path, stored_revision
+from maze_test.evaluation._runner import Request, running
 from maze_test.evaluation._settings import (
     BUDGET,
     MAX_MOVES,
@@ -148,7 +150,7 @@ def measure_horizon(
     plan |= {"minMoves": search.min_moves, "maxMoves": search.max_moves}
     lengths = lengths_between(search.min_moves, search.max_moves)
     with running(model, output, search.settings, plan, progress) as runner:
-        store = runner.recorder.store
+        store = runner.store
         earlier = sorted(store.items.items())
         runner.ask(Request(i, 0, item) for i, item in earlier if not store.is_scored(i, 0))
         fresh = {length: _fresh_items(search, length, store) for length in lengths}
@@ -161,9 +163,9 @@ def measure_horizon(
                 for index, length in zip(indices, cycle(next_lengths(points, lengths)))
                 if index not in store.items
             )
-        return runner.recorder.run()
+        return runner.run()
 
 
 def _fresh_items(search: Search, length: int, store: Store) -> Iterator[Item]:
-    asked = {item.id for item in store.items.values()}
+    asked = set(store.ids.values())
     yield from (item for item in search.items(length) if item.id not in asked)

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from maze_test.evaluation._horizon._fit import Fit, Tally, fit_horizon
-from maze_test.evaluation._runs import Result, Run
+from maze_test.evaluation._records import Result, Run
 from maze_test.evaluation._statistics import share
 from maze_test.task.registry import task_class
 

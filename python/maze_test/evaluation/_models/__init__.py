@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
+from maze_test.evaluation._models._cut_prompts import PromptCheck
 from maze_test.evaluation._models._response import Failure, Response, finish_failure
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ __all__ = [
     "EndpointError",
     "Failure",
     "Model",
+    "PromptCheck",
     "ReplyFunction",
     "Response",
     "classify_refusal",

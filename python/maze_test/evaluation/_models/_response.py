@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 from maze_test.replies import classify_finish
 
@@ -50,6 +50,9 @@ class Response:
     seconds: float = 0.0
     attempts: int = 1
     error: Failure | None = None
+
+    def replace(self, **changes: Any) -> Response:
+        return replace(self, **changes)
 
     @property
     def prompt_was_cut(self) -> bool:

@@ -4,7 +4,7 @@ Nothing here loads NumPy or Matplotlib until a report is made.
 """
 
 from maze_test.evaluation._reports._formats import report_text, tables_text
-from maze_test.evaluation._reports._report import MEASURE, Prices, figure, report, summarise
+from maze_test.evaluation._reports._report import MEASURE, Prices, figure, report
 from maze_test.evaluation._reports._tables import Table, horizon_tables
 from maze_test.evaluation._reports._wording import Summary
 
@@ -17,6 +17,5 @@ __all__ = [
     "horizon_tables",
     "report",
     "report_text",
-    "summarise",
     "tables_text",
 ]

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports._measures import mean_floor
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
-from maze_test.evaluation._runs import Run
 
 _MOST_NAMED = 5
 _NOTABLE_FLOOR = 0.1

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._horizon import Attempt, attempt_of
-from maze_test.evaluation._models import Response
+from maze_test.evaluation._models import PromptCheck, Response
+from maze_test.evaluation._records import Result, Run
+from maze_test.evaluation._replay import Recheck, rechecks, rescore_result, task_of, verdict
 from maze_test.evaluation._reports._wording import value_order
-from maze_test.evaluation._runs import PromptCheck, Result, Run, rescore_result
 from maze_test.evaluation._suites import SuiteFolder
-from maze_test.evaluation._verify import Recheck, rechecks, task_of, verdict
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Status, Task
 from maze_test.task.options import describe, suggestion

@@ -13,6 +13,8 @@ from typing import Any
 from maze_test._core import VERSION
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._models import Response
+from maze_test.evaluation._records import Result, Run
+from maze_test.evaluation._replay import rechecks, replay
 from maze_test.evaluation._reports._figure import Chart, draw_charts, figure_bytes, page_charts
 from maze_test.evaluation._reports._outcomes import CheckedRun, diagnosed
 from maze_test.evaluation._reports._tables import (
@@ -29,8 +31,6 @@ from maze_test.evaluation._reports._wording import (
     task_text,
     with_labels,
 )
-from maze_test.evaluation._runs import Result, Run, replay
-from maze_test.evaluation._verify import rechecks
 from maze_test.pictures import check_size, page, replay_of, text
 
 _ASSETS = [Path(__file__).with_name("assets") / name for name in ("report.css", "report.js")]

@@ -12,8 +12,9 @@ from maze_test._util.disk import whole_file
 from maze_test._util.extras import require_extra
 from maze_test._util.files import open_text
 from maze_test.errors import InputError, OptionError
+from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports._wording import MEASURES
-from maze_test.evaluation._runs import Path, Run, read_run
+from maze_test.evaluation._run_file import Path, read_run
 from maze_test.evaluation._suites import listed_runs, run_files, suite_in
 from maze_test.task.options import Choice, ListOf, Number, Option, describe, suggestion
 
@@ -83,11 +84,6 @@ def figure(runs: Runs, by: By = None, *, measure: str = "correct") -> Figure:
     from maze_test.evaluation._reports._figure import draw
 
     return draw(report(runs, by, measure=measure), MEASURE.check(measure))
-
-
-def summarise(run: Run, by: By = None) -> dict[str, Any]:
-    summary: dict[str, Any] = report([run], by)["runs"][0]
-    return summary
 
 
 def _checked_runs(sources: Runs) -> list[CheckedRun]:

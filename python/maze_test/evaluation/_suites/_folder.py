@@ -12,7 +12,7 @@ from typing import Any
 from maze_test._util.disk import whole_file
 from maze_test._util.files import read_text
 from maze_test.errors import InputError, OptionError
-from maze_test.evaluation._runs import Run
+from maze_test.evaluation._records import Run
 from maze_test.task.options import SEED, Choice, Option, Switch, describe
 from maze_test.task.registry import load_task
 

@@ -7,33 +7,30 @@ from itertools import accumulate
 from statistics import median
 from typing import Any
 
+from maze_test.evaluation._evaluate import Evaluation
 from maze_test.evaluation._models import sent_options, sent_settings
-from maze_test.evaluation._runs._evaluation import Evaluation
-from maze_test.evaluation._runs._recorder import resumable_run
-from maze_test.evaluation._runs._scoring import is_multi_turn
-from maze_test.evaluation._runs._store import Store
+from maze_test.evaluation._records import BYTES_A_TOKEN, Store, size_of
+from maze_test.evaluation._replay import is_multi_turn
+from maze_test.evaluation._run_file import resumable_store
 from maze_test.task import Item
 from maze_test.task.registry import task_class
-
-_BYTES_A_TOKEN = 3
-"""Tokenizers give from 2, for maps and moves, to 4, for prose."""
 
 
 def dry_run(
     evaluation: Evaluation, model: str | None, options: Mapping[str, Any], output: str | None
 ) -> dict[str, Any]:
     """The requests that are still to be sent. With no `model` there is no run to resume."""
-    sent, earlier = sent_options(options), None
+    sent, store = sent_options(options), Store()
     if model is not None:
         settings = evaluation.settings | sent_settings(model, options)
-        earlier = resumable_run(output, settings)
-    store, system = Store(earlier), _bytes(sent.get("system", ""))
+        store = resumable_store(output, settings)
+    system = size_of(sent.get("system", ""))
     sizes: list[int] = []
     turns, item, whole = [], None, []
-    for index, sample, asked in evaluation.requests(store):
+    for index, sample, asked, _ in evaluation.requests(store):
         if asked is not item:
-            item, whole = asked, _request_sizes(asked, evaluation.settings.get("history"))
-        left = whole[min(len(store.turns(index, sample)), len(whole) - 1) :]
+            item, whole = asked, request_sizes(asked, evaluation.settings.get("history"))
+        left = whole[min(store.turn_count(index, sample), len(whole) - 1) :]
         sizes += (system + size for size in left)
         turns.append(len(left))
     return evaluation.plan | {
@@ -41,25 +38,21 @@ def dry_run(
         "done": evaluation.n * evaluation.samples - len(turns),
         "turns": _spread(turns),
         "promptBytes": _spread(sizes),
-        "promptTokens": _spread([-(-size // _BYTES_A_TOKEN) for size in sizes]),
+        "promptTokens": _spread([-(-size // BYTES_A_TOKEN) for size in sizes]),
         "maxReplyTokens": len(sizes) * sent["max_tokens"] if "max_tokens" in sent else None,
     }
 
 
-def _request_sizes(item: Item, history: int | None) -> list[int]:
+def request_sizes(item: Item, history: int | None) -> list[int]:
     """The bytes of each request, where a model plays as the task's worked solution does."""
     grown = [0]
     if is_multi_turn(item):
         task = task_class(item.task)
         episode = task.episode(item)
         replies = [worked.reply() for worked in task.work_out_turns(item)[:-1]]
-        grown += accumulate(_bytes(reply + episode.step(reply).observation) for reply in replies)
-    opening, kept = _bytes(item.prompt), history or len(grown)
+        grown += accumulate(size_of(reply + episode.step(reply).observation) for reply in replies)
+    opening, kept = size_of(item.prompt), history or len(grown)
     return [opening + size - grown[max(0, turn - kept)] for turn, size in enumerate(grown)]
-
-
-def _bytes(text: str) -> int:
-    return len(text.encode(errors="replace"))
 
 
 def _spread(values: Sequence[int]) -> dict[str, int]:

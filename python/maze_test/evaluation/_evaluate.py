@@ -1,33 +1,89 @@
-"""Decides what a run asks: the items of a task, of several of its settings, or given ones."""
+"""Decides which items a run asks, and evaluates a model on them."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, NamedTuple, cast
+from itertools import chain, islice
+from typing import Any, Literal, cast
 
+from maze_test.datasets import read_items
 from maze_test.errors import InputError, OptionError
-from maze_test.evaluation._runs._file import Path, stored_revision
-from maze_test.evaluation._runs._spool import Spool
-from maze_test.evaluation._runs._store import Store
+from maze_test.evaluation._models import Model, ReplyFunction, make_model
+from maze_test.evaluation._records import ItemLine, Run, Store
+from maze_test.evaluation._run_file import Path, stored_revision, stored_settings
+from maze_test.evaluation._runner import Request, running
 from maze_test.evaluation._settings import COUNT, SAMPLES, draw_settings, play_settings
-from maze_test.task import Item, Task
+from maze_test.task import Item, Reader, Task, as_item
 from maze_test.task.options import describe
 from maze_test.task.registry import TASK, as_task, task_class
 from maze_test.task.sampling import PAIRED, mixed_items
 
 Items = Path | Iterable[Item | Mapping[str, Any]]
+Tasks = Task | str | Sequence[Task]
 
 
-class Request(NamedTuple):
-    """One sample of an item, to be played to its end."""
+def evaluate(
+    model: str | ReplyFunction,
+    task: Tasks | None = None,
+    *,
+    n: int | None = None,
+    seed: int | None = None,
+    split: str | None = None,
+    paired: bool = False,
+    items: Items | None = None,
+    samples: int = 1,
+    reader: Reader = "lenient",
+    history: int | None = None,
+    thinking: bool = False,
+    output: Path | None = None,
+    concurrency: int | None = None,
+    name: str | None = None,
+    progress: bool = True,
+    max_total_tokens: int | None = None,
+    prices: Sequence[float] | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    system: str | None = None,
+    max_tokens: int | None = None,
+    temperature: float | None = None,
+    reasoning_effort: str | None = None,
+    extra_body: Mapping[str, Any] | None = None,
+    timeout: float | None = None,
+    retries: int | None = None,
+    api: Literal["chat", "responses"] | None = None,
+    stream: bool | None = None,
+    headers: Mapping[str, str] | None = None,
+    requests_per_minute: float | None = None,
+    check_prompt_tokens: bool | None = None,
+) -> Run:
+    """Ask a model `n` items of a task, or the given `items`, and score its replies.
 
-    number: int
-    """The item's index in the run."""
-    sample: int
-    item: Item
+    `model` is a plain or async function, called `name` in the run, from a prompt to a reply; in a
+    task of many turns it gets the list of messages. Or it is the name of a model at the
+    OpenAI-compatible `base_url`, which the keywords from there on are for.
+    A list of settings of one task is mixed evenly, and `paired` gives them the same seeds.
+    With `output`, each reply is appended to that file, and the same call resumes it.
+    Nothing more is asked once the run has spent `max_total_tokens`. With the `prices` of a million
+    prompt and completion tokens, the progress bar shows the cost.
+    """
+    keywords = dict(locals())
+    evaluation = plan_evaluation(
+        task,
+        items,
+        n=n,
+        seed=seed,
+        split=split,
+        paired=paired,
+        samples=samples,
+        reader=reader,
+        history=history,
+        thinking=thinking,
+        output=output,
+    )
+    asked = make_model(model, name, concurrency, keywords)
+    return run_evaluation(asked, evaluation, output, progress, max_total_tokens, prices)
 
 
 @dataclass(frozen=True)
@@ -45,26 +101,43 @@ class Evaluation:
 
     def requests(self, store: Store) -> Iterator[Request]:
         """Those without a score yet. Refuses at once if the run holds other items."""
-        head, spool = [], Spool()
-        for index, item in enumerate(islice(self.items, max(store.items, default=-1) + 1)):
-            stored = store.items.get(index) or spool.item(item)
+        head = Store()
+        for index, item in enumerate(islice(self.items, max(store.ids, default=-1) + 1)):
+            stored = store.items.get(index, item)
             if stored != item and stored.to_dict() != item.to_dict():
                 change = "has changed" if stored.id == item.id else f"was {stored.id}"
                 raise InputError(
                     f"the run cannot be resumed with other items: item {index + 1} ({item.id}) "
                     f"{change}. Give the same items in the same order, or name a new file"
                 )
-            head.append(stored)
+            if not all(store.is_scored(index, sample) for sample in range(self.samples)):
+                head.add(ItemLine(index, item))
+        rest = enumerate(self.items, max(store.ids, default=-1) + 1)
         return (
             Request(index, sample, item)
-            for index, item in enumerate(item for part in (head, self.items) for item in part)
+            for index, item in chain(head.items.items(), rest)
             for sample in range(self.samples)
             if not store.is_scored(index, sample)
         )
 
 
+def run_evaluation(
+    model: Model,
+    evaluation: Evaluation,
+    output: Path | None,
+    progress: bool = True,
+    max_total_tokens: int | None = None,
+    prices: Sequence[float] | None = None,
+) -> Run:
+    """Closes the model, so each run needs one of its own."""
+    settings, plan = evaluation.settings, evaluation.plan
+    with running(model, output, settings, plan, progress, max_total_tokens, prices) as runner:
+        runner.ask(evaluation.requests(runner.store))
+        return runner.run()
+
+
 def plan_evaluation(
-    task: Task | str | Sequence[Task] | None,
+    task: Tasks | None,
     items: Items | None = None,
     *,
     n: int | None = None,
@@ -77,7 +150,7 @@ def plan_evaluation(
     thinking: bool = False,
     output: Path | None = None,
 ) -> Evaluation:
-    """A run in `output` keeps its revision, unless the task was given one."""
+    """A run in `output` keeps its task and its revision, unless they are named."""
     samples, paired = SAMPLES.check(samples), PAIRED.check(paired)
     count = None if n is None else COUNT.check(n)
     settings = {"command": "eval"} | play_settings(reader, history, thinking)
@@ -85,7 +158,7 @@ def plan_evaluation(
         if (task, seed, split, paired) != (None, None, None, False):
             raise OptionError("items are asked as they are, so give no task, seed or split")
         given = _given_items(items, count)
-        return Evaluation(settings | {"source": "items"}, len(given), samples, iter(given))
+        return Evaluation(settings | {"source": "items"}, len(given), samples, iter(given.values()))
     tasks, count, draw = _tasks(task, output), count or COUNT.default, draw_settings(seed, split)
     settings |= {"source": "task"} | _task_settings(tasks, paired) | draw
     return Evaluation(settings, count, samples, _drawn(tasks, count, settings))
@@ -93,12 +166,8 @@ def plan_evaluation(
 
 def evaluation_items(settings: Mapping[str, Any], n: int) -> Iterator[Item]:
     """The first `n` items of a run whose `source` is a task."""
-    kind, options, revision = (
-        task_class(settings["task"]),
-        settings["options"],
-        settings["revision"],
-    )
-    tasks = [kind(options | varied, revision) for varied in settings.get("vary", [{}])]
+    kind, options = task_class(settings["task"]), settings["options"]
+    tasks = [kind(options | varied, settings["revision"]) for varied in settings.get("vary", [{}])]
     return _drawn(tasks, n, settings)
 
 
@@ -109,14 +178,19 @@ def _drawn(tasks: Sequence[Task], n: int, settings: Mapping[str, Any]) -> Iterat
     return mixed_items(tasks, n, paired=settings.get("paired", False), **draw)
 
 
-def _tasks(given: Task | str | Sequence[Task] | None, output: Path | None) -> list[Task]:
-    given = TASK.default if given is None else given
+def _tasks(given: Tasks | None, output: Path | None) -> list[Task]:
+    given = stored_settings(output).get("task", TASK.default) if given is None else given
     is_list = isinstance(given, (list, tuple))
     tasks = list(map(as_task, cast("Sequence[Task]", given if is_list else [given])))
     if len({task.name for task in tasks}) != 1:
         raise OptionError("a list holds settings of one task; to mix tasks, give their items")
     if revision := stored_revision(output, tasks[0].name):
-        tasks = [task.at_revision(revision) if task.follows_latest else task for task in tasks]
+        tasks = [
+            task.at_revision(revision)
+            if task.follows_latest and task.revision != revision
+            else task
+            for task in tasks
+        ]
     if len({task.revision for task in tasks}) != 1:
         raise OptionError("the tasks of one run must have the same revision")
     return tasks
@@ -135,24 +209,21 @@ def _task_settings(tasks: Sequence[Task], paired: bool) -> dict[str, Any]:
     return settings | {"vary": vary} | ({"paired": True} if paired else {})
 
 
-def _given_items(source: Items, n: int | None) -> list[Item]:
+def _given_items(source: Items, n: int | None) -> Mapping[int, Item]:
     """Read and tried in full, so that a bad item is found before any request is paid for."""
     if isinstance(source, (str, os.PathLike)):
-        from maze_test.datasets import read_items
-
         source = read_items(source)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         raise OptionError(f"items are a file or a list of items, not {describe(source)}")
     store, ids = Store(), set[str]()
-    for row in islice(source, n):
-        item = row if isinstance(row, Item) else Item.from_dict(row)
+    for item in map(as_item, islice(source, n)):
         if item.id in ids:
             raise InputError(f"the item {item.id} is given twice; for repeats, ask for samples")
         task_class(item.task).episode(item).score()
-        store.add_item(len(ids), item)
+        store.add(ItemLine(len(ids), item))
         ids.add(item.id)
     if not ids:
         raise InputError("there are no items to ask")
     if n is not None and len(ids) < n:
         raise InputError(f"n is {n}, but there are only {len(ids)} items")
-    return list(store.items.values())
+    return store.items

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from maze_test.evaluation._models import Failure, Response
+from maze_test.evaluation._models._response import Failure, Response
 from maze_test.task import Item
 
 _SMALLEST_CONTEXT = 508

@@ -1,0 +1,209 @@
+"""Plays a run's responses through their episodes: as they arrive, on resuming, and to check."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from maze_test.errors import MazeTestError
+from maze_test.evaluation._models import Response, finish_failure
+from maze_test.evaluation._records import ItemLine, Result, Run, Store, TurnLine, lines_of
+from maze_test.evaluation._run_file import Recorder
+from maze_test.replies import classify_finish, with_open_thought
+from maze_test.task import Episode, Item, Reader, Score, Task
+from maze_test.task.registry import task_class
+
+Doubt = Literal["key", "prompt", "origin"]
+"""The stored key or prompt is not that of the item's seed, or the item cannot be made again."""
+
+
+def is_multi_turn(item: Item) -> bool:
+    return task_class(item.task).is_multi_turn(item.options)
+
+
+def replay(item: Item, responses: Iterable[Response], settings: Mapping[str, Any]) -> Episode:
+    """The item's episode after these responses, under a run's settings.
+
+    Another reader than the run's may end it sooner, and then the later responses do not count.
+    """
+    history, reader = settings.get("history"), settings["reader"]
+    episode = task_class(item.task).episode(item, history=history, reader=reader)
+    for response in responses:
+        _step(episode, response, settings)
+    return episode
+
+
+def _step(episode: Episode, response: Response, settings: Mapping[str, Any]) -> None:
+    if episode.done:
+        return
+    reply = response.reply
+    # A server that gives the reasoning apart has already taken the thought out of the reply.
+    if reply and settings.get("thinking") and not response.reasoning:
+        reply = with_open_thought(reply)
+    episode.step(reply, truncated=classify_finish(response.finish_reason) == "truncated")
+
+
+def as_played(response: Response, earlier_turns: int) -> Response:
+    """What a response counts as.
+
+    An episode that the model drew out until the context was full is lost, as one that reached the
+    token limit is. Only an opening that does not fit is an error.
+    """
+    error = response.error
+    if error and error.cause == "context" and earlier_turns and not response.prompt_was_cut:
+        return response.replace(error=None, finish_reason="model_context_window_exceeded")
+    return response.replace(error=error or finish_failure(response.finish_reason))
+
+
+def stored_score(score: Score, diagnose: bool = True) -> dict[str, Any]:
+    flawless = score.correct and all(value == 1 for value in score.metrics.values())
+    if flawless or not diagnose:  # a diagnosis makes the item again
+        return score.to_dict(diagnose=False) | {"firstError": None, "likelyCauses": []}
+    return score.to_dict()
+
+
+def episode_response(turns: Sequence[Response], last: Response) -> Response:
+    """What stands for a whole episode. `last` is its last reply, or the failure that paused it."""
+    if last.error or not turns:
+        return last
+    usage: Counter[str] = Counter()
+    for turn in turns:
+        usage.update(turn.usage)
+    seconds = round(sum(turn.seconds for turn in turns), 3)
+    return last.replace(usage=dict(usage), seconds=seconds, attempts=sum(t.attempts for t in turns))
+
+
+class Play:
+    """One sample of an item in a run that is being written. It goes on from its stored turns."""
+
+    def __init__(self, recorder: Recorder, index: int, sample: int, item: Item) -> None:
+        self.index, self.sample, self.item = index, sample, item
+        self._recorder, self._store = recorder, recorder.store
+        self.turns = self._store.turns(index, sample)
+        self.episode = replay(item, self.turns, self._store.settings)
+
+    def record(self, response: Response) -> Response:
+        """Store a response and play it. Returns what it counts as."""
+        response = as_played(response, len(self.turns))
+        if not response.error:
+            if is_multi_turn(self.item):
+                self.record_item()
+                number = len(self.turns) + 1
+                self._recorder.add(
+                    TurnLine(self.index, self.item.id, self.sample, number, response)
+                )
+                self.turns.append(response)
+            _step(self.episode, response, self._store.settings)
+        if response.error or self.episode.done:
+            self.finish(response)
+        return response
+
+    def record_item(self) -> None:
+        if self._store.ids.get(self.index) != self.item.id:
+            self._recorder.add(ItemLine(self.index, self.item))
+
+    def finish(self, last: Response | None = None) -> None:
+        """Store the result. `last` is the response that ended it, by default the last turn."""
+        last = last or self.turns[-1]
+        score = None if last.error else stored_score(self.episode.score())
+        response = episode_response(self.turns, last)
+        self.record_item()
+        result = Result(self.index, self.sample, self.item, response, score, tuple(self.turns))
+        self._recorder.add(result.line())
+
+
+def rescore_result(result: Result, settings: Mapping[str, Any], diagnose: bool = True) -> Result:
+    """The result with its stored responses scored afresh, against the item that it holds."""
+    last, turns = as_played(result.response, len(result.turns)), result.turns
+    if last.error:
+        return replace(result, response=last, score=None)
+    if result.response.error:  # an earlier release left it unscored
+        turns = (*turns, last)
+        last = episode_response(turns, last)
+    score = replay(result.item, turns or [last], settings).score()
+    return replace(result, response=last, score=stored_score(score, diagnose), turns=turns)
+
+
+def verdict(result: Result) -> dict[str, object]:
+    """The part of a score that figures are made of."""
+    reward = result.score and round(result.score["reward"], 9)
+    return {"status": result.status, "correct": result.correct, "reward": reward}
+
+
+class Recheck(NamedTuple):
+    """`fresh` has no diagnosis. It is None where the task is not here, or refuses the item."""
+
+    stored: Result
+    fresh: Result | None
+    doubt: Doubt | None
+
+
+def rechecks(run: Run) -> Iterator[Recheck]:
+    """Each result, with its item made again from the seed and its replies scored afresh."""
+    for stored, item, doubt in _with_trusted_items(run.results):
+        try:
+            fresh = rescore_result(replace(stored, item=item), run.settings, diagnose=False)
+        except MazeTestError:
+            fresh = None
+        yield Recheck(stored, fresh, doubt)
+
+
+def rescore(
+    run: Run, reader: Reader | None = None, thinking: bool = False
+) -> tuple[Run, Counter[str]]:
+    """A copy of the run that is scored afresh, by its own reader unless another is given.
+
+    Also counts the results whose score has `changed`, and those whose stored `key` was replaced.
+    """
+    settings = run.settings | {"reader": reader or run.settings["reader"]}
+    settings |= {"thinking": True} if thinking else {}
+    counts: Counter[str] = Counter()
+
+    def results() -> Iterator[Result]:
+        for stored, item, doubt in _with_trusted_items(run.results):
+            fresh = rescore_result(replace(stored, item=item), settings)
+            counts.update(changed=verdict(fresh) != verdict(stored), key=doubt == "key")
+            yield fresh
+
+    return Store(lines_of(settings, run.plan, results(), run.under_way)).run(run.path), counts
+
+
+def _with_trusted_items(results: Iterable[Result]) -> Iterator[tuple[Result, Item, Doubt | None]]:
+    index = None
+    for result in results:
+        if result.index != index:
+            index, (item, doubt) = result.index, trusted_item(result.item)
+        yield result, item, doubt
+
+
+def trusted_item(stored: Item) -> tuple[Item, Doubt | None]:
+    """The item to score against. Only a prompt that we cannot make keeps its stored key."""
+    task = task_of(stored)
+    try:
+        made = task and task.item(stored.seed)
+    except MazeTestError:
+        made = None
+    if not made or made.id != stored.id:
+        return stored, "origin"
+    if made.prompt != stored.prompt:
+        return stored, "prompt"
+    # Comparing as JSON tells true from 1, and a tuple from nothing that a file can hold.
+    ours, theirs = (json.dumps([i.answer, i.metadata], sort_keys=True) for i in (made, stored))
+    return made, None if ours == theirs else "key"
+
+
+def task_of(item: Item) -> Task | None:
+    """None where it cannot be made here, as when its package or a file of its is missing."""
+    try:
+        return _task(task_class(item.task), item.revision, json.dumps(item.options))
+    except MazeTestError:
+        return None
+
+
+@lru_cache(maxsize=256)
+def _task(kind: type[Task], revision: int, options: str) -> Task:
+    return kind(json.loads(options), revision)
