@@ -12,24 +12,40 @@ from maze_test import __version__
 from maze_test.cli._output import flush_or_discard, prepare_streams, tell
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.task.options import describe, suggestion
+from maze_test.task.registry import BUILT_IN, CLASSIC_TASK, DEFAULT_TASK
 
-_COMMANDS = {
-    "question": "print a question (the default; alias q)",
-    "answer": "print its answer key (alias a)",
-    "score": "score a reply, a file of replies or a run",
-    "audit": "measure what guessing scores",
-    "show": "draw a maze or a board, or write its replay",
-    "dataset": "write many distinct items to a file or folder",
-    "eval": "evaluate a model behind an OpenAI-compatible endpoint",
-    "report": "summarise and compare runs",
-    "horizon": "measure how many moves a model can follow",
-    "suite": "run the standard suite core-1, for a result that others can compare",
-    "verify": "check runs against their seeds and replies",
-    "play": "play an item yourself, with the arrow keys or typed replies",
-    "pangram": "play a pangram puzzle",
-    "serve": "open the playground",
-    "path": "print where the lm-eval tasks or the agent skill are installed",
+_GROUPS = {
+    "measure a model": {
+        "horizon": "measure how many moves a model can follow",
+        "suite": "run the standard suite, for a result that others can compare",
+        "eval": "ask a model one task's items, and score its replies",
+        "report": "summarise and compare runs",
+        "verify": "check runs against their seeds and replies",
+        "audit": "measure what guessing scores",
+    },
+    "train a model": {
+        "dataset": "write many distinct items to a file or folder",
+        "path": "print where the lm-eval tasks or the agent skill are installed",
+    },
+    "work with one item": {
+        "question": "print a question (the default; alias q)",
+        "answer": "print its answer key (alias a)",
+        "score": "score a reply, a file of replies or a run",
+        "show": "draw a maze or a board, or write its replay",
+    },
+    "play": {
+        "serve": "open the playground",
+        "play": "play an item yourself, with the arrow keys or typed replies",
+        "pangram": "play a pangram puzzle",
+    },
 }
+_COMMANDS = {name: summary for group in _GROUPS.values() for name, summary in group.items()}
+_EXAMPLES = (
+    "maze-test horizon --turns --model NAME --base-url URL -o run.jsonl",
+    "maze-test dataset --layout sft --difficulty 3 -n 1000 -o sft.jsonl",
+    "maze-test question --task maze-track --difficulty 3",
+    "maze-test serve --open",
+)
 _ALIASES = {"q": "question", "a": "answer"}
 _INTERRUPTED = 130
 
@@ -89,11 +105,11 @@ def _dispatch(argv: list[str]) -> int:
 
 
 def _overview() -> str:
-    commands = "".join(f"  {name:<10}{summary}\n" for name, summary in _COMMANDS.items())
-    return (
-        "maze-test generates reasoning tasks for language models and scores the replies.\n\n"
-        "usage: maze-test [COMMAND] [--task NAME] [options]\n\n"
-        f"commands (maze-test COMMAND --help tells more):\n{commands}\n"
-        "To measure a model, use --task maze-track, or --task maze-explore for an agent.\n"
-        "The default task, maze, can largely be guessed in its default scenario.\n"
-    )
+    lines = ["Generate reasoning tasks for language models, and score the replies exactly."]
+    lines += ["", "examples:", *(f"  {example}" for example in _EXAMPLES)]
+    lines += ["", "usage: maze-test [COMMAND] [--task NAME] [options]"]
+    for title, commands in _GROUPS.items():
+        lines += ["", f"{title}:", *(f"  {name:<10}{what}" for name, what in commands.items())]
+    lines += ["", f"tasks: {', '.join(BUILT_IN)}"]
+    lines += [f"The default is {DEFAULT_TASK}, or {CLASSIC_TASK} for the commands on one item."]
+    return "\n".join([*lines, "", "Each command has its own --help. This is that of question:\n"])
