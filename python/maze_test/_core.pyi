@@ -19,6 +19,7 @@ __all__ = [
     "VERSION",
     "ArrowBuffer",
     "ArrowColumns",
+    "Canvas",
     "ExploreMap",
     "ExplorePlay",
     "ExploreWording",
@@ -53,6 +54,7 @@ __all__ = [
     "QuestionForm",
     "ReplyScanner",
     "RowPhrases",
+    "Sprite",
     "StepEvents",
     "StepPhrases",
     "Track",
@@ -100,6 +102,17 @@ class ArrowColumns:
     def __new__(cls, blank: dict[str, Any]) -> ArrowColumns: ...
     def buffers(self, rows: Iterable[Mapping[str, Any]]) -> list[ArrowBuffer]:
         """Those of every column, depth first in the order of `blank`."""
+
+@final
+class Sprite:
+    def __new__(cls, layers: Sequence[tuple[str, str, str, float]], size: int) -> Sprite: ...
+
+@final
+class Canvas:
+    def __new__(cls, width: int, height: int) -> Canvas: ...
+    def fill(self, boxes: Sequence[tuple[int, int, int, int]], paint: str) -> None: ...
+    def paint(self, sprite: Sprite, left: int, top: int) -> None: ...
+    def png(self) -> bytes: ...
 
 @final
 class ItemIds:

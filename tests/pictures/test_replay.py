@@ -7,9 +7,8 @@ from PIL import Image, ImageChops, ImageColor
 from playwright.sync_api import expect
 
 from maze_test import generate_trial, load_task, score
-from maze_test.pictures import _icons, page, replay_of, scene_of
-from maze_test.pictures._svg import svg_of
-from maze_test.pictures._trial_page import trial_page
+from maze_test.pictures import page, replay_of, scene_of, trial_page
+from maze_test.task.drawing import icons, svg_of
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
 from tests.pictures.cases import ESCAPES, HOSTILE, WANDER, block, on_board, wander, wrong_reply
 
@@ -99,7 +98,7 @@ def test_play_pause_and_scrub_through_ten_thousand_moves(replay):
     expect(tab.get_by_role("button", name="Play")).to_be_visible()
     assert state_of(tab)["Elapsed time"] == str(item.metadata["answers"]["elapsedTime"])
     assert tab.locator("*").count() < 300, "the page has no element for each move or cell"
-    assert pixels_of(map_of(tab), _icons.COLOURS["indigo"][0]) > 30, "the walker is in sight"
+    assert pixels_of(map_of(tab), icons.COLOURS["indigo"][0]) > 30, "the walker is in sight"
 
 
 def test_going_back_leaves_no_trace_of_later_moves(replay):
@@ -117,7 +116,7 @@ def test_a_wrong_reply_opens_at_its_mistake(replay):
     tab = replay(item, wrong_reply(item, health=999))
     assert move_of(tab) == 80
     assert state_of(tab)["Position"] == item.metadata["checkpoints"]["80"]
-    assert pixels_of(map_of(tab), _icons.STRETCH) > 200
+    assert pixels_of(map_of(tab), icons.STRETCH) > 200
     expect(tab.locator(".verdict")).to_contain_text("Not correct")
     tab.get_by_role("button", name="Wrong or missing at the end: Health").click()
     assert move_of(tab) == 200
@@ -196,12 +195,12 @@ def test_pacman_replays_a_route_and_shows_a_drawn_board(replay):
         "Shortest safe route": "4",
     }
     expect(tab.locator(".replay-events")).to_contain_text("runs into a ghost")
-    assert pixels_of(map_of(tab), _icons.GUIDE) > 100
+    assert pixels_of(map_of(tab), icons.GUIDE) > 100
 
     item = load_task("pacman-build").item(1)
     tab = replay(item, item.answer)
     tab.keyboard.press("Space")
-    assert pixels_of(map_of(tab), _icons.WALL) > 1000
+    assert pixels_of(map_of(tab), icons.WALL_FILL) > 1000
     assert tab.locator("input").count() == 0
     expect(replay(item, "No.").locator("#replay")).to_contain_text("no board")
 
@@ -219,7 +218,7 @@ def test_a_page_holds_many_replays_even_where_they_start_hidden(open_page, tmp_p
     tab.evaluate("replays[1].seek(150); document.getElementById('b').hidden = false")
     first.get_by_role("button", name="Next move").click()
     assert (move_of(first), move_of(second)) == (1, 150)
-    assert pixels_of(map_of(second), _icons.WALL) > 1000
+    assert pixels_of(map_of(second), icons.WALL_FILL) > 1000
     tab.evaluate("replays[0].destroy()")
     assert tab.locator(".replay").count() == 1
 

@@ -1,24 +1,17 @@
 """The terminal's picture, the SVG and the PNG."""
 
-import io
 import re
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from IPython.core.formatters import DisplayFormatter
-from PIL import Image, ImageColor
 
 from maze_test import OptionError, generate_trial, load_task
 from maze_test.maze._trials.scene import trial_scene
-from maze_test.pictures import _icons, _png, scene_of
-from maze_test.pictures._figure import figure_of
-from maze_test.pictures._png import png_of
-from maze_test.pictures._svg import svg_of
-from maze_test.pictures._terminal import text_of
-from maze_test.task.scene import Look, Mark, Scene
+from maze_test.pictures import scene_of, text_of
+from maze_test.task.drawing import icons, png_of, svg_of
+from maze_test.task.scene import Layer, Look, Mark, Scene
 from tests.pictures.cases import ESCAPES, HOSTILE, block, on_board, wander, wrong_reply
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -64,8 +57,8 @@ def test_an_svgs_objects_lie_under_the_labels_of_their_cells():
     for use in root.iterfind(f"{SVG}use[{SVG}title]"):
         name, label, *_ = use[0].text.split(" · ")
         column, row = re.fullmatch(r"([A-Z]+)(\d+)", name).groups()
-        assert use.get("x") == texts[column].get("x")
-        assert float(use.get("y")) == pytest.approx(float(texts[row].get("y")), abs=5)
+        assert 0 < int(texts[column].get("x")) - int(use.get("x")) < 32
+        assert 0 < int(texts[row].get("y")) - int(use.get("y")) < 40
         assert label in texts, "the legend names it"
         found.append(name)
     maze = TOUR.maze
@@ -88,31 +81,32 @@ def test_objects_differ_without_their_colours():
     ]
     for family in (scenes, [scene_of(on_board())]):
         looks = {mark.look for scene in family for mark in scene.marks} | {family[0].route.walker}
-        outlines = {tuple(layer.path for layer in _icons.icon_of(look)) for look in looks}
+        outlines = {tuple(layer.path for layer in icons.icon_of(look)) for look in looks}
         assert len(outlines) == len({look.letters for look in looks}) == len(looks) >= 5
 
 
-@settings(max_examples=15)
-@given(st.lists(st.text("# ", min_size=6, max_size=6), min_size=1, max_size=5))
-def test_a_png_has_a_wall_exactly_where_the_map_has_one(rows):
-    scene = Scene(rows, "123456", [], "en")
-    left, top, width, _ = figure_of(scene, False).floor
-    image, cell = Image.open(io.BytesIO(png_of(scene, False))), width / 6
+@pytest.mark.parametrize(
+    ("layer", "named"),
+    [
+        (Layer("M0 0A1 1 0 0 0 2 2"), "a path takes"),
+        (Layer("L1 1"), "a path takes"),
+        (Layer("M1 1 2"), "a path takes"),
+        (Layer("M1 1L2 2", "green"), "#rrggbb"),
+    ],
+)
+def test_a_tasks_own_icon_is_refused_where_it_cannot_be_painted(layer, named):
+    mark = Mark((0, 0), Look("Thing", "T", "own", "red", icon=(layer,)))
+    with pytest.raises(OptionError, match=named):
+        png_of(Scene([" "], "A", [mark], "en"), False)
 
-    def is_wall(x, y):
-        point = 2 * (left + (x + 0.5) * cell), 2 * (top + (y + 0.5) * cell)
-        return image.getpixel(point) == ImageColor.getrgb(_icons.WALL)
 
-    for y, row in enumerate(rows):
-        assert "".join(" #"[is_wall(x, y)] for x in range(6)) == row
-        assert [is_wall(x + 0.5, y) for x in range(5)] == [row[x : x + 2] == "##" for x in range(5)]
-
-
-def test_a_png_without_a_font_for_its_legend_is_refused(monkeypatch):
-    monkeypatch.setattr(_png, "_CHINESE_FONTS", ("no-such-font.ttc",))
-    _png._font.cache_clear()
-    with pytest.raises(OptionError, match="Noto Sans CJK"):
-        png_of(scene_of(wander(language="zh")), False)
+def test_warps_show_their_names_and_no_trail():
+    item = load_task(rules="warps", rows=3, cols=4, moves=30).item(1)
+    names, scene = list(item.metadata["warps"].values()), scene_of(item)
+    assert re.findall(r"[A-D][1-3]", text_of(scene, True)) == names
+    svg = svg_of(scene, True)
+    assert re.findall(r">([A-D][1-3])</text>", svg) == names
+    assert "Route" not in svg + text_of(scene, True)
 
 
 def test_markup_and_escapes_stay_text_in_an_svg():

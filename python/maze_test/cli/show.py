@@ -6,6 +6,7 @@ import argparse
 import os
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from maze_test._util.disk import whole_file
@@ -14,8 +15,9 @@ from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 from maze_test.errors import InputError, OptionError
-from maze_test.pictures import check_size, scene_of, svg_of, text_of, trial_page
+from maze_test.pictures import check_size, scene_of, text_of, trial_page
 from maze_test.task import Score
+from maze_test.task.drawing import png_of, svg_of
 from maze_test.task.options import READER, Choice, Option, describe
 from maze_test.task.scene import Scene
 
@@ -49,7 +51,9 @@ def run(argv: list[str]) -> int:
     check_size(task.options)
     reply = None if args.reply is None else read_text(args.reply)
     item = task.item(args.seed)
-    scene = scene_of(item, reply, args.reader)
+    # A PNG is painted without fonts, in Latin letters only.
+    drawn = replace(item, options=item.options | {"language": "en"}) if kind == "png" else item
+    scene = scene_of(drawn, reply, args.reader)
     if scene is None and (reply is None or scene_of(item) is None):
         raise OptionError(f"the task {task.name} has no map to draw")
     score = None if reply is None else task.score(item, reply, reader=args.reader)
@@ -62,8 +66,6 @@ def run(argv: list[str]) -> int:
     elif kind == "svg":
         _write(args, kind, svg_of(scene, with_route).encode())
     elif kind == "png":
-        from maze_test.pictures import png_of  # loads Pillow
-
         _write(args, kind, png_of(scene, with_route))
     else:
         _print(args, scene, with_route, score)

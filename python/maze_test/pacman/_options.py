@@ -5,7 +5,16 @@ from __future__ import annotations
 from maze_test._core import PACMAN_MAX_SIDE
 from maze_test.pacman._boards import solve_board, solve_file
 from maze_test.pacman._prompt import LANGUAGES
-from maze_test.task.options import Integer, Kind, Number, Option, OptionSet, Switch, language_option
+from maze_test.task.options import (
+    Choice,
+    Integer,
+    Kind,
+    Number,
+    Option,
+    OptionSet,
+    Switch,
+    language_option,
+)
 
 
 class _Board(Kind):
@@ -46,6 +55,14 @@ PATH_OPTIONS = OptionSet(
     *GENERATION_OPTIONS,
     _LANGUAGE,
     Option("board", _Board(), None, "your own board, in place of a generated one"),
+    Option(
+        "map_format",
+        Choice("grid", "image"),
+        "grid",
+        "the board as a grid of symbols, or as an image",
+        later=True,
+        presentation=True,
+    ),
 )
 PATH_LADDER = (
     {"rows": 5, "cols": 7},

@@ -28,6 +28,11 @@ def path_prompt(board: str, language: str) -> str:
     return board.join(_round_the_board(language))
 
 
+def image_prompt(language: str) -> str:
+    """The prompt of `pacman-path` where the board is an image. It is the same for every board."""
+    return _template(language, "path.image", "rules", "path.reply")
+
+
 def build_prompt(asked: Mapping[str, Any], language: str) -> str:
     """`asked` is the item's metadata."""
     checks = "build.strict" if "ghosts" in asked else "build.plain"

@@ -14,6 +14,7 @@ from maze_test.pacman._prompt import CATALOGUES
 from maze_test.pacman._reading import read_board
 from maze_test.replies import read_route
 from maze_test.task import Item
+from maze_test.task.drawing import image_of
 from maze_test.task.scene import (
     OFFSETS,
     WALL,
@@ -43,7 +44,9 @@ _ICONS = {
         Layer("M12 12L20.2 6.3C15 -1.5 2 2 2 12C2 22 15 25.5 20.2 17.7Z"),
         Layer(circle(11.5, 6.8, 1.3), "ink", ""),
     ),
-    "pellet": (Layer(circle(12, 12, 5.5)),),
+    "pellet": (
+        Layer("M12 2L15 8.8L22.3 9.5L16.8 14.4L18.4 21.6L12 17.8L5.6 21.6L7.2 14.4L1.7 9.5L9 8.8Z"),
+    ),
 }
 
 
@@ -51,8 +54,8 @@ _LOOKS = {
     "P": ("pacman", "yellow"),
     "C": ("cherry", "red"),
     "G": ("ghost", "purple"),
-    "O": ("pellet", "copper"),
-    ".": ("dot", "copper"),
+    "O": ("pellet", "blue"),
+    ".": ("dot", "orange"),
     "?": ("diamond", "pink"),
 }
 _FOOD = ("dot", "pellet")
@@ -80,6 +83,10 @@ def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
     if reply is not None and not given:
         faults = [Fault(words["noMoves"], 0, 0)]
     return scene._replace(route=route, faults=faults, guide=guide)
+
+
+def path_image(item: Item) -> bytes:
+    return image_of(_board_scene(solve_board(item.metadata.get("board")).text.split("\n"), "en"))
 
 
 def build_scene(item: Item, reply: str | None, strict: bool) -> Scene | None:

@@ -17,7 +17,7 @@ from maze_test.pacman._options import (
     PATH_LADDER,
     PATH_OPTIONS,
 )
-from maze_test.pacman._prompt import CATALOGUES, build_prompt, path_prompt
+from maze_test.pacman._prompt import CATALOGUES, build_prompt, image_prompt, path_prompt
 from maze_test.pacman._scoring import (
     BUILD_WEIGHTS,
     PATH_WEIGHTS,
@@ -28,6 +28,7 @@ from maze_test.pacman._scoring import (
 from maze_test.pacman._solution import build_solution, path_solution
 from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
+from maze_test.task.options import asks_for_images, check_image_size
 
 if TYPE_CHECKING:
     from maze_test.task.scene import Scene
@@ -46,6 +47,10 @@ class PathTask(Task):
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         options = super().resolve_options(given)
+        if asks_for_images(options):
+            board = given.get("board")
+            size = (len(board), len(board[0])) if board else (options["rows"], options["cols"])
+            check_image_size(*size)
         if "board" not in given:
             _generator(options)  # refuses pieces that do not fit
             return options
@@ -72,7 +77,8 @@ class PathTask(Task):
             "length": len(moves),
             "reward": reference_reward(solved),
         }
-        prompt = path_prompt(board, self.resolved["language"])
+        language = self.resolved["language"]
+        prompt = image_prompt(language) if self.has_images else path_prompt(board, language)
         return prompt, f"<answer>{moves}</answer>", metadata
 
     def content(self, seed: int) -> bytes | None:
@@ -105,6 +111,12 @@ class PathTask(Task):
         from maze_test.pacman._scene import path_scene
 
         return path_scene(item, reply, strict)
+
+    @classmethod
+    def draw(cls, item: Item) -> tuple[bytes, ...]:
+        from maze_test.pacman._scene import path_image
+
+        return (path_image(item),)
 
 
 def _generator(options: dict[str, Any]) -> PacmanGenerator:

@@ -1,4 +1,4 @@
-"""Draws a `Scene`: in a terminal, as SVG or PNG, and as a page that replays it. Private.
+"""Shows an item in a terminal, or in a page that replays it. Private.
 
 To embed replays in a page:
 
@@ -25,47 +25,19 @@ and in `own.js`, which runs after the shared scripts:
   elements, light and dark, and names the colours. The replay's classes start with `replay`.
 """
 
-from typing import TYPE_CHECKING
-
-from maze_test._util.lazy import lazy_exports
-
-if TYPE_CHECKING:
-    from maze_test.pictures._items import check_size, scene_of
-    from maze_test.pictures._notebook import item_svg, scene_svg
-    from maze_test.pictures._page import page, text
-    from maze_test.pictures._plan import shortened
-    from maze_test.pictures._png import png_of
-    from maze_test.pictures._replay import replay_of
-    from maze_test.pictures._svg import svg_of
-    from maze_test.pictures._terminal import text_of
-    from maze_test.pictures._trial_page import trial_page
+from maze_test.pictures._items import scene_of, trial_page
+from maze_test.pictures._page import page, shortened, text
+from maze_test.pictures._replay import replay_of
+from maze_test.pictures._terminal import text_of
+from maze_test.task.drawing import check_size
 
 __all__ = [
     "check_size",
-    "item_svg",
     "page",
-    "png_of",
     "replay_of",
     "scene_of",
-    "scene_svg",
     "shortened",
-    "svg_of",
     "text",
     "text_of",
     "trial_page",
 ]
-# Only a PNG needs Pillow.
-__getattr__, __dir__ = lazy_exports(
-    globals(),
-    {
-        "_items": ("check_size", "scene_of"),
-        "_notebook": ("item_svg", "scene_svg"),
-        "_page": ("page", "text"),
-        "_plan": ("shortened",),
-        "_png": ("png_of",),
-        "_replay": ("replay_of",),
-        "_svg": ("svg_of",),
-        "_terminal": ("text_of",),
-        "_trial_page": ("trial_page",),
-    },
-)

@@ -1,16 +1,19 @@
-"""Asks an item's task for its scene."""
+"""An item's scene, and its page: the replay, the prompt, and a reply with its score."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+import json
 
-from maze_test.errors import OptionError
-from maze_test.pictures._plan import MOST_CELLS
-from maze_test.task import Item, Reader
+from maze_test.pictures._page import ASSETS, page, shortened, text, words_in
+from maze_test.pictures._replay import replay_of
+from maze_test.task import Item, Reader, Score
+from maze_test.task.drawing import check_size
 from maze_test.task.options import READER
 from maze_test.task.registry import task_class
 from maze_test.task.scene import Scene
+
+_MOST_CHARACTERS = 200_000
+"""Of a prompt or a reply. A browser takes seconds to lay out much more."""
 
 
 def scene_of(item: Item, reply: str | None = None, reader: Reader = "lenient") -> Scene | None:
@@ -19,11 +22,43 @@ def scene_of(item: Item, reply: str | None = None, reader: Reader = "lenient") -
     return task_class(item.task).scene(item, reply, READER.check(reader) == "strict")
 
 
-def check_size(options: Mapping[str, Any]) -> None:
-    """Refuses a map that is too large to draw, before it is made."""
-    rows, cols = options.get("rows"), options.get("cols")
-    if isinstance(rows, int) and isinstance(cols, int) and rows * cols > MOST_CELLS:
-        raise OptionError(
-            f"a picture shows up to {MOST_CELLS:,} cells (1001 by 1001), "
-            f"and this map has {rows * cols:,} ({rows} by {cols})"
-        )
+def trial_page(item: Item, scene: Scene | None, reply: str | None, score: Score | None) -> str:
+    language = scene.language if scene else item.options.get("language", "en")
+    words = words_in(language)["page"]
+    title = words["title"].format(task=item.task, seed=item.seed)
+    folds = [_fold("prompt", item.prompt, language), _fold("options", _options(item), language)]
+    verdict = ""
+    if reply is not None and score is not None:
+        tone = "correct" if score.correct else "wrong"
+        reward = words["reward"].format(reward=f"{score.reward:.3f}")
+        verdict = f'<p class="verdict {tone}"><b>{text(words[tone])}</b> {text(reward)}</p>'
+        folds[:0] = [
+            _fold("explanation", score.explain(), language, is_open=not score.correct),
+            _fold("reply", reply, language, is_open=True),
+        ]
+    body = (
+        f"<main>\n<header><h1>{text(title)}</h1>{verdict}</header>\n"
+        f'<div class="card" id="replay">{"" if scene else text(words["nothing"])}</div>\n'
+        f"{''.join(folds)}</main>"
+    )
+    data = {"replay": scene and replay_of(scene)}
+    return page(title, language, body, data, [ASSETS / "trial.css", ASSETS / "trial.js"])
+
+
+def _options(item: Item) -> str:
+    options = {"revision": item.revision} | item.options
+    return "\n".join(
+        f"{name}: {json.dumps(value, ensure_ascii=False)}"
+        for name, value in options.items()
+        if value is not None
+    )
+
+
+def _fold(name: str, content: str, language: str, is_open: bool = False) -> str:
+    content = shortened(content, _MOST_CHARACTERS, language)
+    title = words_in(language)["page"][name]
+    # A parser drops a newline that comes straight after <pre>, so it is given one to drop.
+    return (
+        f'<details class="card" id="{name}"{" open" * is_open}><summary>{text(title)}'
+        f'</summary><pre tabindex="0">\n{text(content)}</pre></details>\n'
+    )

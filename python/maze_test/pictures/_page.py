@@ -10,16 +10,30 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
+from maze_test._util.catalogue import Catalogues
 from maze_test._util.terminal import printable
-from maze_test.pictures._plan import LANGUAGES, words_in
 
 ASSETS = Path(__file__).with_name("assets")
+_CATALOGUES = Catalogues(__file__)
 _SHARED = ("page.css", "replay.css", "dom.js", "view.js", "map.js", "panels.js", "replay.js")
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E"
     "%3Cpath d='M6 2h8v12h-4V6H6v4M2 2v12h4' fill='none' stroke='%234338ca' stroke-width='2' "
     "stroke-linecap='round' stroke-linejoin='round'/%3E%3C/svg%3E"
 )
+
+
+def words_in(language: object) -> dict[str, Any]:
+    """A task may speak a language that the pictures do not."""
+    return _CATALOGUES.or_english(language)
+
+
+def shortened(text: str, most: int, language: object) -> str:
+    """Without its middle where it has over `most` characters: a reply's answer is at its end."""
+    if len(text) <= most:
+        return text
+    gap = words_in(language)["page"]["cut"].format(n=f"{len(text) - most:,}")
+    return f"{text[: most // 2]}\n\n{gap}\n\n{text[-(most // 2) :]}"
 
 
 def text(value: object) -> str:
@@ -49,7 +63,7 @@ def page(
     # With no "<" in it, no text can end the element or open a comment.
     payload = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     # A served page chooses its language by script, so without one it cannot know the reader's.
-    spoken = LANGUAGES if served else [language]
+    spoken = _CATALOGUES.languages if served else [language]
     no_script = " ".join(words_in(each)["page"]["noScript"] for each in spoken)
     return f"""<!doctype html>
 <html lang="{text(language)}">

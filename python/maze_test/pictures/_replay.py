@@ -5,15 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from maze_test.errors import OptionError
-from maze_test.pictures import _icons
-from maze_test.pictures._plan import (
+from maze_test.pictures._page import shortened, words_in
+from maze_test.task.drawing import icons
+from maze_test.task.drawing.figure import (
     MOST_CELLS,
-    WALL_WIDTH,
     fault_marks,
     legend_of,
-    shortened,
-    wall_lines,
-    words_in,
+    legend_words,
+    wall_runs,
 )
 from maze_test.task.scene import Event, Route, Scene
 
@@ -28,7 +27,7 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
     for unit, (size, most) in sizes.items():
         if size and size > most:
             raise OptionError(f"this replay can have up to {most:,} {unit}, not {size:,}")
-    words, crosses = words_in(scene.language), fault_marks(scene)
+    crosses = fault_marks(scene)
     looks = legend_of([*scene.marks, *crosses])
     if route and route.walker not in looks:
         looks.append(route.walker)
@@ -39,13 +38,14 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
 
     first = scene.seen_at_first
     data = {
-        "words": {key: text for key, text in words.items() if type(text) is str} | words["replay"],
+        "words": legend_words(scene.language) | words_in(scene.language)["replay"],
         "rows": rows,
         "columns": list(scene.columns),
-        "walls": [end for line in wall_lines(scene.terrain) for point in line for end in point],
+        "walls": [value for run in wall_runs(scene.terrain) for value in run],
+        "texts": [[number(cell), text] for cell, text in scene.texts.items()],
         "style": _STYLE,
         "looks": [
-            {"label": k.label, "shape": k.shape, "icon": _icons.icon_of(k), "turns": k.turns}
+            {"label": k.label, "shape": k.shape, "icon": icons.icon_of(k), "turns": k.turns}
             for k in looks
         ],
         "marks": [[number(cell), places[look], detail] for cell, look, detail in scene.marks],
@@ -70,22 +70,22 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
     if route:
         cells = list(map(number, route.cells()))
         walk = {"walker": places[route.walker], "moves": route.moves, "cells": cells}
-        data["route"] = walk | _timeline(route)
+        data["route"] = walk | {"jumps": route.jumps} | _timeline(route)
     return data
 
 
 _STYLE = {
-    "floor": _icons.FLOOR,
-    "grid": _icons.GRID,
-    "walker": _icons.COLOURS["indigo"][0],
-    "stretch": _icons.STRETCH,
-    "wall": _icons.WALL,
-    "faint": _icons.FAINT,
-    "guide": _icons.GUIDE,
-    "route": _icons.ROUTE,
-    "fault": _icons.COLOURS["red"][0],
-    "fog": _icons.FOG,
-    "wallWidth": WALL_WIDTH,
+    "floor": icons.FLOOR,
+    "grid": icons.GRID,
+    "walker": icons.COLOURS["indigo"][0],
+    "stretch": icons.STRETCH,
+    "wall": icons.WALL_FILL,
+    "ink": icons.INK,
+    "text": icons.COLOURS["navy"][0],
+    "guide": icons.GUIDE,
+    "route": icons.ROUTE,
+    "fault": icons.COLOURS["red"][0],
+    "fog": "#aab1bfcc",
 }
 
 

@@ -1,4 +1,4 @@
-"""Draws a scene in characters, two to a cell."""
+"""Draws a scene in characters, two to a cell, and more where cells hold texts."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from maze_test._util.terminal import display_width, printable
-from maze_test.pictures._icons import COLOURS
-from maze_test.pictures._plan import legend_of, route_cells, still_marks, words_in
+from maze_test.task.drawing.figure import legend_of, legend_words, route_cells, still_marks
+from maze_test.task.drawing.icons import COLOURS
 from maze_test.task.scene import OFFSETS, WALL, Cell, Look, Scene
 
 Tile = tuple[str, str]
-"""Two characters, and the parameters of their colours' escape."""
+"""Its characters, and the parameters of their colours' escape."""
 
 # The map sets both of its colours, so that it reads on a light and on a dark terminal.
 _FLOOR, _WALL, _AXIS = "48;5;255", "38;5;238;48;5;238", "2"
@@ -25,10 +25,10 @@ _LEGEND_WIDTH = 78
 
 def text_of(scene: Scene, with_route: bool, colour: bool = False, width: int | None = None) -> str:
     """A map wider than `width` comes in strips, one below another, since wrapping garbles it."""
-    words, cells = words_in(scene.language), route_cells(scene.route if with_route else None)
+    words, cells = legend_words(scene.language), route_cells(scene.route if with_route else None)
     marks = still_marks(scene, cells)
     tiles: dict[Cell, Tile] = dict.fromkeys(scene.guide if cells else (), ("* ", _GUIDE))
-    lines = dict(_route_tiles(cells))
+    lines = {} if scene.route and scene.route.jumps else dict(_route_tiles(cells))
     looks = {look: _tile(look) for look in legend_of(marks)}
     legend = [(tile, look.label) for look, tile in looks.items()]
     legend += [(("──", _ROUTE), words["line"])] if lines else []
@@ -43,21 +43,28 @@ def text_of(scene: Scene, with_route: bool, colour: bool = False, width: int | N
         if look.shape != "dot":
             taken.add(cell)
 
-    across = range(len(scene.columns))
-    per_strip = max(1, (width - len(str(len(scene.terrain))) - 1) // 2) if width else len(across)
+    longest = max(map(len, scene.texts.values()), default=0)
+    for cell, text in scene.texts.items():
+        letters, style = tiles.get(cell, ("", f"38;5;{COLOURS['navy'][1]};{_FLOOR}"))
+        tiles[cell] = printable(text).rjust(longest) + letters, style
+
+    across, side = range(len(scene.columns)), longest + 2
+    per_strip = max(1, (width - len(str(len(scene.terrain))) - 1) // side) if width else len(across)
     strips = (across[first : first + per_strip] for first in across[::per_strip])
-    blocks = [_strip(scene, tiles, strip) for strip in strips]
+    blocks = [_strip(scene, tiles, strip, side) for strip in strips]
     blocks.append(_legend(legend, min(width or _LEGEND_WIDTH, _LEGEND_WIDTH)))
     return "\n\n".join("\n".join(_painted(row, colour) for row in block) for block in blocks)
 
 
-def _strip(scene: Scene, tiles: Mapping[Cell, Tile], across: range) -> Iterator[list[Tile]]:
-    margin, wall, floor = len(str(len(scene.terrain))), ("██", _WALL), ("  ", _FLOOR)
-    for labels in _column_labels([scene.columns[x] for x in across]):
+def _strip(
+    scene: Scene, tiles: Mapping[Cell, Tile], across: range, side: int
+) -> Iterator[list[Tile]]:
+    margin, wall, floor = len(str(len(scene.terrain))), ("█" * side, _WALL), ("", _FLOOR)
+    for labels in _column_labels([scene.columns[x] for x in across], side):
         yield [(" " * (margin + 1) + labels, _AXIS)]
     for y, line in enumerate(scene.terrain):
         row = [tiles.get((y, x), wall if line[x] == WALL else floor) for x in across]
-        yield [(f"{y + 1:>{margin}} ", _AXIS), *row]
+        yield [(f"{y + 1:>{margin}} ", _AXIS), *((text.ljust(side), style) for text, style in row)]
 
 
 def _legend(entries: Sequence[tuple[Tile, str]], width: int) -> Iterator[list[Tile]]:
@@ -85,11 +92,11 @@ def _tile(look: Look) -> Tile:
     return printable(look.letters)[:2].ljust(2), style
 
 
-def _column_labels(columns: Sequence[str]) -> Iterator[str]:
+def _column_labels(columns: Sequence[str], side: int) -> Iterator[str]:
     """Long names run downwards."""
     height = len(columns[-1])
     for letters in zip(*(name.rjust(height) for name in columns), strict=True):
-        yield " ".join(letters).rstrip()
+        yield (" " * (side - 1)).join(letters).rstrip()
 
 
 def _route_tiles(cells: Sequence[Cell]) -> Iterator[tuple[Cell, Tile]]:

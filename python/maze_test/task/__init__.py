@@ -14,7 +14,7 @@ from maze_test.task._task import Task, as_item
 if TYPE_CHECKING:
     from maze_test.task._check import check_task
     from maze_test.task._episode import Episode, Game, Turn, require_single_turn
-    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut
+    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut, chat_content
     from maze_test.task._score import Diagnosis, FieldScore, Score, Status, truncated_score
     from maze_test.task._worked import Worked
 
@@ -34,6 +34,7 @@ __all__ = [
     "Turn",
     "Worked",
     "as_item",
+    "chat_content",
     "check_task",
     "reply_text",
     "require_single_turn",
@@ -45,7 +46,7 @@ __getattr__, __dir__ = lazy_exports(
     {
         "_check": ("check_task",),
         "_episode": ("Episode", "Game", "Turn", "require_single_turn"),
-        "_item": ("FORMAT_VERSION", "Item", "Shortcut"),
+        "_item": ("FORMAT_VERSION", "Item", "Shortcut", "chat_content"),
         "_score": ("Diagnosis", "FieldScore", "Score", "Status", "truncated_score"),
         "_worked": ("Worked",),
     },

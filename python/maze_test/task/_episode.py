@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from maze_test.errors import OptionError
 from maze_test.replies import chat_messages
-from maze_test.task._item import Item
+from maze_test.task._item import Item, chat_content
 from maze_test.task._reply import Reader, reply_text
 from maze_test.task._score import Score, truncated_score
 from maze_test.task.options import HISTORY, READER, THINKING
@@ -124,11 +125,16 @@ class Episode:
         return [observation for _, observation in self._turns]
 
     @property
-    def messages(self) -> list[dict[str, str]]:
+    def messages(self) -> list[dict[str, Any]]:
         """What to send the model: the opening, then each kept reply and its observation."""
         summary, whole = self._shown()
         kept = [*summary, *self._turns[whole.start :]]
-        return chat_messages(self.item.prompt, kept)
+        opening, *later = chat_messages(self.item.prompt, kept)
+        return [{**opening, "content": chat_content(self.item.prompt, self._images)}, *later]
+
+    @cached_property
+    def _images(self) -> tuple[bytes, ...]:
+        return self._task.images(self.item)
 
     @property
     def shown_replies(self) -> list[int | None]:

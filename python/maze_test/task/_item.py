@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from binascii import b2a_base64
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from maze_test.errors import InputError
-from maze_test.task.options import SEED, describe
+from maze_test.errors import InputError, MazeTestError
+from maze_test.task._lookup import task_class
+from maze_test.task.options import SEED, asks_for_images, describe
 
 FORMAT_VERSION = 1
 """The version of a stored item. A reader opens this one and every earlier one."""
@@ -47,6 +49,15 @@ class Item:
         held["options"], held["prompt"], held["answer"] = options, prompt, answer
         held["metadata"] = metadata
 
+    @property
+    def has_images(self) -> bool:
+        return asks_for_images(self.options)
+
+    @property
+    def images(self) -> tuple[bytes, ...]:
+        """The PNG files that go with the prompt. They are not stored, but drawn at each call."""
+        return task_class(self.task).images(self) if self.has_images else ()
+
     def to_dict(self) -> dict[str, Any]:
         """A JSON-ready copy, which is enough to score a reply."""
         nested = json.loads(json.dumps({"options": self.options, "metadata": self.metadata}))
@@ -71,9 +82,22 @@ class Item:
         return f"Item(id={self.id!r}, task={self.task!r}, seed={self.seed}, options={self.options})"
 
     def _repr_svg_(self) -> str | None:
-        from maze_test.pictures import item_svg
+        from maze_test.task.drawing import check_size, notebook_svg
 
-        return item_svg(self)
+        try:
+            check_size(self.options)
+            return notebook_svg(task_class(self.task).scene(self, None, False))
+        except MazeTestError:  # an item that is too large, edited, or of a newer version
+            return None
+
+
+def chat_content(prompt: str, images: Sequence[bytes]) -> str | list[dict[str, Any]]:
+    """The content of a user's message in OpenAI's chat format: the prompt, after any images."""
+    if not images:
+        return prompt
+    urls = (f"data:image/png;base64,{b2a_base64(png, newline=False).decode()}" for png in images)
+    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return [*parts, {"type": "text", "text": prompt}]
 
 
 _STORED_TYPES: dict[str, type] = {

@@ -12,7 +12,15 @@ from maze_test._core import ItemIds
 from maze_test.errors import InputError, OptionError
 from maze_test.task._printout import Printout
 from maze_test.task._reply import Reader, reply_text
-from maze_test.task.options import READER, SEED, THINKING, OptionSet, describe, difficulty_option
+from maze_test.task.options import (
+    READER,
+    SEED,
+    THINKING,
+    OptionSet,
+    asks_for_images,
+    describe,
+    difficulty_option,
+)
 
 if TYPE_CHECKING:
     from maze_test.task._episode import Episode, Game
@@ -89,6 +97,11 @@ class Task(ABC):
     def multi_turn(self) -> bool:
         """Whether an episode can take more than one reply."""
         return self.is_multi_turn(self._stored)
+
+    @property
+    def has_images(self) -> bool:
+        """Whether the items come with images, which they do under `map_format="image"`."""
+        return asks_for_images(self._stored)
 
     @cached_property
     def difficulty(self) -> int | None:
@@ -174,6 +187,12 @@ class Task(ABC):
         return cls.work_out(cls._own(item)).reply()
 
     @classmethod
+    def images(cls, item: Item | Mapping[str, Any]) -> tuple[bytes, ...]:
+        """The PNG files that go with an item's prompt."""
+        item = cls._own(item)
+        return cls.draw(item) if item.has_images else ()
+
+    @classmethod
     def _own(cls, item: Item | Mapping[str, Any]) -> Item:
         item = as_item(item)
         if item.task != cls.name:
@@ -241,7 +260,9 @@ class Task(ABC):
 
         None, for every seed, where the content is a short fixed list.
         """
-        return self.generate(seed)[0].encode()
+        prompt, _, metadata = self.generate(seed)
+        # Items whose maps are images can share a prompt.
+        return (json.dumps([prompt, metadata]) if self.has_images else prompt).encode()
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         """The guessers that set the guess floor, fitted on `examples`. Each skips the work."""
@@ -265,6 +286,14 @@ class Task(ABC):
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene | None:
         """What the pictures draw, with the reply's mistakes. None where there is no map."""
         return None
+
+    @classmethod
+    def draw(cls, item: Item) -> tuple[bytes, ...]:
+        """The PNG files of an item with `map_format="image"`: its scene, without the route."""
+        from maze_test.task.drawing import image_of
+
+        scene = cls.scene(item, None, False)
+        return (image_of(scene),) if scene else ()
 
     @classmethod
     def form(cls, language: str) -> Form:

@@ -275,6 +275,25 @@ def language_option(languages: Iterable[str]) -> Option:
     )
 
 
+def asks_for_images(options: Mapping[str, Any]) -> bool:
+    """Whether items with these options show their map as an image, in any task."""
+    return options.get("map_format") == "image"
+
+
+def check_image_size(rows: int, cols: int, *, with_texts: bool = False) -> None:
+    """Refuses a map that providers would shrink past reading.
+
+    39 cells make 1,312 pixels. Shrunk to 768, as some providers do, a cell still has 18. A cell
+    that holds a text is twice as wide.
+    """
+    most = 19 if with_texts else 39
+    if max(rows, cols) > most:
+        raise OptionError(
+            f"a map of {rows} by {cols} is too large to be read as an image: the largest that "
+            f"fits is {most} by {most}"
+        )
+
+
 def difficulty_option(ladder: Sized) -> Option:
     top = len(ladder) - 1
     text = f"a preset from 0 (easiest) to {top}; options that you give override it"

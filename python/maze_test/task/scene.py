@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 Cell = tuple[int, int]
@@ -36,7 +36,7 @@ def circle(x: float, y: float, radius: float) -> str:
 
 
 class Look(NamedTuple):
-    """One entry of the legend. `pictures/_icons.py` has the stock shapes, colours and badges."""
+    """One entry of the legend. `drawing/icons.py` has the stock shapes, colours and badges."""
 
     label: str
     letters: str
@@ -82,6 +82,8 @@ class Route(NamedTuple):
     cells: Callable[[], Sequence[Cell]]
     gauges: Sequence[str]
     steps: Callable[[], Iterator[Step]]
+    jumps: bool = False
+    """A move can end in any cell, so no trail is drawn."""
 
 
 class Fault(NamedTuple):
@@ -142,6 +144,8 @@ class Scene(NamedTuple):
     seen_at_first: Sequence[Cell] | None = None
     """The cells that the opening shows, where the rest of the map is hidden from the model."""
     controls: Sequence[Control] = ()
+    texts: Mapping[Cell, str] = {}
+    """A few capitals or digits that are written in a cell."""
 
     def cell_name(self, cell: Cell) -> str:
         row, column = cell[0] + 1, self.columns[cell[1]]

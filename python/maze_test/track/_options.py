@@ -35,9 +35,9 @@ OPTIONS = OptionSet(
     ),
     Option(
         "map_format",
-        Choice("grid", "rows"),
+        Choice("grid", "rows", "image"),
         "grid",
-        "the map as a grid of symbols, or row by row in words",
+        "the map as a grid of symbols, row by row in words, or as an image",
         presentation=True,
     ),
     language_option(CATALOGUES.languages),

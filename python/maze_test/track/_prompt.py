@@ -33,7 +33,8 @@ class Writer:
             opening, rule_lines = words[WARPS]["opening"], [words[WARPS]["moving"]]
         else:
             opening, rule_lines = words["opening"], _rule_lines(catalogue, rules, map_format)
-        lines = [opening[map_format], "{map}", "", *rule_lines, "", "{legs}", ""]
+        written_map = [] if map_format == "image" else ["{map}"]
+        lines = [opening[map_format], *written_map, "", *rule_lines, "", "{legs}", ""]
         lines.append(words["ask"][_request(setting)].replace("{count}", str(legs)))
         lines += [words["fields"][name] for name in fields_of(rules) if name in words["fields"]]
         template = {"prompt": "\n".join([*lines, form]), "shown_legs": 1 if turns else legs}
@@ -66,8 +67,8 @@ def _rule_lines(catalogue: Mapping[str, Any], rules: str, map_format: str) -> li
     words = catalogue["prompt"]
     lines = [words["moving"], words["setting out"].get(rules)]
     for symbol in "".join(_ADDED_SYMBOLS[: RULES.index(rules) + 1]):
-        name = catalogue["names"][symbol].capitalize()
-        heading = words["object"][map_format].format(symbol=symbol, name=name)
+        name, look = catalogue["names"][symbol].capitalize(), words["looks"][symbol]
+        heading = words["object"][map_format].format(symbol=symbol, name=name, look=look)
         lines.append(heading + words["effects"][symbol])
     return list(filter(None, [*lines, words["closing"].get(rules)]))
 

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import product
 from typing import TYPE_CHECKING, Any, Literal
 
 from maze_test import _core
 from maze_test.errors import OptionError
+from maze_test.task.drawing import image_of
 from maze_test.task.scene import Blank, Cell, Event, Exchange, Fault, Look, Mark, Route, Scene, Step
 from maze_test.track._diagnosis import cause_notes, event_types, leg_note, line_note
-from maze_test.track._stored import stored_track, words_of
+from maze_test.track._stored import stored_track, stored_warps, words_of
 
 if TYPE_CHECKING:
     from maze_test.task import Item, Score
@@ -22,7 +24,7 @@ _ICONS = {
     "H": ("heart", "pink"),
     "K": ("key", "gold"),
     "D": ("door", "brown"),
-    "C": ("chest", "brown"),
+    "C": ("chest", "teal"),
     "P": ("skull", "purple"),
     "F": ("bolt", "blue"),
     "S": ("hourglass", "grey"),
@@ -42,24 +44,41 @@ _MOST_LEGS_WITH_BLANKS = 32
 _MOVES_AT_A_TIME = 20_000
 
 
+def track_image(item: Item) -> bytes:
+    """It shows what the grid of symbols does, and so not the start, which the prompt names."""
+    stored_track(item)  # refuses damaged metadata
+    return image_of(_map_scene(item, words_of(item)))
+
+
 def track_scene(item: Item, score: Score | None) -> Scene:
     track, words = stored_track(item), words_of(item)
-    grid, start = item.metadata["grid"], track.start()
+    scene, fields = _map_scene(item, words), list(track.start())
+    start = _core.parse_cell_name(item.metadata["start"])
     route = Route(
         Look(words["scene"]["walker"], "@", "face", "indigo"),
         item.metadata["moves"],
         track.cells,
-        [words["labels"][name] for name in start],
+        [words["labels"][name] for name in fields],
         partial(_steps, track, item, words),
+        jumps=bool(scene.texts),
     )
+    return scene._replace(
+        marks=[*scene.marks, Mark(start, Look(words["scene"]["start"], "*", "start", "green"))],
+        route=route,
+        faults=list(_faults(score, words)) if score else [],
+        blanks=list(_blanks(fields, item.options["legs"], words)),
+    )
+
+
+def _map_scene(item: Item, words: Words) -> Scene:
+    grid = item.metadata["grid"]
+    rows, cols = range(len(grid)), range(len(grid[0]))
     return Scene(
         grid,
-        [_core.cell_name(0, col)[:-1] for col in range(len(grid[0]))],
+        [_core.cell_name(0, col)[:-1] for col in cols],
         list(_marks(item, words)),
         item.options["language"],
-        route,
-        faults=list(_faults(score, words)) if score else [],
-        blanks=list(_blanks(list(start), item.options["legs"], words)),
+        texts=dict(zip(product(rows, cols), stored_warps(item), strict=False)),
     )
 
 
@@ -78,8 +97,6 @@ def _marks(item: Item, words: Words) -> Iterator[Mark]:
         for col, symbol in enumerate(symbols):
             if symbol in looks:
                 yield Mark((row, col), looks[symbol], details.get(symbol, "").format_map(numbers))
-    start = _core.parse_cell_name(item.metadata["start"])
-    yield Mark(start, Look(words["scene"]["start"], "*", "start", "green"))
 
 
 def _steps(track: _core.Track, item: Item, words: Words) -> Iterator[Step]:

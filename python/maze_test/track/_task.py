@@ -9,7 +9,8 @@ from maze_test import _core
 from maze_test._util.catalogue import form_words
 from maze_test.task import Task, Worked
 from maze_test.task.form import Form
-from maze_test.track._options import LADDER, OPTIONS, even_legs, is_growing, resolve
+from maze_test.task.options import asks_for_images, check_image_size
+from maze_test.track._options import LADDER, OPTIONS, WARPS, even_legs, is_growing, resolve
 from maze_test.track._prompt import writer_for
 from maze_test.track._scoring import score_reply
 from maze_test.track._stored import stored_track
@@ -44,7 +45,10 @@ class TrackTask(Task):
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
-        return resolve(given)
+        options = resolve(given)
+        if asks_for_images(options):
+            check_image_size(options["rows"], options["cols"], with_texts=options["rules"] == WARPS)
+        return options
 
     @classmethod
     def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -95,6 +99,12 @@ class TrackTask(Task):
         from maze_test.track._scene import track_scene
 
         return track_scene(item, None if reply is None else cls.grade(item, reply, strict))
+
+    @classmethod
+    def draw(cls, item: Item) -> tuple[bytes, ...]:
+        from maze_test.track._scene import track_image
+
+        return (track_image(item),)
 
     @classmethod
     def is_multi_turn(cls, options: Mapping[str, Any]) -> bool:

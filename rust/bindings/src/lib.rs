@@ -7,6 +7,7 @@ mod json;
 mod maze;
 mod pacman;
 mod pangram;
+mod raster;
 mod replies;
 mod sampling;
 
@@ -24,6 +25,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     maze::register(module)?;
     pacman::register(module)?;
     pangram::register(module)?;
+    raster::register(module)?;
     replies::register(module)?;
     sampling::register(module)?;
     Ok(())

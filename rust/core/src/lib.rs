@@ -8,6 +8,7 @@ pub mod maze;
 pub mod pacman;
 pub mod pangram;
 pub mod random;
+pub mod raster;
 pub mod replies;
 pub mod sampling;
 pub mod search;

@@ -121,9 +121,9 @@ class Maze:
 
     def _repr_svg_(self) -> str | None:
         from maze_test.maze._model.scene import maze_scene
-        from maze_test.pictures import scene_svg
+        from maze_test.task.drawing import notebook_svg
 
-        return scene_svg(maze_scene(self._layout))
+        return notebook_svg(maze_scene(self._layout))
 
     @property
     def _id(self) -> str:

@@ -24,7 +24,7 @@ _KINDS: dict[str, tuple[str, str, str, Literal["good", "bad", "plain"]]] = {
     "haste": (">>", "bolt", "blue", "plain"),
     "slow": ("<<", "hourglass", "grey", "plain"),
 }
-_BADGES = {"copper": "circle", "silver": "square", "gold": "triangle"}
+_BADGES = {"copper": "diamond", "silver": "square", "gold": "triangle"}
 
 Words = Mapping[str, Any]
 

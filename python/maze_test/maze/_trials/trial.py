@@ -153,9 +153,9 @@ class Trial:
 
     def _repr_svg_(self) -> str | None:
         from maze_test.maze._trials.scene import trial_scene
-        from maze_test.pictures import scene_svg
+        from maze_test.task.drawing import notebook_svg
 
-        return scene_svg(trial_scene(self._problem))
+        return notebook_svg(trial_scene(self._problem))
 
 
 def trial_of(walk: Walk, setting: Setting) -> Trial:

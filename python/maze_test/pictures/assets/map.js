@@ -5,7 +5,7 @@
 Replay.Map = class {
   static TAIL = 10;
   static LEAST_ICON = 6;
-  static LEAST_DETAILED = 19;
+  static LEAST_RULED = 12;
 
   constructor(data) {
     const { words, rows, columns, route } = data;
@@ -13,8 +13,9 @@ Replay.Map = class {
     this.view = new Replay.View(rows, this.cols);
     this.canvases = Array.from({ length: 5 }, () => h("canvas"));
     [this.ground, this.trail, this.things, this.fog, this.front] = this.canvases.map((c) => c.getContext("2d"));
-    this.legs = route ? this.firstLegs(1, route.moves.length) : [];
-    this.stretches = route ? data.faults.filter((fault) => fault.stretch) : [];
+    const hasTrail = route && !route.jumps;
+    this.legs = hasTrail ? this.firstLegs(1, route.moves.length) : [];
+    this.stretches = hasTrail ? data.faults.filter((fault) => fault.stretch) : [];
     this.stretchLegs = this.stretches
       .flatMap(({ first, last }) => this.firstLegs(first, last))
       .sort((a, b) => a - b);
@@ -105,7 +106,7 @@ Replay.Map = class {
     const { view } = this;
     view.zoom(factor);
     if (this.data.route) view.follow(...this.walker());
-    const size = Math.ceil(Math.max(Replay.Map.LEAST_ICON, view.cell * 0.92) * this.ratio);
+    const size = Math.ceil(Math.max(Replay.Map.LEAST_ICON, view.cell * 0.88) * this.ratio);
     this.sprites = this.data.looks.map(({ icon }) => Replay.sprite(icon, size));
     this.stack.classList.toggle("replay-zoomed", !view.isWhole);
     this.repaint();
@@ -194,7 +195,7 @@ Replay.Map = class {
   paintAxes() {
     const { ground: pen, view, data } = this;
     const [left, top, width, height] = view.box;
-    Object.assign(pen, { font: "11px system-ui, sans-serif", fillStyle: data.style.faint });
+    Object.assign(pen, { font: "11px system-ui, sans-serif", fillStyle: data.style.ink });
     const across = Math.ceil((pen.measureText("M").width * data.columns.at(-1).length + 2) / view.cell);
     pen.textAlign = "center";
     for (let x = +(across > 1); x < this.cols; x += across) {
@@ -210,44 +211,40 @@ Replay.Map = class {
   }
 
   paintGround() {
-    const { ground: pen, view } = this;
-    const { walls, style } = this.data;
+    const { ground: pen, view, cols } = this;
+    const { rows, walls, texts, style } = this.data;
     pen.fillStyle = style.floor;
     pen.fillRect(...view.box);
-    if (view.cell >= Replay.Map.LEAST_DETAILED) this.paintGrid();
-    // The extra pixel closes the seams between the bars of a solid block.
-    this.paintBars(pen, walls, style.wall, view.cell * style.wallWidth + (view.cell > 6));
-  }
-
-  /** Where walls are few, nothing else tells one cell from the next. */
-  paintGrid() {
-    const { cols, data: { rows, style } } = this;
-    const upright = Array.from({ length: cols - 1 }, (_, x) => [x + 0.5, -0.5, x + 0.5, rows - 0.5]);
-    const level = Array.from({ length: rows - 1 }, (_, y) => [-0.5, y + 0.5, cols - 0.5, y + 0.5]);
-    this.paintBars(this.ground, [...upright, ...level].flat(), style.grid, 1);
+    pen.fillStyle = style.wall;
+    pen.beginPath();
+    for (let at = 0; at < walls.length; at += 3) {
+      const [y, x, toX] = [walls[at], walls[at + 1], walls[at + 2]];
+      if (!view.shows(x, y, toX, y)) continue;
+      // The extra half pixel closes the seams between rows.
+      pen.rect(...view.point(x - 0.5, y - 0.5), (toX - x) * view.cell, view.cell + 0.5);
+    }
+    pen.fill();
+    if (view.cell < Replay.Map.LEAST_RULED) return;
+    const upright = Array.from({ length: cols + 1 }, (_, x) => [x - 0.5, -0.5, x - 0.5, rows - 0.5]);
+    const level = Array.from({ length: rows + 1 }, (_, y) => [-0.5, y - 0.5, cols - 0.5, y - 0.5]);
+    this.paintBars(pen, [...upright, ...level].flat(), style.grid, Math.max(1, view.cell / 32));
+    pen.font = `600 ${view.cell * 0.36}px system-ui, sans-serif`;
+    Object.assign(pen, { fillStyle: style.text, textAlign: "center", textBaseline: "middle" });
+    for (const [cell, text] of texts) pen.fillText(text, ...this.point(cell), view.cell * 0.9);
   }
 
   /** Level and upright lines. `ends` has four numbers for each: x, y, and then x and y again. */
   paintBars(pen, ends, colour, width) {
     const { view } = this;
-    const [left, top] = view.point(0, 0);
-    Object.assign(pen, { fillStyle: colour, strokeStyle: colour, lineWidth: width });
-    pen.beginPath();
+    pen.fillStyle = colour;
     for (let at = 0; at < ends.length; at += 4) {
       const [x, toX] = [Math.min(ends[at], ends[at + 2]), Math.max(ends[at], ends[at + 2])];
       const [y, toY] = [Math.min(ends[at + 1], ends[at + 3]), Math.max(ends[at + 1], ends[at + 3])];
       if (!view.shows(x, y, toX, toY)) continue;
-      const [fromLeft, fromTop] = [left + x * view.cell, top + y * view.cell];
+      const [left, top] = view.point(x, y);
       const [across, down] = [(toX - x) * view.cell, (toY - y) * view.cell];
-      // Round ends are slow to paint, and hardly show on a fine map.
-      if (view.cell < Replay.Map.LEAST_DETAILED) {
-        pen.fillRect(fromLeft - width / 2, fromTop - width / 2, across + width, down + width);
-      } else {
-        pen.moveTo(fromLeft, fromTop);
-        pen.lineTo(fromLeft + across + 0.01, fromTop + down); // a line of no length is not painted
-      }
+      pen.fillRect(left - width / 2, top - width / 2, across + width, down + width);
     }
-    pen.stroke();
   }
 
   restartTrail() {
@@ -282,7 +279,7 @@ Replay.Map = class {
       const [x, y] = this.place(cells[move]);
       if (cells[move] === cells[move - 1]) {
         const [right, down] = Replay.OFFSETS[moves[move - 1]];
-        const [midX, midY] = [x + 0.58 * right, y + 0.58 * down];
+        const [midX, midY] = [x + right / 2, y + down / 2];
         ticks.push(midX - 0.17 * down, midY - 0.17 * right, midX + 0.17 * down, midY + 0.17 * right);
         continue;
       }
@@ -292,7 +289,7 @@ Replay.Map = class {
       lastInLine = move;
     }
     const { cell } = this.view;
-    this.paintBars(this.trail, lines, colour, Math.max(1, cell * 0.3));
+    this.paintBars(this.trail, lines, colour, Math.max(1, cell / 4));
     if (cell >= 8) this.paintBars(this.trail, ticks, this.data.style.fault, cell / 12);
   }
 

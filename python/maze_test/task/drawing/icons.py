@@ -1,4 +1,7 @@
-"""The stock icons and colours, which SVG, PNG and the replay's canvas all draw."""
+"""The stock icons and colours.
+
+Items' images are made of them, so a change to one that an image shows needs a new revision.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +10,22 @@ from functools import cache
 from maze_test.task.scene import Layer, Look, circle
 
 SIDE = 24
-PAPER, FLOOR, WALL, INK, FAINT = "#ffffff", "#f7f5ef", "#39445a", "#222a38", "#667085"
-GUIDE, STRETCH, FOG, GRID = "#1a9150", "#f7a072", "#aab1bfcc", "#e6e2d6"
+PAPER, FLOOR, WALL_FILL, GRID, INK = "#ffffff", "#ffffff", "#272d3a", "#9aa2b1", "#1a1f2b"
+GUIDE, STRETCH = "#1a9150", "#f7a072"
 ROUTE = ("#9fdcd6", "#82cdd9", "#6cbbe0", "#62a5e6", "#638de6", "#6b73df")
 """From the first moves to the last."""
 
 # A fill, and the nearest of a terminal's 256 colours that can be read on the floor.
 COLOURS = {
     "blue": ("#1f7ae0", 26),
-    "brown": ("#b48d5c", 94),
+    "brown": ("#a06e3c", 94),
     "copper": ("#d2743a", 166),
     "gold": ("#f2c12e", 136),
     "green": ("#1fa35c", 28),
     "grey": ("#7b8798", 240),
     "indigo": ("#4338ca", 56),
+    "navy": ("#17408b", 18),
+    "orange": ("#f28518", 166),
     "pink": ("#ee5c93", 162),
     "purple": ("#9256d9", 92),
     "red": ("#dc3838", 160),
@@ -44,9 +49,9 @@ _CROSS = "M4 4L20 20M20 4L4 20"
 # A shape's outlined body, and what is drawn on it in white.
 _SHAPES = {
     "bolt": ("M14.5 2L4.5 13.5L11 13.5L9.5 22L19.5 10L13 10Z", ""),
-    "chest": ("M2.5 20L2.5 10Q2.5 5 7.5 5L16.5 5Q21.5 5 21.5 10L21.5 20Z", ""),
+    "chest": ("M1 19.5L1 10Q1 5.5 5.5 5.5L18.5 5.5Q23 5.5 23 10L23 19.5Z", ""),
     "diamond": ("M12 3L21 12L12 21L3 12Z", circle(12, 12, 2)),
-    "door": ("M4.5 22L4.5 9.5C4.5 -0.5 19.5 -0.5 19.5 9.5L19.5 22Z", ""),
+    "door": ("M5.5 23L5.5 1L18.5 1L18.5 23Z", ""),
     "face": (circle(12, 12, 9.5), circle(8.6, 10, 1.7) + circle(15.4, 10, 1.7)),
     "flag": ("M5 22L5 2.5L7.2 2.5L7.2 3.5L21 3.5L17 8.5L21 13.5L7.2 13.5L7.2 22Z", ""),
     "flask": (
@@ -81,21 +86,23 @@ def icon_of(look: Look) -> tuple[Layer, ...]:
 
 def _stock_icon(look: Look) -> tuple[Layer, ...]:
     if look.shape == "dot":
-        return (Layer(circle(12, 12, 2.2), stroke=""),)
-    if look.shape == "tick":
-        return (Layer("M12 7L12 17", "", "own", 2.6),)
+        return (Layer(circle(12, 12, 2.8), stroke=""),)
     if look.shape == "cross":  # thin, so that what it marks shows through
         return Layer(_CROSS, "", PAPER, 4.6), Layer(_CROSS, "", "own", 2.6)
     if look.shape == "key":
         blade = "M9 10.3L22.5 10.3L22.5 17.5L19.8 17.5L19.8 13.7L18 13.7L18 16.5L15.3 16.5"
-        hole = Layer(_badge(look.badge, 7.2, 12, 1.8), PAPER, INK, 0.8)
-        return Layer(f"{blade}L15.3 13.7L9 13.7Z"), Layer(_badge(look.badge, 7.2, 12, 5.3)), hole
+        bow, hole = (_badge(look.badge or "circle", 6.7, 12, radius) for radius in (5.3, 1.8))
+        return Layer(f"{blade}L15.3 13.7L9 13.7Z"), Layer(bow), Layer(hole, PAPER, INK, 0.8)
     outline, white = _SHAPES.get(look.shape, _SHAPES["diamond"])
     layers = [Layer(outline)]
     if look.shape == "chest":
-        layers.append(Layer("M2.5 11.5L21.5 11.5", "", INK, 1.2))
-    if look.shape in ("chest", "door"):
-        layers.append(Layer(_badge(look.badge, 12, 12.5, 3.3), PAPER, INK, 1.1))
+        layers.append(Layer("M1 11.5L23 11.5M5.5 5.5L5.5 19.5M18.5 5.5L18.5 19.5", "", INK, 1.2))
+        layers.append(Layer(_badge(look.badge or "circle", 12, 12, 2.8), PAPER, INK, 1.1))
+    if look.shape == "door" and look.badge:
+        layers.append(Layer(_badge(look.badge, 12, 12, 3.3), PAPER, INK, 1.1))
+    elif look.shape == "door":
+        panels = "M8 3.5L16 3.5L16 9.5L8 9.5ZM8 15.5L16 15.5L16 20.5L8 20.5Z"
+        layers += [Layer(panels, "", INK, 0.7), Layer(circle(15.6, 12.5, 1.5), PAPER, INK, 0.7)]
     if look.shape == "face":
         layers.append(Layer("M8 14.8Q12 18.6 16 14.8", "", PAPER, 1.5))
     return (*layers, Layer(white, PAPER, "")) if white else tuple(layers)
