@@ -8,8 +8,8 @@ import pytest
 
 from maze_test import generate_trial, load_task
 from maze_test.maze import MazeTask, build_trial
-from maze_test.maze._prompt.writer import Writer, writer_for
-from maze_test.maze._trials import generate
+from maze_test.maze import _generate as generate
+from maze_test.maze._prompt import Writer, writer_for
 from maze_test.task.options import Integer, Option
 
 PINNED = [

@@ -7,7 +7,7 @@ import pytest
 
 from maze_test import generate_question, generate_trial, load_task
 from maze_test.maze._options import CATALOGUES
-from maze_test.maze._prompt.writer import writer_for
+from maze_test.maze._prompt import writer_for
 from tests.maze.strategies import LANGUAGES
 
 WORDS = {

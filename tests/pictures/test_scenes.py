@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_test import InputError, OptionError, generate_trial, load_task, score
-from maze_test.maze._trials.scene import trial_scene
+from maze_test.maze._scene import trial_scene
 from maze_test.pictures import replay_of, scene_of
 from tests.pacman.solver import STEPS, shortest
 from tests.pictures.cases import BOARD, block, on_board, wander, wrong_reply

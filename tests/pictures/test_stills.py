@@ -8,7 +8,7 @@ import pytest
 from IPython.core.formatters import DisplayFormatter
 
 from maze_test import OptionError, generate_trial, load_task
-from maze_test.maze._trials.scene import trial_scene
+from maze_test.maze._scene import trial_scene
 from maze_test.pictures import scene_of, text_of
 from maze_test.task.drawing import icons, png_of, svg_of
 from maze_test.task.scene import Layer, Look, Mark, Scene

@@ -7,8 +7,7 @@ from typing import Any
 
 from maze_test.explore._options import Puzzle
 from maze_test.explore._solution import answer_block
-from maze_test.maze._model.scene import walk_scene
-from maze_test.maze._options import CATALOGUES
+from maze_test.maze import walk_scene
 from maze_test.task.scene import Control, Exchange, Fault, Scene, Step
 
 _CONTROLS = tuple(
@@ -18,9 +17,7 @@ _CONTROLS = tuple(
 
 def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]) -> Scene:
     setting = puzzle.setting
-    # The legend is the classic maze's, which may lack this language.
-    language = CATALOGUES.language_in({"language": setting.language})
-    scene = walk_scene(puzzle.map.walk(moves), ("keys", "health"), language)
+    scene = walk_scene(puzzle.map.walk(moves), ("keys", "health"), setting.language)
     route = scene.route
     assert route is not None
 

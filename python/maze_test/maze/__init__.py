@@ -5,11 +5,17 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.maze._model.cell import Cell, cell_name, parse_cell
-    from maze_test.maze._model.maze import Maze, Metrics, build_maze
-    from maze_test.maze._model.pieces import Chest, Door, Key, Medicine, Potion, Trap
-    from maze_test.maze._model.state import Answers, InitialState, State
-    from maze_test.maze._model.tools import (
+    from maze_test.maze._generate import (
+        build_trial,
+        generate_answer,
+        generate_question,
+        generate_trial,
+    )
+    from maze_test.maze._map_scene import walk_scene
+    from maze_test.maze._maze import (
+        Maze,
+        Metrics,
+        build_maze,
         carve,
         draw,
         furnish,
@@ -17,11 +23,20 @@ if TYPE_CHECKING:
         shortest_path,
         validate,
     )
-    from maze_test.maze._model.walk import Step, Walk, simulate
-    from maze_test.maze._trials.generate import generate_answer, generate_question, generate_trial
-    from maze_test.maze._trials.own_maze import build_trial
-    from maze_test.maze._trials.task import MazeTask
-    from maze_test.maze._trials.trial import Trial
+    from maze_test.maze._pieces import (
+        Cell,
+        Chest,
+        Door,
+        Key,
+        Medicine,
+        Potion,
+        Trap,
+        cell_name,
+        parse_cell,
+    )
+    from maze_test.maze._task import MazeTask
+    from maze_test.maze._trial import Trial
+    from maze_test.maze._walk import Answers, InitialState, State, Step, Walk, simulate
 
 __all__ = [
     "Answers",
@@ -54,19 +69,18 @@ __all__ = [
     "shortest_path",
     "simulate",
     "validate",
+    "walk_scene",
 ]
 # Printing a question needs none of the lower level.
 __getattr__, __dir__ = lazy_exports(
     globals(),
     {
-        "_model.cell": ("Cell", "cell_name", "parse_cell"),
-        "_trials.generate": ("generate_answer", "generate_question", "generate_trial"),
-        "_model.maze": ("Maze", "Metrics", "build_maze"),
-        "_model.pieces": ("Chest", "Door", "Key", "Medicine", "Potion", "Trap"),
-        "_model.state": ("Answers", "InitialState", "State"),
-        "_trials.own_maze": ("build_trial",),
-        "_trials.task": ("MazeTask",),
-        "_model.tools": (
+        "_generate": ("build_trial", "generate_answer", "generate_question", "generate_trial"),
+        "_map_scene": ("walk_scene",),
+        "_maze": (
+            "Maze",
+            "Metrics",
+            "build_maze",
             "carve",
             "draw",
             "furnish",
@@ -74,7 +88,19 @@ __getattr__, __dir__ = lazy_exports(
             "shortest_path",
             "validate",
         ),
-        "_trials.trial": ("Trial",),
-        "_model.walk": ("Step", "Walk", "simulate"),
+        "_pieces": (
+            "Cell",
+            "Chest",
+            "Door",
+            "Key",
+            "Medicine",
+            "Potion",
+            "Trap",
+            "cell_name",
+            "parse_cell",
+        ),
+        "_task": ("MazeTask",),
+        "_trial": ("Trial",),
+        "_walk": ("Answers", "InitialState", "State", "Step", "Walk", "simulate"),
     },
 )

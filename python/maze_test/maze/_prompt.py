@@ -7,9 +7,9 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from maze_test import _core
-from maze_test.maze._model.fields import FIELD_TYPES, asked_fields
+from maze_test.maze._fields import FIELD_TYPES, asked_fields
 from maze_test.maze._options import MATERIALS
-from maze_test.maze._prompt.phrases import (
+from maze_test.maze._phrases import (
     counted,
     field_form,
     listed,
@@ -17,8 +17,8 @@ from maze_test.maze._prompt.phrases import (
     phrases_of,
     piece_phrases,
     row_phrases,
+    rules_text,
 )
-from maze_test.maze._prompt.rules import rules_text
 
 
 class Sections(NamedTuple):
@@ -224,3 +224,39 @@ class Writer:
 
 
 writer_for = lru_cache(maxsize=64)(Writer)
+
+
+class Problem:
+    """A walk, and the writer that says what is asked about it."""
+
+    __slots__ = ("shown_seed", "walk", "writer")
+
+    def __init__(self, walk: _core.MazeWalk, writer: Writer, shown_seed: int | None = None) -> None:
+        self.walk, self.writer, self.shown_seed = walk, writer, shown_seed
+
+    def sections(self) -> Sections:
+        return self.writer.sections(self.walk, self.shown_seed)
+
+    def question(self) -> str:
+        return self.writer.question(self.walk, self.shown_seed)
+
+    def key(self) -> str:
+        return self.writer.key(self.walk, self.checkpoints())
+
+    def expected(self) -> dict[str, Any]:
+        return self.writer.values(self.walk)
+
+    def item_parts(self) -> tuple[str, str, dict[str, Any]]:
+        """An item's prompt, answer and metadata."""
+        checkpoints = self.checkpoints()
+        metadata = {"answers": self.expected(), "moveCount": len(self.walk)}
+        if checkpoints:
+            metadata["checkpoints"] = checkpoints
+        return self.question(), self.writer.reply(self.walk, checkpoints), metadata
+
+    def checkpoints(self) -> dict[str, str]:
+        interval = self.writer.setting.checkpoints
+        if not interval:
+            return {}
+        cells = self.walk.checkpoints(interval)
+        return {str(interval * number): cell for number, cell in enumerate(cells, 1)}

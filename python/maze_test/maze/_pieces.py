@@ -1,16 +1,62 @@
-"""The doors and objects of a maze. A position may be given as a name such as `B7`."""
+"""A maze's cells, its doors and objects, and the events that they cause."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
-from maze_test._core import PieceTraits
+from maze_test import _core
+from maze_test._core import PieceTraits, StepEvents
 from maze_test.errors import OptionError
-from maze_test.maze._model.cell import Cell, CellLike, parse_cell
 from maze_test.maze._options import MATERIALS, POTION_KINDS, STRENGTH, TREASURE_TYPES
-from maze_test.task.options import Choice, Kind, Option, describe, suggestion
+from maze_test.task.options import Choice, Integer, Kind, Option, describe, suggestion
+
+_ROW = Option("row", Integer(1, _core.MAX_SIDE), None, "")
+_COL = Option("col", _ROW.kind, None, "")
+
+
+class Cell(NamedTuple):
+    """A row and a column, both counted from 1."""
+
+    row: int
+    col: int
+
+    @property
+    def name(self) -> str:
+        return cell_name(*self)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+CellLike = str | Sequence[int] | Mapping[str, int]
+
+
+def cell_name(row: int, col: int) -> str:
+    """The name of a row and a column counted from 1: `cell_name(7, 2)` is `B7`."""
+    return _core.cell_name(_ROW.check(row) - 1, _COL.check(col) - 1)
+
+
+def parse_cell(cell: CellLike) -> Cell:
+    """The cell of a name such as `B7`, a (row, col) pair, or a mapping with `row` and `col`."""
+    if isinstance(cell, str):
+        row, col = _core.parse_cell_name(core_text(cell.strip()))
+        return Cell(row + 1, col + 1)
+    pair: Any = (cell.get("row"), cell.get("col")) if isinstance(cell, Mapping) else cell
+    try:
+        row, col = pair
+    except (TypeError, ValueError):
+        raise OptionError(
+            f"a cell is a name such as 'B7' or a (row, col) pair, not {describe(cell)}"
+        ) from None
+    return Cell(_ROW.check(row), _COL.check(col))
+
+
+def core_text(text: str) -> str:
+    """A user's text without lone surrogates, which Rust cannot take."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
 
 _MATERIAL = Choice("ordinary", *MATERIALS)
 _KINDS: dict[str, Kind] = {
@@ -201,3 +247,55 @@ def _chest_contents(contents: object) -> dict[str, Any]:
         case [{"type": treasure_type, "count": count}]:
             return {"treasure_type": treasure_type, "treasures": count}
     raise OptionError(f"a chest's contents are one type with its count, not {describe(contents)}")
+
+
+_ON_USE = {
+    "door": "open-door",
+    "key": "collect-key",
+    "chest": "open-chest",
+    "trap": "trigger-trap",
+    "medicine": "use-medicine",
+    "potion": "drink-potion",
+}
+
+
+def events_of(step: StepEvents, pieces: Sequence[Piece]) -> Iterator[dict[str, Any]]:
+    """Amounts are as the piece states them; the states show what the limits of health left."""
+    if step.used is not None:
+        piece = pieces[step.used]
+        yield _about(_ON_USE[piece.type], piece) | _effect(piece)
+    if step.passed_chest is not None:
+        yield _about("pass-closed-chest", pieces[step.passed_chest])
+    if step.reached_goal:
+        yield {"type": "reach-goal"}
+    if step.poison_damage:
+        yield {"type": "poison-tick", "damage": step.poison_damage}
+    if step.speed_expired:
+        yield {"type": "speed-expired"}
+    if step.died:
+        yield {"type": "die"}
+
+
+def _about(event: str, piece: Piece) -> dict[str, Any]:
+    material = piece._traits().material
+    named = {} if material in ("", "ordinary") else {"material": material}
+    return {"type": event, "id": piece.id} | named
+
+
+def _effect(piece: Piece) -> dict[str, Any]:
+    traits = piece._traits()
+    kind, amount = traits.kind, traits.amount
+    if kind == "door":
+        return {"keyCost": 1, "timeCost": 0}
+    if kind == "chest":
+        return {
+            "keyCost": 1,
+            "treasures": amount,
+            "contents": [{"type": traits.treasure, "count": amount}],
+        }
+    effect = {
+        "potionKind": piece.type == "potion" and kind,
+        "damage" if kind in ("trap", "poison") else "recovery": amount,
+        "duration": traits.duration,
+    }
+    return {name: value for name, value in effect.items() if value}

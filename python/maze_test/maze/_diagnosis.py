@@ -10,15 +10,14 @@ from itertools import groupby, islice
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._model.cell import parse_cell
-from maze_test.maze._model.events import events_of
-from maze_test.maze._model.fields import FIELD_TYPES
-from maze_test.maze._model.maze import pieces_of
-from maze_test.maze._model.scene import event_teller
+from maze_test.maze._fields import FIELD_TYPES
+from maze_test.maze._map_scene import event_teller
+from maze_test.maze._maze import pieces_of
 from maze_test.maze._options import CATALOGUES
+from maze_test.maze._pieces import events_of, parse_cell
+from maze_test.maze._prompt import Problem
 from maze_test.maze._reading import Reading
 from maze_test.maze._step_lines import TrueStep, WrongLine, first_wrong_line
-from maze_test.maze._trials.problem import Problem
 from maze_test.task import Diagnosis
 from maze_test.task.scene import OFFSETS
 

@@ -9,11 +9,10 @@ from hashlib import blake2b
 from typing import Any
 
 from maze_test.errors import InputError, MazeTestError
-from maze_test.maze._model.maze import build_maze
-from maze_test.maze._model.walk import Walk, simulate
+from maze_test.maze._maze import build_maze
 from maze_test.maze._options import OPTIONS, OWN_SCENARIO, TEXT_OPTIONS
-from maze_test.maze._prompt.writer import Setting, writer_for
-from maze_test.maze._trials.problem import Problem
+from maze_test.maze._prompt import Problem, Setting, writer_for
+from maze_test.maze._walk import Walk, simulate
 from maze_test.task import Item
 from maze_test.task.options import OptionSet
 

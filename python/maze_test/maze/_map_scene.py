@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any, Literal
 
 from maze_test import _core
-from maze_test.maze._model.fields import FIELD_TYPES
+from maze_test.maze._fields import FIELD_TYPES
 from maze_test.maze._options import CATALOGUES
 from maze_test.task.scene import Cell, Event, Look, Mark, Route, Scene, Step
 
@@ -43,6 +43,7 @@ def maze_scene(layout: _core.MazeLayout, language: str = "en") -> Scene:
 
 def walk_scene(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Scene:
     """The maze with the walk's route, and a gauge for each asked field."""
+    language = CATALOGUES.language_in({"language": language})  # another task may have more
     catalogue, scene = CATALOGUES[language], maze_scene(walk.layout(), language)
     renamed = catalogue["scene"]["gauges"]
     route = Route(

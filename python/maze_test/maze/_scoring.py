@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from maze_test.maze._model.fields import field_labels
+from maze_test.maze._fields import field_labels
 from maze_test.maze._reading import Reading, read_reply
 from maze_test.task import Diagnosis, FieldScore, Score
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.errors import OptionError
-from maze_test.maze._model.cell import parse_cell
-from maze_test.maze._model.fields import FIELD_TYPES
-from maze_test.maze._model.scene import Words, walk_scene
+from maze_test.maze._diagnosis import line_note
+from maze_test.maze._fields import FIELD_TYPES
+from maze_test.maze._map_scene import Words, walk_scene
 from maze_test.maze._options import CATALOGUES
-from maze_test.maze._trials.diagnosis import line_note
-from maze_test.maze._trials.problem import Problem
+from maze_test.maze._pieces import parse_cell
+from maze_test.maze._prompt import Problem
 from maze_test.task import Score
 from maze_test.task.scene import Blank, Cell, Fault, Scene
 

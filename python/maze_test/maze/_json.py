@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from maze_test.errors import OptionError
-from maze_test.maze._model.maze import MECHANISMS, Maze, mechanisms_json
-from maze_test.maze._model.walk import Walk
-from maze_test.maze._trials.problem import Problem
+from maze_test.maze._maze import MECHANISMS, Maze, mechanisms_json
+from maze_test.maze._prompt import Problem
+from maze_test.maze._walk import Walk
 from maze_test.task.options import OptionSet
 
 _SCHEMA = "maze-test-trial@2"

@@ -1,16 +1,20 @@
-"""The main job in one call."""
+"""Makes a trial in one call, from options or from a maze of the user's own."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maze_test.errors import OptionError
 from maze_test.maze._options import movement_time
-from maze_test.maze._trials.task import MazeTask
-from maze_test.maze._trials.trial import Trial
+from maze_test.maze._task import MazeTask
+from maze_test.maze._trial import Trial, trial_of
 from maze_test.task.options import SEED, describe
+
+if TYPE_CHECKING:  # printing a question needs none of the lower level
+    from maze_test.maze._maze import Maze
+    from maze_test.maze._walk import InitialState
 
 _CACHEABLE = frozenset({int, float, str, bool, type(None)})
 
@@ -18,7 +22,7 @@ _CACHEABLE = frozenset({int, float, str, bool, type(None)})
 def generate_trial(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> Trial:
     """A maze trial. Options are keywords, or one mapping with the JSON keys.
 
-    The scenario defaults to `success`, which can be guessed: use `wander` to measure a model.
+    The scenario defaults to `success`, which can be guessed; `maze-track` measures a model.
     """
     if options is not None:
         keywords = _flattened(options) | keywords
@@ -59,3 +63,21 @@ def _flattened(options: object) -> dict[str, Any]:
         if flat.pop("movementTime", times) != times:
             raise OptionError(f"movementTime follows from complexity, and must be {times}")
     return flat
+
+
+def build_trial(
+    maze: Maze,
+    moves: str | Iterable[str],
+    start: InitialState | Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Trial:
+    """A question and its key for your own moves.
+
+    `options` are `language`, `style`, `map_format`, `move_format` and `checkpoints`.
+    """
+    from maze_test.maze._own_item import setting_of
+    from maze_test.maze._walk import simulate
+
+    revision = MazeTask(revision=options.pop("revision", None)).revision
+    walk = simulate(maze, moves, start)
+    return trial_of(walk, setting_of(walk, options, revision))

@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from maze_test import _core
 from maze_test.errors import OptionError
-from maze_test.maze._model.scene import event_teller
+from maze_test.maze._map_scene import event_teller
 from maze_test.maze._options import CATALOGUES
-from maze_test.maze._prompt.phrases import around_blanks, field_form
+from maze_test.maze._phrases import around_blanks, field_form
 
 _MOST_MOVES = 2_000_000
 """A line takes about 100 bytes."""

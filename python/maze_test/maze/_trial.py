@@ -7,17 +7,30 @@ from operator import methodcaller
 from typing import TYPE_CHECKING, Any
 
 from maze_test.maze._options import OPTIONS, TEXT_OPTIONS
-from maze_test.maze._prompt.writer import Sections, Setting, writer_for
-from maze_test.maze._trials.problem import Origin, Problem
-from maze_test.task import Reader, reply_text
+from maze_test.maze._prompt import Problem, Sections, Setting, writer_for
+from maze_test.task import Reader, Task, reply_text
 from maze_test.task.options import READER, THINKING
 
 if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
-    from maze_test.maze._model.maze import Maze
-    from maze_test.maze._model.state import Answers, InitialState
-    from maze_test.maze._model.walk import Trace, Walk
+    from maze_test.maze._maze import Maze
     from maze_test.maze._reading import Reading
+    from maze_test.maze._walk import Answers, InitialState, Trace, Walk
     from maze_test.task import Diagnosis, Item, Score
+
+
+class Origin:
+    """What a generated trial came from. The first two decide the third."""
+
+    __slots__ = ("effective_seed", "seed", "task")
+
+    def __init__(self, task: Task, seed: int, effective_seed: int) -> None:
+        self.task, self.seed, self.effective_seed = task, seed, effective_seed
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Origin) and (self.task, self.seed) == (other.task, other.seed)
+
+    def __hash__(self) -> int:
+        return hash((self.task, self.seed))
 
 
 class Trial:
@@ -87,7 +100,7 @@ class Trial:
         self, reply: str | None, *, reader: Reader = "lenient", thinking: bool = False
     ) -> Score:
         """`thinking` says that the prompt opened a thought, which the reply must close to count."""
-        from maze_test.maze._trials.scoring import score_reply
+        from maze_test.maze._scoring import score_reply
 
         text, strict = reply_text(reply, THINKING.check(thinking)), READER.check(reader) == "strict"
         key = self._problem.expected(), self._problem.checkpoints()
@@ -98,20 +111,20 @@ class Trial:
         """The trial as an item, to score, draw, evaluate or write to a dataset."""
         if isinstance(self._source, Origin):
             return self._source.task.item(self._source.seed)
-        from maze_test.maze._trials.own_item import own_item
+        from maze_test.maze._own_item import own_item
 
         return own_item(self._problem, self._source)
 
     def to_dict(self, *, trace: bool = False) -> dict[str, Any]:
         """JSON-ready. `trace=True` adds every step under `result`."""
-        from maze_test.maze._trials.to_json import trial_json
+        from maze_test.maze._json import trial_json
 
         return trial_json(*self._json_parts(), trace)
 
     @cached_property
     def _result(self) -> Walk:
-        from maze_test.maze._model.maze import Maze
-        from maze_test.maze._model.walk import Walk
+        from maze_test.maze._maze import Maze
+        from maze_test.maze._walk import Walk
 
         if not isinstance(self._source, Origin):
             return self._source
@@ -122,7 +135,7 @@ class Trial:
         )
 
     def _json_parts(self) -> tuple[Problem, Walk, dict[str, Any]]:
-        from maze_test.maze._trials.to_json import options_json
+        from maze_test.maze._json import options_json
 
         source = self._source
         declared = source.task.declared_options if isinstance(source, Origin) else OPTIONS
@@ -152,7 +165,7 @@ class Trial:
         return f"Trial({', '.join(f'{name}={value!r}' for name, value in (known | shown).items())})"
 
     def _repr_svg_(self) -> str | None:
-        from maze_test.maze._trials.scene import trial_scene
+        from maze_test.maze._scene import trial_scene
         from maze_test.task.drawing import notebook_svg
 
         return notebook_svg(trial_scene(self._problem))
@@ -163,6 +176,6 @@ def trial_of(walk: Walk, setting: Setting) -> Trial:
 
 
 def _diagnose_trial(trial: Trial, reading: Reading, reply: str = "") -> Diagnosis:
-    from maze_test.maze._trials.diagnosis import diagnose
+    from maze_test.maze._diagnosis import diagnose
 
     return diagnose(trial._problem, reading, reply)

@@ -1,4 +1,4 @@
-"""One style's phrases out of a language's catalogue.
+"""One style's phrases out of a language's catalogue, and the rules in them.
 
 In a catalogue, a list holds phrasings of one thing, and a mapping with the key `n` holds the
 forms of a counted phrase: `"1"` for exactly one, and so on, and `"n"` for any other number.
@@ -7,12 +7,12 @@ forms of a counted phrase: `"1"` for exactly one, and so on, and `"n"` for any o
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._options import CATALOGUES
+from maze_test.maze._options import CATALOGUES, POTION_KINDS, move_time
 
 Phrases = Mapping[str, Any]
 
@@ -96,3 +96,55 @@ def move_phrases(phrases: Phrases, compact: bool) -> _core.MovePhrases:
 
 def around_blanks(template: str) -> list[str]:
     return re.split(r"\{\w+\}", template)
+
+
+_SPEEDS = {"normal": None, "fast": "haste", "slow": "slow"}
+"""Each speed, with the potion that brings it."""
+
+
+def rules_text(
+    phrases: Phrases, kinds: frozenset[str], complexity: str, has_materials: bool
+) -> str:
+    rules = enumerate(_rules_that_can_act(phrases, kinds, complexity, has_materials), 1)
+    return "\n".join(phrases["rules"]["marker"].format(n=number) + rule for number, rule in rules)
+
+
+def _rules_that_can_act(
+    phrases: Phrases, kinds: frozenset[str], complexity: str, has_materials: bool
+) -> Iterator[str]:
+    rules = phrases["rules"]
+    timed = complexity == "advanced"
+    has_locks, mortal = kinds & {"door", "chest"}, kinds & {"trap", "poison"}
+    yield rules["move"]
+    if timed:
+        yield _time_rule(phrases, kinds, complexity)
+    conditions = {
+        "wall": True,
+        "materials" if has_materials else "anyKey": has_locks,
+        "door": "door" in kinds,
+        "object": kinds - {"door"},
+        **{kind: kind in kinds for kind in ("key", "chest", "trap", "medicine")},
+        "potion": kinds.intersection(POTION_KINDS),
+        "healing": "healing" in kinds,
+        "poison": "poison" in kinds,
+        "poisonTick": "poison" in kinds,
+        "antidote" if "poison" in kinds else "idleAntidote": "antidote" in kinds,
+        "haste": "haste" in kinds,
+        "slow": "slow" in kinds,
+        "speedTick": kinds & {"haste", "slow"},
+        "goal": True,
+        "death": mortal,
+        "deadTime": mortal and timed,
+    }
+    yield from (rules[name] for name, holds in conditions.items() if holds)
+
+
+def _time_rule(phrases: Phrases, kinds: frozenset[str], complexity: str) -> str:
+    rules, times = phrases["rules"], move_time(complexity)
+    costs = [
+        rules["timeAt"].format(time=time, speed=phrases["values"][speed])
+        for (speed, potion), time in zip(_SPEEDS.items(), times, strict=True)
+        if potion is None or potion in kinds
+    ]
+    rule: str = rules["time" if len(costs) > 1 else "steadyTime"]
+    return rule.format(times=phrases["punctuation"]["details"].join(costs), time=times[0])

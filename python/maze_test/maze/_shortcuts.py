@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._model.fields import answer_block
+from maze_test.maze._fields import answer_block
 from maze_test.maze._options import MATERIALS
 from maze_test.task import Item, Shortcut
 

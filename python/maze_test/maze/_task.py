@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.maze import _options
-from maze_test.maze._model.fields import field_labels
+from maze_test.maze._fields import field_labels
 from maze_test.maze._options import (
     CATALOGUES,
     LADDER,
@@ -22,9 +22,8 @@ from maze_test.maze._options import (
     resolve,
     with_scenario,
 )
-from maze_test.maze._prompt.writer import Setting, Writer, writer_for
-from maze_test.maze._trials.problem import Origin, Problem
-from maze_test.maze._trials.trial import Trial
+from maze_test.maze._prompt import Problem, Setting, Writer, writer_for
+from maze_test.maze._trial import Origin, Trial
 from maze_test.task import Printout, Task
 
 if TYPE_CHECKING:
@@ -99,7 +98,7 @@ class MazeTask(Task):
     def _problem_of(cls, item: Item) -> Problem:
         """A generated item holds no map, so it is made again, and must have the stored key."""
         if item.options.get("scenario") == OWN_SCENARIO:
-            from maze_test.maze._trials.own_item import own_problem
+            from maze_test.maze._own_item import own_problem
 
             problem, source = own_problem(item), "maze"
         else:
@@ -127,7 +126,7 @@ class MazeTask(Task):
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
-        from maze_test.maze._trials.scoring import score_reply
+        from maze_test.maze._scoring import score_reply
 
         expected, checkpoints = item.metadata.get("answers"), item.metadata.get("checkpoints") or {}
         if not expected or not isinstance(expected, dict) or not isinstance(checkpoints, dict):
@@ -138,12 +137,12 @@ class MazeTask(Task):
         )
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        from maze_test.maze._trials.shortcuts import fit_shortcuts
+        from maze_test.maze._shortcuts import fit_shortcuts
 
         return fit_shortcuts(examples, self._walk_of, self.resolved["scenario"] == "wander")
 
     def leaks(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        from maze_test.maze._trials.shortcuts import leaks
+        from maze_test.maze._shortcuts import leaks
 
         return leaks(self._walk_of) if self.resolved["scenario"] == "wander" else {}
 
@@ -152,7 +151,7 @@ class MazeTask(Task):
 
     @classmethod
     def work_out(cls, item: Item) -> Worked:
-        from maze_test.maze._prompt.solution import worked_steps
+        from maze_test.maze._solution import worked_steps
         from maze_test.task import Worked
 
         problem = cls._problem_of(item)
@@ -164,7 +163,7 @@ class MazeTask(Task):
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
-        from maze_test.maze._trials.scene import trial_scene
+        from maze_test.maze._scene import trial_scene
 
         problem = cls._problem_of(item)
         return trial_scene(problem, None if reply is None else cls.grade(item, reply, strict))
@@ -186,7 +185,7 @@ class MazeTask(Task):
 def _diagnose_item(
     task: type[MazeTask], item: Item, reading: Reading, reply: str = ""
 ) -> Diagnosis:
-    from maze_test.maze._trials.diagnosis import diagnose
+    from maze_test.maze._diagnosis import diagnose
     from maze_test.task import Diagnosis
 
     if not reading.given and not reading.checkpoints:
@@ -219,11 +218,11 @@ class _TrialPrintout(Printout):
         return self._trial.answer
 
     def question_json(self) -> dict[str, Any]:
-        from maze_test.maze._trials.to_json import question_json
+        from maze_test.maze._json import question_json
 
         return question_json(*self._trial._json_parts())
 
     def answer_json(self, trace: bool) -> dict[str, Any]:
-        from maze_test.maze._trials.to_json import answer_json
+        from maze_test.maze._json import answer_json
 
         return answer_json(*self._trial._json_parts(), trace)

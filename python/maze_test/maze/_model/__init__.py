@@ -1,1 +1,0 @@
-"""A maze, its pieces and a walk through it, as Python objects over the core."""
