@@ -7,16 +7,14 @@ serve the tools.
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
-from maze_test.task._printout import Printout
 from maze_test.task._reply import Reader, reply_text
-from maze_test.task._task import Task, as_item
+from maze_test.task._task import Printout, Task, as_item
 
 if TYPE_CHECKING:
     from maze_test.task._check import check_task
     from maze_test.task._episode import Episode, Game, Turn, require_single_turn
-    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut, chat_content
+    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut, Worked, chat_content
     from maze_test.task._score import Diagnosis, FieldScore, Score, Status, truncated_score
-    from maze_test.task._worked import Worked
 
 __all__ = [
     "FORMAT_VERSION",
@@ -46,8 +44,7 @@ __getattr__, __dir__ = lazy_exports(
     {
         "_check": ("check_task",),
         "_episode": ("Episode", "Game", "Turn", "require_single_turn"),
-        "_item": ("FORMAT_VERSION", "Item", "Shortcut", "chat_content"),
+        "_item": ("FORMAT_VERSION", "Item", "Shortcut", "Worked", "chat_content"),
         "_score": ("Diagnosis", "FieldScore", "Score", "Status", "truncated_score"),
-        "_worked": ("Worked",),
     },
 )

@@ -6,7 +6,7 @@ import json
 from binascii import b2a_base64
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from maze_test.errors import InputError, MazeTestError
 from maze_test.task._lookup import task_class
@@ -98,6 +98,19 @@ def chat_content(prompt: str, images: Sequence[bytes]) -> str | list[dict[str, A
     urls = (f"data:image/png;base64,{b2a_base64(png, newline=False).decode()}" for png in images)
     parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
     return [*parts, {"type": "text", "text": prompt}]
+
+
+class Worked(NamedTuple):
+    """The steps that lead to an answer, in the item's language, and the answer block."""
+
+    steps: str
+    answer: str
+
+    def reply(self, *, think: bool = False) -> str:
+        """Both as one reply. `think` puts the steps inside think tags."""
+        if think:
+            return f"<think>\n{self.steps}\n</think>\n\n{self.answer}"
+        return f"{self.steps}\n\n{self.answer}" if self.steps else self.answer
 
 
 _STORED_TYPES: dict[str, type] = {

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from maze_test._core import ItemIds
 from maze_test.errors import InputError, OptionError
-from maze_test.task._printout import Printout
 from maze_test.task._reply import Reader, reply_text
 from maze_test.task.options import (
     READER,
@@ -24,9 +23,8 @@ from maze_test.task.options import (
 
 if TYPE_CHECKING:
     from maze_test.task._episode import Episode, Game
-    from maze_test.task._item import Item, Shortcut
+    from maze_test.task._item import Item, Shortcut, Worked
     from maze_test.task._score import Score
-    from maze_test.task._worked import Worked
     from maze_test.task.form import Form
     from maze_test.task.scene import Scene
 
@@ -278,7 +276,7 @@ class Task(ABC):
     @classmethod
     def work_out(cls, item: Item) -> Worked:
         """The steps from the prompt to a right answer, as one reply."""
-        from maze_test.task._worked import Worked
+        from maze_test.task._item import Worked
 
         return Worked("", item.answer)
 
@@ -331,6 +329,34 @@ class Task(ABC):
 
     def printout(self, seed: int) -> Printout:
         return Printout(self, seed)
+
+
+class Printout:
+    """The item itself. A task with other texts or JSON for these commands subclasses it."""
+
+    def __init__(self, task: Task, seed: int) -> None:
+        self.task, self.seed = task, seed
+
+    @property
+    def question(self) -> str:
+        return self.task.item(self.seed).prompt
+
+    @property
+    def answer(self) -> str:
+        return self.task.item(self.seed).answer
+
+    def question_json(self) -> dict[str, Any]:
+        return self._json("question", question="prompt")
+
+    def answer_json(self, trace: bool) -> dict[str, Any]:
+        if trace:
+            raise OptionError(f"{self.task.name} has no trace")
+        return self._json("answer", answer="answer", metadata="metadata")
+
+    def _json(self, kind: str, **attributes: str) -> dict[str, Any]:
+        item = self.task.item(self.seed)
+        shown = {name: name for name in ("id", "task", "revision", "seed", "options")} | attributes
+        return {"kind": kind} | {key: getattr(item, name) for key, name in shown.items()}
 
 
 def as_item(item: Item | Mapping[str, Any]) -> Item:
