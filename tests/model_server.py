@@ -10,6 +10,7 @@ import json
 import socket
 import threading
 import time
+import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -34,9 +35,12 @@ class Request:
         """The text of the last user message, or of a plain completion's prompt."""
         if "prompt" in self.body:
             return self.body["prompt"]
-        messages = self.body.get("messages") or self.body["input"]
-        content = [turn for turn in messages if turn["role"] == "user"][-1]["content"]
-        return content if isinstance(content, str) else "".join(part["text"] for part in content)
+        content = [turn for turn in self.messages if turn.get("role") == "user"][-1]["content"]
+        return content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+
+    @property
+    def messages(self):
+        return self.body.get("messages") or self.body["input"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Reply:
     reasoning: str | None = None
     prompt_tokens: int = 10
     completion_tokens: int = 5
+    calls: tuple = ()
+    """The arguments of each call of the function `reply`."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +130,8 @@ class _Handler(BaseHTTPRequestHandler):
             raise ConnectionResetError
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.path, headers, json.loads(sent), time.monotonic())
-        if not self.path.endswith(("/v1/chat/completions", "/v1/completions", "/v1/responses")):
+        path = self.path.partition("?")[0]
+        if not path.endswith(("/v1/chat/completions", "/v1/completions", "/v1/responses")):
             self._send(failure(404, "no such page"))
             return
         self.server.requests.append(request)
@@ -136,7 +143,7 @@ class _Handler(BaseHTTPRequestHandler):
         else:
             reply = response if isinstance(response, Reply) else Reply(response)
             send = _stream if request.body.get("stream") else _whole
-            self._send((_response if self.path.endswith("/responses") else send)(request, reply))
+            self._send((_response if path.endswith("/responses") else send)(request, reply))
 
     def _send_chunks(self, raw):
         self.send_response(raw.status)
@@ -165,7 +172,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _whole(request, reply):
     if "messages" in request.body:
-        kind, said = "chat.completion", {"message": _message(reply, reply.content)}
+        calls = {"tool_calls": _calls(reply)} if reply.calls else {}
+        kind, said = "chat.completion", {"message": _message(reply, reply.content) | calls}
     else:
         kind, said = "text_completion", {"text": reply.content}
     choices = [
@@ -179,6 +187,11 @@ def _stream(request, reply):
     text = reply.content or ""
     half = len(text) // 2
     deltas = [(_message(reply, text[:half]), None), ({"content": text[half:]}, None)]
+    for index, call in enumerate(_calls(reply)):
+        arguments = call["function"]["arguments"]
+        fragments = [call | {"function": {"name": "reply", "arguments": ""}}]
+        fragments += [{"function": {"arguments": it}} for it in (arguments[:5], arguments[5:])]
+        deltas += [({"tool_calls": [{"index": index} | it]}, None) for it in fragments]
     kind = "chat.completion.chunk"
     chunks = [
         _envelope(request, kind, [{"index": 0, "delta": delta, "finish_reason": finish_reason}])
@@ -197,15 +210,20 @@ def events(*payloads):
 def _response(request, reply):
     """The same reply from the Responses API."""
     summary = [{"type": "summary_text", "text": reply.reasoning}] if reply.reasoning else []
-    output = [{"type": "reasoning", "id": "r", "summary": summary}]
+    thought = {"type": "reasoning", "id": "r", "summary": summary, "encrypted_content": "sealed"}
+    output = [thought] if summary else []
     if reply.content is not None:
         content = [{"type": "output_text", "text": reply.content, "annotations": []}]
         output.append({"type": "message", "id": "m", "role": "assistant", "content": content})
+    output += [
+        {"type": "function_call", "call_id": call["id"]} | call["function"]
+        for call in _calls(reply)
+    ]
     reason = {"stop": None, "length": "max_output_tokens"}.get(
         reply.finish_reason, reply.finish_reason
     )
     whole = {
-        "id": "reply",
+        "id": uuid.uuid4().hex,
         "object": "response",
         "model": request.body["model"],
         "status": "incomplete" if reason else "completed",
@@ -227,9 +245,17 @@ def _message(reply, content):
     return {"role": "assistant", "content": content} | reasoning
 
 
+def _calls(reply):
+    return [
+        {"id": f"call-{n}", "type": "function", "function": {"name": "reply", "arguments": it}}
+        for n, it in enumerate(reply.calls)
+    ]
+
+
 def _envelope(request, kind, choices):
     model = request.body.get("model", MODEL)
-    return {"id": "reply", "object": kind, "created": 0, "model": model, "choices": choices}
+    identifier = f"reply-{request.time:.9f}"
+    return {"id": identifier, "object": kind, "created": 0, "model": model, "choices": choices}
 
 
 def _usage(reply):

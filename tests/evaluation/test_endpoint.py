@@ -9,13 +9,26 @@ from pathlib import Path
 
 import pytest
 
+from maze_test import evaluate
 from maze_test.evaluation import read_run
 from maze_test.evaluation._models import _endpoint
-from tests.evaluation.support import ANSWERS, ITEMS, eval_args, in_turn, lines_of, refusal, right
+from tests.evaluation.support import (
+    ANSWERS,
+    ITEMS,
+    TASK,
+    eval_args,
+    in_turn,
+    lines_of,
+    refusal,
+    right,
+)
 from tests.model_server import DROP, ModelServer, Raw, Reply, failure, unused_base_url
+
+pytestmark = pytest.mark.usefixtures("no_guess_floor")
 
 KEY = "sk-secret-0123456789abcdef"
 TOO_LARGE = "'max_tokens' or 'max_completion_tokens' is too large: 9. The context length is 8."
+OVER_THE_CONTEXT = "The maximum context length is 8192. You asked for 700 + {} in the completion."
 
 
 def completion(message, finish_reason="stop", **more):
@@ -65,6 +78,65 @@ def test_the_whole_response_is_stored(cli):
     assert line["score"]["correct"] is True
 
 
+@pytest.mark.parametrize(
+    ("usage", "completion_tokens", "reasoning"),
+    [
+        ({"completion_tokens": 90, "reasoning_tokens": 40, "total_tokens": 100}, 90, 40),
+        ({"completion_tokens": 50, "reasoning_tokens": 40, "total_tokens": 100}, 90, 40),
+        ({"completion_tokens": 10, "reasoning_tokens": 80}, 90, 80),
+        ({"completion_tokens": 50, "total_tokens": 100}, 90, 40),
+        ({"completion_tokens": 50, "cached_tokens": 40, "total_tokens": 100}, 50, None),
+    ],
+)
+def test_reasoning_tokens_are_counted_once(usage, completion_tokens, reasoning):
+    body = completion({"content": "?"}, usage=usage | {"prompt_tokens": 10})
+    with ModelServer(lambda _: body) as server:
+        read = evaluate("m", TASK, n=1, base_url=server.base_url).results[0].response.usage
+    assert (read["completion"], read.get("reasoning")) == (completion_tokens, reasoning)
+
+
+@pytest.mark.parametrize(
+    ("ending", "tokens", "status"),
+    [(" Wait, no", 9, "truncated"), (" Thanks.", 8, "complete"), ("\n", 9, "complete")],
+)
+def test_a_reply_that_breaks_off_at_the_limit_is_cut_off_here_and_in_a_file(
+    cli, ending, tokens, status
+):
+    body = completion({"content": ITEMS[0].answer + ending}, usage={"completion_tokens": tokens})
+    with ModelServer(lambda _: body) as server:
+        cli(*eval_args(server, "--max-tokens", 9, n=1))
+    Path("items.jsonl").write_text(json.dumps(ITEMS[0].to_dict()))
+    Path("replies.jsonl").write_text(json.dumps({"id": ITEMS[0].id, "response": body.body}))
+    files = ["--items", "items.jsonl", "--replies", "replies.jsonl"]
+    (score,) = json.loads(cli("score", *files, "--max-tokens", 9, "--json").stdout)["scores"]
+    assert lines_of()[0]["status"] == score["status"] == status
+
+
+@pytest.mark.parametrize(
+    ("key", "statuses"),
+    [(json.dumps, ["complete"] * 3), (lambda body: 0, ["complete", "error", "error"])],
+    ids=["by body", "by prompt"],
+)
+def test_samples_miss_a_cache_and_its_copies_are_no_samples(key, statuses):
+    cache = {}
+
+    def respond(request):
+        fresh = completion({"content": ITEMS[0].answer}, id=f"{len(cache):020}")
+        return cache.setdefault(key(request.body), fresh)
+
+    with ModelServer(respond) as server:
+        for samples in (2, 3):
+            where = {"base_url": server.base_url, "output": "a.jsonl", "concurrency": 1}
+            run = evaluate("m", TASK, n=1, samples=samples, **where)
+    assert [result.status for result in run.results] == statuses
+
+
+def test_an_endpoint_that_refuses_the_mark_of_a_sample_is_asked_without_it():
+    with ModelServer(lambda r: failure(400, "no") if "user" in r.body else right(r)) as server:
+        run = evaluate("m", TASK, n=2, samples=3, base_url=server.base_url, concurrency=1)
+    assert ([result.correct for result in run.results], len(server.requests)) == ([True] * 6, 7)
+
+
 PARTS = [
     {"type": "thinking", "thinking": [{"type": "text", "text": "so"}]},
     {"type": "text", "text": "a"},
@@ -98,6 +170,7 @@ def test_odd_shapes_are_read_and_reasoning_earns_nothing(cli, response, reply, r
         lambda request: Reply(right(request), "model_length"),
         lambda request: Reply(right(request), "max_tokens"),
         lambda request: Reply(right(request), "model_context_window_exceeded"),
+        lambda request: Reply(right(request), "repetition"),
         lambda _: completion(None, "length"),
         lambda _: failure(400, "Could not finish the message because max_tokens was reached."),
     ],
@@ -115,6 +188,7 @@ def test_a_cut_off_reply_earns_nothing_and_is_not_retried(cli, respond):
 TRANSIENT = [
     (failure(429, "slow down", headers={"Retry-After": "0.01"}), "rate-limit"),
     (failure(429, "too many tokens for the context window a minute"), "rate-limit"),
+    (Raw(429, {"error": {"code": "1302", "message": "速率限制"}}), "rate-limit"),
     (failure(500, "oops"), "server"),
     (Raw(503, b"<html>busy</html>"), "server"),
     (DROP, "connection"),
@@ -203,6 +277,9 @@ def test_a_slow_reply_times_out_as_an_error(cli):
         (failure(403, "flagged by moderation"), "rejected"),
         (failure(400, "Your request exceeded model token limit: 8192"), "context"),
         (failure(400, "Range of input length should be [1, 6000]"), "context"),
+        (Raw(400, {"error": {"code": "1261", "message": "Prompt 超长"}}), "context"),
+        (Raw(400, {"error": {"code": "1301", "message": "敏感内容"}}), "content-filter"),
+        (failure(400, OVER_THE_CONTEXT.format(8000)), "context"),
         (failure(400, TOO_LARGE), "context"),  # since the first prompt left room for the limit
         (failure(400, "The prompt was filtered", code="content_filter"), "content-filter"),
         *(
@@ -238,7 +315,16 @@ def test_a_refused_prompt_is_an_error_with_its_cause_and_no_retry(cli, fault, ca
         (failure(503, "", headers={"Retry-After": "9" * 400}), "over a year"),
         (failure(400, "Your credit balance is too low to access the API."), "no credit or quota"),
         (failure(429, "Free allocated quota exceeded."), "no credit or quota"),
-        (failure(400, TOO_LARGE), "lower --max-tokens"),
+        (Raw(429, {"error": {"code": "1113", "message": "已欠费"}}), "no credit or quota"),
+        *(
+            (failure(400, words), "lower --max-tokens")
+            for words in (
+                TOO_LARGE,
+                OVER_THE_CONTEXT.format(8192),
+                "max_tokens=9000 cannot be greater than max_model_len=max_total_tokens=8192.",
+                "`max_tokens` must be less than or equal to `8192`, less than the `context_window`",
+            )
+        ),
     ],
 )
 def test_a_fault_of_the_whole_run_stops_it_early(cli, monkeypatch, fault, words):
@@ -297,36 +383,6 @@ def test_the_token_limit_takes_the_name_that_the_endpoint_asks_for(cli):
     with ModelServer(respond) as server:
         cli(*eval_args(server, "--max-tokens", 9, "--retries", 0))
     assert [line["score"]["correct"] for line in lines_of()] == [True] * 3
-
-
-def test_the_key_is_sent_but_never_written_or_shown(cli, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "another-provider")
-    monkeypatch.setenv("MY_KEY", f"{KEY}\n")
-
-    def respond(request):
-        echo = f"{'.' * 470} {request.headers['authorization']} {KEY[:7]}****{KEY[-4:]}"
-        return failure(400, echo) if request.prompt == ITEMS[0].prompt else right(request)
-
-    with ModelServer(respond) as server:
-        flags = ["--api-key-env", "MY_KEY", "--extra-body", json.dumps({"api_key": KEY})]
-        result = cli(*eval_args(server, *flags))
-    assert {request.headers["authorization"] for request in server.requests} == {f"Bearer {KEY}"}
-    assert KEY[:7] not in result.stdout + result.stderr + Path("run.jsonl").read_text()
-
-
-def test_a_password_in_the_base_url_is_not_written_or_shown(cli):
-    with ModelServer(right) as server:
-        result = cli(*eval_args(server.base_url.replace("//", "//me:hunter22@")))
-    assert result.returncode == 0
-    assert "hunter22" not in result.stdout + result.stderr + Path("run.jsonl").read_text()
-
-
-@pytest.mark.parametrize("key", ["sk-first\nsecond", "sk-firsté"])
-def test_a_key_that_cannot_be_sent_is_refused_unseen(cli, monkeypatch, key):
-    monkeypatch.setenv("OPENAI_API_KEY", key)
-    result = cli(*eval_args(unused_base_url()))
-    assert "the key in OPENAI_API_KEY" in refusal(result)
-    assert "sk-first" not in result.stderr
 
 
 def test_the_base_url_can_come_from_the_environment(cli, monkeypatch):

@@ -1,6 +1,7 @@
 """Streams and the Responses API give the results of a whole chat completion."""
 
 import sys
+import time
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from maze_test import evaluate
 from tests.evaluation.support import ITEMS, TASK, eval_args, in_turn, lines_of, refusal, right
 from tests.model_server import DROP, EVENT_STREAM, ModelServer, Raw, Reply, events, failure
+
+pytestmark = pytest.mark.usefixtures("no_guess_floor")
 
 ANSWER = ITEMS[0].answer
 FORMS = [{"stream": True}, {"api": "responses"}, {"api": "responses", "stream": True}]
@@ -37,7 +40,7 @@ def delta(finish_reason=None, **fields):
 def test_every_form_gives_the_same_result(form, reply, status):
     (plain, _), (other, _) = ask(lambda _: reply), ask(lambda _: reply, **form)
     assert (other.status, other.score) == (status, plain.score)
-    same = {"seconds": 0, "finish_reason": None}
+    same = {"seconds": 0, "finish_reason": None, "response_id": None}
     assert replace(other.response, **same) == replace(plain.response, **same)
 
 
@@ -61,9 +64,15 @@ def test_the_responses_api_gets_each_setting_under_its_own_name():
             {"role": "user", "content": ITEMS[0].prompt},
         ],
         "max_output_tokens": 9,
+        "store": False,
         "temperature": 1,
         "reasoning": {"summary": "auto", "effort": "low"},
     }
+
+
+def test_extra_body_can_have_responses_stored():
+    _, (request,) = ask(right, api="responses", extra_body={"store": True})
+    assert request.body["store"] is True
 
 
 @pytest.mark.parametrize(
@@ -131,11 +140,14 @@ def test_a_finished_stream_counts_without_its_end_and_so_does_a_whole_body():
 
 
 def test_arriving_tokens_are_shown(monkeypatch, capsys):
+    def slowly():
+        yield events(delta(content=ANSWER))
+        while "(1 streamed)" not in capsys.readouterr().err:
+            time.sleep(0.01)
+        yield events(delta("stop"))
+
     monkeypatch.setitem(sys.modules, "ipykernel", object())
-    ask(right)
-    assert "tokens" not in capsys.readouterr().err
-    ask(right, stream=True)
-    assert " tokens" in capsys.readouterr().err
+    assert ask(lambda _: Raw(200, slowly()), stream=True, timeout=20, retries=0)[0].correct
 
 
 @pytest.mark.parametrize(

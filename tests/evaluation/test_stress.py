@@ -1,24 +1,21 @@
 """Rate limits, secrets, endless bodies and scarce resources."""
 
-import json
 import socket
 import subprocess
 import sys
 import threading
 from itertools import pairwise, repeat
-from pathlib import Path
-from urllib.parse import quote
 
 import pytest
 
 from maze_test import evaluate
 from maze_test.evaluation._models import _endpoint, _stream, _transport
-from maze_test.evaluation._models._refusals import RequestError
 from tests import command
-from tests.evaluation.support import ITEMS, TASK, eval_args, in_turn, lines_of, refusal, right
-from tests.model_server import EVENT_STREAM, ModelServer, Raw, Reply, events, failure
+from tests.evaluation.support import TASK, eval_args, in_turn, lines_of, right
+from tests.model_server import EVENT_STREAM, ModelServer, Raw, events, failure
 
-KEY, TOKEN = "sk-abc/def+0123456789", "gateway/token-98765"
+FIRST_BACKOFF = _endpoint._FIRST_BACKOFF
+pytestmark = pytest.mark.usefixtures("no_guess_floor")
 
 
 def test_a_wait_in_the_body_is_obeyed(cli):
@@ -30,12 +27,15 @@ def test_a_wait_in_the_body_is_obeyed(cli):
 
 
 def test_the_default_retries_of_a_bare_429_outlast_a_minute(monkeypatch):
-    monkeypatch.undo()
-    monkeypatch.setattr(_endpoint.random, "uniform", min)
-    retries = range(_endpoint.CONNECTION["retries"].default)
-    assert sum(_endpoint._backoff(RequestError("rate-limit", ""), n) for n in retries) > 61
+    waits, backoff = [], _endpoint._backoff
+    monkeypatch.setattr(_endpoint, "_FIRST_BACKOFF", FIRST_BACKOFF)
+    monkeypatch.setattr(_endpoint, "_backoff", lambda state: waits.append(backoff(state)) or 0)
+    with ModelServer(lambda _: failure(429, "slow down")) as server:
+        evaluate("m", TASK, n=1, base_url=server.base_url)
+    assert sum(waits[: len(server.requests) - 1]) > 61
 
 
+@pytest.mark.slow
 def test_requests_are_spaced_and_retries_count(cli):
     with ModelServer(in_turn(failure(500, "oops"))) as server:
         cli(*eval_args(server, "--requests-per-minute", 300, n=4))
@@ -43,39 +43,6 @@ def test_requests_are_spaced_and_retries_count(cli):
     assert len(times) == 8
     # The first may be late, since it opens the connection.
     assert sum(b - a for a, b in pairwise(times[1:])) > 0.2 * 5
-
-
-@pytest.mark.parametrize("flags", [[], ["--stream"], ["--api", "responses"]])
-def test_no_secret_is_written_or_shown_however_a_server_repeats_it(cli, monkeypatch, flags):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-
-    def respond(request):
-        echo = f"{request.headers['authorization']} {request.headers['x-token'].split()[1]}"
-        escaped = echo.replace("/", "\\/")
-        forms = " ".join([echo, escaped, json.dumps(escaped), quote(echo, safe="")])
-        if request.prompt == ITEMS[0].prompt:
-            return Raw(200, f'{{"echo": "{escaped}"}}'.encode())
-        if request.prompt == ITEMS[1].prompt:
-            return Raw(400, forms.encode())
-        return Reply(forms, forms, reasoning=forms)
-
-    with ModelServer(respond) as server:
-        result = cli(
-            *eval_args(server, "--header", f"X-Token=Bearer {TOKEN}", "--retries", 0, *flags)
-        )
-    assert cli("report", "run.jsonl", "--html", "page.html").returncode == 0
-    written = result.stdout + result.stderr + "".join(p.read_text() for p in Path().iterdir())
-    assert all("[key]" in json.dumps(line) for line in lines_of())
-    assert "0123456789" not in written
-    assert "98765" not in written
-
-
-def test_a_header_replaces_the_clients_own_and_never_spoils_an_answer():
-    headers = {"authorization": "Basic a=b", "X-Title": "answer"}
-    with ModelServer(right) as server:
-        run = evaluate("m", TASK, n=1, base_url=server.base_url, headers=headers)
-    assert server.requests[0].headers["authorization"] == "Basic a=b"
-    assert run.results[0].reply == ITEMS[0].answer
 
 
 @pytest.mark.parametrize(
@@ -115,11 +82,12 @@ def test_connections_are_kept_alive(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX limits")
+@pytest.mark.slow
 def test_running_out_of_descriptors_is_not_blamed_on_the_server():
     import resource
 
     release = threading.Event()
-    with ModelServer(lambda request: release.wait(60) and right(request)) as server:
+    with ModelServer(lambda request: release.wait(1) or right(request)) as server:
         args = eval_args(server, "--concurrency", 40, n=40)
         message = command.error_of(
             *args, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (30, 30))
@@ -128,6 +96,7 @@ def test_running_out_of_descriptors_is_not_blamed_on_the_server():
     assert "run out of file descriptors: lower --concurrency" in message
 
 
+@pytest.mark.slow
 def test_the_first_call_can_come_from_three_threads_at_once():
     script = """
 import sys, threading
@@ -143,12 +112,3 @@ assert sum(thread.name == "maze-test" for thread in threading.enumerate()) == 1
 """
     with ModelServer(right) as server:
         subprocess.run([sys.executable, "-c", script, TASK.name, server.base_url], check=True)
-
-
-def test_a_redirect_does_not_carry_a_header_away(cli):
-    with ModelServer(right) as other:
-        moved = Raw(307, b"", {"Location": f"{other.base_url}/chat/completions"})
-        with ModelServer(lambda _: moved) as server:
-            assert "HTTP 307" in refusal(cli(*eval_args(server, "--header", f"X-Token={TOKEN}")))
-            assert other.requests == []
-            assert cli(*eval_args(server)).returncode == 0

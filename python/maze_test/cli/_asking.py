@@ -16,6 +16,7 @@ from maze_test.evaluation import (
     PRICE,
     SENT,
     SET_SEED,
+    TOOLS,
     Endpoint,
     EndpointError,
     Run,
@@ -28,18 +29,20 @@ from maze_test.task.sampling import SPLIT
 
 def add_model_options(parser: Parser) -> None:
     """The flags that name a model, reach it, and say how its replies are played."""
-    parser.add_option(MODEL, metavar="NAME")
-    for option in (*SENT, *CONNECTION):
-        parser.add_option(option)
-    parser.add_argument(
+    parser.add_option(MODEL, metavar="NAME", group="model")
+    for option in (*SENT, TOOLS):
+        parser.add_option(option, group="model")
+    for option in (*CONNECTION, CONCURRENCY):
+        parser.add_option(option, group="endpoint")
+    parser.group("endpoint").add_argument(
         "--header",
         dest="headers",
         action="append",
         metavar="NAME=VALUE",
         help="a header for each request, kept as secret as the key; repeat it for several",
     )
-    for option in (CONCURRENCY, READER, HISTORY, THINKING):
-        parser.add_option(option)
+    for option in (READER, HISTORY, THINKING):
+        parser.add_option(option, group="play")
 
 
 def add_run_options(parser: Parser) -> None:

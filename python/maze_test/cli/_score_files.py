@@ -23,7 +23,7 @@ def score_in_bulk(args: argparse.Namespace) -> int:
     for name in ("seed", "revision"):
         if getattr(args, name) is not None:
             tell(f"--{name} is ignored: each item carries its own.")
-    scorer = Scorer(args.reader, args.thinking, args.check_prompt_tokens == "true")
+    scorer = Scorer(args.reader, args.thinking, args.check_prompt_tokens == "true", args.max_tokens)
     tally, rows = scorer.tally, []
     for identifier, score in score_files(args.items, args.replies, scorer, args.encoding):
         if args.format == "json":

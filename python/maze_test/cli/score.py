@@ -6,8 +6,14 @@ from maze_test._util.files import read_text
 from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags, task_flags
-from maze_test.task.options import READER, SEED, THINKING
+from maze_test.task.options import READER, SEED, THINKING, Integer, Option
 
+_MAX_TOKENS = Option(
+    "max_tokens",
+    Integer(1, 10**9),
+    None,
+    "with --replies, the limit that they were asked under; one that used it all is cut off",
+)
 _EXAMPLES = (
     "maze-test score --task maze-track --seed 42 --reply reply.txt --explain",
     "maze-test score --items test.jsonl --replies replies.csv",
@@ -47,9 +53,10 @@ def run(argv: list[str]) -> int:
         type=str.lower,
         choices=("true", "false"),
         default="true",
-        help="with --replies, count it as an error if token usage shows a truncated prompt "
+        help="with --replies, count it as an error if token usage proves that a prompt was cut "
         "(default: true)",
     )
+    parser.add_option(_MAX_TOKENS)
     parser.add_json()
     parser.add_one_trial(argv)
     parser.set_defaults(seed=None)  # so that one that is given can be told

@@ -20,10 +20,13 @@ if TYPE_CHECKING:
     from maze_test.evaluation._horizon import plan_search as plan_search
     from maze_test.evaluation._measure_horizon import horizon
     from maze_test.evaluation._measure_horizon import horizon_summary as horizon_summary
+    from maze_test.evaluation._models import CONNECTION as CONNECTION
     from maze_test.evaluation._models import ENDPOINT_KEYWORDS as ENDPOINT_KEYWORDS
+    from maze_test.evaluation._models import TOOLS as TOOLS
     from maze_test.evaluation._models import Endpoint as Endpoint
     from maze_test.evaluation._models import EndpointError as EndpointError
     from maze_test.evaluation._models import PromptCheck as PromptCheck
+    from maze_test.evaluation._models import Question as Question
     from maze_test.evaluation._models import Response as Response
     from maze_test.evaluation._models import classify_refusal as classify_refusal
     from maze_test.evaluation._records import Result, Run
@@ -42,7 +45,6 @@ if TYPE_CHECKING:
     from maze_test.evaluation._run_suite import suite
     from maze_test.evaluation._settings import BUDGET as BUDGET
     from maze_test.evaluation._settings import CONCURRENCY as CONCURRENCY
-    from maze_test.evaluation._settings import CONNECTION as CONNECTION
     from maze_test.evaluation._settings import COUNT as COUNT
     from maze_test.evaluation._settings import MAX_MOVES as MAX_MOVES
     from maze_test.evaluation._settings import MAX_TOTAL_TOKENS as MAX_TOTAL_TOKENS
@@ -74,10 +76,13 @@ __getattr__, __dir__ = lazy_exports(
         "_horizon": ("measure_horizon", "plan_search"),
         "_measure_horizon": ("horizon", "horizon_summary"),
         "_models": (
+            "CONNECTION",
             "ENDPOINT_KEYWORDS",
+            "TOOLS",
             "Endpoint",
             "EndpointError",
             "PromptCheck",
+            "Question",
             "Response",
             "classify_refusal",
         ),
@@ -100,7 +105,6 @@ __getattr__, __dir__ = lazy_exports(
         "_settings": (
             "BUDGET",
             "CONCURRENCY",
-            "CONNECTION",
             "COUNT",
             "MAX_MOVES",
             "MAX_TOTAL_TOKENS",

@@ -12,13 +12,7 @@ from typing import Any, get_args
 from maze_test._util.terminal import progress_bar
 from maze_test.datasets import Entry, Reply, read_items, read_replies
 from maze_test.errors import InputError
-from maze_test.evaluation._models import (
-    PromptCheck,
-    Response,
-    classify_refusal,
-    finish_failure,
-    read_usage,
-)
+from maze_test.evaluation._models import PromptCheck, Question, Response, refused, response_of
 from maze_test.evaluation._replay import replay
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Reader, Score, Status
@@ -29,6 +23,7 @@ _NOTES = {
     "only-reasoning": "replies that hold only reasoning, which earns nothing",
     "prompt-cut": "errors where the count of tokens shows that the server cut the prompt "
     "(--check-prompt-tokens false scores them)",
+    "prompt-doubt": "replies whose count of tokens suggests that the context cut the prompt",
     "after-the-end": "episodes with replies after their end, which do not count "
     "(a flat list is the turns of one episode)",
 }
@@ -82,6 +77,7 @@ class Scorer:
     reader: Reader = "lenient"
     thinking: bool = False
     check_prompt_tokens: bool = True
+    max_tokens: int | None = None
     tally: Tally = field(default_factory=Tally)
     _prompts: PromptCheck = field(default_factory=PromptCheck)
 
@@ -94,18 +90,23 @@ class Scorer:
         """`is_whole` takes a lone reply for all the turns, as `task.score` does."""
         responses, doubts = [], set()
         for reply in replies:
-            if isinstance(response := _response(reply), str):
-                return Score("error", correct=False, reward=0.0, notes=(response,))
+            if (response := self._response(reply)).error:
+                note = f"The request failed: {response.error.message[:200]}"
+                return Score("error", correct=False, reward=0.0, notes=(note,))
             responses.append(response)
-            if response.is_only_reasoning and classify_finish(reply.finish_reason) != "truncated":
+            if (
+                response.is_only_reasoning
+                and classify_finish(response.finish_reason) != "truncated"
+            ):
                 doubts.add("only-reasoning")
-            if classify_finish(reply.finish_reason) == "unknown":
+            if classify_finish(response.finish_reason) == "unknown":
                 doubts.add("unknown-finish")
-        if self.check_prompt_tokens and (first := responses[0]).usage:
-            if cut := self._prompts.failure(item, len(item.prompt), first):
-                self.tally.doubts["prompt-cut"] += 1
-                return Score("error", correct=False, reward=0.0, notes=(cut.message,))
-            self._prompts.learn(item, len(item.prompt), first)
+        first = self._prompts.checked(Question(item), responses[0])
+        if first.error and self.check_prompt_tokens:
+            self.tally.doubts["prompt-cut"] += 1
+            return Score("error", correct=False, reward=0.0, notes=(first.error.message,))
+        if first.may_be_cut or self._prompts.doubts(first.usage):
+            doubts.add("prompt-doubt")
         episode = replay(item, responses, {"reader": self.reader, "thinking": self.thinking})
         score = episode.score()
         if len(episode.replies) < len(responses) and score.status != "truncated":
@@ -115,16 +116,11 @@ class Scorer:
             return task_class(item.task).score(item, episode.replies[0], reader=self.reader)
         return score
 
-
-def _response(reply: Reply) -> Response | str:
-    """The response, or why there is none."""
-    if reply.error is not None:
-        if classify_refusal(*reply.error) == "truncated":
-            return Response(finish_reason="length")
-        return f"The request failed: {reply.error[1][:200]}"
-    if failure := finish_failure(reply.finish_reason):
-        return f"The request failed: {failure.message}"
-    return Response(reply.text, reply.reasoning, reply.finish_reason, read_usage(reply.usage))
+    def _response(self, reply: Reply) -> Response:
+        if reply.error is not None:
+            return refused(*reply.error)
+        text, reasoning, reason = reply.text, reply.reasoning, reply.finish_reason
+        return response_of(text, reasoning, reason, reply.usage, self.max_tokens)
 
 
 def score_files(

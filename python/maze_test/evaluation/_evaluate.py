@@ -50,19 +50,21 @@ def evaluate(
     temperature: float | None = None,
     reasoning_effort: str | None = None,
     extra_body: Mapping[str, Any] | None = None,
+    tools: bool | None = None,
     timeout: float | None = None,
     retries: int | None = None,
     api: Literal["chat", "responses"] | None = None,
     stream: bool | None = None,
     headers: Mapping[str, str] | None = None,
     requests_per_minute: float | None = None,
+    send_reasoning: bool | None = None,
     check_prompt_tokens: bool | None = None,
 ) -> Run:
     """Ask a model `n` items of a task, or the given `items`, and score its replies.
 
     `model` is a plain or async function, called `name` in the run, from a prompt to a reply; in a
-    task of many turns it gets the list of messages. Or it is the name of a model at the
-    OpenAI-compatible `base_url`, which the keywords from there on are for.
+    task of many turns, or with an image, it gets the list of messages. Or it is the name of a model
+    at the OpenAI-compatible `base_url`, which the keywords from there on are for.
     A list of settings of one task is mixed evenly, and `paired` gives them the same seeds.
     With `output`, each reply is appended to that file, and the same call resumes it.
     Nothing more is asked once the run has spent `max_total_tokens`. With the `prices` of a million

@@ -293,6 +293,10 @@ class Store:
 
     def _add_reply(self, line: TurnLine | ResultLine, place: int) -> None:
         key, response = (line.index, line.sample), line.response
+        # A reply is stored again when its prompt turns out to be cut, or is taken as whole.
+        earlier = self._spool[self._results[key]].response if key in self._results else Response()
+        is_again = bool(response.usage) and response.seconds == earlier.seconds
+        is_again &= response.usage == earlier.usage
         self._reopen(key)
         if isinstance(line, TurnLine):
             self._turns.setdefault(key, []).append(place)
@@ -301,7 +305,8 @@ class Store:
             if response.error is None:
                 self._scored.add(key)
         self.has_a_reply |= response.error is None or bool(response.reply)
-        if isinstance(line, TurnLine) or response.error or not line.turns:  # else it is a total
+        is_total = isinstance(line, ResultLine) and line.turns and not response.error
+        if not (is_total or is_again):
             self._count_tokens(key, response, isinstance(line, TurnLine))
 
     def _reopen(self, key: Key) -> None:

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from maze_test.errors import MazeTestError
-from maze_test.evaluation._models import Response, finish_failure
+from maze_test.evaluation._models import Question, Response, finish_failure
 from maze_test.evaluation._records import ItemLine, Result, Run, Store, TurnLine, lines_of
 from maze_test.evaluation._run_file import Recorder
 from maze_test.replies import classify_finish, with_open_thought
@@ -74,7 +74,8 @@ def episode_response(turns: Sequence[Response], last: Response) -> Response:
     for turn in turns:
         usage.update(turn.usage)
     seconds = round(sum(turn.seconds for turn in turns), 3)
-    return last.replace(usage=dict(usage), seconds=seconds, attempts=sum(t.attempts for t in turns))
+    attempts = sum(turn.attempts for turn in turns)
+    return last.replace(usage=dict(usage), seconds=seconds, attempts=attempts, carried=None)
 
 
 class Play:
@@ -85,6 +86,11 @@ class Play:
         self._recorder, self._store = recorder, recorder.store
         self.turns = self._store.turns(index, sample)
         self.episode = replay(item, self.turns, self._store.settings)
+
+    def question(self) -> Question:
+        task, history = task_of(self.item), self._store.settings.get("history")
+        is_direct = task is not None and task.forbids_reasoning
+        return Question.of(self.episode, tuple(self.turns), self.sample, history, is_direct)
 
     def record(self, response: Response) -> Response:
         """Store a response and play it. Returns what it counts as."""

@@ -5,15 +5,15 @@ from __future__ import annotations
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import closing, contextmanager, suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from maze_test._util.terminal import progress_bar
-from maze_test.evaluation._models import EndpointError, Failure, Model, PromptCheck, Response
+from maze_test.evaluation._models import EndpointError, Failure, Model, Question, Response
 from maze_test.evaluation._records import Key, Run
-from maze_test.evaluation._replay import Play, is_multi_turn
+from maze_test.evaluation._replay import Play
 from maze_test.evaluation._run_file import Path, Recorder, recording
 from maze_test.evaluation._settings import MAX_TOTAL_TOKENS, PRICE
 from maze_test.task import Episode, Item
@@ -33,8 +33,7 @@ class Request(NamedTuple):
 
 class _Asked(NamedTuple):
     play: Play
-    turns: int
-    """How many the episode had when it was asked."""
+    question: Question
 
 
 class Runner:
@@ -57,10 +56,9 @@ class Runner:
         self._causes_told: set[str] = set()
         self._refusals = 0
         model.resumes_replies = self.store.has_a_reply
-        self._prompts = PromptCheck()
-        for result in self.store.results.values() if model.checks_prompts else ():
+        for result in self.store.results.values() if self.store.plan["samples"] > 1 else ():
             for first in result.responses[:1]:
-                self._prompts.learn(result.item, len(result.item.prompt), first)
+                model.remember(Question(result.item, sample=result.sample), first)
 
     @property
     def tokens(self) -> int:
@@ -100,7 +98,8 @@ class Runner:
                 try:
                     self._record_next()
                 except EndpointError as error:  # the replies on their way are paid for
-                    if self._in_flight and not failure:
+                    # Most often the others fail alike at once, and there is nothing to wait for.
+                    if not failure and wait(self._in_flight, timeout=2).not_done:
                         _log.warning("Stopping once the requests under way are answered.")
                     has_more, failure, places = False, failure or error, 0
             if not places:
@@ -118,8 +117,12 @@ class Runner:
         if index in self.store.ids:
             play.record_item()
         self._until[index, sample] = until
+        earlier = None if self._model.checks_prompts else self.store.results.get((index, sample))
         if play.episode.done:  # the run was stopped between the last turn and its result
             play.finish()
+        elif earlier and earlier.item.id == item.id and earlier.response.prompt_was_cut:
+            play.record(earlier.response.replace(error=None, may_be_cut=True))  # it is paid for
+        if play.episode.done:
             self._close(play)
         else:
             self._queue(play, self._ready.append)
@@ -137,9 +140,9 @@ class Runner:
         if self._budget is not None and self.tokens >= self._budget:
             self.stopped = True
             return
-        item = play.item
-        future = self._model.ask(play.episode.messages if is_multi_turn(item) else item.prompt)
-        self._in_flight[future] = _Asked(play, len(play.turns))
+        question = play.question()
+        future = self._model.ask(question)
+        self._in_flight[future] = _Asked(play, question)
         future.add_done_callback(self._arrived.put)
 
     def _record_next(self) -> None:
@@ -151,8 +154,8 @@ class Runner:
         if failure := future.exception():
             del self._in_flight[future]
             raise failure
-        play = self._in_flight[future].play
-        response = play.record(self._checked(play, future.result()))
+        play, question = self._in_flight[future]
+        response = play.record(self._model.check(question, future.result()))
         del self._in_flight[future]
         if response.error or play.episode.done:
             self._close(play)
@@ -161,28 +164,14 @@ class Runner:
         if response.error:
             self._notice(response.error)
 
-    def _checked(self, play: Play, response: Response) -> Response:
-        """The response, or an error if the model was not shown its whole prompt."""
-        if response.error or not self._model.checks_prompts:
-            return response
-        # Chat templates drop the reasoning from the model's own messages, so those do not count.
-        characters = sum(len(m["content"]) for m in play.episode.messages if m["role"] == "user")
-        earlier = [] if "history" in self.store.settings else play.turns
-        if failure := self._prompts.failure(play.item, characters, response, earlier):
-            return response.replace(error=failure)
-        self._prompts.learn(play.item, characters, response)
-        return response
-
     def _withdraw_cut_prompts(self) -> None:
         """A prompt that lost only a little shows as cut once later ones stop at the same count."""
-        for result in self.run().results if self._prompts.cut_counts else ():
-            response, item = result.response, result.item
-            is_suspect = response.usage.get("prompt") in self._prompts.cut_counts
-            if not is_suspect or result.score is None or result.turns:
-                continue
-            if failure := self._prompts.failure(item, len(item.prompt), response):
-                play = Play(self._recorder, result.index, result.sample, item)
-                play.record(response.replace(error=failure))
+        prompts = self._model.prompts
+        for result in self.run().results if prompts.limits and self._model.checks_prompts else ():
+            if result.score and not result.turns:
+                response = prompts.withdrawn(result.response)
+                if response.error:
+                    Play(self._recorder, result.index, result.sample, result.item).record(response)
 
     def _notice(self, error: Failure) -> None:
         if error.cause in ("rejected", "bad-response") and not self.store.has_a_reply:
@@ -203,14 +192,14 @@ class Runner:
         asked, self._in_flight = self._in_flight, {}
         arrived = [future for future in asked if not future.cancel() and future.done()]
         for future in arrived:
-            (stale, turns), store = asked[future], self.store
-            key = stale.index, stale.sample
+            (stale, question), store = asked[future], self.store
+            key, turns = (stale.index, stale.sample), len(question.turns)
             if future.exception() or store.is_scored(*key) or store.turn_count(*key) > turns:
                 continue
             # The interruption may have come in mid-step, so the episode is played anew.
             play = Play(self._recorder, *key, stale.item)
             with suppress(OSError):  # the full disk is being reported already
-                play.record(self._checked(play, future.result()))
+                play.record(self._model.check(question, future.result()))
 
 
 @contextmanager

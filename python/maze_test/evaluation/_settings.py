@@ -6,19 +6,15 @@ from typing import Any
 
 from maze_test.datasets import MODEL as MODEL
 from maze_test.datasets import SENT as SENT
-from maze_test.datasets import Text
 from maze_test.task.options import (
     HISTORY,
     READER,
     SEED,
     THINKING,
-    Choice,
     Integer,
     ListOf,
     Number,
     Option,
-    OptionSet,
-    Switch,
 )
 from maze_test.task.sampling import SPLIT
 
@@ -50,30 +46,6 @@ MIN_MOVES = Option(
 MAX_MOVES = Option(
     "max_moves", Integer(1, 10**6), None, "the longest length to try (default: up to 100,000)"
 )
-
-CONNECTION = OptionSet(
-    Option("base_url", Text(), None, "the endpoint, with its /v1 (default: $OPENAI_BASE_URL)"),
-    Option("api_key_env", Text(), None, "the variable with the key (default: OPENAI_API_KEY)"),
-    Option(
-        "api",
-        Choice("chat", "responses"),
-        None,
-        "which API to call; by default chat, or responses if the endpoint requires it",
-    ),
-    Option("stream", Switch(), False, "stream each reply, which keeps a slow connection open"),
-    Option(
-        "requests_per_minute", Number(0.01, 10**6), None, "rate limit; requests are spaced evenly"
-    ),
-    Option("timeout", Number(0.001, 10**6), 1800, "seconds to wait for one reply"),
-    Option("retries", Integer(0, 100), 4, "number of retries after a transient error"),
-    Option(
-        "check_prompt_tokens",
-        Switch(),
-        True,
-        "count it as an error if token usage shows a truncated prompt (default: true)",
-    ),
-)
-"""How the model is reached, which may change when a run is resumed."""
 
 
 def play_settings(reader: object, history: object, thinking: object) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from inspect_ai.model import ChatMessageUser, ModelOutput, get_model
 from inspect_ai.model._generate_config import active_generate_config
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from maze_test.evaluation import PromptCheck, Response, classify_refusal
+from maze_test.evaluation import PromptCheck, Question, Response, classify_refusal
 from maze_test.integrations._item_set import item_from
 from maze_test.integrations._playing import start_episode
 from maze_test.integrations._warnings import warn_once
@@ -95,11 +95,9 @@ def _warn_of_faults(state: TaskState, item: Item, prompts: PromptCheck) -> None:
     if usage := output.usage:
         tokens = {"prompt": usage.input_tokens, "cached": usage.input_tokens_cache_read or 0}
         response = Response(usage=tokens)
-        characters = sum(len(message.text) for message in state.messages if message.role == "user")
-        if prompts.failure(item, characters, response):
+        is_opening = sum(message.role == "user" for message in state.messages) == 1
+        if is_opening and prompts.checked(Question(item), response) != response:
             warn_once(
                 "The server counts too few tokens for some prompts, so it seems to cut them, and "
                 "the figures understate the model. Give it a longer context."
             )
-        else:
-            prompts.learn(item, characters, response)

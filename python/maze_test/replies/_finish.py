@@ -10,7 +10,7 @@ _REASONS: dict[Finish, str] = {
     "finished": "stop stop_sequence end_turn eos eos_token complete completed "
     "tool_call tool_calls tool_use function_call",
     "truncated": "length model_length max_tokens max_output_tokens max_completion_tokens "
-    "model_context_window_exceeded error_limit incomplete",
+    "model_context_window_exceeded error_limit incomplete repetition",
     "content-filter": "content_filter content_filtered sensitive refusal safety recitation "
     "blocklist prohibited_content spii image_safety model_armor guardrail_intervened error_toxic",
     "transient": "error abort aborted server_interrupted network_error "

@@ -1,73 +1,158 @@
 """Tells from a server's counts of tokens that it dropped part of a prompt without a word.
 
-Ollama does so past its context, and keeps either all that fits or half of that. So a cut shows as
-a count that stays put, mostly next to a round number, while the prompts grow. A low count alone
-proves little: tokenizers differ, and some servers leave cached tokens out.
+The one rule is that more words take more tokens, under any tokenizer. A count can break it against
+the prompt's own words, against other prompts, or against the episode's previous request. That is
+proof of a cut unless an honest server could give the same count, because it leaves cached tokens
+out or ignores earlier reasoning. Then the cut is only possible, and the reply is scored.
 """
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from typing import Literal
 
-from maze_test.evaluation._models._response import Failure, Response
-from maze_test.task import Item
+from maze_test.evaluation._models._records import Failure, Question, Response
 
-_SMALLEST_CONTEXT = 508
-"""A lower count is a placeholder, or what a cache left over."""
-_MOST_CHARACTERS_A_TOKEN = 12
-"""Three times what real tokenizers reach on these prompts."""
-_USUAL_CHARACTERS_A_TOKEN = 4
-"""Taken until the run has shown the tokenizer's own rate."""
-_MARGIN = 0.85
+Evidence = Literal["none", "possible", "proof"]
+
+_WORD = re.compile(rb"\S{1,12}")
+"""No tokenizer joins two words, or as a rule fits more bytes than this into a token."""
+_MOST_BYTES_A_TOKEN = 6
+"""For gateways that estimate their counts from the length, usually at four bytes a token."""
+_SMALLEST_LIMIT = 500
+"""An opening's count below this is a placeholder, or what a cache left over."""
+_SMALLEST_USUAL_LIMIT = 2_000
+_CERTAIN_GROWTH = 8
+"""Words. Prompts that differ by fewer often have the same count."""
+_TEMPLATE_TOKENS = 32
+"""By which a template may write a turn differently once it is no longer the last."""
+_CACHE_BLOCK = 1_024
 
 
 class PromptCheck:
-    """Learns the tokenizer's rate from the run, for each wording of a task."""
+    """Judges the counts that one server gives in one run."""
 
     def __init__(self) -> None:
-        self.cut_counts: set[int] = set()
-        self._lengths: defaultdict[str, dict[int, int]] = defaultdict(dict)
-        """The characters of the shortest prompt that got each count of tokens."""
+        self.limits: set[int] = set()
+        """The counts that this server has provably cut openings to."""
+        self._openings: Counter[int] = Counter()
+        self._words: defaultdict[int, set[int]] = defaultdict(set)
+        """For each count, the numbers of words in the openings that got it."""
 
-    def learn(self, item: Item, characters: int, response: Response) -> None:
-        if count := response.usage.get("prompt"):
-            lengths = self._lengths[_wording(item)]
-            lengths[count] = min(characters, lengths.get(count, characters))
+    def checked(self, question: Question, response: Response) -> Response:
+        """The response, with an error if its prompt was cut, or with `may_be_cut`."""
+        if not response.usage.get("prompt"):
+            return response
+        if question.turns:
+            evidence = _in_episode(question, response)
+        else:
+            evidence = self._in_opening(question.item.prompt, response.usage)
+        if evidence == "proof":
+            return _cut(response)
+        return response.replace(may_be_cut=True) if evidence == "possible" else response
 
-    def failure(
-        self, item: Item, characters: int, response: Response, earlier: Sequence[Response] = ()
-    ) -> Failure | None:
-        """`earlier` are the turns of a conversation that has only grown since."""
-        count = response.usage.get("prompt", 0)
-        # Most servers count cached tokens among the prompt's, but not all do.
-        most = count + response.usage.get("cached", 0)
-        has_shrunk = any(most < turn.usage.get("prompt", 0) for turn in earlier[-1:])
-        if count < _SMALLEST_CONTEXT:
-            return None
-        if not has_shrunk and not self._is_too_few(item, characters, count, most):
-            return None
-        self.cut_counts.add(count)
-        return Failure(
-            "context",
-            f"the server cut the prompt: it counted only {count:,} tokens for {characters:,} "
-            "characters. Give it a longer context (for Ollama, set OLLAMA_CONTEXT_LENGTH), or if "
-            "its counts are wrong, use --check-prompt-tokens false",
-        )
+    def withdrawn(self, response: Response) -> Response:
+        """An opening's response, with an error if later ones have shown its count to be a limit."""
+        return _cut(response) if response.usage.get("prompt") in self.limits else response
 
-    def _is_too_few(self, item: Item, characters: int, count: int, most: int) -> bool:
-        if characters > _MOST_CHARACTERS_A_TOKEN * most:
-            return True
-        lengths = self._lengths[_wording(item)]
-        growth = characters / lengths.get(count, characters)
-        if not (_is_round(count) or abs(growth - 1) > 0.02 or count in self.cut_counts):
+    def doubts(self, usage: Mapping[str, int]) -> bool:
+        """Whether an opening with these counts may have been cut, in view of all the others."""
+        count = usage.get("prompt", 0)
+        # Prompts of one length cannot show growth, and an honest count can be the same for all.
+        is_stuck = count > _SMALLEST_USUAL_LIMIT and self._openings[count] > 1 and _is_round(count)
+        return count in self.limits or (is_stuck and not self._most_nearby(count))
+
+    def _in_opening(self, prompt: str, usage: Mapping[str, int]) -> Evidence:
+        """A cache gives a low count, and chance a round or a repeated one, but none gives two."""
+        count = usage.get("prompt", 0)
+        if count < _SMALLEST_LIMIT:
+            return "none"
+        words = _words(prompt)
+        self._openings[count] += 1
+        self._words[count].add(words)
+        is_low = _most(usage) < _fewest_tokens(prompt, words)
+        if is_low + _is_round(count) + self._ignores_growth(count) >= 2:
+            self.limits.add(count)
+        return "proof" if count in self.limits else "possible" if is_low else "none"
+
+    def _ignores_growth(self, count: int) -> bool:
+        """Whether prompts of many lengths pile up on this count, as on no count near it."""
+        lengths = self._words[count]
+        if len(lengths) < 3 or max(lengths) - min(lengths) < _CERTAIN_GROWTH:
             return False
-        whole = {n: size for n, size in lengths.items() if n != count and not _is_round(n)}
-        is_ceiling = _is_round(count) and count > max(whole, default=0)
-        if is_ceiling and (growth != 1 or count in self.cut_counts):
-            return True  # prompts of different lengths stop at a count that none has passed
-        rate = max((size / n for n, size in whole.items()), default=_USUAL_CHARACTERS_A_TOKEN)
-        return most < _MARGIN * characters / rate
+        return len(lengths) >= 3 + 3 * self._most_nearby(count)
+
+    def _most_nearby(self, count: int) -> int:
+        nearby = (other for other in range(count - 32, count + 33) if other != count)
+        return max(len(self._words.get(other, ())) for other in nearby)
+
+
+def _in_episode(question: Question, response: Response) -> Evidence:
+    turns, count = question.turns, response.usage["prompt"]
+    counts = [turn.usage.get("prompt", 0) for turn in turns]
+    if not all(counts) or count == counts[0]:  # a placeholder never changes
+        return "none"
+    # Most servers count cached tokens among the prompt's, but not all do.
+    with_cached = [_most(turn.usage) for turn in turns]
+    least = min(_fewest_due(question, counts), _fewest_due(question, with_cached))
+    shortfall = least - _most(response.usage)
+    if shortfall <= _TEMPLATE_TOKENS:
+        return "none"
+    # A cache of the previous request leaves what is new, which past a full history is nearly all.
+    _, reply, observation = question.exchanges()[-1]
+    new = turns[-1].usage.get("completion", len(_bytes(reply))) + len(_bytes(observation))
+    may_be_cached = count <= new + _CACHE_BLOCK or len(question.shown) < len(turns)
+    has_counted_whole = len(turns) > 1 and not any(turn.may_be_cut for turn in turns)
+    reasoning = sum(turn.usage.get("completion", least) for turn in turns if _may_shrink(turn))
+    is_proof = has_counted_whole and not may_be_cached and shortfall > reasoning
+    return "proof" if is_proof else "possible"
+
+
+def _fewest_due(question: Question, counts: list[int]) -> int:
+    """The previous request's count, plus what was added since and less what was left out."""
+    exchanges = question.exchanges()
+    if None in question.shown:  # only the opening is as it was
+        return counts[0] + sum(_fewest_added(question, *exchange) for exchange in exchanges)
+    # Each step in the counts is the turn that came in, less the one that left the history. So the
+    # steps a whole history apart add up to the turn that has left now, if one has.
+    history = len(exchanges)
+    steps = range(len(counts) - history - 1, -1, -history)
+    left_out = sum(counts[turn + 1] - counts[turn] for turn in steps)
+    return counts[-1] + _fewest_added(question, *exchanges[-1]) - left_out
+
+
+def _fewest_added(question: Question, turn: int | None, reply: str, observation: str) -> int:
+    """The fewest tokens that a reply and its observation add to a conversation."""
+    # Templates drop a thought from earlier replies.
+    said = re.split(r"</think\w*>|\[/THINK\]|<\|message\|>|<channel\|>", reply)[-1]
+    usage = {} if turn is None else question.turns[turn].usage
+    written = usage.get("completion", 0) - usage.get("reasoning", 0)
+    words = _words(said)
+    of_reply = max(_fewest_tokens(said, words), min(words, written) if said == reply else 0)
+    return of_reply + _fewest_tokens(observation, _words(observation))
+
+
+def _may_shrink(turn: Response) -> bool:
+    """Whether a server may read the turn's reasoning at first, and ignore it later."""
+    return turn.has_reasoning or bool(turn.carried) or "</think" in (turn.reply or "")
+
+
+def _most(usage: Mapping[str, int]) -> int:
+    return usage.get("prompt", 0) + usage.get("cached", 0)
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def _words(text: str) -> int:
+    return len(_WORD.findall(_bytes(text)))
+
+
+def _fewest_tokens(text: str, words: int) -> int:
+    return min(words, len(_bytes(text)) // _MOST_BYTES_A_TOKEN)
 
 
 def _is_round(count: int) -> bool:
@@ -75,5 +160,10 @@ def _is_round(count: int) -> bool:
     return abs(count - 512) <= 4 or (count > 512 and (count + 4) % 1024 <= 8)
 
 
-def _wording(item: Item) -> str:
-    return repr([item.task, *(value for value in item.options.values() if type(value) is str)])
+def _cut(response: Response) -> Response:
+    message = (
+        f"the server cut the prompt: it counted only {response.usage['prompt']:,} tokens. Give it "
+        "a longer context (for Ollama, set OLLAMA_CONTEXT_LENGTH), or if its counts are wrong, "
+        "score the stored replies with --check-prompt-tokens false"
+    )
+    return response.replace(error=Failure("context", message))

@@ -1,28 +1,44 @@
-"""What the runner needs of a model."""
+"""What the runner needs of a model, and a Python function as one."""
 
 from __future__ import annotations
 
 import asyncio
+import inspect
 import os
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
-from maze_test.errors import MazeTestError
-from maze_test.evaluation._models._response import Response
+from maze_test.errors import MazeTestError, OptionError
+from maze_test.evaluation._models._cut_prompts import PromptCheck
+from maze_test.evaluation._models._records import Failure, Question, Response
+from maze_test.evaluation._models._secrets import Secrets
+from maze_test.task.registry import task_class
 
 T = TypeVar("T")
-Question = str | list[dict[str, str]]
-"""The prompt of a task of one turn, or the messages of an episode so far."""
+ReplyFunction = Callable[[Any], str | None] | Callable[[Any], Awaitable[str | None]]
+"""Gets a prompt, or the list of messages where there are many turns or an image."""
+
+_SHORTEST_UNIQUE_ID = 16
+"""Some servers give every response one short id, or a number under 1,000."""
 
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 """One for each process and never closed: a user's async client stays bound to its loop."""
 
 
 class EndpointError(MazeTestError):
-    """The model cannot be asked at all, so the run stops. What it finished is kept."""
+    """The model cannot be asked at all, so the run stops. What it finished is kept.
+
+    `cause` is set where only some items are out of the model's reach: it takes no `images`, or
+    it gives `reasoning` where the task forbids that.
+    """
+
+    def __init__(self, message: str, cause: Literal["images", "reasoning"] | None = None) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 class Model(ABC):
@@ -32,9 +48,13 @@ class Model(ABC):
     """What is recorded about it, but may change on resume."""
     concurrency: int
     checks_prompts = False
-    """Whether its counts of tokens are to be checked for a prompt that was cut."""
+    """Whether a prompt that was provably cut is an error. Otherwise its reply is only marked."""
     resumes_replies = False
     """The runner sets this where the run already holds replies under the same settings."""
+
+    def __init__(self) -> None:
+        self.prompts = PromptCheck()
+        self._samples_by_reply: dict[int, int] = {}
 
     @property
     def streamed_tokens(self) -> int:
@@ -43,6 +63,28 @@ class Model(ABC):
     @abstractmethod
     def ask(self, question: Question) -> Future[Response]:
         """Start one request. The future raises only what must stop the whole run."""
+
+    def check(self, question: Question, response: Response) -> Response:
+        """The response, with an error or a mark if it may not answer what was asked."""
+        if response.error:
+            return response
+        if not question.turns and self._first_sample(question, response) != question.sample:
+            message = "a cache gave the response of another sample again; turn that cache off"
+            return response.replace(error=Failure("cached", message))
+        checked = self.prompts.checked(question, response)
+        if checked.error and not self.checks_prompts:
+            return response.replace(may_be_cut=True)
+        return checked
+
+    def remember(self, question: Question, response: Response) -> None:
+        """Note a stored first reply, so that a copy of it does not pass for another sample."""
+        self._first_sample(question, response)
+
+    def _first_sample(self, question: Question, response: Response) -> int:
+        if len(response.response_id or "") < _SHORTEST_UNIQUE_ID:
+            return question.sample
+        key = hash((question.item.id, response.response_id, response.reply))
+        return self._samples_by_reply.setdefault(key, question.sample)
 
     def close(self) -> None:  # noqa: B027
         """Give up what is in flight."""
@@ -58,3 +100,70 @@ def in_background(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
         else:  # another thread was first
             loop.close()
     return asyncio.run_coroutine_threadsafe(coroutine, _loops[process])
+
+
+class FunctionModel(Model):
+    """A plain or async function from question to reply. An exception in it is an `error`."""
+
+    def __init__(self, function: ReplyFunction, name: str | None, concurrency: int | None) -> None:
+        super().__init__()
+        self._function = function
+        self._is_async = any(map(inspect.iscoroutinefunction, (function, type(function).__call__)))
+        name = name or getattr(function, "__name__", type(function).__name__)
+        self.settings = {"model": name}
+        self.plan = {}
+        # A plain function may not be safe in threads, so it gets them only on request.
+        self.concurrency = concurrency or (8 if self._is_async else 1)
+
+    def ask(self, question: Question) -> Future[Response]:
+        item = question.item
+        needs_messages = question.has_images or task_class(item.task).is_multi_turn(item.options)
+        argument = question.messages if needs_messages else item.prompt
+        if self._is_async:
+            return in_background(self._await(lambda: self._function(argument)))
+        future: Future[Response] = Future()
+        if self.concurrency == 1:
+            future.set_result(self._call(argument))
+        else:  # not a pool, whose threads would hold up the exit after Ctrl-C
+            threading.Thread(target=self._settle, args=(future, argument), daemon=True).start()
+        return future
+
+    def _settle(self, future: Future[Response], argument: object) -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(self._call(argument))
+            except BaseException as error:
+                future.set_exception(error)
+
+    def _call(self, argument: object) -> Response:
+        start = time.monotonic()
+        try:
+            reply = self._function(argument)
+        except Exception as error:
+            return _response(error, start)
+        if inspect.isawaitable(reply):  # such as `lambda prompt: client.ask(prompt)`
+            return in_background(self._await(lambda: reply)).result()
+        return _response(reply, start)
+
+    @staticmethod
+    async def _await(begin: Callable[[], Any]) -> Response:
+        start = time.monotonic()
+        try:
+            reply = await begin()
+        except Exception as error:
+            reply = error
+        except (SystemExit, KeyboardInterrupt) as error:  # these would end the shared loop
+            raise EndpointError(f"the model's function raised {error!r}") from None
+        return _response(reply, start)
+
+
+def _response(outcome: object, start: float) -> Response:
+    seconds = round(time.monotonic() - start, 3)
+    if isinstance(outcome, Exception):
+        # The function's own client may repeat its key.
+        keys = Secrets(value for name, value in os.environ.items() if name.endswith("_API_KEY"))
+        message = keys.hidden_in_error(f"{type(outcome).__name__}: {outcome}")
+        return Response(seconds=seconds, error=Failure("exception", message))
+    if outcome is not None and not isinstance(outcome, str):
+        raise OptionError(f"the model's function must return text, not {type(outcome).__name__}")
+    return Response(outcome, seconds=seconds)

@@ -7,9 +7,9 @@ import re
 import time
 from collections.abc import Container, Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Literal
+from typing import Literal, cast, get_args
 
-from maze_test.evaluation._models._response import Cause
+from maze_test.evaluation._models._records import Cause, Failure, Response
 
 Refusal = Literal[
     # About one prompt.
@@ -29,7 +29,6 @@ Refusal = Literal[
     "needs-stream",
     "needs-responses",
     "needs-max-completion-tokens",
-    "no-stream-options",
 ]
 
 _ANY = range(1000)
@@ -39,6 +38,10 @@ _INVALID_OR_RELAYED = (400, 422, 500)
 _LIMIT = r"max_(completion_|output_|new_)?tokens"
 
 _TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
+    # Zhipu words its errors in two languages, and sends an empty account a 429.
+    (_ANY, r"code\W{1,6}1113\b", "quota"),
+    (_ANY, r"code\W{1,6}1261\b", "context"),
+    (_ANY, r"code\W{1,6}1301\b", "content-filter"),
     # DashScope gives a limit for each minute the code that OpenAI gives an empty account.
     (_ANY, r"free allocated quota|arrearage", "quota"),
     (_ANY, r"allocated quota exceeded|error-code#token-limit", "rate-limit"),
@@ -47,11 +50,16 @@ _TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
     ((429,), "", "rate-limit"),
     ((500,), r"rate_limit_(exceeded|error)", "rate-limit"),
     ((401,), "", "key"),
+    # A field is refused. Mistral repeats its value, which may hold any of the words below.
+    (_INVALID, r"stream_options|extra_forbidden|extra inputs are not", "rejected"),
+    ((404,), r"item with id", "rejected"),  # the Responses API, of reasoning that it did not store
     # OpenAI, when reasoning used up the limit.
     (_INVALID_OR_RELAYED, rf"(not|n't) (be )?finish.{{0,80}}({_LIMIT}|output limit)", "truncated"),
     # vLLM and OpenAI; Anthropic; DashScope and DeepSeek. Some also speak of the context.
     (_INVALID, rf"{_LIMIT}.{{0,40}} is too large|{_LIMIT}: \d+ > \d+", "max-tokens"),
     (_INVALID, rf"range of {_LIMIT}", "max-tokens"),
+    # vLLM and Groq name the context, which the limit passes by itself.
+    (_INVALID, rf"(?<!\+ `){_LIMIT}\W{{1,2}}(\d+ )?(cannot|must) be (greater|less)", "max-tokens"),
     ((413,), "", "context"),
     (
         _INVALID_OR_RELAYED,
@@ -62,7 +70,6 @@ _TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
         "context",
     ),
     (_INVALID_OR_RELAYED, r"content_(filter|policy_violation)|data_?inspection", "content-filter"),
-    (_INVALID, r"stream_options", "no-stream-options"),
     (
         _INVALID,
         r"non-?stream|only (support|available|work).{0,30}stream|stream\W{1,4}false"
@@ -92,27 +99,62 @@ _TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
 """Statuses, a pattern in the body, and the meaning. The first row that fits decides."""
 
 _LONGEST_READ = 5000
+_CONTEXT_AND_LIMIT = re.compile(
+    r"context length (?:is|of) (\d{1,12}).*?\b(\d{1,12}) "
+    r"(?:output tokens|(?:tokens )?(?:in|for) the (?:completion|output))"
+)
+_NO_IMAGES = re.compile(
+    r"mmproj|image_url|input_image|content\W.{0,40}\bstr(ing)?\b"
+    r"|(support|accept|allow|enabled|capab|not a).{0,60}(image|vision|multi-?modal)"
+    r"|(image|vision|multi-?modal).{0,60}(support|accept|allow|enabled|capab|be provided)",
+    re.IGNORECASE,
+)
 
 
 class RequestError(Exception):
-    """One try that gave no reply. `wait` is the seconds that the endpoint asked for."""
+    """One try that gave nothing to score.
+
+    `wait` is the seconds that the endpoint asked for, and `response` what it sent of a reply.
+    """
 
     def __init__(
         self,
         kind: Refusal | Cause | Literal["unreachable", "too-large", "no-descriptors"],
         message: str,
         wait: float = 0.0,
+        response: Response | None = None,
     ) -> None:
-        self.kind, self.message, self.wait = kind, message, wait
+        self.kind, self.message, self.wait, self.response = kind, message, wait, response
+
+    @property
+    def refuses_images(self) -> bool:
+        """For a request with an image. llama.cpp answers it with 500, and OpenRouter with 404."""
+        may_mean_it = self.kind in ("rejected", "server", "not-found")
+        return may_mean_it and bool(_NO_IMAGES.search(self.message[:_LONGEST_READ]))
+
+    def recorded(self, message: str) -> Response:
+        """What a run stores for it, with `message` in place of words that may hold a secret."""
+        if self.kind == "truncated":
+            return Response(finish_reason="length")
+        other = "bad-response" if self.kind == "too-large" else "rejected"
+        cause = cast("Cause", self.kind if self.kind in get_args(Cause) else other)
+        return (self.response or Response()).replace(error=Failure(cause, message))
 
 
 def classify_refusal(status: int | None, text: str) -> Refusal:
     """What an error's HTTP status and body mean. Without a status, only the words decide."""
     status, text = status or 400, text[:_LONGEST_READ]
+    if (sizes := _CONTEXT_AND_LIMIT.search(text)) and int(sizes[2]) >= int(sizes[1]):
+        return "max-tokens"
     for statuses, pattern, refusal in _TABLE:
         if status in statuses and re.search(pattern, text, re.IGNORECASE):
             return refusal
     return "rejected"
+
+
+def refused(status: int | None, text: str) -> Response:
+    """What a run stores for an error that was met elsewhere."""
+    return RequestError(classify_refusal(status, text), text).recorded(text[:500])
 
 
 def asked_wait(headers: Mapping[str, str], text: str) -> float:

@@ -1,78 +1,198 @@
-"""What is sent to an endpoint, in the form that it takes."""
+"""The body of a request, in the form that the endpoint takes."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from maze_test.datasets import encodable
-from maze_test.evaluation._models._address import Secrets, read_headers, read_key
-from maze_test.evaluation._models._model import Question
-from maze_test.evaluation._settings import MODEL, SENT
-from maze_test.replies import chat_messages
+from maze_test.evaluation._models._records import Question, Response
+from maze_test.evaluation._models._responses import parse_json, part
+from maze_test.task.registry import task_class
 
+Json = dict[str, Any]
 
-def sent_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    return SENT.check({option.name: options.get(option.name) for option in SENT})
-
-
-def sent_settings(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The model and the `SENT` options, as a run file stores them."""
-    sent, headers = sent_options(options), read_headers(options.get("headers"))
-    settings = {"model": MODEL.check(model)} | {SENT[name].json_key: sent[name] for name in sent}
-    secrets = Secrets([read_key(options.get("api_key_env")), *headers.values()])
-    if "extraBody" in settings:
-        settings["extraBody"] = json.loads(secrets.hidden(json.dumps(sent["extra_body"])))
-    return settings
-
-
-def messages_of(question: Question, system: str | None) -> list[dict[str, str]]:
-    first, *rest = chat_messages(question) if isinstance(question, str) else question
-    return [
-        # Several providers refuse an empty message, which would pause its episode for good.
-        message | {"content": encodable(message["content"])}
-        if message["role"] != "assistant" or message["content"].strip()
-        else message | {"content": "(no reply)"}
-        for message in [*chat_messages(first["content"], system=system), *rest]
-    ]
+_TOOL = {
+    "name": "reply",
+    "description": "Give your reply by calling this, once a turn. It returns what happens next.",
+    "parameters": {
+        "type": "object",
+        "properties": {
+            "text": {"type": "string", "description": "Your reply, in the form that is asked for."}
+        },
+        "required": ["text"],
+        "additionalProperties": False,
+    },
+}
+_NOT_PLAYED = "Not played: only the first call of a message counts."
+_NO_REPLY = "(no reply)"
+"""Several providers refuse an empty message, which would pause its episode for good."""
 
 
 @dataclass(frozen=True)
 class RequestForm:
-    """`api` is None while the endpoint may still choose it."""
+    """How questions are put to one endpoint. Its refusals change the later fields."""
 
-    api: str | None = None
-    stream: bool = False
+    fields: Mapping[str, Any]
+    """Those of a chat completion, but for its messages."""
+    system: str | None
+    tools: bool
+    api: str | None
+    """None while the endpoint may still choose it."""
+    stream: bool
     token_limit: str = "max_tokens"
     """Every local server obeys this name; OpenAI's reasoning models ask for another."""
-    asks_for_usage: bool = True
+    left_out: frozenset[str] = frozenset()
+    """The `extras` that are not sent."""
+
+    @property
+    def is_chat(self) -> bool:
+        return self.api != "responses"
 
     @property
     def path(self) -> str:
-        return "/responses" if self.api == "responses" else "/chat/completions"
+        return "/chat/completions" if self.is_chat else "/responses"
+
+    @property
+    def limit(self) -> object:
+        names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
+        return next((self.fields[name] for name in names if name in self.fields), None)
 
     def mended(self, refusal: str) -> RequestForm:
         """The form that this refusal asks for, which is the same one if it asks for none."""
-        changes: dict[str, dict[str, Any]] = {
-            "needs-stream": {"stream": True},
-            "needs-responses": {"api": self.api or "responses"},
-            "needs-max-completion-tokens": {"token_limit": "max_completion_tokens"},
-            "no-stream-options": {"asks_for_usage": False},
-        }
-        return replace(self, **changes.get(refusal, {}))
+        if refusal == "needs-max-completion-tokens" and "max_tokens" in self.fields:
+            return replace(self, token_limit="max_completion_tokens")
+        if refusal == "needs-responses":
+            return replace(self, api=self.api or "responses")
+        return replace(self, stream=True) if refusal == "needs-stream" else self
 
-    def body(self, fields: Mapping[str, Any], messages: list[dict[str, str]]) -> dict[str, Any]:
-        """`fields` are those of a chat completion, but for its messages."""
-        is_chat = self.api != "responses"
-        limit = self.token_limit if is_chat else "max_output_tokens"
-        body = {limit if name == "max_tokens" else name: value for name, value in fields.items()}
-        if not is_chat and "reasoning_effort" in body:
-            others = body["reasoning"] if isinstance(body.get("reasoning"), dict) else {}
-            body["reasoning"] = others | {"effort": body.pop("reasoning_effort")}
+    def without(self, *extras: str) -> RequestForm:
+        return replace(self, left_out=self.left_out.union(extras))
+
+    def extras(self, question: Question) -> Json:
+        """What the request holds that the user did not ask for, and that an endpoint may refuse.
+
+        They are fields of the body, but for `reasoning`, which stands for that of earlier turns.
+        """
+        item, extras = question.item, dict[str, Any]()
+        if question.sample:  # so that a caching proxy does not take it for the first sample
+            extras["user"] = f"sample-{question.sample}"
+        if self.stream and self.is_chat:
+            extras["stream_options"] = {"include_usage": True}
+        if not self.is_chat:
+            extras["store"] = False
+            if "reasoning" not in self.left_out and task_class(item.task).is_multi_turn(
+                item.options
+            ):
+                extras["include"] = ["reasoning.encrypted_content"]
+        extras = {name: value for name, value in extras.items() if name not in self.fields}
+        if any(self._carried(question.turns[turn]) for turn in question.shown if turn is not None):
+            extras["reasoning"] = True
+        return {name: value for name, value in extras.items() if name not in self.left_out}
+
+    def body(self, question: Question) -> Json:
+        limit = self.token_limit if self.is_chat else "max_output_tokens"
+        body = {limit if name == "max_tokens" else name: it for name, it in self.fields.items()}
+        body |= {name: it for name, it in self.extras(question).items() if name != "reasoning"}
         if self.stream:
             body["stream"] = True
-            if is_chat and self.asks_for_usage:
-                body.setdefault("stream_options", {"include_usage": True})
-        return body | {"messages" if is_chat else "input": messages}
+        if self.tools:
+            body["tools"] = [
+                {"type": "function"} | ({"function": _TOOL} if self.is_chat else _TOOL)
+            ]
+        messages = map_texts(list(self._messages(question)), encodable)
+        if self.is_chat:
+            return body | {"messages": messages}
+        if "reasoning_effort" in body:
+            others = body["reasoning"] if isinstance(body.get("reasoning"), dict) else {}
+            body["reasoning"] = others | {"effort": body.pop("reasoning_effort")}
+        return body | {"input": [entry for message in messages for entry in _as_input(message)]}
+
+    def _messages(self, question: Question) -> Iterator[Json]:
+        """In the form of chat completions, where `output` holds a turn of the Responses API."""
+        if self.system:
+            yield {"role": "system", "content": self.system}
+        yield question.messages[0]
+        exchanges = question.exchanges()
+        first = len(question.turns) - len(exchanges)
+        for number, (turn, reply, observation) in enumerate(exchanges, first):
+            response = question.turns[number]
+            calls = _calls(response, number) if self.tools else []
+            message: Json = {"role": "assistant", "content": reply if reply.strip() else _NO_REPLY}
+            if calls and turn is None:
+                calls = [_with_arguments(calls[0], json.dumps({"text": reply}, ensure_ascii=False))]
+            if calls:
+                said = None if turn is None else part(response.carried, "content")
+                message |= {"content": said if isinstance(said, str) else "", "tool_calls": calls}
+            yield message | ({} if turn is None else self._carried(response))
+            for place, call in enumerate(calls):
+                result = _NOT_PLAYED if place else observation
+                yield {"role": "tool", "tool_call_id": call["id"], "content": result}
+            if observation and not calls:
+                yield {"role": "user", "content": observation}
+
+    def _carried(self, response: Response) -> Json:
+        """A turn's reasoning as it came, if it is sent and came through this API."""
+        carried = response.carried or {}
+        if "reasoning" in self.left_out or self.is_chat == ("output" in carried):
+            return {}
+        if response.tool_calls and not self.tools and not self.is_chat:
+            return {}  # it leads up to a call that gets no result
+        return {
+            name: response.reasoning if value is None else value
+            for name, value in carried.items()
+            if name != "content" or not isinstance(value, str)
+        }
+
+
+def _calls(response: Response, turn: int) -> list[Json]:
+    """A turn's calls as they came, but with the id and the JSON that endpoints insist on."""
+    calls = []
+    for place, call in enumerate(response.tool_calls or ()):
+        arguments = part(call, "function.arguments") or ""
+        if not isinstance(arguments, str):
+            arguments = json.dumps(arguments, ensure_ascii=False)
+        if not isinstance(parse_json(arguments), dict):
+            arguments = json.dumps({"text": arguments}, ensure_ascii=False)
+        own = {key: value for key, value in call.items() if value and key != "index"}
+        defaults = {"id": f"call_{turn}_{place}", "type": "function"}
+        calls.append(_with_arguments(defaults | own, arguments))
+    return calls
+
+
+def _with_arguments(call: Json, arguments: str) -> Json:
+    name = part(call, "function.name") or _TOOL["name"]
+    return call | {"function": {"name": name, "arguments": arguments}}
+
+
+def _as_input(message: Json) -> list[Json]:
+    """A chat message as items of the Responses API."""
+    role, content = message["role"], message["content"]
+    if "output" in message:
+        return list(message["output"])
+    if role == "tool":
+        result = {"call_id": message["tool_call_id"], "output": content}
+        return [{"type": "function_call_output"} | result]
+    if not isinstance(content, str):
+        content = [
+            {"type": "input_text", "text": it["text"]}
+            if it["type"] == "text"
+            else {"type": "input_image", "image_url": it["image_url"]["url"], "detail": "auto"}
+            for it in content
+        ]
+    calls = [
+        {"type": "function_call", "call_id": call["id"]} | call["function"]
+        for call in message.get("tool_calls", ())
+    ]
+    return calls or [{"role": role, "content": content}]
+
+
+def map_texts(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with each of its strings changed, keys included."""
+    if isinstance(value, dict):
+        return {change(key): map_texts(member, change) for key, member in value.items()}
+    if isinstance(value, list):
+        return [map_texts(entry, change) for entry in value]
+    return change(value) if isinstance(value, str) else value

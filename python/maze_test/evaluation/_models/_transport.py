@@ -7,14 +7,12 @@ import errno
 import socket
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from maze_test.evaluation._models._address import Address
-from maze_test.evaluation._models._bodies import MOST_BYTES, http_error, read_body, too_large
 from maze_test.evaluation._models._refusals import RequestError
-from maze_test.evaluation._models._response import Response
+from maze_test.evaluation._models._responses import MOST_BYTES, http_error, parse_body, too_large
+from maze_test.evaluation._models._secrets import Address
 from maze_test.evaluation._models._stream import Stream
 
 if TYPE_CHECKING:
@@ -40,10 +38,10 @@ class Transport:
         self._tls = self._http.create_ssl_context()  # each client would spend 40 ms on its own
         self._clients = [self._new_client()]
         self._free_places = self._clients * _REQUESTS_A_CLIENT
-        self._posts: set[asyncio.Task[Response]] = set()
+        self._posts: set[asyncio.Task[object]] = set()
 
-    async def post(self, path: str, body: dict[str, Any]) -> Response:
-        """The reply, or a `RequestError`."""
+    async def post(self, path: str, body: dict[str, Any]) -> object:
+        """The JSON of the whole response, also of a streamed one. Or a `RequestError`."""
         if not self._free_places:
             self._clients.append(self._new_client())
             self._free_places = self._clients[-1:] * _REQUESTS_A_CLIENT
@@ -104,20 +102,20 @@ class Transport:
                     break
         raise http_error(response.status_code, response.headers, bytes(body))
 
-    async def _post(self, client: AsyncOpenAI, path: str, body: dict[str, Any]) -> Response:
+    async def _post(self, client: AsyncOpenAI, path: str, body: dict[str, Any]) -> object:
         import openai
 
         try:
             # The typed calls would raise on, or drop, the odd shapes that must be told apart.
             response = await client.post(path, body=body, cast_to=self._http.Response, stream=True)
             try:
-                return _marked(await self._read(response, bool(body.get("stream"))), body)
+                return await self._read(response, bool(body.get("stream")))
             finally:
                 await response.aclose()
         except (openai.APIConnectionError, self._http.HTTPError, OSError) as error:
             raise _connection_error(error) from None
 
-    async def _read(self, response: Any, asked_to_stream: bool) -> Response:
+    async def _read(self, response: Any, asked_to_stream: bool) -> object:
         may_stream = asked_to_stream or "event-stream" in response.headers.get("content-type", "")
         body, stream = bytearray(), None
         try:
@@ -137,23 +135,15 @@ class Transport:
         except self._http.HTTPError:
             if stream is None or not stream.has_finished:
                 raise
-        return read_body(bytes(body)) if stream is None else stream.response()
+        return parse_body(body) if stream is None else stream.whole()
 
     def _count_token(self) -> None:
         self.streamed_tokens += 1
 
-    def _forget(self, post: asyncio.Task[Response]) -> None:
+    def _forget(self, post: asyncio.Task[object]) -> None:
         self._posts.discard(post)
         if not post.cancelled():
             post.exception()  # or asyncio would print it, for a request that was given up
-
-
-def _marked(response: Response, body: dict[str, Any]) -> Response:
-    """llama.cpp's Responses API calls a reply completed even where the token limit ended it."""
-    if response.usage.get("completion", 0) == body.get("max_output_tokens"):
-        is_completed = response.finish_reason == "completed"
-        return replace(response, finish_reason="max_output_tokens") if is_completed else response
-    return response
 
 
 async def _keep_alive(event: str, details: dict[str, Any]) -> None:

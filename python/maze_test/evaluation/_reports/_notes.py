@@ -28,8 +28,10 @@ _WARNINGS = {
     "which earns nothing. Check the server's reasoning parser and chat template.",
     "cut-prompt": "The server cut the prompt of {} of the results, as its token counts show. They "
     "are errors; give the server a longer context, then run the same command.",
-    "short-prompt": "The server seems to have cut the prompt of {} of the scored results: it "
-    "counted too few tokens. If so, these figures measure its context, not the model.",
+    "unsent-reasoning": "In {} of the episodes the model did not get its earlier reasoning back, "
+    "which can lower its score.",
+    "tool-call": "{} of the failed results had a tool call where text was due, and may be no "
+    "wrong answer. To play by tool calls, use --tools.",
 }
 
 
@@ -48,7 +50,8 @@ def notes_on(checked: CheckedRun) -> list[str]:
             f"Errors are left out of the accuracy ({_listed(errors)}); "
             "the same command retries them."
         )
-    notes += _truncation([outcome for outcome in outcomes if outcome.is_scored], run)
+    scored = [outcome for outcome in outcomes if outcome.is_scored]
+    notes += _possible_cuts(scored, run) + _truncation(scored, run)
     if checked.unknown_reasons:
         notes.append(
             f"Replies with an unknown finish reason ({_listed(checked.unknown_reasons)}) were "
@@ -64,6 +67,20 @@ def _listed(counts: Counter[str]) -> str:
     return ", ".join(
         f"{count:,} {name[:60]}" for name, count in counts.most_common(2 * _MOST_NAMED)
     )
+
+
+def _possible_cuts(scored: Sequence[Outcome], run: Run) -> list[str]:
+    whole = [outcome for outcome in scored if not outcome.may_be_cut]
+    if len(whole) == len(scored):
+        return []
+    note = (
+        f"In {len(scored) - len(whole):,} of {len(scored):,} scored results the server's count of "
+        "tokens suggests that its context cut the prompt, though a cache could explain it too."
+    )
+    if whole and not run.is_horizon:
+        right = sum(outcome.correct for outcome in whole) / len(whole)
+        note += f" Exact match over the other {len(whole):,} is {right:.1%}."
+    return [note]
 
 
 def _truncation(scored: Sequence[Outcome], run: Run) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._horizon import Attempt, attempt_of
-from maze_test.evaluation._models import PromptCheck, Response
+from maze_test.evaluation._models import PromptCheck, Question
 from maze_test.evaluation._records import Result, Run
 from maze_test.evaluation._replay import Recheck, rechecks, rescore_result, task_of, verdict
 from maze_test.evaluation._reports._wording import value_order
@@ -63,6 +63,8 @@ class Outcome(NamedTuple):
     seconds: float
     turns: int
     attempt: Attempt | None
+    may_be_cut: bool
+    """Whether it is scored, though the server may have cut a prompt of it."""
 
     @property
     def cluster(self) -> tuple[str, int]:
@@ -93,9 +95,15 @@ class CheckedRun:
         self.unknown_reasons: Counter[str] = Counter()
         self.served_models: set[str] = set()
         self._prompts = PromptCheck()
+        self._openings: list[Mapping[str, int]] = []
         self._variants: dict[str, Variant] = {}
         self._shared: dict[Any, Any] = {}
-        self.outcomes = [self._outcome(self._trusted(check)) for check in rechecks(run)]
+        outcomes = [self._outcome(self._trusted(check)) for check in rechecks(run)]
+        # An opening's count of tokens is judged in view of all the others.
+        self.outcomes = [
+            outcome._replace(may_be_cut=True) if self._prompts.doubts(usage) else outcome
+            for outcome, usage in zip(outcomes, self._openings, strict=True)
+        ]
 
     @property
     def variants(self) -> list[Variant]:
@@ -112,8 +120,9 @@ class CheckedRun:
         result = diagnosed(check, self.run)
         responses = result.responses
         self.warnings["cut-prompt"] += result.response.prompt_was_cut
-        if result.score is not None and "prompt" in responses[0].usage:
-            self._check_prompt(result.item, responses[0])
+        self.warnings["unsent-reasoning"] += any(r.reasoning_sent is False for r in responses)
+        if result.score and not result.correct and not self.run.settings.get("tools"):
+            self.warnings["tool-call"] += any(response.tool_calls for response in responses)
         # A reply that is cut off in mid-thought has only reasoning too, and its own note.
         if result.status != "truncated":
             self.warnings["only-reasoning"] += any(r.is_only_reasoning for r in responses)
@@ -124,13 +133,12 @@ class CheckedRun:
                 self.served_models.add(response.served_model)
         return result
 
-    def _check_prompt(self, item: Item, response: Response) -> None:
-        """An earlier release scored such replies, and so does a run that was told to."""
-        characters = len(item.prompt)
-        if self._prompts.failure(item, characters, response):
-            self.warnings["short-prompt"] += 1
-        else:
-            self._prompts.learn(item, characters, response)
+    def _may_be_cut(self, result: Result) -> bool:
+        """The opening is checked here too, for runs that were made without the check."""
+        responses = result.responses if result.score else ()
+        self._openings.append(responses[0].usage if responses else {})
+        openings = [self._prompts.checked(Question(result.item), first) for first in responses[:1]]
+        return any(response.may_be_cut or response.error for response in (*openings, *responses))
 
     def _outcome(self, result: Result) -> Outcome:
         item, response, score = result.item, result.response, result.score or {}
@@ -156,6 +164,7 @@ class CheckedRun:
             seconds=response.seconds,
             turns=len(result.turns),
             attempt=attempt_of(result, variant.length_option),
+            may_be_cut=self._may_be_cut(result),
         )
 
     def _variant(self, item: Item) -> Variant:
