@@ -11,8 +11,7 @@ import maze_test
 from maze_test import evaluate, load_task
 from maze_test.cli import main
 from maze_test.web import _views
-from maze_test.web._errors import translated
-from maze_test.web._page import CATALOGUES, playground_page
+from maze_test.web._page import CATALOGUES, playground_page, translated
 
 FIELD = re.compile(r"(?m)^.*(?=: expected)")
 

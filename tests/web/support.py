@@ -13,7 +13,8 @@ JSON = {"Content-Type": "application/json"}
 MARKUP = "</textarea></script><script>alert(1)</script><img src=x onerror=alert(2)><!--"
 HOSTILE = f"{MARKUP}\x1b[31m\u202e"
 HOSTILE_AS_TEXT = MARKUP + r"\u001b[31m\u202e"
-ENDLESS = {"rows": "201", "cols": "201", "min_distance": "19000", "max_attempts": "1000000"}
+MAZE = {"task": "maze"}
+ENDLESS = MAZE | {"rows": "201", "cols": "201", "min_distance": "19000", "max_attempts": "1000000"}
 """No maze is that long, and looking for one takes many minutes."""
 
 

@@ -15,10 +15,9 @@ from maze_test.cli import main
 from maze_test.task.options import Choice, Integer, ListOf, Number, Switch
 from maze_test.task.registry import BUILT_IN, task_class
 from maze_test.web import _views
-from maze_test.web._errors import translated
-from maze_test.web._page import CATALOGUES
+from maze_test.web._page import CATALOGUES, translated
 from maze_test.web._settings import offered_options
-from tests.web.support import ENDLESS, serving
+from tests.web.support import ENDLESS, MAZE, serving
 
 PACKAGE = Path(maze_test.__file__).parent
 ODD_TEXTS = ("mny", "-1", "1e99", "0.5", "nan", ",", "9" * 60, "7," * 600, "1,x")
@@ -102,8 +101,8 @@ def test_no_refusal_of_settings_stays_in_english(name):
     ],
 )
 def test_the_server_refuses_in_the_pages_language(server, settings, told):
-    assert told in server.ask("question", settings, 400, ui="zh")["error"]
-    assert server.ask("question", settings, 400, ui="en")["error"].isascii()
+    assert told in server.ask("question", MAZE | settings, 400, ui="zh")["error"]
+    assert server.ask("question", MAZE | settings, 400, ui="en")["error"].isascii()
 
 
 def test_a_timeout_is_told_in_chinese():
@@ -115,7 +114,7 @@ def test_every_template_is_of_a_message_that_still_exists():
     """The drawn settings do not reach the rarest refusals, so a change of wording could hide."""
     files = [*PACKAGE.rglob("*.py"), *Path(__file__).parents[2].glob("rust/core/src/**/*.rs")]
     sources = "".join(file.read_text(encoding="utf-8") for file in files)
-    sources = re.sub(r'"\s*\n\s*f?"|\\\n\s*', "", sources)
+    sources = re.sub(r'"\s*\n\s*f?"|\\\n\s*', "", sources).replace(r'\"', '"')
     templates = CATALOGUES["zh"]["errors"] | Catalogues(replies.__file__)["zh"]["errors"]
     for name in BUILT_IN:
         templates |= task_class(name).form("zh").errors
@@ -156,6 +155,7 @@ def strings_in(value):
 CHINESE_ITEMS = [
     {"task": "maze", "moves": 30, "checkpoints": 10},
     {"task": "maze-track", "moves": 30, "rules": "potions"},
+    {"task": "maze-track", "moves": 6, "rules": "warps", "map_format": "image"},
     {"task": "maze-track", "moves": 6, "legs": 2, "turns": True},
     {"task": "maze-explore", "difficulty": 3},
     {"task": "maze-explore", "difficulty": 3, "full_map": True},

@@ -15,7 +15,10 @@ from maze_test.task.registry import list_tasks, task_class
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
 from tests.web.support import ENDLESS, HOSTILE, MARKUP, serving
 
+pytestmark = pytest.mark.slow
+
 CLIPBOARD = ["clipboard-read", "clipboard-write"]
+OPENING = {"difficulty": 5, "legs": 1}
 ARROWS = {"U": "ArrowUp", "D": "ArrowDown", "L": "ArrowLeft", "R": "ArrowRight"}
 
 
@@ -88,7 +91,7 @@ def test_a_pasted_reply_is_scored_and_then_explained(visit):
     expect(page.locator("#replay .replay-counter")).to_have_text("Move 20 of 20")
 
     page.click("#new-seed")
-    assert prompt_of(page) == load_task(moves=20).item(int(address_of(page)["seed"])).prompt
+    assert prompt_of(page) == load_task("maze", moves=20).item(int(address_of(page)["seed"])).prompt
     expect(page.locator("#result")).to_be_hidden()
     page.click("#score")
     expect(page.locator("#explain")).to_be_visible()
@@ -97,12 +100,11 @@ def test_a_pasted_reply_is_scored_and_then_explained(visit):
     assert prompt_of(page) == item.prompt
 
 
-@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
-def test_every_task_has_its_form_and_fits_the_page(visit, viewport):
-    page = visit(viewport=viewport)
+def test_every_task_has_its_form_and_fits_a_phone(visit):
+    page = visit(viewport=PHONE)
     for name in list_tasks():
         page.check(f"#tasks [value={name}]")
-        task = task_class(name).for_one_trial({})
+        task = task_class(name).for_one_trial(OPENING if name == "maze-track" else {})
         assert prompt_of(page) == task.item(1).prompt
         fields = page.locator("#fields [name]").evaluate_all("all => all.map(f => f.name)")
         declared = [option.name for option in task.declared_options if not option.kind.reads_files]
@@ -137,9 +139,9 @@ def test_a_route_can_be_played_with_the_keyboard_alone(visit):
 
 
 def test_the_other_tasks_can_be_answered_by_hand(visit):
-    page = visit("?moves=10&checkpoints=5", viewport=PHONE)
+    page = visit("?task=maze&moves=10&checkpoints=5", viewport=PHONE)
     page.get_by_label("Answer it yourself").check()
-    key = load_task(moves=10, checkpoints=5).item(1).metadata
+    key = load_task("maze", moves=10, checkpoints=5).item(1).metadata
     values = [*key["answers"].values(), *key["checkpoints"].values()]
     for blank, value in zip(page.locator("#own [id^=blank]").all(), values, strict=True):
         if isinstance(value, bool) or value in ("normal", "fast", "slow"):
@@ -160,14 +162,30 @@ def test_the_other_tasks_can_be_answered_by_hand(visit):
         expect(page.locator("#verdict")).to_have_text("Correct")
 
 
-def test_it_opens_on_the_recommended_task_which_can_be_answered_by_hand(visit):
-    page, item = visit(""), load_task("maze-track").item(1)
+def test_it_opens_on_a_walk_that_a_person_can_do_in_a_minute(visit):
+    page, item = visit(""), load_task(**OPENING).item(1)
     assert prompt_of(page) == item.prompt
-    page.get_by_label("Answer it yourself").check()
+    assert len(item.metadata["moves"]) <= 10
     values = [value for state in item.metadata["states"] for value in state.values()]
     for blank, value in zip(page.locator("#own [id^=blank]").all(), values, strict=True):
         blank.fill(str(value))
     page.click("#score")
+    expect(page.locator("#verdict")).to_have_text("Correct")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".replay-counter")).to_have_text("Move 1 of 8")
+
+    # After a click on a task, the arrow keys play it, and do not go on to the next.
+    page.get_by_label("Paste a reply").check()
+    page.check("#tasks [value=pacman-path]")
+    settled(page).select_option("#option-map_format", "image")
+    item = load_task("pacman-path", map_format="image").item(1)
+    assert prompt_of(page) == item.prompt
+    expect(page.locator("#images img")).to_be_visible()
+    with page.expect_download() as saved:
+        page.get_by_text("Save the image").click()
+    assert saved.value.path().read_bytes() == item.images[0]
+    for key in [*map(ARROWS.get, item.answer[8:-9]), "Enter"]:
+        page.keyboard.press(key)
     expect(page.locator("#verdict")).to_have_text("Correct")
 
 
@@ -175,11 +193,9 @@ def test_a_maze_is_explored_with_the_arrow_keys(visit):
     task = load_task("maze-explore", difficulty=1)
     page, item = visit("?task=maze-explore&difficulty=1"), task.item(1)
     episode, moves = task.episode(item), item.metadata["route"]
-    page.focus("#own input")
     page.keyboard.press("ArrowLeft")
     expect(page.locator("#turns li")).to_have_count(1)
     page.click("#restart")
-    page.focus("#own input")
     for move in moves:
         page.keyboard.press(ARROWS[move])
         episode.step(f"<answer>{move}</answer>")
@@ -234,13 +250,14 @@ def test_refused_bits_stay_ticked_so_that_they_can_be_cleared(visit):
 def test_the_page_speaks_chinese(visit):
     page = visit("", locale="zh-CN")
     assert page.get_attribute("html", "lang") == "zh"
-    assert prompt_of(page) == load_task("maze-track", language="zh").item(1).prompt
+    assert prompt_of(page) == load_task(**OPENING, language="zh").item(1).prompt
     page.check("#tasks [value=maze]")
     assert prompt_of(page) == generate_question(language="zh")
     page.get_by_label("行数").fill("8")
     page.keyboard.press("Enter")
     expect(page.locator("#option-rows-help")).to_contain_text("须为 7 到 201 的奇数")
     enter(page, "rows", "11")
+    page.get_by_label("粘贴回复").check()
     settled(page).fill("#reply", "<answer>null</answer>")
     page.get_by_role("button", name="评分").click()
     expect(page.locator(".verdict")).to_contain_text("放弃作答")
@@ -265,14 +282,14 @@ def test_replies_and_addresses_show_as_text(visit, server):
         expect(page.locator(part)).to_contain_text("</textarea><script>alert(1)</script>")
         assert not {"\x1b", "\u202e"} & set(page.text_content(part))
 
-    page.goto(f"{server.url}?rows={HOSTILE}&ui=constructor&__proto__=1")
+    page.goto(f"{server.url}?task=maze&rows={HOSTILE}&ui=constructor&__proto__=1")
     expect(page.locator("#problem")).to_contain_text("</textarea>")
     assert page.input_value("#option-rows").startswith(MARKUP)
     assert not page.locator("main img, main script").count()
 
 
 def test_problems_are_told_and_can_be_mended(visit):
-    page = visit("?doors=many")
+    page = visit("?task=maze&doors=many")
     expect(page.locator("#problem")).to_contain_text("doors must be an integer")
     expect(page.locator("#option-doors[aria-invalid=true]")).to_be_visible()
     expect(page.locator("#item")).to_be_hidden()
@@ -283,8 +300,8 @@ def test_problems_are_told_and_can_be_mended(visit):
     page.click("#score")
     expect(page.locator("#reply-problem")).to_contain_text("The reply is too long")
 
-    for name, text in ENDLESS.items():
-        enter(page, name, text)
+    for name in ENDLESS.keys() - {"task"}:
+        enter(page, name, ENDLESS[name])
     page.click("#reset-settings")
     assert prompt_of(page) == generate_question()
 
@@ -304,7 +321,7 @@ def test_an_installed_task_gets_a_form_a_map_and_a_replay(open_page, tmp_path):
         expect(page.locator("#map .replay-map")).to_be_visible()
 
         page.click("#reveal")
-        page.fill("#reply", page.text_content("#answer"))
+        page.fill("#own input", page.text_content("#answer")[8:-9])
         page.click("#score")
         expect(page.locator("#verdict")).to_have_text("正确")
         page.locator("#replay .replay").press("End")

@@ -12,6 +12,7 @@ from maze_test.task.registry import list_tasks, task_class
 from maze_test.web._page import CATALOGUES
 from maze_test.web._settings import offered_options
 from tests.command import COMMAND
+from tests.web.support import MAZE
 
 SETTINGS = [
     {},
@@ -35,7 +36,7 @@ FILE_OPTIONS = [
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 def test_the_command_the_call_and_the_address_give_the_same_prompt(server, settings, capsys):
-    question = server.ask("question", settings)
+    question = server.ask("question", MAZE | settings)
     program, *arguments = shlex.split(question["command"])
     assert (program, main(arguments)) == ("maze-test", 0)
     assert capsys.readouterr().out == question["prompt"] + "\n"
@@ -45,14 +46,14 @@ def test_the_command_the_call_and_the_address_give_the_same_prompt(server, setti
 
 
 def test_the_command_works_in_a_shell(server):
-    question = server.ask("question", SETTINGS[4])
+    question = server.ask("question", MAZE | SETTINGS[4])
     line = question["command"].replace("maze-test", shlex.join(COMMAND), 1)
     assert subprocess.check_output(["sh", "-c", line], encoding="utf-8")[:-1] == question["prompt"]
 
 
 def test_the_call_names_only_what_it_must(server):
-    assert 'load_task("maze", scenario="success")' in server.ask("question", {})["python"]
-    assert 'load_task("maze", moves=20)' in server.ask("question", {"moves": "20"})["python"]
+    assert 'load_task("maze", scenario="success")' in server.ask("question", MAZE)["python"]
+    assert 'load_task("maze", moves=20)' in server.ask("question", MAZE | {"moves": "20"})["python"]
 
 
 @pytest.mark.parametrize("name", list_tasks())
@@ -63,7 +64,7 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     question = server.ask("question", settings)
     assert question.pop("prompt") == item.prompt
     shown = {"settings", "resolved", "command", "python", "id", "entry", "blanks", "map"}
-    assert set(question) == shown | {"multiTurn", "controls"}
+    assert set(question) == shown | {"multiTurn", "controls", "images"}
     if name in ("pacman-build", "pangram"):
         assert question["map"] is None
     else:
@@ -98,8 +99,9 @@ def test_the_page_gets_no_more_of_a_hidden_maze_than_was_seen(server):
     later = [cell for turn in scene.turns for cell in turn.revealed]
     for shown, seen in ((opening, []), (played["map"], later)):
         cells = {row * width + col for row, col in [*scene.seen_at_first, *seen]}
-        ends = zip(shown["walls"][::2], shown["walls"][1::2], strict=True)
-        assert {int(y) * width + int(x) for x, y in ends} <= cells == set(shown["seenAtFirst"])
+        runs = zip(*(shown["walls"][at::3] for at in range(3)), strict=True)
+        walls = {row * width + col for row, *ends in runs for col in range(*ends)}
+        assert walls <= cells == set(shown["seenAtFirst"])
         assert {mark[0] for mark in shown["marks"]} <= cells
         assert not shown["route"]
         assert len(cells) < width**2 / 2
@@ -153,6 +155,7 @@ def test_no_request_can_name_a_file(server, tmp_path, name, option):
         ({"task": "maze-track", "difficulty": "31"}, None, "to 10,000 in the playground"),
         ({"task": "pangram", "number": "5001"}, "number", "to 5,000 in the playground"),
         ({"trap_damages": "1," * 501}, "trap_damages", "up to 1,000 characters"),
+        ({"task": "maze-track", "map_format": "image", "rows": "40"}, None, "39 by 39"),
         ({"seed": "-1"}, "seed", "an integer from 0"),
         ({"braid": "nan"}, "braid", "a number from 0 to 1"),
         ({"task": "mase"}, "task", "did you mean maze"),
@@ -165,13 +168,13 @@ def test_no_request_can_name_a_file(server, tmp_path, name, option):
     ],
 )
 def test_bad_settings_are_named(server, settings, setting, words):
-    refusal = server.ask("question", settings, 400)
+    refusal = server.ask("question", MAZE | settings, 400)
     assert words in refusal["error"]
     assert refusal.get("setting") == setting
 
 
 def test_the_longest_walk_has_a_replay(server):
-    replay = server.ask("answer", {"moves": "10000", "rows": "201", "cols": "201"})["replay"]
+    replay = server.ask("answer", MAZE | {"moves": "10000", "rows": "201", "cols": "201"})["replay"]
     assert len(replay["route"]["moves"]) == 10_000
 
 

@@ -125,7 +125,7 @@ def test_stopping_leaves_no_process(stop, status):
 
 
 def test_a_worker_that_nobody_stops_ends_by_itself():
-    work = "import time, maze_test.web._workers as w; w._with_fuse(0.1, time.sleep, [600])"
+    work = "import time, maze_test.web._workers as w; w._with_deadline(0.1, time.sleep, [600])"
     ended = subprocess.run([sys.executable, "-c", work], capture_output=True, timeout=100)
     assert (ended.returncode, ended.stderr) == (1, b"")
 

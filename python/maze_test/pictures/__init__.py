@@ -10,6 +10,7 @@ and in `own.js`, which runs after the shared scripts:
 
     const replay = mountReplay(document.getElementById("here"), DATA.replay);
     replay.seek(12);
+    replay.press(keydownEvent);
     replay.destroy();
 
 - `replay_of` is JSON-ready and carries its own words, so a server can send it later. Past its

@@ -28,6 +28,8 @@ class Form(NamedTuple):
     """Caps on the options that make a prompt too large for a page."""
     first: bool = False
     """The playground lists this task before the others, and opens on the first in its list."""
+    opening: Mapping[str, str] = {}
+    """The settings that a person is first offered, where the defaults are too much work."""
 
 
 def field_label(names: Mapping[str, str], field: str) -> str:

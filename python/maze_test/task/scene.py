@@ -143,6 +143,8 @@ class Scene(NamedTuple):
     turns: Sequence[Exchange] = ()
     seen_at_first: Sequence[Cell] | None = None
     """The cells that the opening shows, where the rest of the map is hidden from the model."""
+    in_view: Sequence[Cell] | None = None
+    """The cells that the last observation shows, where those that it showed before have faded."""
     controls: Sequence[Control] = ()
     texts: Mapping[Cell, str] = {}
     """A few capitals or digits that are written in a cell."""

@@ -77,6 +77,7 @@ class TrackTask(Task):
             entry="blanks",
             highest={"moves": 10_000, "legs": 1_000},
             first=True,
+            opening={"difficulty": "5", "legs": "1"},
         )
 
     @classmethod

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Callable, Collection
 from concurrent.futures import BrokenExecutor
 from contextlib import asynccontextmanager
@@ -11,17 +12,17 @@ from functools import partial
 from typing import Any
 
 from starlette.applications import Starlette
+from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from maze_test.errors import MazeTestError
 from maze_test.web import _views
-from maze_test.web._errors import translated
-from maze_test.web._hosts import KnownHosts
-from maze_test.web._page import playground_page
+from maze_test.web._page import playground_page, translated
 from maze_test.web._settings import BadSetting
 from maze_test.web._workers import Busy, Workers
 
@@ -33,6 +34,9 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _VIEWS = (_views.question, _views.play, _views.score, _views.answer)
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
+_UNKNOWN_HOST = "Unknown Host header. To serve under this name, start with --allow-host NAME.\n"
 
 
 def create_app(hosts: Collection[str], seconds: float) -> Starlette:
@@ -55,10 +59,35 @@ def create_app(hosts: Collection[str], seconds: float) -> Starlette:
     ]
     return Starlette(
         routes=[Route("/", show_page), *routes],
-        middleware=[Middleware(KnownHosts, names=hosts)],
+        middleware=[Middleware(_KnownHosts, names=hosts)],
         exception_handlers={HTTPException: _refuse},
         lifespan=lifespan,
     )
+
+
+def host_name(host: str) -> str | None:
+    """The name or address in `NAME`, `NAME:PORT` or `[ADDRESS]:PORT`."""
+    found = _HOST.fullmatch(host.lower())
+    return found and (found[1] or found[2].removesuffix("."))
+
+
+class _KnownHosts:
+    """Refuses foreign Host headers, so that a site cannot point its own name at the playground.
+
+    Unlike Starlette's own check, this knows the address at which a request arrived.
+    """
+
+    def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
+        self._app = app
+        self._names = {*_LOOPBACK, *names}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] != "lifespan":
+            name = host_name(Headers(scope=scope).get("host", ""))
+            if name not in self._names and name != scope["server"][0]:
+                app = PlainTextResponse(_UNKNOWN_HOST, 400)
+        await app(scope, receive, send)
 
 
 async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) -> Response:

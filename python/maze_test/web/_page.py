@@ -1,11 +1,12 @@
-"""The playground's one page. Its forms come from the tasks' declarations."""
+"""The playground's one page and its words. Its forms come from the tasks' declarations."""
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from maze_test._util.catalogue import Catalogues
+from maze_test._util.catalogue import Catalogues, Translator
 from maze_test.pictures import page
 from maze_test.task import Task
 from maze_test.task.options import READER, SEED, Choice, Integer, ListOf, Number, Option, Switch
@@ -19,7 +20,6 @@ _FILES = (
     "parts.js",
     "form.js",
     "reply.js",
-    "episode.js",
     "result.js",
     "playground.js",
 )
@@ -49,6 +49,7 @@ def _described(task: type[Task]) -> dict[str, Any]:
     forms = {language: task.form(language)._asdict() for language in CATALOGUES.languages}
     return {
         "fields": [_field(SEED), *common],
+        "opening": task.form("en").opening,
         "further": [field for group in further for field in group],
         "words": {
             language: {part: form[part] for part in ("title", "about", "options", "names")}
@@ -74,3 +75,28 @@ def _field(option: Option) -> dict[str, Any]:
         bits = {language: kind.flags(language) for language in CATALOGUES.languages}
         field |= {"kind": "bits", "bits": bits}
     return field
+
+
+def translated(message: str, language: str) -> str:
+    """Puts a refusal into the page's language, from the catalogues' templates."""
+    return _translator(language)(message)
+
+
+@cache
+def _translator(language: str) -> Translator:
+    templates = dict(CATALOGUES[language]["errors"])
+    for task in task_classes().values():
+        templates |= task.form(language).errors
+    return Translator(templates, _labels(language))
+
+
+def _labels(language: str) -> dict[str, str]:
+    """An option or a choice as the form shows it, beside the name that the address holds."""
+    words, forms = CATALOGUES[language], [task.form(language) for task in task_classes().values()]
+    labels = {name: label for form in forms for name, label in form.names.items()}
+    for options in (*(form.options for form in forms), words["options"]):
+        labels |= {name: label for name, (label, *_) in options.items()}
+    return {
+        name: label if name in label else words["labelled"].format(label=label, name=name)
+        for name, label in labels.items()
+    }

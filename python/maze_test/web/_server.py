@@ -10,8 +10,7 @@ import uvicorn
 
 from maze_test.errors import OptionError
 from maze_test.task.options import describe
-from maze_test.web._app import create_app
-from maze_test.web._hosts import host_name
+from maze_test.web._app import create_app, host_name
 
 
 class Playground:

@@ -56,8 +56,9 @@ class Settings:
         return (
             "from maze_test import load_task\n\n"
             f"task = load_task({_literal(self.task.name)}{arguments})\n"
-            f"print(task.item({self.seed}).prompt)"
-        )
+            f"item = task.item({self.seed})\n"
+            "print(item.prompt)"
+        ) + "\nimages = item.images  # PNG files, as bytes" * self.task.has_images
 
     def _keywords(self) -> dict[str, Any]:
         """`load_task` has other defaults than the command, so it may need one more option."""

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from maze_test.errors import InputError, OptionError
-from maze_test.pictures import scene_of, shortened
+from maze_test.pictures import replay_of, scene_of, shortened
 from maze_test.task import Episode, Item, Reader, Score
 from maze_test.task.form import field_label
 from maze_test.task.options import READER
-from maze_test.web._errors import translated
-from maze_test.web._maps import bare_map, whole_replay
-from maze_test.web._page import CATALOGUES
+from maze_test.task.scene import Mark, Scene
+from maze_test.web._page import CATALOGUES, translated
 from maze_test.web._settings import Settings, read_settings
 
 _LONGEST_PROMPT = 1_000_000
 _LONGEST_SOLUTION = 200_000
+_MOST_MOVES = 50_000
+_MOST_CELLS = 301 * 301
 
 
 class Asked(NamedTuple):
@@ -60,11 +62,12 @@ def question(asked: Asked) -> dict[str, Any]:
         "python": settings.python(),
         "id": item.id,
         "prompt": item.prompt,
+        "images": [b64encode(image).decode() for image in task.images(item)],
         "multiTurn": task.multi_turn,
         "controls": dict(scene.controls) if scene and task.multi_turn else {},
         "entry": entry,
         "blanks": [blank._asdict() for blank in scene.blanks] if scene else [],
-        "map": bare_map(scene, with_walker=entry == "moves"),
+        "map": _bare_map(scene, with_walker=entry == "moves"),
     }
 
 
@@ -72,7 +75,7 @@ def play(asked: Asked) -> dict[str, Any]:
     """What followed each reply of an episode. The server keeps none, so it plays them all."""
     settings, item = _item(asked)
     episode, form = _played(asked, settings, item), settings.task.form(asked.language)
-    shown = {"observations": episode.observations, "map": bare_map(episode.scene())}
+    shown = {"observations": episode.observations, "map": _bare_map(episode.scene())}
     return shown | ({"score": _marks(episode.score(), form.names)} if episode.done else {})
 
 
@@ -83,7 +86,7 @@ def score(asked: Asked) -> dict[str, Any]:
     marked = {"score": _marks(episode.score(), form.names)}
     # The reply's own drawing gives nothing away.
     if form.entry == "board" and asked.replies:
-        return marked | {"replay": bare_map(episode.scene())}
+        return marked | {"replay": _bare_map(episode.scene())}
     return marked
 
 
@@ -102,7 +105,7 @@ def answer(asked: Asked) -> dict[str, Any]:
             field["expected"] = _as_text(scored.expected)
     scene = scene or scene_of(item)
     try:
-        return shown | {"replay": scene and whole_replay(scene)}
+        return shown | {"replay": scene and _whole_replay(scene)}
     except OptionError as too_large:
         return shown | {"noReplay": translated(str(too_large), asked.language)}
 
@@ -138,3 +141,42 @@ def _marks(earned: Score, names: Mapping[str, str]) -> dict[str, Any]:
 def _as_text(value: object) -> str | None:
     """JavaScript would round a long number."""
     return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
+
+
+def _whole_replay(scene: Scene) -> Any:
+    return replay_of(scene, _MOST_MOVES, _MOST_CELLS)
+
+
+def _bare_map(scene: Scene | None, *, with_walker: bool = False) -> Any:
+    """A map that shows no more than a player knows, and so not the route, which is the key.
+
+    `with_walker` puts the walker at its start, on top.
+    """
+    if scene is None or (scene.is_answer and scene.seen_at_first is None):
+        return None
+    bare = Scene(scene.terrain, scene.columns, scene.marks, scene.language, texts=scene.texts)
+    if scene.seen_at_first is not None:
+        bare = _as_seen(scene)
+    elif with_walker and (route := scene.route):
+        others = [mark for mark in scene.marks if mark.look != route.walker]
+        bare = bare._replace(marks=[*others, Mark(route.cells()[0], route.walker)])
+    try:
+        return _whole_replay(bare)
+    except OptionError:  # too large to draw
+        return None
+
+
+def _as_seen(scene: Scene) -> Scene:
+    """Only the cells that have been shown and have not faded, with the walker where it stands."""
+    seen = {*(scene.seen_at_first or ()), *(cell for turn in scene.turns for cell in turn.revealed)}
+    seen = seen if scene.in_view is None else set(scene.in_view)
+    terrain = [
+        "".join(symbol if (row, col) in seen else " " for col, symbol in enumerate(line))
+        for row, line in enumerate(scene.terrain)
+    ]
+    route = scene.route
+    spent = {step.spent for step in route.steps()} if route else set()
+    marks = [it for place, it in enumerate(scene.marks) if it.cell in seen and place not in spent]
+    if route:
+        marks.append(Mark(route.cells()[-1], route.walker))
+    return Scene(terrain, scene.columns, marks, scene.language, seen_at_first=sorted(seen))

@@ -43,7 +43,9 @@ class Workers:
             worker.close()
 
     async def _run_on(self, worker: Processes, function: Callable[..., Any], args: Any) -> Any:
-        work = asyncio.wrap_future(worker.submit(_with_fuse, 2 * self.seconds + 1, function, args))
+        work = asyncio.wrap_future(
+            worker.submit(_with_deadline, 2 * self.seconds + 1, function, args)
+        )
         try:
             return await asyncio.wait_for(work, self.seconds)
         except (asyncio.TimeoutError, asyncio.CancelledError, BrokenExecutor):
@@ -61,11 +63,11 @@ class Workers:
         self._idle.put_nowait(worker)
 
 
-def _with_fuse(seconds: float, function: Callable[..., Any], args: Any) -> Any:
+def _with_deadline(seconds: float, function: Callable[..., Any], args: Any) -> Any:
     """A server that is killed cannot stop its workers, so overlong work also ends by itself."""
-    fuse = threading.Timer(seconds, os._exit, [1])
-    fuse.start()
+    timer = threading.Timer(seconds, os._exit, [1])
+    timer.start()
     try:
         return function(*args)
     finally:
-        fuse.cancel()
+        timer.cancel()

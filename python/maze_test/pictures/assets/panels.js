@@ -149,7 +149,7 @@ Replay.faults = ({ words, faults }, seek) =>
 Replay.legend = ({ words, looks, route, guide, faults, style, seenAtFirst }) => {
   const entries = looks.map(({ icon, label }) => [icon, label]);
   const line = (colour, width, path = "M3 12L21 12") => [path, "", colour, width];
-  if (route) {
+  if (route && !route.jumps) {
     const bands = style.route.map((colour, at) => line(colour, 6, `M${3 + 3 * at} 12h3`));
     entries.push([bands, words.route]);
     if (route.cells.some((cell, at) => cell === route.cells[at - 1])) {

@@ -166,6 +166,7 @@ function mountReplay(host, data) {
 
   return {
     seek,
+    press: onkeydown,
     destroy() {
       player?.step(0);
       observer.disconnect();

@@ -39,6 +39,20 @@ class Playground {
       button.addEventListener("click", () => this.copy(button));
     }
     addEventListener("popstate", () => this.followAddress());
+    addEventListener("keydown", (event) => this.press(event));
+    // A choice made by pointer lets go of the focus, or the arrow keys would go on to change it.
+    addEventListener("pointerdown", () => (this.isPointing = true));
+    addEventListener("change", ({ target }) => this.isPointing && target.matches("select, [type=radio]") && target.blur());
+  }
+
+  /** A key that no control takes goes to the game, or else to the replay, so neither needs a click. */
+  press(event) {
+    const { target, key, defaultPrevented, altKey, ctrlKey, metaKey, shiftKey } = event;
+    this.isPointing = false;
+    if (defaultPrevented || altKey || ctrlKey || metaKey || this.problem) return;
+    if (target.matches("input:not([type=checkbox]), textarea, select, pre, .replay-wide *")) return;
+    if (!this.result?.replay?.route) return shiftKey || this.replies.press(event);
+    if (key.startsWith("Arrow")) this.results.stage.replay.press(event);
   }
 
   /** `ui` is the page's language. Every other name in the address is a setting. */
@@ -49,7 +63,8 @@ class Playground {
     // A link must give everyone the same prompt, so only a bare address follows the browser.
     if (!Object.keys(settings).length) {
       const [task] = Object.keys(DATA.tasks);
-      Object.assign(settings, { task }, this.languageSetting(task, language));
+      Object.assign(settings, { task }, DATA.tasks[task].opening, this.languageSetting(task, language));
+      this.replies.choose("own");
     }
     this.showForm(settings);
     this.loading = this.load(settings, true);
@@ -93,7 +108,8 @@ class Playground {
   }
 
   reset(task) {
-    const settings = { task, ...this.languageSetting(task, this.form.read().language ?? (this.form.has("language") ? "en" : language)) };
+    const code = this.form.read().language ?? (this.form.has("language") ? "en" : language);
+    const settings = { task, ...DATA.tasks[task].opening, ...this.languageSetting(task, code) };
     this.showForm(settings);
     this.go(settings);
   }
@@ -161,6 +177,7 @@ class Playground {
     for (const name of ["prompt", "command", "python"]) $(name).textContent = question[name];
     showIn($("reply-problem"));
     if (isNew) {
+      this.showImages(question);
       this.startAfresh();
       $("prompt").scrollTop = 0;
       $("prompt").lang = question.resolved.language ?? "";
@@ -171,13 +188,20 @@ class Playground {
     }
   }
 
+  showImages({ images, id, settings: { task } }) {
+    const urls = images.map((png) => `data:image/png;base64,${png}`);
+    showIn($("images"), urls.map((src) => h("img", { src, "data-label": "image" })));
+    showIn($("saving"), urls.map((href) => h("a", { href, download: `${task}-${id}.png`, "data-word": "saveImage" })));
+  }
+
   startAfresh() {
     this.scores.drop();
     this.isRevealed = false;
     this.result = null;
     this.results.clear();
     this.conversation.restart(this.question.multiTurn);
-    this.map.show(this.question.map);
+    // The item's own image stands in for the map, until a move is shown on that.
+    this.map.show(this.question.images.length ? null : this.question.map);
     showIn($("reply-problem"));
   }
 

@@ -1,4 +1,7 @@
-/** The ways in which a person answers. Each gives its `parts`, and `read()` for the answer's text. */
+/**
+ * The ways in which a person answers. Each gives its `parts`, `read()` for the answer's text, and
+ * `press(event)` if it takes the arrow keys.
+ */
 
 const Entries = {
   blanks({ blanks }) {
@@ -32,7 +35,7 @@ const Entries = {
   /** In an episode `send` is given, and an arrow sends its move at once. */
   moves({ map }, mapStage, send) {
     const ARROWS = { L: ["←", "ArrowLeft"], U: ["↑", "ArrowUp"], D: ["↓", "ArrowDown"], R: ["→", "ArrowRight"] };
-    const input = h("input", { class: "code", spellcheck: "false", "aria-labelledby": "own-hint", oninput: () => send || trace(), onkeydown });
+    const input = h("input", { class: "code", spellcheck: "false", "aria-labelledby": "own-hint", oninput: () => send || trace(), onkeydown: press });
 
     function write(moves) {
       input.value = moves;
@@ -42,10 +45,12 @@ const Entries = {
 
     const go = (move) => (send ? send(ARROWS[move][1]) : write(input.value + move));
 
-    function onkeydown(event) {
+    function press(event) {
       const move = Object.keys(ARROWS).find((letter) => ARROWS[letter][1] === event.key);
       if (!move || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
+      // Enter and Backspace then reach the box too.
+      input.focus({ preventScroll: true });
       go(move);
     }
 
@@ -71,7 +76,7 @@ const Entries = {
       Object.entries(ARROWS).map(([move, [sign]]) => button(sign, `move${move}`, () => go(move))),
       !send && button("⌫", "undo", () => write(input.value.slice(0, -1))),
     );
-    return { parts: [h("div", { class: "moves" }, input, pad)], read: () => input.value.trim() };
+    return { parts: [h("div", { class: "moves" }, input, pad)], read: () => input.value.trim(), press };
   },
 
   board() {
@@ -96,6 +101,18 @@ class ReplyForm {
     return $("replying").elements.mode.value === "own";
   }
 
+  choose(mode) {
+    $("replying").elements.mode.value = mode;
+    this.arrange();
+  }
+
+  /** An arrow key that nothing else has a use for starts or goes on with a person's own moves. */
+  press(event) {
+    if (!this.entry?.press || !event.key.startsWith("Arrow")) return;
+    this.choose("own");
+    this.entry.press(event);
+  }
+
   arrange() {
     $("own").hidden = !this.isOwn;
     $("reply").hidden = $("reading").hidden = this.isOwn;
@@ -106,11 +123,10 @@ class ReplyForm {
     const send = "ArrowUp" in question.controls && this.onMove;
     this.entry = Entries[question.entry](question, this.mapStage, send);
     const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${send ? "keys" : question.entry}` });
-    if (question.multiTurn) $("replying").elements.mode.value = "own";
     $("replying").classList.toggle("by-key", Boolean(send));
     $("score").dataset.word = question.multiTurn ? "send" : "score";
     $("own").replaceChildren(hint, ...this.entry.parts);
-    this.arrange();
+    this.choose(question.multiTurn || this.isOwn ? "own" : "paste");
   }
 
   clear() {
@@ -122,5 +138,34 @@ class ReplyForm {
     if (!this.isOwn) return $("reply").value.trim() ? { reply: $("reply").value, reader: $("reader").value } : {};
     const answer = this.entry.read();
     return answer ? { reply: `<answer>${answer}</answer>` } : {};
+  }
+}
+
+/** The turns of an episode so far. The server keeps none of them. */
+class Conversation {
+  constructor() {
+    this.restart(false);
+  }
+
+  restart(isShown) {
+    Object.assign(this, { replies: [], isOver: false });
+    $("turns").replaceChildren();
+    $("turns").hidden = true;
+    $("restart").hidden = !isShown;
+  }
+
+  show({ observations, score }) {
+    this.isOver = Boolean(score);
+    if (this.isOver) this.replies.length = observations.length;
+    const list = $("turns");
+    const fresh = observations.map((observation, at) => at >= list.children.length &&
+      h("li", {},
+        h("b", {}, fill(words.turn, { n: at + 1 })),
+        quoted("code", this.replies[at].replace(/^<answer>([^<]*)<\/answer>$/, "$1").slice(-500)),
+        observation && quoted("pre", observation),
+      ));
+    list.append(...fresh.filter(Boolean));
+    list.hidden = false;
+    list.scrollTop = list.scrollHeight;
   }
 }
