@@ -105,6 +105,7 @@ def test_the_server_refuses_in_the_pages_language(server, settings, told):
     assert server.ask("question", MAZE | settings, 400, ui="en")["error"].isascii()
 
 
+@pytest.mark.slow
 def test_a_timeout_is_told_in_chinese():
     with serving("--timeout", "0.1") as server:
         assert "已在 0.1 秒后停止" in server.ask("question", ENDLESS, 504, ui="zh")["error"]
@@ -114,7 +115,7 @@ def test_every_template_is_of_a_message_that_still_exists():
     """The drawn settings do not reach the rarest refusals, so a change of wording could hide."""
     files = [*PACKAGE.rglob("*.py"), *Path(__file__).parents[2].glob("rust/core/src/**/*.rs")]
     sources = "".join(file.read_text(encoding="utf-8") for file in files)
-    sources = re.sub(r'"\s*\n\s*f?"|\\\n\s*', "", sources).replace(r'\"', '"')
+    sources = re.sub(r'"\s*\n\s*f?"|\\\n\s*', "", sources).replace(r"\"", '"')
     templates = CATALOGUES["zh"]["errors"] | Catalogues(replies.__file__)["zh"]["errors"]
     for name in BUILT_IN:
         templates |= task_class(name).form("zh").errors
@@ -123,7 +124,7 @@ def test_every_template_is_of_a_message_that_still_exists():
         assert all(part in chinese.format(*parts) for part in parts), english
         clauses = [it.strip(' "') for it in re.split(r"\{}|[;:,]", english)]
         # These few are put together from pieces, and the drawn settings reach them.
-        if not re.match("an (odd )?integer|OUTPUT_SHIFT|this replay", english):
+        if not re.match("an (odd )?integer|OUTPUT_SHIFT|this replay|.* sets legs", english):
             assert all(clause in sources for clause in clauses), english
 
 

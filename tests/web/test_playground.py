@@ -314,6 +314,7 @@ def test_an_installed_task_gets_a_form_a_map_and_a_replay(open_page, tmp_path):
     with serving("--timeout", "600", env=os.environ | {"PYTHONPATH": paths}) as server:
         page = settled(open_page(f"{server.url}?ui=zh", viewport=PHONE))
         page.check("#tasks [value=toy-grid]")
+        page.click("#folded > summary")
         enter(settled(page), "side", "10")
         expect(page.locator("#problem")).to_contain_text("side须为 2 到 9 的整数")
         enter(page, "side", "4")

@@ -107,6 +107,10 @@ def test_the_page_gets_no_more_of_a_hidden_maze_than_was_seen(server):
         assert len(cells) < width**2 / 2
 
 
+def test_a_blank_field_stands_for_its_default_even_where_items_do_not_store_it(server):
+    assert server.ask("question", {"task": "pacman-path"})["resolved"]["map_format"] == "grid"
+
+
 def test_a_person_gets_a_blank_for_every_leg_or_a_box_for_all(server):
     question = server.ask("question", {"task": "maze-track", "difficulty": "15"})
     assert question["blanks"][-1]["path"][0] == f"leg {question['resolved']['legs']}"

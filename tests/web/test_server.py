@@ -97,12 +97,14 @@ def test_long_work_holds_up_nobody_and_ends_with_its_request(server):
     assert len(workers_of(server)) <= 2
 
 
+@pytest.mark.slow
 def test_work_is_stopped_at_the_timeout():
     with serving("--timeout", "0.5") as server:
         assert "stopped after 0.5 s" in server.ask("question", ENDLESS, 504)["error"]
         assert not workers_of(server)
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_replaced():
     with serving("--timeout", "600") as server:
         server.ask("question", {})
@@ -112,6 +114,7 @@ def test_a_worker_that_dies_is_replaced():
         assert server.ask("question", {})["prompt"]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="no signals")
 @pytest.mark.parametrize(("stop", "status"), [("SIGINT", 0), ("SIGTERM", -15)])
 def test_stopping_leaves_no_process(stop, status):
@@ -124,6 +127,7 @@ def test_stopping_leaves_no_process(stop, status):
         assert not any(worker.is_running() for worker in workers)
 
 
+@pytest.mark.slow
 def test_a_worker_that_nobody_stops_ends_by_itself():
     work = "import time, maze_test.web._workers as w; w._with_deadline(0.1, time.sleep, [600])"
     ended = subprocess.run([sys.executable, "-c", work], capture_output=True, timeout=100)

@@ -36,9 +36,11 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
     def number(cell: tuple[int, int]) -> int:
         return cell[0] * cols + cell[1]
 
-    first = scene.seen_at_first
+    first, words = scene.seen_at_first, words_in(scene.language)["replay"]
+    if scene.in_view is not None and route is None:
+        words = words | {"unseen": words["outOfView"]}
     data = {
-        "words": legend_words(scene.language) | words_in(scene.language)["replay"],
+        "words": legend_words(scene.language) | words,
         "rows": rows,
         "columns": list(scene.columns),
         "walls": [value for run in wall_runs(scene.terrain) for value in run],

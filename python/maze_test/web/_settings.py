@@ -40,7 +40,7 @@ class Settings:
         return texts | self._texts(self.given)
 
     def resolved(self) -> dict[str, str]:
-        return self._texts(self.task.options)
+        return self._texts(self.task.resolved)
 
     def command(self) -> str:
         flags = {option.name: option.flags[0] for option in self.task.declared_options}

@@ -179,4 +179,5 @@ def _as_seen(scene: Scene) -> Scene:
     marks = [it for place, it in enumerate(scene.marks) if it.cell in seen and place not in spent]
     if route:
         marks.append(Mark(route.cells()[-1], route.walker))
-    return Scene(terrain, scene.columns, marks, scene.language, seen_at_first=sorted(seen))
+    known = Scene(terrain, scene.columns, marks, scene.language)
+    return known._replace(seen_at_first=sorted(seen), in_view=scene.in_view)

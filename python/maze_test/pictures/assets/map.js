@@ -311,9 +311,12 @@ Replay.Map = class {
     this.paintMark(at, move);
   }
 
-  paintIcon(pen, look, [x, y]) {
-    const size = this.sprites[look].width / this.ratio;
-    pen.drawImage(this.sprites[look], x - size / 2, y - size / 2, size, size);
+  /** Where cells hold texts, an icon stands small in a corner: the lower one of its `side`. */
+  paintIcon(pen, look, [x, y], side = 1) {
+    const isAside = this.data.texts.length > 0;
+    const size = (this.sprites[look].width / this.ratio) * (isAside ? 0.42 : 1);
+    const shift = isAside ? (this.view.cell - size) / 2 : 0;
+    pen.drawImage(this.sprites[look], x + side * shift - size / 2, y + shift - size / 2, size, size);
   }
 
   paintFront(move) {
@@ -321,7 +324,7 @@ Replay.Map = class {
     const { route, crosses, style } = this.data;
     this.wipe(pen);
     if (route) {
-      const tail = route.cells.slice(Math.max(0, move - Replay.Map.TAIL), move + 1);
+      const tail = route.cells.slice(route.jumps ? move : Math.max(0, move - Replay.Map.TAIL), move + 1);
       const here = view.point(...this.walker());
       Object.assign(pen, { strokeStyle: style.walker, lineWidth: Math.max(1, view.cell / 9) });
       pen.beginPath();
@@ -345,7 +348,7 @@ Replay.Map = class {
       const [right, down] = Replay.OFFSETS[route.moves[Math.ceil(this.position) - 1] ?? "R"];
       pen.transform(right, down, -down, Math.abs(right), 0, 0);
     }
-    this.paintIcon(pen, route.walker, [0, 0]);
+    this.paintIcon(pen, route.walker, [0, 0], -1);
     pen.restore();
   }
 };

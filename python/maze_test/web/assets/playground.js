@@ -39,6 +39,10 @@ class Playground {
       button.addEventListener("click", () => this.copy(button));
     }
     addEventListener("popstate", () => this.followAddress());
+    // Where the settings lie above the question, they are folded so that it is in sight.
+    const beside = (this.beside = matchMedia("(min-width: 960px)"));
+    beside.onchange = () => ($("folded").open ||= beside.matches);
+    beside.onchange();
     addEventListener("keydown", (event) => this.press(event));
     // A choice made by pointer lets go of the focus, or the arrow keys would go on to change it.
     addEventListener("pointerdown", () => (this.isPointing = true));
@@ -165,6 +169,7 @@ class Playground {
     this.problem = problem;
     showIn($("problem"), problem?.parts);
     $("waiting").hidden = true;
+    $("folded").open ||= Boolean(problem);
     $("item").hidden = Boolean(problem);
     this.form.blame(problem?.setting);
   }
@@ -180,6 +185,7 @@ class Playground {
       this.showImages(question);
       this.startAfresh();
       $("prompt").scrollTop = 0;
+      $("prompt").classList.toggle("short", question.prompt.length < 1500 && !question.multiTurn);
       $("prompt").lang = question.resolved.language ?? "";
       this.replies.pose(question);
       this.translate();
