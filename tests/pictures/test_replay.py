@@ -14,6 +14,8 @@ from tests.pictures.cases import ESCAPES, HOSTILE, WANDER, block, on_board, wand
 
 TRIAL = generate_trial(seed=42, **WANDER)
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def replay(open_page, tmp_path):

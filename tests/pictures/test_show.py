@@ -37,8 +37,8 @@ def show(tmp_path, monkeypatch, capsys):
 def test_the_manuals_picture_is_what_its_command_gives(show):
     page = (DOCS / "pictures.md").read_text(encoding="utf-8")
     commands = [shlex.split(line) for line in re.findall(r"^maze-test show (.*)", page, re.M)]
-    show(*next(command for command in commands if "maze.svg" in command))
-    assert Path("maze.svg").read_bytes() == (DOCS / "images/maze.svg").read_bytes()
+    show(*next(command for command in commands if "track.svg" in command))
+    assert Path("track.svg").read_bytes() == (DOCS / "images/track.svg").read_bytes()
 
 
 def test_the_map_is_that_of_the_question_with_the_same_options(show, capsys):
@@ -53,7 +53,8 @@ def test_a_file_is_written_by_its_extension_in_any_case(show):
     assert told == {"output": "迷宫 1.PNG", "format": "png", "bytes": os.path.getsize("迷宫 1.PNG")}
     with Image.open("迷宫 1.PNG") as image:
         assert image.format == "PNG"
-    assert show("-o", "a.htm") == ""
+    assert show("--lang", "zh", "-o", "zh.png") == show("-o", "a.htm") == ""
+    assert Path("zh.png").read_bytes() == Path("迷宫 1.PNG").read_bytes(), "its legend is English"
     assert Path("a.htm").read_bytes().startswith(b"<!doctype html>")
 
 
@@ -127,7 +128,7 @@ def test_a_terminal_gets_colour_and_lines_that_fit():
 
 
 @pytest.mark.parametrize(
-    ("command", "unwanted"), [("question", "pictures|_scene"), ("show", "PIL")]
+    ("command", "unwanted"), [("question", "pictures|_scene"), ("show", "numpy|starlette")]
 )
 def test_a_command_does_not_import_what_it_does_not_use(command, unwanted):
     code = f"import sys, maze_test.cli as c; c.main([{command!r}]); print(*sys.modules)"

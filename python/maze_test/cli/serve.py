@@ -17,14 +17,14 @@ _EXAMPLES = (
 
 def run(argv: list[str]) -> int:
     parser = Parser("serve", "Run the playground, and print its address.", _EXAMPLES)
-    parser.add_argument(
+    parser.group("the address").add_argument(
         "--host",
         default="127.0.0.1",
         metavar="ADDRESS",
         help="where to listen (default: %(default)s, for this machine only)",
     )
-    parser.add_option(_PORT)
-    parser.add_argument(
+    parser.add_option(_PORT, group="the address")
+    parser.group("the address").add_argument(
         "--allow-host",
         action="append",
         default=[],

@@ -39,10 +39,10 @@ def run(argv: list[str]) -> int:
     parser.add_argument(
         "--route", action="store_true", help="draw the route, which reveals the answer"
     )
-    parser.add_argument(
+    parser.group("a reply").add_argument(
         *reply_flags(argv), metavar="FILE", help="mark where this reply went wrong; - reads stdin"
     )
-    parser.add_option(READER)
+    parser.add_option(READER, group="a reply")
     parser.add_option(_COLOR)
     parser.add_json()
     parser.add_one_trial(argv)
