@@ -4,7 +4,7 @@ from subprocess import CompletedProcess
 import pytest
 
 from maze_test.cli import main
-from maze_test.evaluation._horizon import Search
+from maze_test.evaluation._horizon import Plan
 from maze_test.evaluation._models import _endpoint
 
 
@@ -34,13 +34,13 @@ def cli(capsys, caplog):
 @pytest.fixture
 def made_items(monkeypatch):
     """The items that searches have made, by prompt."""
-    made, original = {}, Search.items
+    made, original = {}, Plan.items
 
     def noted(self, moves):
         for item in original(self, moves):
             yield made.setdefault(item.prompt, item)
 
-    monkeypatch.setattr(Search, "items", noted)
+    monkeypatch.setattr(Plan, "items", noted)
     return made
 
 

@@ -1,6 +1,8 @@
 """A simulated model, for tests that go the whole way."""
 
+import json
 import random
+import re
 from dataclasses import replace
 
 from maze_test.task import Task
@@ -41,3 +43,24 @@ def simulated(monkeypatch, slip, seed=0):
 
 def with_moves(item, moves):
     return replace(item, metadata=item.metadata | {"moves": moves})
+
+
+def walker(monkeypatch, first_slip, slip='<answer>{"cell": "Z99"}</answer>'):
+    """A model for walks in turns, which replies `slip` in the leg with its seed's `first_slip`."""
+    made, make = {}, Task.item
+
+    def noted(task, number):
+        item = make(task, number)
+        if item.options.get("moves", 0) >= made.get(item.prompt, item).options.get("moves", 0):
+            made[item.prompt] = item
+        return item
+
+    def model(messages):
+        item = made[messages[0]["content"]]
+        leg = int(re.search(r"(?m)^Leg (\d+):", messages[-1]["content"])[1]) - 1
+        if item.metadata["legEnds"][leg] >= first_slip(item.seed):
+            return slip
+        return f"<answer>{json.dumps(item.metadata['states'][leg])}</answer>"
+
+    monkeypatch.setattr(Task, "item", noted)
+    return model

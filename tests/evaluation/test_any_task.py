@@ -8,7 +8,7 @@ import pytest
 from maze_test import InputError, OptionError, evaluate, load_task, register_task
 from maze_test.evaluation import horizon, read_run, verify
 from maze_test.task.options import Option, Switch
-from tests.evaluation.solvers import Solver
+from tests.evaluation.solvers import MODELS, solver
 from tests.evaluation.support import lines_of, refusal
 from tests.model_server import ModelServer
 from tests.task.counting import Counting
@@ -81,7 +81,6 @@ def test_the_function_gives_what_the_command_prints_for_any_length(cli, monkeypa
         where = ["--model", "m", "--base-url", server.base_url, "-o", "other.jsonl", "--json"]
         result = cli("horizon", "--task", "counting", "--lang", "zh", "-n", 40, *where)
     assert json.loads(result.stdout) == found
-    assert "recommend" not in result.stderr
     assert 5 <= found["horizon50"]["moves"] <= 7
     grow(monkeypatch)
     horizon(count_on, "counting", language="zh", n=41, name="m", output=RUN)
@@ -89,14 +88,14 @@ def test_the_function_gives_what_the_command_prints_for_any_length(cli, monkeypa
 
 
 def test_on_maze_track_only_the_length_varies_from_one_move_up(made_items):
-    solver = Solver(0.05)
+    steady = solver(MODELS["steady"], 14, 0)
 
     def model(prompt):
         item = made_items[prompt]
-        return item.answer if "right" in solver.attempt(item.options["moves"]) else "?"
+        return item.answer if steady(item.options["moves"], 0) == "right" else "?"
 
     found = horizon(model, load_task("maze-track", rules="health"), n=100, output=RUN)
-    assert found["horizon50"]["low"] <= solver.horizon(0.5) <= found["horizon50"]["high"]
+    assert found["horizon50"]["low"] <= 14 <= found["horizon50"]["high"]
     items = [result.item for result in read_run(RUN).results]
     fixed = {json.dumps(item.options | {"moves": None}) for item in items}
     assert [json.loads(options)["rules"] for options in fixed] == ["health"]
@@ -114,7 +113,7 @@ def test_the_shortest_length_is_the_least_that_the_options_allow():
         horizon(str, "maze-track", legs=4, min_moves=2)
 
 
-def test_with_no_task_the_command_recommends_one_and_resumes_a_released_search(cli):
+def test_a_released_search_resumes_with_its_files_task(cli):
     RUN.write_bytes((Path(__file__).parent / "format_1" / "horizon.jsonl").read_bytes())
     run = read_run(RUN)
     flags = [f"--{name.replace('_', '-')}={v}" for name, v in run.settings["options"].items()]
@@ -122,7 +121,7 @@ def test_with_no_task_the_command_recommends_one_and_resumes_a_released_search(c
         where = ["--model", run.model, "--base-url", server.base_url, "-o", RUN]
         result = cli("horizon", *flags, "-n", len(run.results) + 1, *where)
     assert (result.returncode, len(server.requests)) == (0, 1)
-    assert sum("maze-track" in line for line in result.stderr.splitlines()) == 1
+    assert "--task=maze " in result.stderr
 
 
 @pytest.mark.parametrize("paired", [[], ["--paired"]])

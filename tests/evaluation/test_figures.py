@@ -58,7 +58,7 @@ def test_models_share_one_pair_of_axes_with_intervals_and_the_floor(runs):
 
 def test_without_by_the_horizon_curves_are_drawn(runs):
     (axes,) = figure(runs).axes
-    for run, label in zip(report(runs)["runs"], legend_of(axes), strict=True):
+    for run, label in zip(report(runs)["runs"], legend_of(axes)[:-1], strict=True):
         assert label.startswith(f"{run['model']}: {run['horizon']['horizon50']['moves']} [")
         curve = run["horizon"]["curve"]
         assert tuple([at[key] for at in curve] for key in ("moves", "correct")) in lines_of(axes)

@@ -13,9 +13,9 @@ from statsmodels.stats.proportion import proportion_confint
 
 from maze_test import InputError, OptionError, evaluate, load_task
 from maze_test.evaluation import horizon, read_run, report, save_run
-from maze_test.evaluation._horizon._summary import horizon_ratio, horizons
+from maze_test.evaluation._horizon import horizon_ratio
 from tests.evaluation.simulated import simulated, with_moves
-from tests.evaluation.solvers import Solver, search
+from tests.evaluation.solvers import MODELS, search, solver
 from tests.evaluation.support import ANSWERS, ITEMS, TASK, WRONG, refusal, summary_of
 
 pytestmark = pytest.mark.usefixtures("no_guess_floor")
@@ -46,20 +46,20 @@ def test_horizon_runs_lead_with_their_horizons_and_never_pool(cli, monkeypatch):
     assert f"That of strong is {strong / weak:.2f} [" in finding
 
 
+@pytest.mark.slow
 def test_the_ratios_interval_holds_the_truth():
     held = 0
-    for seed, slip in enumerate(np.geomspace(0.01, 0.001, 40)):
-        solvers = Solver(slip / 3, seed), Solver(slip, seed + 100)
-        ratio = horizon_ratio(*(horizons(search(solver, 100))["horizon50"] for solver in solvers))
-        truth = solvers[0].horizon(0.5) / solvers[1].horizon(0.5)
-        held += ratio["ratio"] is not None and ratio["low"] <= truth <= ratio["high"]
+    for seed, truth in enumerate(np.geomspace(70, 700, 40)):
+        models = (solver(MODELS["steady"], truth * times, [seed, times]) for times in (3, 1))
+        ratio = horizon_ratio(*(search(model, 100)[0]["horizon50"] for model in models))
+        held += ratio["ratio"] is not None and ratio["low"] <= 3 <= ratio["high"]
     assert held >= 36
 
 
 def test_a_bound_gives_a_bound_and_running_out_of_tokens_gives_none():
     known = {"moves": 100, "low": 80, "high": 125, "limit": None}
     above = {"moves": None, "low": 1000, "high": None, "limit": "always-succeeds"}
-    cut_off = {"moves": None, "low": None, "high": 10, "limit": "truncation"}
+    cut_off = {"moves": None, "low": None, "high": None, "limit": "truncation"}
     assert horizon_ratio(above, known) == {"ratio": None, "low": 8, "high": None}
     assert horizon_ratio(known, above) == {"ratio": None, "low": None, "high": 0.125}
     assert horizon_ratio(known, cut_off) == {"ratio": None, "low": None, "high": None}

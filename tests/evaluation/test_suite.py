@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import OptionError, load_task
-from maze_test.evaluation import figure, plan_search, read_run, report, suite, verify
+from maze_test.evaluation import figure, plan_horizon, read_run, report, suite, verify
 from maze_test.evaluation._suites import SuiteFolder
 from maze_test.task.registry import task_class
 from tests.evaluation.simulated import simulated
@@ -38,7 +38,7 @@ def items_of(part):
     if part.lengths is None:
         task = load_task(part.task, revision=part.revision, **part.options)
         return list(task.items(part.n, split=part.split))
-    search = plan_search(part.task, part.options, revision=part.revision, split=part.split)
+    search = plan_horizon(part.task, part.options, revision=part.revision, split=part.split)
     return [item for length in (10, 160, 2600) for item in islice(search.items(length), 20)]
 
 
@@ -70,14 +70,16 @@ def folders(tmp_path_factory):
 def test_the_league_ranks_solvers_as_they_are_and_gives_each_floor(cli, folders):
     (league,) = json.loads(cli("report", *folders, "--json").stdout)["leagues"]
     assert [(row["rank"], row["model"]) for row in league["rows"]] == [
-        *enumerate(["good", "fair", "poor"], 1)
+        (1, "good"),
+        (1, "fair"),
+        (2, "poor"),
     ]
     headline, *others = league["rows"][0]["scores"].values()
     assert league["parts"][0] == "maze-track"
-    assert (headline["guessFloor"], {score["guessFloor"] for score in others}) == (10, {0.02})
+    assert (headline["guessFloor"], {score["guessFloor"] for score in others}) == (4, {0.02})
     text = cli("report", *folders).stdout
     assert text.startswith("50% horizon on maze-track, in moves: good ")
-    assert "guess floor under 10 2.0% 2.0% 2.0% 2.0% 2.0%" in " ".join(text.split())
+    assert "guess floor 2.0% 2.0% 2.0% 2.0% 2.0%" in " ".join(text.split())
     assert "too small to cite" in text
     drawn = figure(folders)
     assert "too few items to cite" in drawn.get_suptitle()

@@ -70,7 +70,7 @@ def add_stored_task(parser: Parser, argv: Sequence[str]) -> None:
 
 
 def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
-    """The keywords that `plan_evaluation` and `plan_search` share."""
+    """The keywords that `plan_evaluation` and `plan_horizon` share."""
     names = ("n", "seed", "split", "reader", "history", "thinking", "output")
     return {name: getattr(args, name) for name in names}
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser
-from maze_test.evaluation import Summary, report_text
+from maze_test.evaluation import Summary, Table, report_text, tables_text
 
 
 def parse_with_runs(parser: Parser, argv: Sequence[str]) -> argparse.Namespace:
@@ -27,3 +27,23 @@ def print_report(report: Summary, form: str) -> None:
         print_json(report)
     else:
         print(report_text(report, form), end="")
+
+
+def print_sizes(title: str, size: Summary, parts: Sequence[Summary], form: str) -> None:
+    """Print the dry run of a horizon or a suite, with a row for each part."""
+    if form == "json":
+        print_json(size)
+        return
+    rows = []
+    for part in parts:
+        tokens = part["promptTokens"] and part["promptTokens"]["total"]
+        worst = part.get("worstCase", part)["requests"]
+        figures = part["n"], part["done"], part["requests"], worst, tokens, part["maxReplyTokens"]
+        rows.append([part["name"], *("-" if n is None else f"{n:,}" for n in figures)])
+    header = ["part", "items", "done", "requests", "at worst", "prompt tokens", "most reply tokens"]
+    table = Table(f"{title}: about {size['requests']:,} requests to make", header, rows)
+    note = (
+        "A horizon is counted at its most, for a model that never fails. In moves, a run costs "
+        "about its items times the model's horizon. --max-total-tokens sets a budget."
+    )
+    print(tables_text([table], [note]), end="")

@@ -1,8 +1,17 @@
 """`maze-test horizon`: measures how many moves a model can follow."""
 
-from maze_test.cli._asking import add_run_options, endpoint_of, require_a_reply, run_keywords
+from maze_test._util.extras import require_extra
+from maze_test.cli._asking import (
+    add_budget_options,
+    add_run_options,
+    add_stored_task,
+    endpoint_of,
+    require_a_reply,
+    run_keywords,
+)
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
+from maze_test.cli._reporting import print_sizes
 from maze_test.evaluation import (
     BUDGET,
     MAX_MOVES,
@@ -12,27 +21,32 @@ from maze_test.evaluation import (
     tables_text,
 )
 
+_DESCRIPTION = """\
+Find the length of walk that a model gets right half of the time: in one reply,
+leg by leg with --turns, or with no reasoning with --rules warps --direct."""
 _EXAMPLES = (
-    "maze-test horizon --task maze-track --model NAME --base-url URL -o h.jsonl",
-    "maze-test horizon --task maze-track --rules walls --model NAME --base-url URL -o w.jsonl",
+    "maze-test horizon --turns --model NAME --base-url URL -o turns.jsonl",
+    "maze-test horizon --model NAME --base-url URL -o reply.jsonl",
+    "maze-test horizon --rules warps --direct --model NAME --base-url URL -o direct.jsonl",
+    "maze-test horizon --turns --max-moves 2000 --dry-run",
 )
-_ADVICE = "We recommend --task maze-track: only its length varies, and it is far harder to guess."
 
 
 def run(argv: list[str]) -> int:
-    description = "Find the length at which half of a model's replies are an exact match."
-    parser = Parser("horizon", description, _EXAMPLES)
+    parser = Parser("horizon", _DESCRIPTION, _EXAMPLES)
     for option in (BUDGET, MIN_MOVES, MAX_MOVES):
-        parser.add_option(option)
+        parser.add_option(option, group="size of the run")
     add_run_options(parser)
-    parser.add_task(argv)
+    add_budget_options(parser)
+    parser.group("cost").add_argument(
+        "--dry-run", action="store_true", help="show the most requests and tokens; send none"
+    )
+    add_stored_task(parser, argv)
     args = parser.parse(argv)
-    endpoint = endpoint_of(parser, args)
+    require_extra("eval", parser.prog, "numpy", "scipy", "tabulate")
+    from maze_test.evaluation import horizon_size, measure_horizon, plan_horizon
 
-    # These need the extra, which `endpoint_of` has checked for.
-    from maze_test.evaluation import measure_horizon, plan_search
-
-    search = plan_search(
+    plan = plan_horizon(
         args.task,
         task_options(args),
         revision=args.revision,
@@ -40,15 +54,21 @@ def run(argv: list[str]) -> int:
         max_moves=args.max_moves,
         **run_keywords(args),
     )
-    flags = task_flags(search.task(search.min_moves), search.settings["options"])
+    if args.dry_run:
+        size = horizon_size(plan, args.model, vars(args), args.output)
+        print_sizes("horizon", size, [{"name": args.task} | size], args.format)
+        return 0
+    endpoint = endpoint_of(parser, args)
+    flags = task_flags(plan.task(plan.min_moves), plan.settings["options"])
     tell(f"Using {' '.join(flags)}; the other options are the defaults at each length")
-    if not any(word.partition("=")[0] == "--task" for word in argv):
-        tell(_ADVICE)
-    finished = measure_horizon(endpoint, search, args.output)
+    finished = measure_horizon(
+        endpoint, plan, args.output, True, args.max_total_tokens, args.prices
+    )
     horizon = horizon_summary(finished)
     if args.format == "json":
         print_json(horizon)
     else:
         print(tables_text(horizon_tables(horizon), horizon["notes"]), end="")
-    require_a_reply(finished)
+    if not finished.under_way:
+        require_a_reply(finished)
     return 0

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from maze_test.evaluation._evaluate import evaluate
     from maze_test.evaluation._evaluate import plan_evaluation as plan_evaluation
     from maze_test.evaluation._evaluate import run_evaluation as run_evaluation
+    from maze_test.evaluation._horizon import horizon_size as horizon_size
     from maze_test.evaluation._horizon import measure_horizon as measure_horizon
-    from maze_test.evaluation._horizon import plan_search as plan_search
+    from maze_test.evaluation._horizon import plan_horizon as plan_horizon
     from maze_test.evaluation._measure_horizon import horizon
     from maze_test.evaluation._measure_horizon import horizon_summary as horizon_summary
     from maze_test.evaluation._models import CONNECTION as CONNECTION
@@ -73,7 +74,7 @@ __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_bulk": ("Scorer", "Tally", "score_files"),
-        "_horizon": ("measure_horizon", "plan_search"),
+        "_horizon": ("horizon_size", "measure_horizon", "plan_horizon"),
         "_measure_horizon": ("horizon", "horizon_summary"),
         "_models": (
             "CONNECTION",

@@ -1,7 +1,8 @@
-"""`horizon`, as a function: the search, then its summary."""
+"""`horizon`, as a function: the run, then its summary."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,13 +11,13 @@ from maze_test.errors import OptionError
 from maze_test.evaluation._models import ENDPOINT_KEYWORDS, ReplyFunction, make_model
 from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports import report
-from maze_test.evaluation._run_file import Path
+from maze_test.evaluation._run_file import Path, stored_settings
 from maze_test.task import Reader, Task
-from maze_test.task.registry import TASK, as_task
+from maze_test.task.registry import DEFAULT_TASK, as_task
 
 
 def horizon(
-    model: str | ReplyFunction,
+    model: str | ReplyFunction | None = None,
     task: Task | str | None = None,
     *,
     n: int | None = None,
@@ -32,23 +33,27 @@ def horizon(
     concurrency: int | None = None,
     name: str | None = None,
     progress: bool = True,
+    dry_run: bool = False,
+    max_total_tokens: int | None = None,
+    prices: Sequence[float] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Find the length at which a model is right half of the time: `maze-test horizon --json`.
 
     `model` and the endpoint's keywords are those of `evaluate`. The other keywords are options of
-    the task, which stay fixed. Of a `Task`, those stay fixed that are not its defaults.
+    the task, which stay fixed. Of a `Task`, those stay fixed that are not its defaults. With
+    `turns=True` it is found by survival, and with `direct=True` the model may not reason.
     """
-    require_extra("eval", "a horizon", "numpy", "scipy")
-    from maze_test.evaluation._horizon import measure_horizon, plan_search
+    require_extra("eval", "a horizon", "numpy", "scipy", "tabulate")
+    from maze_test.evaluation._horizon import horizon_size, measure_horizon, plan_horizon
 
     endpoint = {key: options.pop(key, None) for key in ENDPOINT_KEYWORDS}
     if task is not None and not isinstance(task, str):
         given = as_task(task)
         task, options = given.name, _chosen_options(given) | options
         revision = revision or (None if given.follows_latest else given.revision)
-    search = plan_search(
-        TASK.default if task is None else task,
+    plan = plan_horizon(
+        stored_settings(output).get("task", DEFAULT_TASK) if task is None else task,
         options,
         revision=revision,
         n=n,
@@ -61,8 +66,10 @@ def horizon(
         thinking=thinking,
         output=output,
     )
+    if dry_run:
+        return horizon_size(plan, model if isinstance(model, str) else None, endpoint, output)
     asked = make_model(model, name, concurrency, endpoint)
-    return horizon_summary(measure_horizon(asked, search, output, progress))
+    return horizon_summary(measure_horizon(asked, plan, output, progress, max_total_tokens, prices))
 
 
 def horizon_summary(run: Run) -> dict[str, Any]:

@@ -48,7 +48,8 @@ class RunLine(_Line, frozen=True, tag="run"):
     @classmethod
     def of(cls, settings: dict[str, Any]) -> RunLine:
         """Has the lowest version that is safe, so that no earlier release misreads the run."""
-        is_plain = settings["command"] in ("eval", "horizon") and not settings.get("thinking")
+        is_later = settings.get("thinking") or settings.get("method")
+        is_plain = settings["command"] in ("eval", "horizon") and not is_later
         return cls(1 if is_plain else 2, settings)
 
 

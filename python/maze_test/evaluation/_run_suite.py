@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 import logging
+import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maze_test._util.extras import require_extra
 from maze_test.errors import InputError, OptionError
-from maze_test.evaluation import _horizon
 from maze_test.evaluation._dry_run import dry_run
 from maze_test.evaluation._evaluate import Evaluation, plan_evaluation, run_evaluation
-from maze_test.evaluation._models import (
-    ENDPOINT_KEYWORDS,
-    ReplyFunction,
-    make_model,
-    sent_options,
-    sent_settings,
-)
+from maze_test.evaluation._models import ENDPOINT_KEYWORDS, EndpointError, ReplyFunction, make_model
+from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports import report
-from maze_test.evaluation._run_file import Path, resumable_store
-from maze_test.evaluation._settings import SET_SEED
-from maze_test.evaluation._suites import QUICK, SUITE, Part, SuiteFolder, suite_in
+from maze_test.evaluation._run_file import Path, read_store, resumable_store
+from maze_test.evaluation._settings import MAX_TOTAL_TOKENS, SET_SEED
+from maze_test.evaluation._suites import DEFAULT_SUITE, QUICK, SUITE, Part, SuiteFolder, suite_in
 from maze_test.task import Reader
 from maze_test.task.options import describe, suggestion
-from maze_test.task.registry import load_task
 
+if TYPE_CHECKING:
+    from maze_test.evaluation._horizon import Plan
+
+_REASONS = {"reasoning": "the model must reason", "images": "the model takes no images"}
 _log = logging.getLogger("maze_test")
 
 
@@ -36,7 +34,7 @@ def suite(
     model: str | ReplyFunction | None = None,
     output: Path | None = None,
     *,
-    suite: str = SUITE.default,
+    suite: str | None = None,
     quick: bool = False,
     seed: int = 0,
     dry_run: bool = False,
@@ -46,103 +44,119 @@ def suite(
     concurrency: int | None = None,
     name: str | None = None,
     progress: bool = True,
+    max_total_tokens: int | None = None,
+    prices: Sequence[float] | None = None,
     **endpoint: Any,
 ) -> dict[str, Any]:
     """Run a frozen set into the folder `output`, and give what `maze-test suite --json` prints.
 
     `model` and the other keywords are those of `evaluate`, so a function gets a prompt, or in the
-    parts of many turns a list of messages. The same call resumes the folder.
+    parts of many turns a list of messages. The same call resumes the folder. `max_total_tokens` is
+    for all parts together.
     """
-    require_extra("eval", "a suite", "numpy", "scipy")
+    require_extra("eval", "a suite", "numpy", "scipy", "tabulate")
+    from maze_test.evaluation._horizon import measure_horizon
+
     for key in endpoint.keys() - {*ENDPOINT_KEYWORDS}:
         hint = suggestion(key, ENDPOINT_KEYWORDS) or "; its items are frozen"
         raise OptionError(f"a suite takes no {describe(key)}{hint}")
     if not isinstance(output, (str, os.PathLike)) and not (dry_run and output is None):
         raise OptionError("name the folder for the suite's runs with output")
-    folder = SuiteFolder(
-        os.fspath(output or ""), SUITE.check(suite), SET_SEED.check(seed), QUICK.check(quick)
-    )
-    _check_folder(folder)
+    folder = _folder(os.fspath(output or ""), suite, SET_SEED.check(seed), QUICK.check(quick))
+    budget = math.inf if max_total_tokens is None else MAX_TOTAL_TOKENS.check(max_total_tokens)
     play = {"reader": reader, "history": history, "thinking": thinking}
     plans = {part.name: _plan(part, folder, play) for part in folder.parts}
     if dry_run:
         return _size(folder, plans, model if isinstance(model, str) else None, endpoint)
     # A folder with another model's runs is refused before anything in it changes.
     with closing(make_model(model, name, concurrency, endpoint)) as asked:
-        for part in folder.parts:
-            resumable_store(folder.file(part), plans[part.name].settings | asked.settings)
+        stores = (
+            resumable_store(folder.file(p), plans[p.name].settings | asked.settings)
+            for p in folder.parts
+        )
+        spent = {name: store.tokens.total() for name, store in zip(plans, stores, strict=True)}
     folder.save()
     for number, part in enumerate(folder.parts, 1):
+        if (left := budget - sum(spent.values())) <= 0:
+            _log.warning(
+                "The suite's budget is spent. A larger --max-total-tokens, or none, resumes it."
+            )
+            break
+        if part.name in folder.left_out:
+            continue
         if progress:
             _log.warning("%s, part %d of %d: %s", folder.suite, number, len(plans), part.name)
-        plan, asked = plans[part.name], make_model(model, name, concurrency, endpoint)
-        if isinstance(plan, Evaluation):
-            run_evaluation(asked, plan, folder.file(part), progress)
-        else:
-            _horizon.measure_horizon(asked, plan, folder.file(part), progress)
-    return report([folder.path])
+        plan, file = plans[part.name], folder.file(part)
+        spending = progress, None if left == math.inf else int(left) + spent[part.name], prices
+        asked = make_model(model, name, concurrency, endpoint)
+        try:
+            if isinstance(plan, Evaluation):
+                is_unable = _fails_on_images(run_evaluation(asked, plan, file, *spending))
+            else:
+                measure_horizon(asked, plan, file, *spending)
+                is_unable = False
+        except EndpointError as error:
+            if not (is_unable := bool(part.optional) and error.cause == part.optional):
+                raise
+        if is_unable and part.optional:
+            folder.left_out[part.name] = _REASONS[part.optional]
+            folder.save()
+            _log.warning("The part %s is left out: %s.", part.name, folder.left_out[part.name])
+        if max_total_tokens:
+            spent[part.name] = read_store(file).tokens.total()
+    return report([folder.path], prices=prices)
 
 
-def _check_folder(folder: SuiteFolder) -> None:
-    path = folder.path
+def _fails_on_images(run: Run) -> bool:
+    """Whether text was answered while every image got an error, as from a function for text."""
+    seen = {(result.item.has_images, result.score is not None) for result in run.results}
+    return {(False, True), (True, False)} <= seen and (True, True) not in seen
+
+
+def _folder(path: str, suite: str | None, seed: int, quick: bool) -> SuiteFolder:
+    """A folder that holds runs keeps its suite, and refuses what would not extend them."""
     if path == "-" or (os.path.exists(path) and not os.path.isdir(path)):
         raise OptionError(f"a suite is kept in a folder, which {path} is not")
+    suite = None if suite is None else SUITE.check(suite)
     earlier = suite_in(path) if path else None
     if earlier is None or not any(os.path.exists(earlier.file(part)) for part in earlier.parts):
-        return
-    if replace(earlier, quick=folder.quick) != folder:
+        return SuiteFolder(path, suite or DEFAULT_SUITE, seed, quick)
+    if (suite or earlier.suite, seed) != (earlier.suite, earlier.seed):
         raise InputError(
             f"{path} holds {earlier.suite} with the seed {earlier.seed}: "
             "repeat those, or name a new folder"
         )
-    if folder.quick and not earlier.quick:
+    if quick and not earlier.quick:
         raise InputError(f"{path} holds the full suite: drop --quick, or name a new folder")
+    return replace(earlier, quick=quick)
 
 
-def _plan(part: Part, folder: SuiteFolder, play: Mapping[str, Any]) -> Evaluation | _horizon.Search:
+def _plan(part: Part, folder: SuiteFolder, play: Mapping[str, Any]) -> Evaluation | Plan:
+    from maze_test.evaluation._horizon import plan_horizon
+
     draw = {"n": part.n, "seed": folder.seed, "split": part.split, **play}
     if part.lengths is None:
-        return plan_evaluation(load_task(part.task, revision=part.revision, **part.options), **draw)
+        return plan_evaluation(part.tasks, paired=bool(part.vary), **draw)
     least, most = part.lengths
-    return _horizon.plan_search(
-        part.task, part.options, revision=part.revision, min_moves=least, max_moves=most, **draw
-    )
+    draw |= {"min_moves": least if least > 1 else None, "max_moves": most}
+    draw |= {"revision": part.revision, "first_search": part.method is None}
+    return plan_horizon(part.task, part.options, **draw)
 
 
 def _size(
     folder: SuiteFolder,
-    plans: Mapping[str, Evaluation | _horizon.Search],
+    plans: Mapping[str, Evaluation | Plan],
     model: str | None,
     endpoint: Mapping[str, Any],
 ) -> dict[str, Any]:
+    from maze_test.evaluation._horizon import horizon_size
+
     parts: list[dict[str, Any]] = []
-    for part in folder.parts:
+    for part in folder.parts_taken:
         plan, file = plans[part.name], folder.file(part) if folder.path else None
         if isinstance(plan, Evaluation):
             size = dry_run(plan, model, endpoint, file)
         else:
-            size = _search_size(plan, model, endpoint, file)
+            size = horizon_size(plan, model, endpoint, file)
         parts.append({"name": part.name, "task": part.task} | size)
     return folder.to_dict() | {"requests": sum(part["requests"] for part in parts), "parts": parts}
-
-
-def _search_size(
-    search: _horizon.Search, model: str | None, options: Mapping[str, Any], file: str | None
-) -> dict[str, Any]:
-    """At most, since a search may end early. Its lengths follow from the model's replies."""
-    sent, done = sent_options(options), 0
-    if model is not None:
-        settings = search.settings | sent_settings(model, options)
-        store = resumable_store(file, settings)
-        done = sum(store.is_scored(*key) for key in store.results)
-    requests = max(0, search.budget - done)
-    return {
-        "n": search.budget,
-        "samples": 1,
-        "requests": requests,
-        "done": done,
-        "minMoves": search.min_moves,
-        "maxMoves": search.max_moves,
-        "promptTokens": None,
-        "maxReplyTokens": requests * sent["max_tokens"] if "max_tokens" in sent else None,
-    }

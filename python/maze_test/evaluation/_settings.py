@@ -39,12 +39,21 @@ PRICE = Option(
     flags=("--price",),
 )
 
-BUDGET = Option("n", Integer(1, MOST_SEARCHED), 200, "the most items to ask", flags=("-n",))
+BUDGET = Option(
+    "n",
+    Integer(1, MOST_SEARCHED),
+    None,
+    "the most items to ask (default: 200, or 100 walks with --turns)",
+    flags=("-n",),
+)
 MIN_MOVES = Option(
     "min_moves", Integer(1, 10**6), None, "the shortest length to try (default: the task's minimum)"
 )
 MAX_MOVES = Option(
-    "max_moves", Integer(1, 10**6), None, "the longest length to try (default: up to 100,000)"
+    "max_moves",
+    Integer(1, 10**6),
+    None,
+    "the longest length to try (default: 100,000, or 10,000 with --turns)",
 )
 
 

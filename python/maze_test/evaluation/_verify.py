@@ -90,7 +90,7 @@ def _entries(name: str) -> Iterator[dict[str, Any]]:
         yield _entry(name, *_verified(name))
     elif folder := suite_in(name):
         first = None
-        for part in folder.parts:
+        for part in folder.parts_taken:
             if not os.path.isfile(file := folder.file(part)):
                 yield _entry(file, [Difference("unfinished", "this part has not been run")])
                 continue
@@ -98,7 +98,10 @@ def _entries(name: str) -> Iterator[dict[str, Any]]:
             first = first or found
             if found and first and (problem := departure(folder, part, found.run, first.run)):
                 differences.insert(0, Difference("settings", problem, 1))
-            yield _entry(file, differences, found)
+            entry = _entry(file, differences, found)
+            if part is folder.parts[0]:
+                entry["unproven"] += [f"that the model cannot take {n}" for n in folder.left_out]
+            yield entry
     else:
         yield from (_entry(file, *_verified(file)) for file in run_files(name))
 

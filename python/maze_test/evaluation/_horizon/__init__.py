@@ -1,53 +1,95 @@
-"""Searches for the length of item at which a model starts to fail."""
+"""Measures the length at which a model starts to fail: by a search, or in turns by survival."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
 
-from maze_test._util.lazy import lazy_exports
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
-if TYPE_CHECKING:
-    from maze_test.evaluation._horizon._audit import audit
-    from maze_test.evaluation._horizon._design import lengths_between, next_lengths, rounds
-    from maze_test.evaluation._horizon._search import Search, measure_horizon, plan_search
-    from maze_test.evaluation._horizon._summary import (
-        Attempt,
-        attempt_of,
-        horizon_of,
-        horizon_ratio,
-        outcome_of,
-        points_from,
-        summarise_horizon,
-    )
+from maze_test.evaluation._dry_run import request_sizes
+from maze_test.evaluation._horizon._estimate import (
+    Attempt,
+    crossing_of,
+    horizon_ratio,
+    rounded,
+    search_summary,
+    survival_summary,
+)
+from maze_test.evaluation._horizon._plan import Plan, Problem, plan_horizon
+from maze_test.evaluation._horizon._search import attempt_of, audit_search, search, search_is_over
+from maze_test.evaluation._horizon._survival import (
+    audit_survival,
+    survive,
+    walk_of,
+    walks_due,
+    walks_left,
+)
+from maze_test.evaluation._models import Model, sent_options, sent_settings
+from maze_test.evaluation._records import BYTES_A_TOKEN, Run, Store, size_of
+from maze_test.evaluation._run_file import Path, resumable_store
+from maze_test.evaluation._runner import running
 
 __all__ = [
     "Attempt",
-    "Search",
+    "Plan",
     "attempt_of",
     "audit",
-    "horizon_of",
+    "crossing_of",
     "horizon_ratio",
-    "lengths_between",
+    "horizon_size",
     "measure_horizon",
-    "next_lengths",
-    "outcome_of",
-    "plan_search",
-    "points_from",
-    "rounds",
-    "summarise_horizon",
+    "plan_horizon",
+    "rounded",
+    "search_is_over",
+    "search_summary",
+    "survival_summary",
+    "walk_of",
+    "walks_due",
 ]
-__getattr__, __dir__ = lazy_exports(
-    globals(),
-    {
-        "_audit": ("audit",),
-        "_design": ("lengths_between", "next_lengths", "rounds"),
-        "_search": ("Search", "measure_horizon", "plan_search"),
-        "_summary": (
-            "Attempt",
-            "attempt_of",
-            "horizon_of",
-            "horizon_ratio",
-            "outcome_of",
-            "points_from",
-            "summarise_horizon",
-        ),
-    },
-)
+
+
+def measure_horizon(
+    model: Model,
+    plan: Plan,
+    output: Path | None,
+    progress: bool = True,
+    max_total_tokens: int | None = None,
+    prices: Sequence[float] | None = None,
+) -> Run:
+    """Start or resume a horizon run. It closes the model."""
+    spending = progress, max_total_tokens, prices
+    with running(model, output, plan.settings, plan.to_dict(), *spending) as runner:
+        (survive if plan.is_survival else search)(runner, plan)
+        return runner.run()
+
+
+def audit(store: Store) -> Iterator[Problem]:
+    """Check that a horizon run holds the items that its method chose, and is finished."""
+    return audit_survival(store) if Plan(store.settings).is_survival else audit_search(store)
+
+
+def horizon_size(
+    plan: Plan, model: str | None, options: Mapping[str, Any], output: Path | None
+) -> dict[str, Any]:
+    """The most that is still to be sent. A search's prompts follow from the model's replies."""
+    sent, store = sent_options(options), Store()
+    if model is not None:
+        store = resumable_store(output, plan.settings | sent_settings(model, options))
+    done = sum(store.is_scored(*key) for key in store.results if key[0] < plan.n)
+    requests, tokens = plan.n - done, None
+    if plan.is_survival:
+        item = next(plan.items(plan.leg_ends[-1]))
+        sizes = request_sizes(item, plan.settings.get("history"))
+        sizes = [(size + size_of(sent.get("system", ""))) // BYTES_A_TOKEN for size in sizes]
+        left = [sizes[passed:] for passed in walks_left(store, plan)]
+        done, requests = plan.n - sum(map(bool, left)), sum(map(len, left))
+        tokens = {
+            "total": sum(map(sum, left)),
+            "median": sorted(sizes)[len(sizes) // 2],
+            "max": max(sizes),
+        }
+    return plan.to_dict() | {
+        "requests": requests,
+        "done": done,
+        "promptTokens": tokens,
+        "maxReplyTokens": requests * sent["max_tokens"] if "max_tokens" in sent else None,
+    }

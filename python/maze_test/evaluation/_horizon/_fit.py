@@ -1,7 +1,7 @@
-"""Fits failure on log moves, with a complementary log-log link and profile-likelihood intervals.
+"""Fits the chance of being right to the length, with a profile-likelihood interval.
 
-The chance of an exact match at m moves is `level ** ((m / horizon) ** slope)`. A steady
-chance of slipping on each move gives a slope of 1.
+The chance of no mistake in m moves is `level ** ((m / horizon) ** slope)`: Weibull's curve, or a
+binomial model with a complementary log-log link. A steady chance of slipping has a slope of 1.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import optimize
 
 from maze_test.evaluation._statistics import NORMAL_QUANTILE
@@ -25,10 +25,13 @@ _REACH = math.log(1000)
 _DROP = NORMAL_QUANTILE**2 / 2
 
 
-class Tally(NamedTuple):
+class Counts(NamedTuple):
+    """Of the walks that were right at `start`, how many were and were not right at `moves`."""
+
     moves: int
     right: int
     wrong: int
+    start: int = 0
 
 
 class Fit(NamedTuple):
@@ -38,32 +41,39 @@ class Fit(NamedTuple):
     low: float | None
     high: float | None
     slope: float
+    level: float
 
-
-def log_likelihood(log_hazard: Floats, right: Floats, wrong: Floats) -> Floats:
-    """Summed over the last axis, the lengths. The chance of being right is `exp(-hazard)`."""
-    hazard = np.exp(log_hazard.clip(-500, 500))
-    total: Floats = np.log(-np.expm1(-hazard)) @ wrong - hazard @ right
-    return total
+    def chances(self, lengths: ArrayLike) -> Floats:
+        exponent = (self.slope * np.log(np.divide(lengths, self.moves))).clip(max=50)
+        chances: Floats = self.level ** np.exp(exponent)
+        return chances
 
 
 def fit_horizon(
-    tallies: Sequence[Tally], level: float, clusters: Sequence[Sequence[Tally]] = ()
+    counts: Sequence[Counts], level: float, clusters: Sequence[Sequence[Counts]] = ()
 ) -> Fit:
-    """The length at which the model gives an exact match with chance `level`.
+    """Find the length at which the model is right with chance `level`.
 
     Where results are not independent, `clusters` has the same ones by the seed that they share.
     """
-    moves, right, wrong = np.array(tallies, dtype=float).T
+    moves, right, wrong, starts = np.array(counts, dtype=float).T
     log_moves, offset = np.log(moves), math.log(-math.log(level))
+    passed = starts / moves
+    log_passed = np.log(passed, out=np.zeros_like(passed), where=passed > 0)
 
     def profile(log_horizon: float) -> tuple[float, float]:
-        """The best slope for this horizon, and its log-likelihood, which is concave in it."""
+        """The best slope for this horizon, and its log-likelihood."""
         distance = log_moves - log_horizon
 
+        def hazards(slope: float, most: float) -> Floats:
+            found: Floats = np.exp((offset + slope * distance).clip(-500, most))
+            found *= 1 - passed**slope
+            return found
+
         def gradient(slope: float) -> float:
-            hazard = np.exp((offset + slope * distance).clip(-500, 6))
-            return float((wrong * hazard / np.expm1(hazard) - right * hazard) @ distance)
+            hazard, before = hazards(slope, 6), passed**slope
+            change = distance - before * log_passed / (1 - before)
+            return float((wrong * hazard / np.expm1(hazard) - right * hazard) @ change)
 
         if gradient(_SLOPES[0]) <= 0:
             slope = _SLOPES[0]
@@ -71,7 +81,8 @@ def fit_horizon(
             slope = _SLOPES[1]
         else:
             slope = optimize.brentq(gradient, *_SLOPES, xtol=1e-6)
-        return slope, float(log_likelihood(offset + slope * distance, right, wrong))
+        hazard = hazards(slope, 500)
+        return slope, float(np.log(-np.expm1(-hazard)) @ wrong - hazard @ right)
 
     ends = log_moves.min() - _REACH, log_moves.max() + _REACH
     # The profile has one peak, but flat shoulders that a search would get lost on.
@@ -88,16 +99,16 @@ def fit_horizon(
 
         return None if excess(end) > 0 else math.exp(optimize.brentq(excess, best, end, xtol=1e-4))
 
-    return Fit(math.exp(best), bound(ends[0]), bound(ends[1]), slope)
+    return Fit(math.exp(best), bound(ends[0]), bound(ends[1]), slope, level)
 
 
 def _design_effect(
-    clusters: Sequence[Sequence[Tally]], log_horizon: float, slope: float, offset: float
+    clusters: Sequence[Sequence[Counts]], log_horizon: float, slope: float, offset: float
 ) -> float:
     """How many times the log horizon's sandwich variance is that of independent results."""
     if len(clusters) < 2:
-        return float(sum(t.right + t.wrong for cluster in clusters for t in cluster) or 1)
-    moves, right, wrong = np.array([t for cluster in clusters for t in cluster], dtype=float).T
+        return float(sum(c.right + c.wrong for cluster in clusters for c in cluster) or 1)
+    moves, right, wrong, _ = np.array([c for cluster in clusters for c in cluster], dtype=float).T
     owners = np.repeat(np.arange(len(clusters)), [len(cluster) for cluster in clusters])
     distance = np.log(moves) - log_horizon
     hazard = np.exp((offset + slope * distance).clip(-30, 6))

@@ -111,7 +111,8 @@ def labels_of(runs: Sequence[CheckedRun]) -> list[str]:
     namesakes = defaultdict(list)
     for checked in runs:
         if not checked.suite or leaders[id(checked.suite)] is checked:
-            tasks = None if checked.suite else frozenset(v.name for v in checked.variants)
+            kinds = ((v.name, bool(v.task and v.task.forbids_reasoning)) for v in checked.variants)
+            tasks = None if checked.suite else (frozenset(kinds), checked.is_survival)
             namesakes[checked.run.model, tasks].append(checked)
     labels: dict[CheckedRun, str] = {}
     for (model, _), alike in namesakes.items():

@@ -9,8 +9,14 @@ from statistics import fmean
 from typing import Any, get_args
 
 from maze_test.errors import MazeTestError
-from maze_test.evaluation._horizon import horizon_of
-from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, Outcome, Variant
+from maze_test.evaluation._horizon import (
+    Plan,
+    crossing_of,
+    rounded,
+    search_summary,
+    survival_summary,
+)
+from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, CheckedRun, Outcome, Variant
 from maze_test.evaluation._statistics import Estimate, clustered_mean, pass_at_k
 from maze_test.task import Status
 from maze_test.task.audit import guess_floor
@@ -19,14 +25,11 @@ Price = Sequence[float]
 """The price of a million prompt tokens, and of a million completion tokens with reasoning."""
 
 _MOST_FLOORS = 8
-"""A guess floor takes a second or two, so a wider mix of options is sampled.
-
-A mean over a search is shown nowhere, so it gets the floor at its median length.
-"""
+"""A guess floor takes a second or two, so a wider mix of options is sampled."""
 _FIFTHS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 
 
-def measures(outcomes: Sequence[Outcome], price: Price | None, is_search: bool) -> dict[str, Any]:
+def measures(outcomes: Sequence[Outcome], price: Price | None, has_floor: bool) -> dict[str, Any]:
     statuses = Counter(outcome.status for outcome in outcomes)
     scored = [outcome for outcome in outcomes if outcome.is_scored]
     right = [*values_by(scored, "correct", lambda outcome: outcome.id).values()]
@@ -42,7 +45,7 @@ def measures(outcomes: Sequence[Outcome], price: Price | None, is_search: bool) 
         "completion": statuses["complete"] / len(scored) if scored else None,
         "correct": estimate(scored, "correct"),
         "reward": estimate(scored, "reward"),
-        "guessFloor": mean_floor([o.variant for o in scored], 1 if is_search else _MOST_FLOORS),
+        "guessFloor": _mean_floor([o.variant for o in scored]) if has_floor else None,
         "passAtK": {str(k): pass_at_k(right, k) for k in ks} if samples > 1 else None,
         "fields": _means(outcome.fields for outcome in scored),
         "metrics": _means(outcome.metrics for outcome in scored),
@@ -86,9 +89,9 @@ def _means(rows: Iterable[Iterable[tuple[str, float]]]) -> dict[str, float]:
     return {name: fmean(found) for name, found in values.items()}
 
 
-def mean_floor(variants: Sequence[Variant], most: int = 1) -> dict[str, float] | None:
+def _mean_floor(variants: Sequence[Variant]) -> dict[str, float] | None:
     """None where the task cannot be made here, as when its options name a missing file."""
-    if len(kinds := set(variants)) > most:
+    if len(kinds := set(variants)) > (most := _MOST_FLOORS):
         order = {kind: (kind.name, kind.length or 0, repr(kind.task)) for kind in kinds}
         ranked = sorted(variants, key=order.__getitem__)
         places = (len(ranked) * (2 * i + 1) // (2 * most) for i in range(most))
@@ -181,12 +184,47 @@ def varied_length(outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [o for o in outcomes if [o.variant.name] == varied and o.variant.length]
 
 
-def horizon_summary(model: str, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """As `maze-test horizon --json` prints it."""
-    unit = next((outcome.variant.length_option for outcome in outcomes), None) or "moves"
+def horizon_summary(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """The horizon of some of a run's outcomes, as `maze-test horizon --json` prints it."""
+    run, variants = checked.run, [*dict.fromkeys(outcome.variant for outcome in outcomes)]
+    unit = next((variant.length_option for variant in variants), None) or "moves"
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
-    return (
-        {"model": model, "n": len(outcomes)}
-        | horizon_of(attempts, unit)
-        | {"method": "search", "guessFloor": None}
-    )
+    if checked.is_survival:
+        ends = max((variant.turn_ends for variant in variants), key=len, default=())
+        summary = survival_summary(attempts, ends, unit)
+    else:
+        summary = search_summary(attempts, unit)
+    task, floor = next((variant.task for variant in variants), None), None
+    if task and task.length_option:
+        fixed = run.settings.get("options") if run.is_horizon else task.options
+        if isinstance(fixed, dict):
+            floor = _guessed_horizon(
+                Plan({"task": task.name, "revision": task.revision, "options": fixed})
+            )
+    about = {"direct": bool(task and task.forbids_reasoning), "guessFloor": floor}
+    return {"model": run.model, "n": len(outcomes)} | summary | about
+
+
+def _guessed_horizon(plan: Plan) -> float | None:
+    """The length at which the best guesser is right half of the time.
+
+    If it fails more often from the start, this is 0, or else the shortest length there is.
+    """
+    floors: dict[int, float] = {}
+
+    def is_guessed(length: int) -> bool:
+        floors[length] = guess_floor(plan.task(length))["correct"]
+        return floors[length] > 0.5
+
+    try:
+        length = plan.shortest
+        if not is_guessed(length):
+            return 0 if length == 1 else length
+        while is_guessed(length := 2 * length):
+            if len(floors) == _MOST_FLOORS:
+                return length
+        is_guessed(3 * length // 4)
+    except (MazeTestError, KeyError):
+        return None
+    lengths = sorted(floors)
+    return rounded(crossing_of(lengths, [floors[length] for length in lengths], 0.5))

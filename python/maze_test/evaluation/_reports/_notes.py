@@ -7,12 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from maze_test.errors import MazeTestError
+from maze_test.evaluation._horizon import Plan, search_is_over, walks_due
 from maze_test.evaluation._records import Run
-from maze_test.evaluation._reports._measures import mean_floor
+from maze_test.evaluation._reports._measures import horizon_summary
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
+from maze_test.evaluation._reports._wording import horizon_text
 
 _MOST_NAMED = 5
-_NOTABLE_FLOOR = 0.1
 _WARNINGS = {
     "score": "{} of the stored scores differ from what the replies earn now. These figures use "
     "the fresh scores; maze-test verify lists the differences.",
@@ -45,13 +47,17 @@ def notes_on(checked: CheckedRun) -> list[str]:
             f"Unfinished: {len(outcomes):,} of {planned:,} results. Quick replies arrive "
             "first, so the figures may be biased; the same command resumes the run."
         )
+    if run.is_horizon and not _horizon_is_finished(checked):
+        notes.append(
+            "Unfinished: the horizon rests on the results so far; the same command resumes the run."
+        )
     if errors := Counter(outcome.error for outcome in outcomes if outcome.error):
         notes.append(
             f"Errors are left out of the accuracy ({_listed(errors)}); "
             "the same command retries them."
         )
     scored = [outcome for outcome in outcomes if outcome.is_scored]
-    notes += _possible_cuts(scored, run) + _truncation(scored, run)
+    notes += _possible_cuts(scored, checked) + _truncation(scored, run)
     if checked.unknown_reasons:
         notes.append(
             f"Replies with an unknown finish reason ({_listed(checked.unknown_reasons)}) were "
@@ -63,13 +69,26 @@ def notes_on(checked: CheckedRun) -> list[str]:
     return notes
 
 
+def _horizon_is_finished(checked: CheckedRun) -> bool:
+    """Apart from its errors, which have their own note."""
+    attempts = {outcome.position: outcome.attempt for outcome in checked.outcomes}
+    errors = {outcome.position for outcome in checked.outcomes if outcome.error}
+    try:
+        plan = Plan.stored(checked.run.settings, checked.run.plan)
+        if plan.is_survival:
+            return not walks_due(attempts, plan, errors)
+        return search_is_over(attempts, plan)
+    except (MazeTestError, KeyError):  # verify names what is wrong with its settings
+        return True
+
+
 def _listed(counts: Counter[str]) -> str:
     return ", ".join(
         f"{count:,} {name[:60]}" for name, count in counts.most_common(2 * _MOST_NAMED)
     )
 
 
-def _possible_cuts(scored: Sequence[Outcome], run: Run) -> list[str]:
+def _possible_cuts(scored: Sequence[Outcome], checked: CheckedRun) -> list[str]:
     whole = [outcome for outcome in scored if not outcome.may_be_cut]
     if len(whole) == len(scored):
         return []
@@ -77,7 +96,10 @@ def _possible_cuts(scored: Sequence[Outcome], run: Run) -> list[str]:
         f"In {len(scored) - len(whole):,} of {len(scored):,} scored results the server's count of "
         "tokens suggests that its context cut the prompt, though a cache could explain it too."
     )
-    if whole and not run.is_horizon:
+    if whole and checked.run.is_horizon:
+        found = horizon_text(horizon_summary(checked, whole)["horizon50"])
+        note += f" The 50% horizon over the other {len(whole):,} is {found}."
+    elif whole:
         right = sum(outcome.correct for outcome in whole) / len(whole)
         note += f" Exact match over the other {len(whole):,} is {right:.1%}."
     return [note]
@@ -111,19 +133,6 @@ def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
     if not mixed:
         return []
     return [f"The horizon pools items that differ in {named(mixed)}; --by gives each its own."]
-
-
-def guessing_notes(horizon: Mapping[str, Any], outcomes: Sequence[Outcome]) -> list[str]:
-    """For a horizon so short that guessing accounts for much of it."""
-    found = horizon["horizon50"]["moves"]
-    beyond = [o.variant for o in outcomes if found and (o.variant.length or 0) >= found]
-    if not beyond:
-        return []
-    nearest = min(beyond, key=lambda variant: variant.length or 0)
-    if (floor := (mean_floor([nearest]) or {}).get("correct", 0)) < _NOTABLE_FLOOR:
-        return []
-    where = f"{nearest.length:,} {horizon['unit']}"
-    return [f"Guessing earns {floor:.0%} at {where}, so it accounts for part of this horizon."]
 
 
 def differing_settings(runs: Sequence[Run]) -> list[dict[str, Any]]:

@@ -6,15 +6,24 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from maze_test.errors import MazeTestError, OptionError
-from maze_test.evaluation._horizon import Attempt, attempt_of
+from maze_test.evaluation._horizon import Attempt, Plan, attempt_of, walk_of
 from maze_test.evaluation._models import PromptCheck, Question
 from maze_test.evaluation._records import Result, Run
-from maze_test.evaluation._replay import Recheck, rechecks, rescore_result, task_of, verdict
+from maze_test.evaluation._replay import (
+    Recheck,
+    episode_response,
+    rechecks,
+    replay,
+    rescore_result,
+    task_of,
+    trusted_item,
+    verdict,
+)
 from maze_test.evaluation._reports._wording import value_order
 from maze_test.evaluation._suites import SuiteFolder
 from maze_test.replies import classify_finish
@@ -38,7 +47,11 @@ class Variant:
     @property
     def length(self) -> int | None:
         length = self.options.get(self.length_option or "")
-        return length if type(length) is int else None
+        return length if type(length) is int and length > 0 else None
+
+    @cached_property
+    def turn_ends(self) -> Sequence[int]:
+        return self.task.turn_ends() if self.task else ()
 
 
 class Outcome(NamedTuple):
@@ -98,7 +111,9 @@ class CheckedRun:
         self._openings: list[Mapping[str, int]] = []
         self._variants: dict[str, Variant] = {}
         self._shared: dict[Any, Any] = {}
+        self.is_survival = run.is_horizon and Plan(run.settings).is_survival
         outcomes = [self._outcome(self._trusted(check)) for check in rechecks(run)]
+        outcomes += map(self._survivor, run.under_way if self.is_survival else ())
         # An opening's count of tokens is judged in view of all the others.
         self.outcomes = [
             outcome._replace(may_be_cut=True) if self._prompts.doubts(usage) else outcome
@@ -140,9 +155,25 @@ class CheckedRun:
         openings = [self._prompts.checked(Question(result.item), first) for first in responses[:1]]
         return any(response.may_be_cut or response.error for response in (*openings, *responses))
 
+    def _survivor(self, walk: Result) -> Outcome:
+        """A walk that was still under way when the run stopped is right as far as it was asked."""
+        item, _ = trusted_item(walk.item)
+        self.served_models.update(filter(None, (turn.served_model for turn in walk.turns)))
+        score = {"status": "complete", "correct": True, "reward": 1.0}
+        return self._outcome(replace(walk, item=item, score=score))
+
+    def _attempt(self, result: Result, variant: Variant) -> Attempt | None:
+        if self.is_survival and variant.turn_ends:
+            return walk_of(replay(result.item, result.turns, self.run.settings), variant.turn_ends)
+        if self.is_survival or not variant.length:
+            return None
+        return attempt_of(result.item.seed, variant.length, result.response, result.score)
+
     def _outcome(self, result: Result) -> Outcome:
         item, response, score = result.item, result.response, result.score or {}
         variant = self._variant(item)
+        # The turns before an error or a stop were paid for too.
+        spent = episode_response(result.turns, result.turns[-1]) if result.turns else response
         pairs = ((name, field["right"]) for name, field in score.get("fields", {}).items())
         fields = tuple(self._shared.setdefault(pair, pair) for pair in pairs)
         metrics = tuple((name, float(value)) for name, value in score.get("metrics", {}).items())
@@ -160,10 +191,10 @@ class CheckedRun:
             causes=tuple(score.get("likelyCauses", ())),
             place=_place(score.get("firstError")),
             error=response.error.cause if response.error else None,
-            usage=response.usage,
-            seconds=response.seconds,
+            usage=spent.usage,
+            seconds=spent.seconds,
             turns=len(result.turns),
-            attempt=attempt_of(result, variant.length_option),
+            attempt=self._attempt(result, variant),
             may_be_cut=self._may_be_cut(result),
         )
 

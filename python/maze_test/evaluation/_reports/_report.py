@@ -15,8 +15,9 @@ from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports._wording import MEASURES
 from maze_test.evaluation._run_file import Path, read_run
+from maze_test.evaluation._settings import PRICE
 from maze_test.evaluation._suites import listed_runs, run_files, suite_in
-from maze_test.task.options import Choice, ListOf, Number, Option, describe, suggestion
+from maze_test.task.options import Choice, Option, describe, suggestion
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -31,7 +32,6 @@ Prices = Sequence[float] | Mapping[str, Sequence[float]]
 MEASURE = Option(
     "measure", Choice(*MEASURES), "correct", "what --plot draws; correct is exact match"
 )
-_PRICE = Option("price", ListOf(Number(0, 1e9), shortest=2, longest=2), None, "")
 _OPENINGS = {"svg": b"<", "pdf": b"%PDF", "png": b"\x89PNG"}
 
 
@@ -127,7 +127,7 @@ def _prices_by_model(prices: Prices | None, models: Collection[str]) -> dict[str
 
 def checked_price(price: object) -> Sequence[float]:
     try:
-        return tuple(_PRICE.check(price))
+        return tuple(PRICE.check(price))
     except OptionError:
         raise OptionError(
             "a price is two numbers, for a million prompt tokens and a million completion tokens, "

@@ -13,6 +13,7 @@ from maze_test.evaluation._reports._wording import (
     by_names,
     estimate_text,
     fair_parts,
+    floor_text,
     horizon_text,
     is_horizon_run,
     percent,
@@ -48,7 +49,8 @@ def report_tables(report: Summary) -> list[Table]:
 def leading_tables(report: Summary, *, with_files: bool = False) -> list[Table]:
     """The result, as a paper would print it."""
     if report["leagues"]:
-        return [_league(league) for league in report["leagues"]]
+        tables = (table for league in report["leagues"] for table in _league(league))
+        return _filled([*tables, _group_pairs(report)])
     return _filled(
         [_horizons(report), _ratios(report), _accuracy(report, with_files), _group_pairs(report)]
     )
@@ -67,10 +69,8 @@ def detail_tables(runs: Sequence[Summary]) -> list[Table]:
         columns = [figures(run) for run in runs]
         names = dict.fromkeys(name for column in columns for name in column)
         rows = [[name, *(column.get(name, NOTHING) for column in columns)] for name in names]
-        if len(rows) > _MOST_ROWS and label in ("field", "turn"):
-            step = -(-len(rows) // _MOST_ROWS)
-            title, rows = f"{title} (one in {step:,} shown)", [*rows[:-1:step], rows[-1]]
-        return Table(title, [label, *run_names(runs)], rows)
+        whole = Table(title, [label, *run_names(runs)], rows)
+        return _thinned(whole) if label in ("field", "turn") else whole
 
     def listed(key: str, form: str) -> Callable[[Summary], dict[str, str]]:
         def figures(run: Summary) -> dict[str, str]:
@@ -104,10 +104,21 @@ def detail_tables(runs: Sequence[Summary]) -> list[Table]:
 def horizon_tables(horizon: Summary) -> list[Table]:
     """What the command `horizon` prints."""
     row = [horizon["model"], *_horizon_cells(horizon)]
-    return [Table(_horizon_title([horizon]), ["model", *_LEVELS], [row]), lengths_table(horizon)]
+    return [
+        Table(_horizon_title([horizon]), ["model", *_HORIZON_COLUMNS], [row]),
+        lengths_table(horizon),
+    ]
 
 
 def lengths_table(horizon: Summary) -> Table:
+    if horizon["method"] == "survival":
+        legs = [
+            [f"{p['moves']:,}", f"{p['n']:,}", estimate_text(p["correct"])]
+            for p in horizon["points"]
+        ]
+        return _thinned(
+            Table("Survival, leg by leg", [horizon["unit"], "asked", "no mistake yet"], legs, 0)
+        )
     rows = [
         [
             f"{point['moves']:,}",
@@ -120,6 +131,13 @@ def lengths_table(horizon: Summary) -> Table:
     ]
     header = [horizon["unit"], "scored", "exact match", "truncated", "past the context"]
     return Table("Lengths tried", header, rows, 0)
+
+
+def _thinned(table: Table) -> Table:
+    if (step := -(-len(table.rows) // _MOST_ROWS)) <= 1:
+        return table
+    rows = [*table.rows[:-1:step], table.rows[-1]]
+    return table._replace(title=f"{table.title} (one in {step:,} shown)", rows=rows)
 
 
 def _filled(tables: Iterable[Table]) -> list[Table]:
@@ -146,38 +164,50 @@ def _by_run(
     return Table(title, [*names, *figures], rows, len(names))
 
 
-def _league(league: Summary) -> Table:
-    def cell(score: Summary | None) -> str:
-        if score is None:
-            return NOTHING
-        if "horizon50" in score:
-            return horizon_text(score["horizon50"])
-        return estimate_text(score["correct"])
-
-    header, floors = ["rank", "model"], ["", "guess floor"]
+def _league(league: Summary) -> list[Table]:
+    """The horizons, which give the ranks, and then the other parts."""
+    rows = league["rows"]
+    horizons: dict[str, list[str]] = {}
+    accuracies: dict[str, list[str]] = {}
     for part in league["parts"]:
-        known = [score for row in league["rows"] if (score := row["scores"][part])]
-        floor = max((s["guessFloor"] for s in known if s["guessFloor"] is not None), default=None)
-        is_horizon = any("horizon50" in score for score in known)
-        header.append(f"{part} horizon" if is_horizon else part)
-        floors.append(f"under {floor:,}" if is_horizon and floor else percent(floor))
-    rows = [
-        [
-            str(row["rank"]),
-            row["label"] + " (quick)" * row["quick"],
-            *map(cell, row["scores"].values()),
+        scores = [row["scores"][part] or {} for row in rows]
+        floor = max(
+            (s["guessFloor"] for s in scores if s.get("guessFloor") is not None), default=None
+        )
+        if any("horizon50" in score for score in scores):
+            cells = [horizon_text(s["horizon50"]) if s else NOTHING for s in scores]
+            horizons[part] = [*cells, floor_text(floor)]
+            continue
+        named = [
+            {f"{part} {side}": found for side, found in s.get("sides", {}).items()}
+            | ({part: s["correct"]} if "correct" in s else {})
+            for s in scores
         ]
-        for row in league["rows"]
+        for name in dict.fromkeys(name for each in named for name in each):
+            cells = [estimate_text(each[name]) if name in each else NOTHING for each in named]
+            accuracies[name] = [*cells, percent(floor)]
+    ranks = ["-".join(map(str, sorted({*(row["ranks"] or ())}))) or NOTHING for row in rows]
+    models = [*(row["label"] + " (quick)" * row["quick"] for row in rows), "guess floor"]
+
+    def table(title: str, labels: dict[str, list[str]], figures: dict[str, list[str]]) -> Table:
+        columns = labels | figures
+        cells = [[*row] for row in zip(*columns.values(), strict=True)] if figures else []
+        return Table(
+            f"{league['suite']}: {title}, with 95% intervals", [*columns], cells, len(labels)
+        )
+
+    return [
+        table("50% horizon in moves", {"rank": [*ranks, ""], "model": models}, horizons),
+        table("exact match", {"model": models}, accuracies),
     ]
-    title = f"{league['suite']}: horizon and exact match, with 95% intervals"
-    return Table(title, header, [*rows, floors], 2)
 
 
-_LEVELS = ("50% horizon", "80% horizon")
+_HORIZON_COLUMNS = ("50% horizon", "80% horizon", "guess floor")
 
 
 def _horizon_cells(horizon: Summary) -> list[str]:
-    return [horizon_text(horizon["horizon50"]), horizon_text(horizon["horizon80"])]
+    both = (horizon_text(horizon[key]) for key in ("horizon50", "horizon80"))
+    return [*both, floor_text(horizon["guessFloor"])]
 
 
 def _horizon_title(horizons: Iterable[Summary]) -> str:
@@ -196,7 +226,7 @@ def _horizons(report: Summary) -> Table:
                 yield [*values[: len(names)], f"{horizon['n']:,}", *_horizon_cells(horizon)]
 
     title = _horizon_title(part["horizon"] for part in measured)
-    return _by_run(title, report, names, ["results", *_LEVELS], rows)
+    return _by_run(title, report, names, ["results", *_HORIZON_COLUMNS], rows)
 
 
 def _by_pair(
@@ -328,6 +358,8 @@ def _causes(run: Summary, kinds: Sequence[str]) -> dict[str, str]:
 
 
 def _places(run: Summary) -> dict[str, str]:
+    if run.get("horizon", {}).get("method") == "survival":
+        return {}
     counts = run["failures"]["byPlace"] | {"not known": run["failures"]["unplaced"]}
     return {name: f"{count:,}" for name, count in counts.items()}
 

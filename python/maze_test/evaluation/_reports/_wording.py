@@ -10,6 +10,7 @@ from typing import Any
 Summary = Mapping[str, Any]
 
 NOTHING = "-"
+BELOW_ONE = "below one move"
 MEASURES = {"correct": "exact match", "reward": "reward", "progress": "progress"}
 _MOST_NAMED = 4
 
@@ -70,7 +71,11 @@ def with_groups(summary: Summary, report: Summary) -> Iterator[tuple[list[str], 
 
 
 def task_text(run: Summary) -> str:
-    return run["part"] or ", ".join(run["tasks"]) or NOTHING
+    horizon = run.get("horizon", {})
+    way = " in turns" * (horizon.get("method") == "survival") + " directly" * horizon.get(
+        "direct", 0
+    )
+    return run["part"] or ", ".join(run["tasks"]) + way or NOTHING
 
 
 def tasks_differ(runs: Sequence[Summary]) -> bool:
@@ -106,6 +111,8 @@ def estimate_text(estimate: Summary, sign: str = "") -> str:
 def horizon_text(horizon: Summary) -> str:
     if horizon["moves"] is not None:
         return "{moves:,} [{low:,} to {high:,}]".format(**horizon)
+    if horizon["high"] == 1:
+        return BELOW_ONE
     cause = {"truncation": " (out of tokens)", "context": " (out of context)"}
     return _bounds(horizon, ",") + cause.get(horizon["limit"], "")
 
@@ -114,6 +121,18 @@ def horizon_standing(horizon: Summary) -> tuple[bool, float]:
     """Sorts from short to long. One that lies beyond every length tried is taken for the longer."""
     is_beyond = horizon["limit"] in ("always-succeeds", "above-range")
     return is_beyond, horizon["moves"] or horizon["low"] or 0
+
+
+def is_longer(first: Summary, second: Summary) -> bool:
+    """Whether one horizon's interval or bound lies wholly above another's."""
+    if not (first["low"] and second["high"]):
+        return False
+    return bool(first["low"] >= second["high"] and first["low"] > (second["low"] or 0))
+
+
+def floor_text(length: float | None) -> str:
+    """A guesser's horizon."""
+    return NOTHING if length is None else f"{length:,}" if length else BELOW_ONE
 
 
 def ratio_text(ratio: Summary) -> str:
@@ -162,14 +181,26 @@ def _horizons(report: Summary, places: Sequence[int]) -> Iterator[str]:
     told = _listed([f"{runs[at]['label']} {horizon_text(found[at])}" for at in ranked])
     first = runs[ranked[0]]
     yield f"50% horizon on {task_text(first)}, in {first['horizon']['unit']}: {told}."
-    if pair := _pair(report, ranked):
-        ratio = _oriented_ratio(pair, ranked[0])
-        if ratio["ratio"] or (ratio["low"] or 0) > 1:
-            apart = "" if (ratio["low"] or 0) > 1 else ", so they are not told apart"
-            yield (
-                f"That of {first['label']} is {ratio_text(ratio)} times that of "
-                f"{runs[ranked[1]]['label']}{apart}."
-            )
+    floors = {at: runs[at]["horizon"]["guessFloor"] for at in ranked}
+    if len({*floors.values()}) == 1 and (floor := floors[ranked[0]]) is not None:
+        yield f"The best guesser's is {floor_text(floor)}."
+    if guessed := [
+        at for at, floor in floors.items() if floor and (found[at]["low"] or 0) <= floor
+    ]:
+        yield f"Not shown to beat guessing: {_listed([runs[at]['label'] for at in guessed])}."
+    failures = {runs[at]["label"]: runs[at]["horizon"]["failures"] for at in ranked}
+    if silent := [
+        f"{name} {f['noAnswer'] / f['n']:.0%}" for name, f in failures.items() if f["noAnswer"]
+    ]:
+        yield f"Share of failures that gave no answer: {_listed(silent)}."
+    if not (pair := _pair(report, ranked)):
+        return
+    second, ratio = runs[ranked[1]]["label"], _oriented_ratio(pair, ranked[0])
+    if report["leagues"] and not is_longer(found[ranked[0]], found[ranked[1]]):
+        yield f"{first['label']} and {second} are not told apart: their intervals overlap."
+    elif ratio["ratio"] or (ratio["low"] or 0) > 1:
+        apart = "" if (ratio["low"] or 0) > 1 else ", so they are not told apart"
+        yield f"That of {first['label']} is {ratio_text(ratio)} times that of {second}{apart}."
 
 
 def _oriented_ratio(pair: Summary, first: int) -> Summary:

@@ -5,34 +5,38 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.resources import files
 from typing import Any
+
+import msgspec
 
 from maze_test._util.disk import whole_file
 from maze_test._util.files import read_text
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._records import Run
+from maze_test.task import Task
 from maze_test.task.options import SEED, Choice, Option, Switch, describe
 from maze_test.task.registry import load_task
 
 MANIFEST = "suite.json"
 _DEFINITIONS = files("maze_test") / "suites"
 
+DEFAULT_SUITE = "core-1"
 SUITE = Option(
     "suite",
     Choice(*sorted(file.name.removesuffix(".json") for file in _DEFINITIONS.iterdir())),
-    "core-1",
-    "the frozen set to run",
+    None,
+    f"the frozen set to run (default: that of the folder, or else {DEFAULT_SUITE})",
 )
 QUICK = Option(
     "quick", Switch(), False, "a quick check, with only the first few items of each part"
 )
 
 
-@dataclass(frozen=True)
-class Part:
-    """One run of a suite. With `lengths`, the shortest and longest to try, it is a search."""
+class Part(msgspec.Struct, frozen=True):
+    """One run of a suite."""
 
     name: str
     task: str
@@ -40,14 +44,19 @@ class Part:
     options: dict[str, Any]
     split: str
     n: int
-    lengths: tuple[int, int] | None
+    lengths: tuple[int, int] | None = None
+    """The shortest and longest to try, if it is a horizon."""
+    method: str | None = None
+    """That of a horizon, as a run's settings name it."""
+    vary: list[dict[str, Any]] | None = None
+    """Options that are each asked on the same seeds."""
+    optional: str | None = None
+    """The cause of the stop for which a model may leave the part out."""
 
     @property
-    def stored_options(self) -> dict[str, Any]:
-        """As the run's settings hold them."""
-        if self.lengths:
-            return self.options
-        return load_task(self.task, revision=self.revision, **self.options).options
+    def tasks(self) -> list[Task]:
+        each = self.vary or [{}]
+        return [load_task(self.task, revision=self.revision, **self.options | o) for o in each]
 
 
 @dataclass(frozen=True)
@@ -56,26 +65,30 @@ class SuiteFolder:
     suite: str
     seed: int
     quick: bool
+    left_out: dict[str, str] = field(default_factory=dict, compare=False)
+    """The reason for each part that the model cannot take."""
 
-    @property
+    @cached_property
     def parts(self) -> list[Part]:
         """The headline first."""
         definition = json.loads((_DEFINITIONS / f"{self.suite}.json").read_text(encoding="utf-8"))
-        return [
-            Part(
-                **{key: part[key] for key in ("name", "task", "revision", "options")},
-                split=definition["split"],
-                n=part["quickN" if self.quick else "n"],
-                lengths=tuple(part["lengths"]) if "lengths" in part else None,
-            )
-            for part in definition["parts"]
-        ]
+        parts = []
+        for part in definition["parts"]:
+            quick = {"n": part["quickN"], "lengths": part.get("quickLengths", part.get("lengths"))}
+            part |= {"split": definition["split"]} | (quick if self.quick else {})
+            parts.append(msgspec.convert(part, Part))
+        return parts
+
+    @property
+    def parts_taken(self) -> list[Part]:
+        return [part for part in self.parts if part.name not in self.left_out]
 
     def file(self, part: Part) -> str:
         return os.path.join(self.path, f"{part.name}.jsonl")
 
     def to_dict(self) -> dict[str, Any]:
-        return {"suite": self.suite, "seed": self.seed, "quick": self.quick}
+        left_out = {"leftOut": self.left_out} if self.left_out else {}
+        return {"suite": self.suite, "seed": self.seed, "quick": self.quick} | left_out
 
     def save(self) -> None:
         os.makedirs(self.path, exist_ok=True)
@@ -90,10 +103,16 @@ def suite_in(path: str) -> SuiteFolder | None:
         return None
     try:
         stored = json.loads(read_text(name))
-        return SuiteFolder(path, *(o.check(stored[o.name]) for o in (SUITE, SEED, QUICK)))
+        suite, seed, quick = (o.check(stored[o.name]) for o in (SUITE, SEED, QUICK))
+        folder = SuiteFolder(
+            path, suite, seed, quick, msgspec.convert(stored.get("leftOut", {}), dict[str, str])
+        )
+        if folder.left_out.keys() - {part.name for part in folder.parts if part.optional}:
+            raise ValueError
+        return folder
     except OptionError as error:
         raise InputError(f"{name}: {error}") from None
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, RecursionError, msgspec.ValidationError):
         raise InputError(f"{name} is not as maze-test suite writes it") from None
 
 
@@ -112,7 +131,7 @@ def listed_runs(given: object) -> list[Run | str]:
 def run_files(folder: str) -> list[str]:
     """The runs in a folder: a suite's in its own order, or else every JSON Lines file."""
     if suite := suite_in(folder):
-        names = [suite.file(part) for part in suite.parts]
+        names = [suite.file(part) for part in suite.parts_taken]
     else:
         names = [
             os.path.join(folder, n) for n in sorted(os.listdir(folder)) if n.endswith(".jsonl")
@@ -126,18 +145,24 @@ def departure(folder: SuiteFolder, part: Part, run: Run, first: Run) -> str | No
     """How a run is not this part of the suite, or was not asked as the folder's `first` was."""
     wanted: dict[str, Any] = {"command": "horizon" if part.lengths else "eval", "task": part.task}
     wanted |= {"revision": part.revision, "seed": folder.seed, "split": part.split}
-    wanted |= {"options": part.stored_options, "n": part.n, "samples": 1}
+    wanted |= {"n": part.n, "samples": 1, "method": part.method, "vary": part.vary}
+    wanted |= {"paired": part.vary and True, "source": None if part.lengths else "task"}
     if part.lengths:
-        wanted |= dict(zip(("minMoves", "maxMoves"), part.lengths, strict=True))
+        wanted |= {
+            "options": part.options,
+            "minMoves": part.lengths[0],
+            "maxMoves": part.lengths[1],
+        }
     else:
-        wanted["source"] = "task"
+        options = part.tasks[0].options.items()
+        wanted["options"] = {k: v for k, v in options if k not in (part.vary or [{}])[0]}
     found = run.plan | run.settings
     for key, value in wanted.items():
         if found.get(key) != value:
-            if key == "options":
+            if key in ("options", "vary"):
                 return f"its options are not those of {folder.suite}"
             return f"its {key} is {describe(found.get(key))}, not {describe(value)}"
-    for key in sorted({*run.settings, *first.settings} - {*wanted, "source"}):
+    for key in sorted({*run.settings, *first.settings} - {*wanted}):
         if run.settings.get(key) != first.settings.get(key):
             return f"its setting {key} is not that of the folder's first part"
     return None
