@@ -2,12 +2,16 @@
 
 from typing import Any
 
-from maze_test.integrations import EnvironmentId, classic_environment, v1_class
+from maze_test.integrations import EnvironmentId
 
 __all__ = ["LocalEnv", "OneReplyHarness", "PacmanTaskset"]
 
+# Results have been published under this id, so it keeps its items and its weights.
+_PUBLISHED = {"revision": 1, "split": "test", "reader": "lenient", "measure": "reward"}
 _ID = EnvironmentId(
-    {"pathfinding": "pacman-path", "generation": "pacman-build"}, {"num_samples": 20, "seed": 42}
+    {"pathfinding": "pacman-path", "generation": "pacman-build"},
+    "pathfinding",
+    {"num_samples": 20, "seed": 42} | _PUBLISHED,
 )
 
 
@@ -16,8 +20,8 @@ def load_environment(
 ) -> Any:
     """The environment for verifiers 0.3. `task_type` is `pathfinding` or `generation`."""
     given = {"task_type": task_type, "num_samples": num_samples, "seed": seed}
-    return classic_environment(_ID, given | settings)
+    return _ID.classic_environment(given | settings)
 
 
 def __getattr__(name: str) -> Any:
-    return v1_class(name, globals(), _ID)
+    return _ID.v1_class(name, globals())

@@ -1,18 +1,25 @@
 """Scripted play of tasks of many turns, and what it should earn."""
 
-from itertools import cycle
+from collections import Counter
+from itertools import cycle, takewhile
 from statistics import fmean
 
 import maze_test
 from tests.integrations import mix
-from tests.model_server import ModelServer, Reply
+from tests.model_server import ModelServer, Reply, failure
 
 COUNT = 6
 OPTIONS = {
     "maze-explore": {"difficulty": 3, "language": "zh"},
     "maze-track": {"moves": 12, "legs": 4, "turns": True},
 }
+GROWING = {"moves": 40, "schedule": "growing"}
+CASES = [*OPTIONS.items(), ("maze-track", GROWING)]
 LOST = Reply("I am lost.")
+TOO_LONG = [
+    failure(400, "This model's maximum context length is 512 tokens."),
+    failure(400, "exceeds the available context size", code="exceed_context_size_error"),
+]
 
 
 def scripts_of(items):
@@ -34,6 +41,22 @@ def scripts_of(items):
     }
 
 
+def thoughtful_script(item):
+    """Right replies with reasoning, after one that is reasoning alone."""
+    turns = maze_test.load_task(item.task).work_out_turns(item)
+    texts = ["", *(turn.reply() for turn in turns)]
+    return [Reply(text, reasoning=f"Thought {number}") for number, text in enumerate(texts)]
+
+
+def assert_the_reasoning_went_back(server, script):
+    """The empty reply has a text by then, since some endpoints refuse it otherwise."""
+    earlier = server.requests[-1].body["messages"][1::2]
+    assert len(earlier) == len(script) - 1
+    for message, reply in zip(earlier, script, strict=False):
+        assert message["reasoning_content"] == reply.reasoning
+        assert message["content"].strip() == (reply.content or "(no reply)")
+
+
 def conversation_of(request):
     """The messages of a request as (role, text), whichever way the client wrapped the text."""
 
@@ -44,9 +67,12 @@ def conversation_of(request):
 
 
 def serving(scripts):
+    asked = Counter()
+
     def respond(request):
-        conversation = conversation_of(request)
-        return scripts[conversation[0][1]][len(conversation) // 2]
+        opening = conversation_of(request)[0][1]
+        asked[opening] += 1
+        return scripts[opening][asked[opening] - 1]
 
     return ModelServer(respond)
 
@@ -54,7 +80,7 @@ def serving(scripts):
 def played(item, script):
     """The episode, and the conversation that stood before each reply."""
     episode, shown = maze_test.load_task(item.task).episode(item), []
-    for reply in script:
+    for reply in takewhile(lambda _: not episode.done, script):
         shown.append([(turn["role"], turn["content"]) for turn in episode.messages])
         episode.step(reply.content, truncated=reply.finish_reason == "length")
     assert episode.done

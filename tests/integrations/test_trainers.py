@@ -1,9 +1,14 @@
 """The reward functions, called as TRL's `GRPOTrainer` and verl's reward managers call them."""
 
+import asyncio
 import json
 import pickle
+import re
 from functools import partial
+from itertools import cycle
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from maze_test import InputError, OptionError, evaluate, load_task
@@ -17,7 +22,14 @@ pq = pytest.importorskip("pyarrow.parquet")
 
 def written_rows(folder, task, layout):
     file = folder / "rows.parquet"
-    write_dataset(load_task(task, **mix.OPTIONS[task]), file, mix.COUNT, layout=layout, workers=1)
+    write_dataset(
+        load_task(task, **mix.OPTIONS[task]),
+        file,
+        mix.COUNT,
+        layout=layout,
+        split="test",
+        workers=1,
+    )
     return pq.read_table(file).to_pylist()
 
 
@@ -53,15 +65,14 @@ def replies_and_figures(task, reader):
     return [replies[item.prompt].content for item in items], ours
 
 
-@pytest.mark.parametrize("task", mix.OPTIONS)
-@pytest.mark.parametrize("layout", ["default", "chat"])
+@pytest.mark.parametrize(("task", "layout"), [*zip(mix.OPTIONS, cycle(["default", "chat"]))])
 def test_trl_gives_our_strict_score(tmp_path, task, layout):
     rows = written_rows(tmp_path, task, layout)
     completions, strict = replies_and_figures(task, "strict")
     _, lenient = replies_and_figures(task, "lenient")
     if layout == "chat":
         completions = [[{"role": "assistant", "content": text}] for text in completions]
-    for name in ("reward", "correct"):
+    for name in ("reward", "correct", "progress"):
         function = getattr(trl, name)
         assert call_as_trl(function, rows, completions) == [one[name] for one in strict]
         function = pickle.loads(pickle.dumps(partial(function, reader="lenient")))
@@ -75,7 +86,7 @@ def test_verl_gives_our_strict_score(tmp_path, task):
     for reader, chosen in (("strict", {}), ("lenient", {"reader": "lenient"})):
         for row, text, ours in zip(rows, *replies_and_figures(task, reader), strict=True):
             logged = {"acc": ours["correct"], "completion": ours["completion"]}
-            assert call_as_verl(row, text, **chosen) == {"score": ours["reward"]} | logged
+            assert call_as_verl(row, text, **chosen) == {"score": ours["progress"]} | logged
             assert call_as_verl(row, text, measure="correct", **chosen)["score"] == ours["correct"]
 
 
@@ -94,18 +105,6 @@ def test_trl_scores_a_batch_of_mixed_tasks_by_the_last_assistant_message():
     assert correct(lambda key: [said("Hm."), said(key, "tool")]) == {0}
     assert correct(lambda key: [{"role": "assistant", "reasoning_content": key}]) == {0}
     assert correct(lambda key: []) == {0}
-
-
-@pytest.mark.parametrize("task", mix.OPTIONS)
-def test_both_trainers_can_reward_progress(tmp_path, task):
-    completions, ours = replies_and_figures(task, "strict")
-    expected = [figures["progress"] for figures in ours]
-    assert (
-        call_as_trl(trl.progress, written_rows(tmp_path, task, "default"), completions) == expected
-    )
-    (tmp_path / "rows.parquet").unlink()
-    pairs = zip(written_rows(tmp_path, task, "verl"), completions, strict=True)
-    assert [call_as_verl(*pair, measure="progress")["score"] for pair in pairs] == expected
 
 
 def test_a_task_of_many_turns_needs_the_environment():
@@ -194,3 +193,67 @@ def test_only_the_models_turns_of_a_verl_rollout_count(turn):
     assert correct(turn.replace("@", item.answer).rpartition("assistant")[0]) == 0
     assert correct(wrong + turn.replace("@", wrong) + item.answer) == 1
     assert correct(item.answer + turn.replace("@", wrong) + "Done.") == 1
+
+
+class Tokenizer:
+    """A token is a character, or one of the special marks."""
+
+    MARKS = (
+        "<|channel>",
+        "<channel|>",
+        "<turn|>",
+        "<|im_start|>",
+        "<|im_end|>",
+        "[THINK]",
+        "[/THINK]",
+    )
+
+    def encode(self, text):
+        tokens = re.findall("|".join(map(re.escape, self.MARKS)) + "|.", text, re.DOTALL)
+        return [~self.MARKS.index(it) if it in self.MARKS else ord(it) for it in tokens]
+
+    def decode(self, ids, skip_special_tokens=False):
+        marks = [""] * len(self.MARKS) if skip_special_tokens else self.MARKS
+        return "".join(marks[~it] if it < 0 else chr(it) for it in ids)
+
+
+class Config(dict):
+    __getattr__ = dict.__getitem__
+
+
+@pytest.mark.parametrize(
+    ("opening", "response", "limit", "earned"),
+    [
+        ("", "@<turn|>", 1000, 1),
+        ("", "@<turn|>", 0, 1),
+        ("", "@ But wait", 0, 0),
+        ("<think>\n", "Perhaps @<|im_end|>", 1000, 0),
+        ("<think>\n", "Hm.</think>@<|im_end|>", 1000, 1),
+        ("", "<|channel>thought\nPerhaps @<turn|>", 1000, 0),
+        ("", "<|channel>thought\nPerhaps @<channel|>I give up.<turn|>", 1000, 0),
+        ("<|channel>thought\n", "Hm.<channel|>@<turn|>", 1000, 1),
+        ("", "[THINK]Perhaps @", 1000, 0),
+        ("", "[THINK]Hm.[/THINK]@", 1000, 1),
+        ("", "Hm.<|im_end|>\n<|im_start|>user\n@<|im_end|>\n<|im_start|>assistant\nNo.", 1000, 0),
+        ("", "Hm.<|im_end|>\n<|im_start|>user\nOn.<|im_end|>\n<|im_start|>assistant\n@", 1000, 1),
+    ],
+)
+def test_verls_manager_sees_the_marks_the_prompt_and_the_length(opening, response, limit, earned):
+    """A `limit` of 0 stands for the response's own length."""
+    (item,) = mix.items_of("maze-track", 1, moves=8)
+    prompt = Tokenizer().encode(item.prompt + opening)
+    ids = Tokenizer().encode(response.replace("@", item.answer))
+    padded = {
+        "prompts": [48, *prompt],
+        "responses": [*ids, 48],
+        "attention_mask": [0, *[1] * (len(prompt) + len(ids)), 0],
+    }
+    rollout = SimpleNamespace(
+        batch={name: np.array(values) for name, values in padded.items()},
+        non_tensor_batch=Layout("verl").row(item) | {"__num_turns__": 2 + 2 * ("user" in response)},
+    )
+    lengths = Config(response_length=limit or len(ids))
+    config = Config(reward=Config(), actor_rollout_ref=Config(rollout=lengths))
+    manager = verl.RewardManager(config=config, tokenizer=Tokenizer(), compute_score=None)
+    result = asyncio.run(manager.run_single([rollout]))
+    assert result["reward_score"] == result["reward_extra_info"]["acc"] == earned

@@ -1,23 +1,18 @@
-"""Adapters that serve every task inside other frameworks.
+"""Adapters that serve every task inside other frameworks, one module or package for each.
 
 `gymnasium`, `openenv`, `reasoning_gym`, `trl` and `verl` are imported by their users. verifiers,
 Inspect and lm-evaluation-harness find theirs by name. The names here serve the command, and the
 packages of verifiers' ids.
 """
 
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from maze_test._util.lazy import lazy_exports
+from maze_test.integrations._lm_eval import lm_eval_folder
+from maze_test.integrations._verifiers import EnvironmentId
 
-if TYPE_CHECKING:
-    from maze_test.integrations._folders import lm_eval_folder, skill_folder
-    from maze_test.integrations._verifiers import EnvironmentId, classic_environment, v1_class
+__all__ = ["EnvironmentId", "lm_eval_folder", "skill_folder"]
 
-__all__ = ["EnvironmentId", "classic_environment", "lm_eval_folder", "skill_folder", "v1_class"]
-__getattr__, __dir__ = lazy_exports(
-    globals(),
-    {
-        "_folders": ("lm_eval_folder", "skill_folder"),
-        "_verifiers": ("EnvironmentId", "classic_environment", "v1_class"),
-    },
-)
+
+def skill_folder() -> Path:
+    """The folder of the Agent Skill."""
+    return Path(__file__).absolute().parent / "skills" / "maze-test"

@@ -1,4 +1,4 @@
-"""Plays episodes for the frameworks, whether they hold the replies or ask for a step at a time."""
+"""Plays and scores episodes for the frameworks: by steps, from messages, or from token ids."""
 
 from __future__ import annotations
 
@@ -7,55 +7,108 @@ from contextlib import suppress
 from typing import Any
 
 from maze_test.errors import GenerationError, OptionError
-from maze_test.integrations._item_set import MEASURE, checked_settings
-from maze_test.integrations._scoring import measured
-from maze_test.task import Episode, Item, Reader, Score, Task, Turn, as_item
-from maze_test.task.options import READER, REVISION, SEED, Option, OptionSet
+from maze_test.integrations._settings import SCORING, TRAINING, ItemSet, figures
+from maze_test.task import (
+    Episode,
+    Item,
+    Reader,
+    Score,
+    Turn,
+    as_item,
+    require_single_turn,
+    truncated_score,
+)
 from maze_test.task.registry import task_class
-from maze_test.task.sampling import SPLIT
 
-_SETTINGS = OptionSet(Option("split", SPLIT.kind, "all", SPLIT.help), REVISION, READER, MEASURE)
+NO_REPLY = "(no reply)"
+"""Sent in place of an earlier empty reply, which some endpoints refuse."""
+
 _SEEDS = 2**48
 _MOST_DRAWS = 24
 
 
-def start_episode(item: Item, reader: Reader) -> Episode:
-    return task_class(item.task).episode(item, reader=reader)
+def is_multi_turn(item: Item) -> bool:
+    """Whether the item's episode can take more than one reply."""
+    return task_class(item.task).is_multi_turn(item.options)
 
 
-def score_conversation(
-    item: Item, replies: Sequence[str | None], reader: Reader, *, truncated: bool
-) -> Score:
-    """The score of the model's replies, the last of which may have been cut off."""
-    task = task_class(item.task)
-    if not task.is_multi_turn(item.options):
+def play(
+    item: Item, replies: Sequence[str | None], reader: Reader, *, truncated: bool = False
+) -> Episode:
+    """The episode after these replies. `truncated` says that it ran out of tokens at the last."""
+    if not is_multi_turn(item):
         replies = replies[-1:]  # a framework may let the model draft before it answers
-    episode = task.episode(item, reader=reader)
+    episode = task_class(item.task).episode(item, reader=reader)
     for number, reply in enumerate(replies, 1):
         if not episode.done:
             episode.step(reply, truncated=truncated and number == len(replies))
-    return episode.score()
+    return episode
+
+
+def later_messages(
+    episode: Episode, replies: Sequence[Any], convert: Callable[[dict[str, Any]], Any]
+) -> list[Any]:
+    """`episode.messages` after the opening, as a framework's own messages.
+
+    A reply that the episode shows whole is taken from `replies`, so that its reasoning goes back
+    to the model. `convert` makes every other message.
+    """
+    shown = iter(episode.shown_replies)
+    messages = []
+    for message in episode.messages[1:]:
+        index = next(shown) if message["role"] == "assistant" else None
+        messages.append(convert(message) if index is None else replies[index])
+    return messages
+
+
+def holds_answer(item: Item, reply: str | None) -> bool:
+    """Whether a reply that ended for an unknown reason got as far as an answer."""
+    if "</answer>" in (reply or ""):
+        return True
+    return not is_multi_turn(item) and play(item, [reply], "lenient").score().status == "complete"
+
+
+def score_reply(
+    item: Item, reply: str | None, reader: Reader, *, truncated: bool, thinking: bool
+) -> Score:
+    """The score for a trainer's reward function, which sees one reply."""
+    task = task_class(item.task)
+    if is_multi_turn(item):
+        require_single_turn(task(item.options, item.revision), "a reward function")
+    if truncated:
+        return truncated_score(task, item)
+    return task.score(item, reply, reader=reader, thinking=thinking)
+
+
+def decode_reply(tokenizer: Any, ids: Sequence[int], limit: int | None) -> tuple[str, bool]:
+    """A reply's text, and whether it was cut off at `limit` tokens.
+
+    Special tokens are kept, since some models mark their thought with them, but for the one that
+    ends the turn.
+    """
+    has_ended = not tokenizer.decode(ids[-1:], skip_special_tokens=True)
+    text = tokenizer.decode(ids[:-1] if has_ended else ids, skip_special_tokens=False)
+    return text, not has_ended and limit is not None and len(ids) >= limit
 
 
 class Player:
     """Plays one item after another, and tells its client nothing that the model may not see."""
 
-    def __init__(self, task: Task, settings: Mapping[str, Any]) -> None:
-        self.task, self._settings = task, settings
+    def __init__(self, task_name: str, given: Mapping[str, object]) -> None:
+        self._set = ItemSet.of(task_name, given, TRAINING, SCORING)
         self._episode: Episode | None = None
 
-    @classmethod
-    def of(cls, task_name: str, given: Mapping[str, object]) -> Player:
-        return cls(*checked_settings(task_name, given, _SETTINGS))
-
-    def fresh(self) -> Player:
-        return Player(self.task, self._settings)
+    @property
+    def episode(self) -> Episode:
+        if self._episode is None:
+            raise OptionError("there is no episode yet: call reset first")
+        return self._episode
 
     def item(self, seed: int) -> Item:
-        """The seed's own item, or with one split, the first of the set that the seed gives."""
-        if (split := self._settings["split"]) == "all":
-            return self.task.item(SEED.check(seed))
-        return next(self.task.items(1, seed=seed, split=split))
+        """The first item of the split that the seed gives. With `all`, the seed's own item."""
+        if self._set.split == "all":
+            return self._set.task.item(seed)
+        return next(self._set.task.items(1, seed=seed, split=self._set.split))
 
     def drawn_item(self, draw_below: Callable[[int], int]) -> Item:
         """The item of a random seed. One that gives none must not stop a training run."""
@@ -65,17 +118,16 @@ class Player:
         return self.item(draw_below(_SEEDS))
 
     def start(self, item: Item | Mapping[str, Any]) -> str:
-        self._episode = self.task.episode(as_item(item), reader=self._settings["reader"])
+        """Begin an episode, and give its opening."""
+        self._episode = self._set.task.episode(as_item(item), reader=self._set.reader)
         return self._episode.item.prompt
 
     def step(self, reply: str | None, truncated: bool) -> tuple[Turn, dict[str, Any]]:
         """The turn, and once it is the last, the score without the key that it holds."""
-        if self._episode is None:
-            raise OptionError("there is no episode to step in: call reset first")
-        turn = self._episode.step(reply, truncated=truncated)
+        turn = self.episode.step(reply, truncated=truncated)
         if not turn.done:
             return turn, {}
-        score = self._episode.score()
+        score = self.episode.score()
         outcome = {name: getattr(score, name) for name in ("status", "correct", "reward")}
-        reward = measured(score, self._settings["measure"])
+        reward = figures(score)[self._set.measure]
         return turn._replace(reward=reward), outcome | {"metrics": dict(score.metrics)}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import string
-from typing import Any, NoReturn
+from collections import UserList
+from typing import Any
 
 from maze_test._util.extras import require_extra
 from maze_test.errors import OptionError
@@ -14,7 +16,7 @@ from maze_test.task.registry import TASK
 require_extra("gymnasium", "The Gymnasium adapter", "gymnasium")
 
 import gymnasium  # noqa: E402
-from gymnasium.vector.utils import create_shared_memory  # noqa: E402
+from gymnasium.vector import utils as vector_utils  # noqa: E402
 
 __all__ = ["MazeTestEnv"]
 
@@ -31,22 +33,38 @@ class AnyText(gymnasium.spaces.Text):
         return isinstance(x, str)
 
     def sample(self, mask: Any = None, probability: Any = None) -> str:
-        if mask is None and probability is None:
-            mask = (int(self.np_random.integers(_LONGEST_SAMPLE)), None)
-        return str(super().sample(mask, probability))
+        if probability is not None:  # Gymnasium 1.0 has no such parameter
+            return str(super().sample(mask, probability))
+        return str(super().sample(mask or (int(self.np_random.integers(_LONGEST_SAMPLE)), None)))
 
     @property
     def is_np_flattenable(self) -> bool:
         return False
 
 
-@create_shared_memory.register(AnyText)
-def _refuse_shared_memory(space: AnyText, n: int = 1, ctx: object = None) -> NoReturn:
-    # Gymnasium reads shared text once, before any is written, and returns those zeros for ever.
-    raise OptionError(
-        "an async vector environment cannot pass text through shared memory: give "
-        'make_vec vector_kwargs={"shared_memory": False}, or AsyncVectorEnv shared_memory=False'
-    )
+class _SharedTexts(UserList[str]):
+    """The observations of an async vector environment, which copies them after each step."""
+
+    def __deepcopy__(self, memo: object) -> tuple[str, ...]:
+        return tuple(self.data[:])
+
+
+# Gymnasium's own shared text has a fixed length, and is read once, before any is written.
+@vector_utils.create_shared_memory.register(AnyText)
+def _create_shared_texts(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> Any:
+    return ctx.Manager().list([""] * n)
+
+
+@vector_utils.write_to_shared_memory.register(AnyText)
+def _write_shared_text(space: AnyText, index: int, value: str, shared_memory: Any) -> None:
+    shared_memory[index] = value
+
+
+@vector_utils.read_from_shared_memory.register(AnyText)
+def _view_shared_texts(space: AnyText, shared_memory: Any, n: int = 1) -> _SharedTexts:
+    texts = _SharedTexts()
+    texts.data = shared_memory
+    return texts
 
 
 class MazeTestEnv(gymnasium.Env):
@@ -57,13 +75,18 @@ class MazeTestEnv(gymnasium.Env):
     def __init__(self, task: str = TASK.default, render_mode: None = None, **settings: Any) -> None:
         if render_mode is not None:
             raise OptionError(f"there is no render_mode {describe(render_mode)}: print the text")
-        self._player = Player.of(task, settings)
+        self._player = Player(task, settings)
         self.observation_space, self.action_space = AnyText(), AnyText()
+
+    @property
+    def messages(self) -> list[dict[str, Any]]:
+        """What to send the model next, as chat messages."""
+        return self._player.episode.messages
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
-        """Start the item of `seed`, or `options["item"]`, or else the next that is drawn."""
+        """Start the split's item for `seed`, or `options["item"]`, or else draw one."""
         super().reset(seed=seed)
         others = dict(options or {})
         item = others.pop("item", None)

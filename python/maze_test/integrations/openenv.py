@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from copy import copy
 from functools import partial
 from typing import Any
 from uuid import uuid4
@@ -30,9 +31,13 @@ class Reply(env_server.Action):
 
 
 class Message(env_server.Observation):
-    """What to show the model next. After the last turn, `metadata` has the score."""
+    """The newest `text`, and all the `messages` to send the model next.
+
+    After the last turn, `metadata` has the score.
+    """
 
     text: str
+    messages: list[dict[str, Any]]
 
 
 class _Environment(env_server.Environment):
@@ -40,7 +45,7 @@ class _Environment(env_server.Environment):
 
     def __init__(self, player: Player) -> None:
         super().__init__()
-        self._player = player.fresh()
+        self._player = copy(player)
         self._state = env_server.State()
 
     def reset(self, seed: int | None = None, episode_id: str | None = None, **more: Any) -> Message:
@@ -49,12 +54,18 @@ class _Environment(env_server.Environment):
         player = self._player
         item = player.drawn_item(secrets.randbelow) if seed is None else player.item(seed)
         self._state = env_server.State(episode_id=episode_id or str(uuid4()))
-        return Message(text=player.start(item))
+        return Message(text=player.start(item), messages=player.episode.messages)
 
     def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> Message:
         turn, outcome = self._player.step(action.text, action.truncated)
         self._state.step_count += 1
-        return Message(text=turn.observation, reward=turn.reward, done=turn.done, metadata=outcome)
+        return Message(
+            text=turn.observation,
+            messages=self._player.episode.messages,
+            reward=turn.reward,
+            done=turn.done,
+            metadata=outcome,
+        )
 
     @property
     def state(self) -> env_server.State:
@@ -69,7 +80,7 @@ def create_app(
     `revision`. An episode needs the WebSocket, which OpenEnv's clients use.
     """
     return env_server.create_app(
-        partial(_Environment, Player.of(task, settings)),
+        partial(_Environment, Player(task, settings)),
         Reply,
         Message,
         env_name="maze-test",

@@ -12,15 +12,16 @@ from threading import Lock
 from typing import Any, ClassVar
 
 from maze_test._util.extras import require_extra
-from maze_test.integrations._item_set import (
+from maze_test.integrations._settings import (
     SETTINGS,
+    TRAINING,
     ItemSet,
+    figures,
     identifier,
     item_details,
     item_from,
     options_of,
 )
-from maze_test.integrations._scoring import measured
 from maze_test.task import Item, Reader, Score, require_single_turn
 from maze_test.task.registry import score, task_class, task_classes
 
@@ -54,7 +55,7 @@ class _Config:
     def item_set(self) -> ItemSet:
         given = dict(vars(self))
         given[_SIZE.name] = _SIZE.check(given.pop("size"), "size")
-        return ItemSet.of(self.task_name, given)
+        return ItemSet.of(self.task_name, given, TRAINING)
 
     def validate(self) -> None:
         self.item_set()
@@ -100,7 +101,7 @@ class _Dataset(ProceduralDataset):
 
     def score_answer(self, answer: str | None, entry: Mapping[str, Any]) -> float:
         item = item_from(json.loads(entry["metadata"]["item"]), entry["question"], entry["answer"])
-        return measured(_score_reply_or_block(item, answer, self._set.reader), self._set.measure)
+        return figures(_score_reply_or_block(item, answer, self._set.reader))[self._set.measure]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.config,)
@@ -138,12 +139,11 @@ def _dataset_name(task_name: str) -> str:
 
 @cache
 def _classes(task_name: str) -> tuple[type[_Config], type[_Curriculum]]:
-    defaults = dict.fromkeys(option.name for option in options_of(task_name) if option is not _SIZE)
-    # What a task gained later comes last, so that arguments keep their positions.
-    later = [it.name for it in options_of(task_name) if it.later or it.name == "difficulty"]
-    defaults["size"] = 500
-    names = sorted(defaults, key=later.__contains__)
-    fields = [(name, Any, field(default=defaults[name])) for name in names]
+    names = [option.name for option in options_of(task_name) if option is not _SIZE]
+    fields = [
+        *((name, Any, field(default=None)) for name in names),
+        ("size", int, field(default=500)),
+    ]
     title = task_name.title().replace("-", "")
     config = make_dataclass(
         f"{title}Config", fields, bases=(_Config,), namespace={"task_name": task_name}

@@ -1,4 +1,4 @@
-"""Moves up a task's ladder as a model learns, by the rule of RLVE."""
+"""Follows a model up a task's ladder by the rule of RLVE, and down again where it was lucky."""
 
 from __future__ import annotations
 
@@ -9,16 +9,18 @@ from typing import Any
 
 from maze_test.errors import GenerationError, InputError, OptionError
 from maze_test.task import Item, Score, Task, as_item
-from maze_test.task.options import SEED, Integer, Number, Option, describe
+from maze_test.task.options import REVISION, SEED, Integer, Number, Option, describe
 from maze_test.task.registry import task_class
 from maze_test.task.sampling import COUNT, Stream
 
 _WINDOW = Option("window", Integer(1, 10**6), 4, "how many of the top rungs are drawn from")
-_PROMPTS = Option("prompts", Integer(1, 10**9), 8, "the prompts that decide on a step up")
+_PROMPTS = Option("prompts", Integer(1, 10**9), 8, "the prompts that decide on a step")
 _SAMPLES = Option("samples", Integer(1, 10**9), 1, "the replies that each prompt gets")
 _THRESHOLD = Option("threshold", Number(0, 1), 0.9, "the accuracy that earns a step up")
 _CREDIT = Option("score", Number(0, 1), None, "how right a reply was")
 
+_SLACK = 0.1
+"""How far under the threshold the rung below the top may fall, so that one slip costs no step."""
 _REPEATS_WHEN_RUN_OUT = 200
 _MOST_CANDIDATES = 3_000
 
@@ -40,19 +42,28 @@ class _Supply:
 
 
 @dataclass
-class _Progress:
-    difficulty: int
-    drawn: int = 0
+class _Tally:
+    """The replies on one rung since the last decision."""
+
     results: int = 0
     right: float = 0.0
+
+    def reaches(self, accuracy: float) -> bool:
+        return self.right / self.results >= accuracy
+
+    @classmethod
+    def read(cls, stored: Mapping[str, Any]) -> _Tally:
+        results = SEED.kind.check(stored["results"])
+        return cls(results, Number(0, results).check(stored["right"]))
 
 
 class Curriculum:
     """Draws `train` items evenly from the top `window` rungs reached so far.
 
-    Only results at the top rung count. After `prompts` prompts of `samples` replies each, it goes
-    up one rung if their accuracy is at least `threshold`, and counts afresh either way. `options`
-    are the task's: `difficulty` is the rung to start on, and any other holds on every rung.
+    It decides after each `prompts` prompts of `samples` replies on the top rung. It goes up one
+    rung if their accuracy is at least `threshold`, and else down one if the accuracy on the rung
+    below was more than 0.1 under it. `options` are the task's: `difficulty` is the rung to start
+    on, and any other holds on every rung.
     """
 
     def __init__(
@@ -71,7 +82,9 @@ class Curriculum:
         if not kind.ladder:
             raise OptionError(f"{kind.name} has no difficulty ladder, so it has no curriculum")
         given = kind.declared_options.check(options)
-        self._progress = _Progress(given.pop("difficulty", 0))
+        self._difficulty: int = given.pop("difficulty", 0)
+        self._drawn, self._top, self._below = 0, _Tally(), _Tally()
+        self._follows_latest = revision is None
         self._rungs = [_rung(kind, rung, given, revision) for rung in range(len(kind.ladder))]
         self._supplies: dict[int, _Supply] = {}
         self._settings: dict[str, Any] = {
@@ -87,8 +100,8 @@ class Curriculum:
 
     @property
     def difficulty(self) -> int:
-        """The top rung reached."""
-        return self._progress.difficulty
+        """The top rung that it draws from."""
+        return self._difficulty
 
     def sample(self, n: int = 1) -> list[Item]:
         """The next `n` items. A rung repeats its content only once it has run out."""
@@ -96,52 +109,69 @@ class Curriculum:
 
     def update(self, item: Item | Mapping[str, Any], score: Score | float) -> None:
         """Count one reply: its `Score`, of which `correct` is used, or a number from 0 to 1."""
-        item, progress, top = as_item(item), self._progress, self._rungs[self.difficulty]
-        credit = _credit(score)
-        if item.task != top.name:
-            raise OptionError(f"the item belongs to the task {describe(item.task)}, not {top.name}")
-        if credit is None or item.id != top.item_id(item.seed):
+        item, credit, name = as_item(item), _credit(score), self._settings["task"]
+        if item.task != name:
+            raise OptionError(f"the item belongs to the task {describe(item.task)}, not {name}")
+        if credit is None:
             return
-        progress.results += 1
-        progress.right += credit
-        if progress.results >= self.prompts * self.samples:
-            if progress.right / progress.results >= self.threshold:
-                progress.difficulty = min(progress.difficulty + 1, len(self._rungs) - 1)
-                self._supplies.pop(progress.difficulty - self.window, None)
-            progress.results, progress.right = 0, 0.0
+        for rung, tally in (self._difficulty, self._top), (self._difficulty - 1, self._below):
+            if rung >= 0 and item.id == self._rungs[rung].item_id(item.seed):
+                tally.results += 1
+                tally.right += credit
+        if self._top.results >= self.prompts * self.samples:
+            self._difficulty = min(max(self._difficulty + self._step(), 0), len(self._rungs) - 1)
+            self._top, self._below = _Tally(), _Tally()
 
     def state_dict(self) -> dict[str, Any]:
         """All that it remembers, JSON-ready."""
-        supplies = {str(rung): supply.to_dict() for rung, supply in self._supplies.items()}
-        return {"settings": self._settings.copy(), **asdict(self._progress), "rungs": supplies}
+        return {
+            "settings": self._settings.copy(),
+            "difficulty": self._difficulty,
+            "drawn": self._drawn,
+            **asdict(self._top),
+            "below": asdict(self._below),
+            "rungs": {str(rung): supply.to_dict() for rung, supply in self._supplies.items()},
+        }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
-        """Go on from the `state_dict` of a curriculum of the same task, options and seed."""
+        """Go on from the `state_dict` of a curriculum of the same task, options and seed.
+
+        A curriculum that was given no `revision` takes the state's.
+        """
+        settings = self._settings.copy()
         try:
-            changed = [key for key, it in self._settings.items() if state["settings"][key] != it]
-            progress = _Progress(
-                Integer(0, len(self._rungs) - 1).check(state["difficulty"]),
-                SEED.kind.check(state["drawn"]),
-                SEED.kind.check(state["results"]),
-                Number(0, state["results"]).check(state["right"]),
-            )
+            if self._follows_latest:
+                settings["revision"] = REVISION.kind.check(state["settings"]["revision"])
+            changed = [key for key, it in settings.items() if state["settings"][key] != it]
+            difficulty = Integer(0, len(self._rungs) - 1).check(state["difficulty"])
+            drawn, top = SEED.kind.check(state["drawn"]), _Tally.read(state)
+            below = _Tally.read(state["below"]) if "below" in state else _Tally()  # new in 0.3
             supplies = {int(rung): _Supply.read(it) for rung, it in state["rungs"].items()}
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(f"not a state of this curriculum: {describe(state)}") from None
         for key in changed:
-            was, now = describe(state["settings"][key]), describe(self._settings[key])
+            was, now = describe(state["settings"][key]), describe(settings[key])
             raise InputError(f"the state's {key} is {was}, but this curriculum's is {now}")
-        self._progress, self._supplies = progress, supplies
+        self._rungs = [task.at_revision(settings["revision"]) for task in self._rungs]
+        self._settings, self._supplies = settings, supplies
+        self._difficulty, self._drawn, self._top, self._below = difficulty, drawn, top, below
+
+    def _step(self) -> int:
+        """Up, down or neither. A learner fails only the top rung, a guesser also the one below."""
+        if self._top.reaches(self.threshold):
+            return 1
+        evidence = self._below if self._below.results else self._top
+        return 0 if evidence.reaches(self.threshold - _SLACK) else -1
 
     def _draw(self) -> Item:
         seed, top = self._settings["seed"], self.difficulty
         rungs = range(max(0, top - self.window + 1), top + 1)
         # Python promises the same numbers in later versions for `random` alone.
-        rung = rungs[int(Random(f"{seed}/{self._progress.drawn}").random() * len(rungs))]
+        rung = rungs[int(Random(f"{seed}/{self._drawn}").random() * len(rungs))]
         task = self._rungs[rung]
         stream = Stream((task,), seed, "train", lane=rung)
         item = _next_item(stream, self._supplies.setdefault(rung, _Supply()))
-        self._progress.drawn += 1
+        self._drawn += 1
         return item
 
     def _rule(self) -> tuple[int, int, int, float]:

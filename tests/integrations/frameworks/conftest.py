@@ -18,6 +18,7 @@ SWITCHES = {
     "FASTMCP_CHECK_FOR_UPDATES": "off",
     "GRADIO_ANALYTICS_ENABLED": "False",
     "HF_DATASETS_OFFLINE": "1",
+    "HF_EVALUATE_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "LOCAL_API_KEY": "unused",
     "PRIME_RUNS_MODE": "disabled",

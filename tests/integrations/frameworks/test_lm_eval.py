@@ -10,7 +10,10 @@ from tests.model_server import MODEL, ModelServer
 
 TaskManager = pytest.importorskip("lm_eval.tasks").TaskManager
 
-TAGGED = ("maze", "pacman-path", "pacman-build", "pangram")
+from lm_eval.evaluator import evaluate  # noqa: E402
+from lm_eval.models.openai_completions import LocalCompletionsAPI  # noqa: E402
+
+TAGGED = ("maze-track", "maze", "pacman-path", "pacman-build", "pangram")
 
 
 def name_of(task):
@@ -22,9 +25,35 @@ def folder():
     return output_of("path", "lm-eval").strip()
 
 
-def docs(folder, task, **metadata):
+def load(folder, task, **metadata):
     manager = TaskManager(include_path=folder, include_defaults=False, metadata=metadata)
-    return manager.load(name_of(task))["tasks"][name_of(task)].eval_docs
+    return manager.load(name_of(task))
+
+
+def docs(folder, task, **metadata):
+    return load(folder, task, **metadata)["tasks"][name_of(task)].eval_docs
+
+
+class Completions(LocalCompletionsAPI):
+    """`local-completions`, with a tokenizer that needs no download: a token is a byte."""
+
+    def __init__(self, server, **settings):
+        address = f"{server.base_url}/completions"
+        super().__init__(address, tokenizer_backend="none", model=MODEL, **settings)
+        self.tokenized_requests = True
+
+    def tok_encode(self, text, **_):
+        return list(text.encode()) if isinstance(text, str) else list(map(self.tok_encode, text))
+
+    def create_message(self, messages, generate=False):
+        return bytes(messages[0]).decode()
+
+
+def requests_of(folder, settings, cache_requests=False, **model_args):
+    with ModelServer(lambda request: "") as server:
+        tasks = load(folder, "maze-track", maze_test={"num_samples": 1} | settings, **model_args)
+        evaluate(Completions(server, **model_args), tasks, cache_requests=cache_requests)
+    return server.requests
 
 
 def test_the_manuals_example(example, tmp_path):
@@ -57,20 +86,28 @@ def test_the_figures_are_our_score_of_the_same_text(command, folder, tmp_path):
         assert report["versions"][name_of(task)] == task_class(task).latest_revision
     assert sorted(request.prompt for request in server.requests) == sorted(replies)
     for request in server.requests:
-        assert (request.body["stop"], request.body["max_tokens"]) == ([], 16384)
+        assert (request.body["stop"], request.body["max_tokens"]) == (["<|never|>"], 16384)
 
 
-def test_prompts_that_the_harness_would_cut_and_empty_replies_are_told(command, folder):
-    with ModelServer(lambda request: "") as server:
-        model = f"model={MODEL},base_url={server.base_url}/completions,tokenizer_backend=none"
-        printed = command(
-            *("lm-eval", "run", "--include_path", folder, "--tasks", "maze_test_maze_track"),
-            *("--model", "local-completions", "--model_args", model),
-            *("--metadata", '{"maze_test": {"num_samples": 2, "measure": "progress"}}'),
-            with_stderr=True,
-        )
-    for words in ("add max_length=", "replies are empty", "does not say why", "|progress"):
-        assert words in printed
+@pytest.mark.parametrize("length", [None, 4096, 32768])
+def test_the_reply_is_never_taken_out_of_the_prompt(folder, length):
+    (item,) = mix.items_of("maze-track", 1)
+    (request,) = requests_of(folder, {}, **({"max_length": length} if length else {}))
+    assert request.prompt == item.prompt
+    assert request.body["max_tokens"] == (4095 - len(item.prompt) if length == 4096 else 16384)
+
+
+@pytest.mark.parametrize("model_args", [{}, {"max_length": 4096}])
+def test_a_prompt_that_cannot_fit_is_refused(folder, model_args):
+    with pytest.raises(OptionError, match="raise max_length"):
+        requests_of(folder, {"moves": 4000}, **model_args)
+
+
+def test_the_request_cache_serves_no_earlier_runs_items(folder, monkeypatch, tmp_path):
+    monkeypatch.setattr("lm_eval.caching.cache.PATH", str(tmp_path))
+    for seed in (1, 2):
+        (request,) = requests_of(folder, {"seed": seed}, cache_requests=True)
+        assert request.prompt == mix.items_of("maze-track", 1, seed=seed)[0].prompt
 
 
 def test_a_task_of_many_turns_is_refused(folder):
@@ -89,10 +126,9 @@ def test_one_tasks_settings_win_over_those_for_all(folder):
         folder,
         "maze",
         maze_test={"num_samples": 3, "seed": 1, "split": "train"},
-        maze_test_maze={"seed": 2, "reader": "strict"},
+        maze_test_maze={"seed": 2},
     )
     assert list(served["id"]) == [i.id for i in mix.items_of("maze", 3, seed=2, split="train")]
-    assert set(served["reader"]) == {"strict"}
 
 
 def test_a_bare_seed_is_the_models_and_a_warning_says_so(folder, caplog):

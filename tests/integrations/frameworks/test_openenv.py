@@ -42,7 +42,7 @@ def test_the_manuals_example(example):
 def test_an_episode_is_ours(task, options):
     items = mix.items_of(task, episodes.COUNT, **options)
     scripts = episodes.scripts_of(items)
-    with serving(task, **options) as url, client(url) as env:
+    with serving(task, split="all", **options) as url, client(url) as env:
         for item in items:
             script = scripts[item.prompt]
             assert env.reset(seed=item.seed).observation["text"] == item.prompt
@@ -53,15 +53,17 @@ def test_an_episode_is_ours(task, options):
             episode, _ = episodes.played(item, script)
             assert [step.observation["text"] for step in steps] == episode.observations
             assert [step.done for step in steps] == [False] * (len(script) - 1) + [True]
-            assert sum(step.reward for step in steps) == steps[-1].reward == episode.score().reward
+            assert sum(step.reward for step in steps) == steps[-1].reward
+            assert steps[-1].reward == episode.score().metrics["progress"]
+            assert steps[-1].observation["messages"] == episode.messages
             assert steps[-1].observation["metadata"]["metrics"] == episode.score().metrics
 
 
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
 def test_a_question_is_an_episode_of_one_turn(task, options):
-    item = maze_test.load_task(task, **options).item(2)
-    with serving(task, measure="progress", **options) as url, client(url) as env:
-        env.reset(seed=2)
+    (item,) = mix.items_of(task, 1, seed=2, split="train", **options)
+    with serving(task, **options) as url, client(url) as env:
+        assert env.reset(seed=2).observation["text"] == item.prompt
         step = env.step({"text": item.answer})
     assert (step.reward, step.done) == (1, True)
 

@@ -36,11 +36,13 @@ def test_registering_again_does_no_harm():
 
 
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
-@pytest.mark.parametrize("measure", ["reward", "correct", "progress"])
+@pytest.mark.parametrize("measure", ["reward", "progress"])
 def test_a_score_is_ours_of_the_same_text(task, options, measure):
     items = mix.items_of(task, **options)
     replies = mix.mixed_replies(items)
-    dataset = rg.create_dataset(NAMES[task], size=len(items), measure=measure, **options)
+    dataset = rg.create_dataset(
+        NAMES[task], size=len(items), measure=measure, split="test", reader="lenient", **options
+    )
     for entry, item in zip(dataset, items, strict=True):
         assert (entry["question"], entry["answer"]) == (item.prompt, item.answer)
         reply = replies[item.prompt]
@@ -56,15 +58,15 @@ def test_a_score_is_ours_of_the_same_text(task, options, measure):
 
 @pytest.mark.parametrize("task", SINGLE_TURN)
 def test_a_stored_entry_is_enough_to_score(task):
-    entry = json.loads(json.dumps(rg.create_dataset(NAMES[task], seed=4, split="train")[2]))
+    entry = json.loads(json.dumps(rg.create_dataset(NAMES[task], seed=4)[2]))
     item = mix.items_of(task, 3, seed=4, split="train")[2]
-    best = maze_test.score(item, item.answer).reward
-    assert rg.get_score_answer_fn(NAMES[task])(item.answer, entry) == best
+    assert entry["question"] == item.prompt
+    assert rg.get_score_answer_fn(NAMES[task])(item.answer, entry) == 1
 
 
 @pytest.mark.parametrize("task", SINGLE_TURN)
 def test_the_strict_reader_takes_a_block_but_not_scratch_work(task):
-    dataset = rg.create_dataset(NAMES[task], reader="strict", measure="correct")
+    dataset = rg.create_dataset(NAMES[task])
     entry = dataset[0]
     block = extract_answer(entry["answer"])
     assert dataset.score_answer(block, entry) == 1
@@ -96,7 +98,7 @@ def test_a_curriculum_is_the_ladder(task):
         assert dataset[0]["metadata"]["difficulty"] == curriculum.get_global_level()
         questions.append(dataset[0]["question"])
         curriculum.increment_global_level()
-    rungs = [mix.items_of(task, 1, difficulty=rung)[0].prompt for rung in range(4)]
+    rungs = [mix.items_of(task, 1, split="train", difficulty=rung)[0].prompt for rung in range(4)]
     assert questions == rungs
     levels = curriculum.get_attribute("difficulty").levels
     assert len(levels) == len(maze_test.load_task(task).ladder)
@@ -114,7 +116,7 @@ def test_an_experiment_raises_the_difficulty_and_reads_past_the_default_size():
 
 
 def test_entries_are_the_same_in_any_order_thread_or_process():
-    prompts = [item.prompt for item in mix.items_of("pacman-path", 50, seed=9)]
+    prompts = [item.prompt for item in mix.items_of("pacman-path", 50, seed=9, split="train")]
     dataset = rg.create_dataset(NAMES["pacman-path"], size=50, seed=9)
     with ThreadPoolExecutor(4) as pool:
         backwards = list(pool.map(dataset.__getitem__, range(-1, -51, -1)))

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from tests.integrations import episodes, mix
-from tests.model_server import MODEL, ModelServer, failure
+from tests.model_server import MODEL, ModelServer, Reply, failure
 
 vf = pytest.importorskip("verifiers.v1")
 vf_eval = pytest.importorskip("verifiers.v1.cli.eval.main")
@@ -58,7 +58,7 @@ def assert_scores_are_ours(traces, items, replies, weights, reader="lenient"):
         }
         assert trace["metrics"] == {name: ours[name] for name in ("correct", "completion")}
         total = sum(part["score"] * part["weight"] for part in trace["rewards"].values())
-        assert total == pytest.approx(ours["correct" if "correct" in weights else "reward"])
+        assert total == pytest.approx(ours[next(iter(weights)) if len(weights) == 1 else "reward"])
 
 
 def test_the_manuals_example(example, tmp_path):
@@ -70,7 +70,7 @@ def test_the_manuals_example(example, tmp_path):
     ("settings", "task"), [({}, "pacman-path"), ({"task_type": "generation"}, "pacman-build")]
 )
 def test_pacman_maze_with_its_own_defaults(evaluate, settings, task):
-    items = mix.items_of(task, 20, seed=42)
+    items = mix.items_of(task, 20, seed=42, revision=1)
     replies = mix.mixed_replies(items)
     traces = evaluate("alala/pacman-maze", mix.serving(replies), **settings)
     assert_scores_are_ours(traces, items, replies, mix.WEIGHTS[task])
@@ -78,23 +78,23 @@ def test_pacman_maze_with_its_own_defaults(evaluate, settings, task):
 
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
 def test_every_task_is_one_plain_request_scored_as_we_do(evaluate, task, options):
-    items = mix.items_of(task, **options)
+    items = mix.items_of(task, split="train", **options)
     replies = mix.mixed_replies(items)
     server = mix.serving(replies)
     traces = evaluate("maze-test-env", server, task_type=task, num_samples=len(items), **options)
-    assert_scores_are_ours(traces, items, replies, mix.WEIGHTS.get(task, {"reward": 1}))
+    assert_scores_are_ours(traces, items, replies, {"progress": 1}, "strict")
     assert len(server.requests) == len(items)
     for request in server.requests:
         assert request.body["messages"] == [{"role": "user", "content": request.prompt}]
         assert "tools" not in request.body
 
 
-@pytest.mark.parametrize(("task", "options"), episodes.OPTIONS.items())
+@pytest.mark.parametrize(("task", "options"), episodes.CASES)
 def test_an_episode_is_played_and_scored_as_we_do(evaluate, task, options):
-    items = mix.items_of(task, episodes.COUNT, **options)
+    items = mix.items_of(task, episodes.COUNT, split="train", **options)
     scripts = episodes.scripts_of(items)
     server = episodes.serving(scripts)
-    settings = options | {"num_samples": len(items), "measure": "progress"}
+    settings = options | {"num_samples": len(items)}
     traces = evaluate("maze-test-env", server, task_type=task, **settings)
     episodes.assert_the_model_saw_the_episodes(server, items, scripts)
     for item in items:
@@ -106,7 +106,7 @@ def test_an_episode_is_played_and_scored_as_we_do(evaluate, task, options):
 
 def test_an_episode_that_a_failed_request_breaks_off_has_no_score(evaluate):
     options = episodes.OPTIONS["maze-track"]
-    (item,) = mix.items_of("maze-track", 1, **options)
+    (item,) = mix.items_of("maze-track", 1, split="train", **options)
     scripts = episodes.scripts_of([item])
     scripts[item.prompt][2] = failure(401, "no such key")
     server = episodes.serving(scripts)
@@ -115,23 +115,49 @@ def test_an_episode_that_a_failed_request_breaks_off_has_no_score(evaluate):
     assert not any(traces[item.id]["rewards"].values())
 
 
-def test_training_settings(evaluate):
-    settings = {"seed": 3, "split": "train"}
-    items = mix.items_of("maze", **settings)
+@pytest.mark.parametrize("refusal", episodes.TOO_LONG)
+def test_a_context_that_fills_in_play_is_a_loss(evaluate, refusal):
+    options = episodes.OPTIONS["maze-track"]
+    lost, unasked = mix.items_of("maze-track", 2, split="train", **options)
+    script = [*episodes.thoughtful_script(lost)[1:3], refusal]
+    server = episodes.serving({lost.prompt: script, unasked.prompt: [refusal]})
+    traces = evaluate("maze-test-env", server, num_samples=2, **options)
+    assert (traces[lost.id]["ok"], traces[unasked.id]["ok"]) == (True, False)
+    assert traces[lost.id]["info"]["status"] == "truncated"
+    assert traces[lost.id]["rewards"]["progress"]["score"] == 0
+
+
+def test_reasoning_goes_back_to_the_model(evaluate):
+    options = episodes.OPTIONS["maze-explore"]
+    (item,) = mix.items_of("maze-explore", 1, split="train", **options)
+    script = episodes.thoughtful_script(item)
+    server = episodes.serving({item.prompt: script})
+    traces = evaluate("maze-test-env", server, task_type="maze-explore", num_samples=1, **options)
+    assert traces[item.id]["metrics"]["correct"] == 1
+    episodes.assert_the_reasoning_went_back(server, script)
+
+
+def test_settings_for_measuring(evaluate):
+    settings = {"seed": 3, "split": "test"}
+    items = mix.items_of("maze-track", **settings)
     replies = mix.mixed_replies(items)
-    settings |= {"num_samples": len(items), "reader": "strict", "measure": "correct"}
+    settings |= {"num_samples": len(items), "reader": "lenient", "measure": "correct"}
     # verifiers calls a rollout that runs into this limit truncated. One reply must not.
     traces = evaluate(
         "maze-test-env", mix.serving(replies), "--env.agent.max-turns", "1", **settings
     )
-    assert_scores_are_ours(traces, items, replies, {"correct": 1}, "strict")
+    assert_scores_are_ours(traces, items, replies, {"correct": 1})
 
 
-def test_a_failed_request_is_an_error_and_has_no_score(evaluate):
-    server = ModelServer(lambda request: failure(401, "no such key"))
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [(failure(401, "no such key"), "no such key"), (Reply("So", "content_filter"), "filter")],
+)
+def test_a_servers_fault_is_an_error_and_has_no_score(evaluate, fault, words):
+    server = ModelServer(lambda request: fault)
     (trace,) = evaluate("alala/pacman-maze", server, num_samples=1).values()
     assert not trace["ok"]
-    assert "no such key" in json.dumps(trace["errors"])
+    assert words in json.dumps(trace["errors"])
     assert not any(trace["rewards"].values())
 
 
@@ -150,9 +176,11 @@ def test_vf_validate_passes_on_this_machine(tmp_path):
     assert [json.loads(line)["valid"] for line in file.read_text().splitlines()] == [True] * 3
 
 
-def test_the_default_is_the_first_hundred_mazes_and_their_keys_validate():
+def test_the_default_is_the_first_hundred_train_items_and_their_keys_validate():
     tasks = list(load("maze-test-env").taskset)
-    assert [task.key for task in tasks] == [item.id for item in mix.items_of("maze", 100)]
+    assert [task.key for task in tasks] == [
+        item.id for item in mix.items_of("maze-track", 100, split="train")
+    ]
     assert asyncio.run(tasks[0].validate(None))
     assert not asyncio.run(tasks[0].with_data(answer=tasks[1].data.answer).validate(None))
 

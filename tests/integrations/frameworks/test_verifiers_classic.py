@@ -5,14 +5,14 @@ import pytest
 
 import maze_test
 from tests.integrations import episodes, mix
-from tests.model_server import MODEL, ModelServer, failure
+from tests.model_server import MODEL, ModelServer, Reply, failure
 
 pytest.importorskip("verifiers.legacy")
 vf = pytest.importorskip("verifiers")
 
 
-def evaluate(env, replies):
-    with mix.serving(replies) as server:
+def evaluate(env, server):
+    with server:
         client = vf.ClientConfig(api_base_url=server.base_url, api_key_var="LOCAL_API_KEY")
         return env.evaluate_sync(client, MODEL)["outputs"]
 
@@ -45,25 +45,30 @@ def test_the_manuals_example(example):
 )
 def test_pacman_maze_with_its_own_defaults(settings, task):
     env = vf.load_environment("alala/pacman-maze", **settings)
-    items = mix.items_of(task, 20, seed=42)
+    items = mix.items_of(task, 20, seed=42, revision=1)
     replies = mix.mixed_replies(items)
-    assert_scores_are_ours(evaluate(env, replies), items, replies)
+    assert_scores_are_ours(evaluate(env, mix.serving(replies)), items, replies)
     parts = zip(env.rubric._get_reward_func_names(), env.rubric._get_reward_weights(), strict=True)
     assert {name: weight for name, weight in parts if weight} == mix.WEIGHTS[task]
 
 
 @pytest.mark.parametrize(("task", "options"), mix.OPTIONS.items())
-@pytest.mark.parametrize("how", [{}, {"measure": "correct", "reader": "strict"}])
+@pytest.mark.parametrize("how", [{}, {"measure": "reward", "reader": "lenient"}])
 def test_every_task_is_scored_as_we_do(task, options, how):
     items = mix.items_of(task, **options)
     replies = mix.mixed_replies(items)
     env = vf.load_environment(
         "maze-test-env", task_type=task, num_samples=len(items), **options, **how
     )
-    assert_scores_are_ours(evaluate(env, replies), items, replies, **how)
+    assert_scores_are_ours(
+        evaluate(env, mix.serving(replies)),
+        items,
+        replies,
+        **{"measure": "progress", "reader": "strict"} | how,
+    )
 
 
-@pytest.mark.parametrize(("task", "options"), episodes.OPTIONS.items())
+@pytest.mark.parametrize(("task", "options"), episodes.CASES)
 @pytest.mark.parametrize("measure", ["reward", "progress"])
 def test_an_episode_is_played_and_scored_as_we_do(task, options, measure):
     items = mix.items_of(task, episodes.COUNT, **options)
@@ -71,9 +76,8 @@ def test_an_episode_is_played_and_scored_as_we_do(task, options, measure):
     env = vf.load_environment(
         "maze-test-env", task_type=task, num_samples=len(items), measure=measure, **options
     )
-    with episodes.serving(scripts) as server:
-        client = vf.ClientConfig(api_base_url=server.base_url, api_key_var="LOCAL_API_KEY")
-        outputs = env.evaluate_sync(client, MODEL)["outputs"]
+    server = episodes.serving(scripts)
+    outputs = evaluate(env, server)
     episodes.assert_the_model_saw_the_episodes(server, items, scripts)
     for output, item in zip(sorted(outputs, key=lambda it: it["example_id"]), items, strict=True):
         ours = episodes.earned(item, scripts[item.prompt])
@@ -101,12 +105,36 @@ def test_its_own_command(command, tmp_path):
 def test_training_sees_no_test_item_unless_told(settings, splits):
     env = vf.load_environment("maze-test-env", num_samples=3, **settings)
     for dataset, split in zip((env.dataset, env.eval_dataset), splits, strict=True):
-        assert list(dataset["answer"]) == [i.answer for i in mix.items_of("maze", 3, split=split)]
+        assert list(dataset["answer"]) == [
+            i.answer for i in mix.items_of("maze-track", 3, split=split)
+        ]
 
 
-def test_a_failed_request_is_marked_and_earns_nothing():
+def test_reasoning_goes_back_to_the_model():
+    options = episodes.OPTIONS["maze-explore"]
+    (item,) = mix.items_of("maze-explore", 1, **options)
+    script = episodes.thoughtful_script(item)
+    server = episodes.serving({item.prompt: script})
+    env = vf.load_environment("maze-test-env", task_type="maze-explore", num_samples=1, **options)
+    assert evaluate(env, server)[0]["reward"] == 1
+    episodes.assert_the_reasoning_went_back(server, script)
+
+
+@pytest.mark.parametrize("refusal", episodes.TOO_LONG)
+def test_a_context_that_fills_in_play_is_a_loss(refusal):
+    options = episodes.OPTIONS["maze-track"]
+    (item,) = mix.items_of("maze-track", 1, **options)
+    server = episodes.serving({item.prompt: [*episodes.thoughtful_script(item)[1:3], refusal]})
+    (output,) = evaluate(vf.load_environment("maze-test-env", num_samples=1, **options), server)
+    assert (output["error"], output["is_truncated"], output["reward"]) == (None, True, 0)
+
+
+@pytest.mark.parametrize(
+    "fault", [failure(400, "no such model"), *episodes.TOO_LONG, Reply("So", "content_filter")]
+)
+def test_a_servers_fault_is_an_error_and_earns_nothing(fault):
     env = vf.load_environment("alala/pacman-maze", num_samples=1)
-    with ModelServer(lambda request: failure(400, "no such model")) as server:
+    with ModelServer(lambda request: fault) as server:
         client = vf.ClientConfig(api_base_url=server.base_url, api_key_var="LOCAL_API_KEY")
         summary = env.evaluate_sync(client, MODEL)["metadata"]
     assert (summary["avg_error"], summary["avg_reward"]) == (1, 0)

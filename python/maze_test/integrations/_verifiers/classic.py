@@ -3,51 +3,111 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import verifiers as vf
 from datasets import Dataset
 
 from maze_test.datasets import default_row
-from maze_test.integrations._item_set import ItemSet
-from maze_test.integrations._playing import score_conversation, start_episode
-from maze_test.integrations._scoring import figures, reward_weights
-from maze_test.integrations._verifiers.ids import EnvironmentId
-from maze_test.replies import chat_messages, read_message
+from maze_test.evaluation import classify_refusal
+from maze_test.integrations._playing import NO_REPLY, holds_answer, later_messages, play
+from maze_test.integrations._settings import ItemSet, figures, reward_weights
+from maze_test.replies import read_message
 from maze_test.task import Item, Reader
 
 
-def environment(env_id: EnvironmentId, given: Mapping[str, object]) -> vf.Environment:
-    """Unless one split is asked for, training gets `train` and evaluation `test`."""
-    items = env_id.item_set(given)
-    training = replace(items, split="train") if given.get("split") is None else items
-    kind = partial(_EpisodeEnv, items.reader) if items.task.multi_turn else vf.SingleTurnEnv
-    return kind(dataset=_dataset(training), eval_dataset=_dataset(items), rubric=_rubric(items))
+def environment(training: ItemSet, evaluation: ItemSet) -> vf.Environment:
+    """The environment that serves these two sets of one task."""
+    kind = _EpisodeEnv if training.task.multi_turn else _QuestionEnv
+    return kind(
+        training.reader,
+        dataset=_dataset(training),
+        eval_dataset=_dataset(evaluation),
+        rubric=_rubric(training),
+    )
 
 
-class _EpisodeEnv(vf.MultiTurnEnv):
+class _Env(vf.MultiTurnEnv):
+    """Tells a server's faults, which are errors, from the model's own failures."""
+
     def __init__(self, reader: Reader, **settings: Any) -> None:
         super().__init__(**settings)
         self._reader = reader
 
+    async def get_model_response(self, state: vf.State, *args: Any, **settings: Any) -> Any:
+        try:
+            response = await super().get_model_response(state, *args, **settings)
+        except vf.Error as error:
+            if not _is_too_long(error):
+                raise
+            if state["trajectory"]:  # the model has filled the context itself, and loses
+                raise vf.OverlongPromptError from error
+            raise vf.ModelError("the prompt is longer than the model's context") from error
+        # verifiers has no finish reason for a reply that was filtered or aborted.
+        text = read_message(response.message).text
+        if response.message.finish_reason is None and not holds_answer(_item(state["info"]), text):
+            raise vf.ModelError("the server ended the reply before its answer")
+        return response
+
+
+class _QuestionEnv(_Env, vf.SingleTurnEnv):
+    """A task of one turn."""
+
+
+class _EpisodeEnv(_Env):
+    """A task of many turns. The model is sent what the episode shows, which may not be all."""
+
     async def setup_state(self, state: vf.State) -> vf.State:
-        state["episode"] = start_episode(Item.from_dict(state["info"]["item"]), self._reader)
+        state["episode"] = play(_item(state["info"]), [], self._reader)
         return state
 
     async def add_trajectory_step(self, state: vf.State, trajectory_step: Any) -> None:
         await super().add_trajectory_step(state, trajectory_step)
         reply = read_message(trajectory_step["completion"]).text
-        turn = state["episode"].step(reply, truncated=trajectory_step["is_truncated"])
-        state["observation"] = turn.observation
+        state["episode"].step(reply, truncated=trajectory_step["is_truncated"])
 
     @vf.stop
     async def episode_done(self, state: vf.State) -> bool:
         return bool(state["episode"].done)
 
     async def env_response(self, messages: vf.Messages, state: vf.State, **_: Any) -> vf.Messages:
-        return [vf.UserMessage(content=state["observation"])]
+        return [vf.UserMessage(content=state["episode"].observations[-1])]
+
+    async def get_prompt_messages(self, state: vf.State) -> vf.Messages:
+        replies = [
+            reply if reply.content else reply.model_copy(update={"content": NO_REPLY})
+            for reply in _replies(state)
+        ]
+        return [*state["prompt"], *later_messages(state["episode"], replies, _message)]
+
+    async def render_completion(self, state: vf.State) -> None:
+        turns = zip(_replies(state), state["episode"].observations, strict=True)
+        whole = [it for reply, seen in turns for it in (reply, vf.UserMessage(content=seen))]
+        state["completion"] = whole[:-1]
+
+
+def _is_too_long(error: Exception) -> bool:
+    """verifiers knows only some servers' words for this."""
+    status = getattr(error.__cause__, "status_code", None)
+    if status is None:
+        return isinstance(error, vf.OverlongPromptError)
+    refusal = classify_refusal(status, str(error.__cause__))
+    if refusal == "max-tokens":  # which verifiers may take for a long prompt
+        raise vf.ModelError("the server refuses this max_tokens") from error
+    return refusal == "context" or isinstance(error, vf.OverlongPromptError)
+
+
+def _item(info: Mapping[str, Any]) -> Item:
+    return Item.from_dict(info["item"])
+
+
+def _replies(state: vf.State) -> list[vf.AssistantMessage]:
+    return [step["completion"][-1] for step in state["trajectory"]]
+
+
+def _message(message: dict[str, Any]) -> Any:
+    kind = vf.AssistantMessage if message["role"] == "assistant" else vf.UserMessage
+    return kind(content=message["content"])
 
 
 def _dataset(items: ItemSet) -> Dataset:
@@ -55,7 +115,7 @@ def _dataset(items: ItemSet) -> Dataset:
     rows = [
         {
             "question": item.prompt,
-            "prompt": chat_messages(item.prompt),
+            "prompt": items.task.episode(item).messages,
             "answer": item.answer,
             "info": {"item": default_row(item)},
         }
@@ -65,10 +125,9 @@ def _dataset(items: ItemSet) -> Dataset:
 
 
 def _rubric(items: ItemSet) -> vf.Rubric:
-    task = type(items.task)
     # A figure of weight 0 is only reported.
-    weights = dict.fromkeys([*task.reward_weights, "correct", "completion"], 0.0)
-    weights |= reward_weights(task, items.measure)
+    weights = dict.fromkeys([*items.task.reward_weights, "correct", "completion"], 0.0)
+    weights |= reward_weights(type(items.task), items.measure)
     return vf.Rubric(
         funcs=[_figure(name, items.reader) for name in weights], weights=list(weights.values())
     )
@@ -76,19 +135,17 @@ def _rubric(items: ItemSet) -> vf.Rubric:
 
 def _figure(name: str, reader: Reader) -> Callable[..., float]:
     def figure(completion: Any, info: Any, state: Mapping[str, Any]) -> float:
-        item = Item.from_dict(info["item"])
-        truncated = bool(state.get("is_truncated"))
         # verifiers counts every rollout, so one that a failed request broke off earns nothing.
-        replies = [] if state.get("error") else _replies(completion)
-        earned = score_conversation(item, replies, reader, truncated=truncated)
-        return (earned.metrics | figures(earned))[name]
+        replies = [] if state.get("error") else _texts(completion)
+        episode = play(_item(info), replies, reader, truncated=bool(state.get("is_truncated")))
+        return figures(episode.score())[name]
 
     # verifiers saves each figure beside its own `reward` and `completion`, under this name.
     figure.__name__ = {"reward": "score", "completion": "completed"}.get(name, name)
     return figure
 
 
-def _replies(completion: Any) -> list[str | None]:
+def _texts(completion: Any) -> list[str | None]:
     if completion is None or isinstance(completion, str):
         return [completion]
     return [read_message(it).text for it in completion if it["role"] == "assistant"]

@@ -2,6 +2,9 @@ import json
 import pickle
 from collections import Counter
 from hashlib import blake2b
+from pathlib import Path
+from random import Random
+from statistics import fmean
 
 import numpy as np
 import pytest
@@ -46,6 +49,41 @@ def test_it_steps_up_after_eight_results_at_the_top_and_counts_afresh():
     assert curriculum.difficulty == 2
     curriculum.update(at(2).to_dict(), np.True_)
     assert curriculum.difficulty == 3
+
+
+def mean_rung(chances, **settings):
+    """Where a model with these chances of a right reply on each rung is held."""
+    curriculum, random, rungs = Curriculum("counting", **settings), Random(0), []
+    items = [at(rung) for rung in range(len(chances))]
+    for _ in range(6000):
+        top = curriculum.difficulty
+        rung = random.randint(max(0, top - curriculum.window + 1), top)
+        curriculum.update(items[rung], random.random() < chances[rung])
+        rungs.append(top)
+    return fmean(rungs[1000:])
+
+
+@pytest.mark.parametrize(
+    ("chances", "settings", "least", "most"),
+    [
+        ([0.87, 0.79, 0.61, 0.61, 0.57, 0.35, 0.19, 0.14], {}, 0, 1.5),  # a guesser
+        ([0.87, 0.79, 0.61, 0.61, 0.57, 0.35, 0.19, 0.14], {"difficulty": 7}, 0, 1.5),
+        ([1, 1, 1, 1, 1, 0, 0, 0], {}, 4.95, 5),
+        ([1, 1, 1, 1, 1, 0, 0, 0], {"difficulty": 7}, 4.95, 5),
+        ([1, 1, 1, 1, 1, 0, 0, 0], {"window": 1}, 4.4, 4.6),
+        ([1, 1, 0.99, 0.98, 0.95, 0.6, 0.3, 0.1], {}, 4.5, 5.2),
+    ],
+)
+def test_it_holds_a_model_just_past_what_it_can_do(chances, settings, least, most):
+    assert least <= mean_rung(chances, **settings) <= most
+
+
+def test_a_state_of_version_0_2_goes_on_at_its_revision():
+    stored = json.loads(Path(__file__).with_name("curriculum-0.2.0.json").read_text())
+    curriculum = Curriculum("pacman-build", seed=3)
+    curriculum.load_state_dict(stored["state"])
+    assert stored["state"].items() <= curriculum.state_dict().items()
+    assert [item.id for item in curriculum.sample(4)] == stored["next"]
 
 
 def test_the_rules_numbers_are_parameters():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,31 @@ from transformers import TrainerCallback
 from maze_test._util.disk import whole_file
 from maze_test._util.files import read_text
 from maze_test.datasets import chat_row
-from maze_test.integrations._scoring import measured
-from maze_test.task import Item, Score
+from maze_test.integrations._settings import figures
+from maze_test.integrations.trl._rewards import score_batch, take_over_rewards
+from maze_test.task import Reader
 from maze_test.training import Curriculum
-
-Scorer = Callable[..., Sequence[tuple[Item, Score]]]
 
 _MARK = "from_curriculum"
 """A column that an evaluation set lacks, so that its results never move the curriculum."""
 
 
-def trainer_arguments(curriculum: Curriculum, measure: str, scored: Scorer) -> dict[str, Any]:
-    def reward(prompts: Any, completions: Any, **columns: Any) -> list[float]:
-        results = scored(prompts, completions, **columns)
+def trainer_arguments(
+    curriculum: Curriculum, measure: str, reader: Reader, thinking: bool | None
+) -> dict[str, Any]:
+    """What `curriculum_arguments` gives, for checked settings."""
+
+    def reward(
+        prompts: Any, completions: Any, completion_ids: Any = None, **columns: Any
+    ) -> list[float]:
+        results = score_batch(prompts, completions, completion_ids, columns, reader, thinking)
+        take_over_rewards(columns, measure)
         if _MARK in columns:
             # Every process holds a curriculum, and they draw alike only if they hear alike.
             for item, correct in gather_object([(item, it.correct) for item, it in results]):
                 curriculum.update(item, correct)
             columns["log_metric"]("difficulty", curriculum.difficulty)
-        return [measured(score, measure) for _, score in results]
+        return [figures(score)[measure] for _, score in results]
 
     reward.__name__ = measure
     return {

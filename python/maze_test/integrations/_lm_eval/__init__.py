@@ -1,4 +1,4 @@
-"""The folders of files that other tools read."""
+"""The adapter for lm-evaluation-harness: a file in `tasks` for each task, which names `task`."""
 
 from __future__ import annotations
 
@@ -7,32 +7,18 @@ from hashlib import blake2b
 from pathlib import Path
 
 from maze_test._util.disk import whole_file
-from maze_test.integrations._item_set import identifier
+from maze_test.integrations._settings import identifier
 from maze_test.task.registry import task_classes
-
-_HERE = Path(__file__).absolute().parent
-_TASK_FILE = """\
-include: _common_yaml
-task: maze_test_{identifier}
-dataset_kwargs: {{ task_name: "{name}" }}
-metadata: {{ version: {revision} }}
-"""
-
-
-def skill_folder() -> Path:
-    return _HERE / "skills" / "maze-test"
 
 
 def lm_eval_folder() -> Path:
-    """The harness needs a file for each task, so other packages' tasks get a copy with theirs."""
-    shipped = _HERE / "lm_eval_tasks"
+    """The folder for `--include_path`. With other packages' tasks, it is a copy that has theirs."""
+    shipped = Path(__file__).absolute().parent / "tasks"
     files = {path.name: path.read_bytes() for path in shipped.glob("*yaml")}
     added = {
-        f"{identifier(name)}.yaml": _TASK_FILE.format(
-            identifier=identifier(name), name=name, revision=task.latest_revision
-        ).encode()
-        for name, task in task_classes().items()
-        if f"{identifier(name)}.yaml" not in files
+        f"{name}.yaml": f"include: _common_yaml\ntask: maze_test_{name}\n".encode()
+        for name in map(identifier, task_classes())
+        if f"{name}.yaml" not in files
     }
     if not added:
         return shipped

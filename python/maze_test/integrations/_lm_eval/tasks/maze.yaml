@@ -1,0 +1,3 @@
+include: _common_yaml
+task: maze_test_maze
+tag: [maze_test]
