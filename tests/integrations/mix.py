@@ -1,5 +1,6 @@
 """A known mix of replies to a set of items, and the figures that they should earn."""
 
+from base64 import b64decode
 from itertools import cycle
 from statistics import fmean
 
@@ -63,6 +64,18 @@ def block_of(answer):
 
 def serving(replies):
     return ModelServer(lambda request: replies[request.prompt])
+
+
+def seeing(items):
+    """A server that answers by the picture, since such items can share their text."""
+    answers = {(*item.images, item.prompt): item.answer for item in items}
+
+    def respond(request):
+        image, text = request.body["messages"][0]["content"]
+        png = b64decode(image["image_url"]["url"].removeprefix("data:image/png;base64,"))
+        return answers.get((png, text["text"]), "I see nothing.")
+
+    return ModelServer(respond)
 
 
 def earned(item, reply, *, sees_finish_reason, reader="lenient"):

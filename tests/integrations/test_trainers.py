@@ -14,6 +14,7 @@ import pytest
 from maze_test import InputError, OptionError, evaluate, load_task
 from maze_test.datasets import write_dataset
 from maze_test.datasets._layouts import Layout
+from maze_test.evaluation import report
 from maze_test.integrations import trl, verl
 from tests.integrations import episodes, mix
 
@@ -129,7 +130,7 @@ def test_the_figures_that_the_adapters_must_give_are_evals(name, options):
     items = list(task.items(episodes.COUNT))
     scripts = episodes.scripts_of(items)
     with episodes.serving(scripts) as server:
-        summary = evaluate("m", task, n=len(items), base_url=server.base_url).summary()
+        summary = report(evaluate("m", task, n=len(items), base_url=server.base_url))["runs"][0]
     episodes.assert_the_model_saw_the_episodes(server, items, scripts)
     ours = episodes.mean_figures(items, scripts, ("correct", "reward", "progress"))
     assert {figure: summary[figure]["mean"] for figure in ours} == pytest.approx(ours)

@@ -10,6 +10,7 @@ from inspect_ai.model import (
     ChatMessage,
     ChatMessageAssistant,
     ChatMessageUser,
+    ContentImage,
     ContentText,
     ModelOutput,
     get_model,
@@ -19,7 +20,7 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
-from maze_test.evaluation import classify_refusal
+from maze_test.evaluation import PromptCheck, Question, Response, classify_refusal
 from maze_test.integrations._playing import (
     NO_REPLY,
     holds_answer,
@@ -37,13 +38,14 @@ from maze_test.integrations._settings import (
     reported_figures,
     warn_once,
 )
-from maze_test.task import Item, Reader
+from maze_test.task import Episode, Item, Reader, chat_content
 from maze_test.task.options import Option
 from maze_test.task.registry import task_classes
 
 _LOW_DEFAULT_LIMIT = 2_048
 _RAISED_LIMITS = (16_384, 8_192, 4_096)
 _TRIES = 3
+_PROMPT_WAS_CUT = "maze_test:prompt_was_cut"
 _STOP_REASONS: dict[str, Any] = {
     "context": "model_length",
     "content-filter": "content_filter",
@@ -75,7 +77,9 @@ def _as_typed(option: Option, value: Any) -> object:
 
 
 def _sample(item: Item) -> Sample:
-    return Sample(item.prompt, target=item.answer, id=item.id, metadata=item_details(item))
+    opening = {"role": "user", "content": chat_content(item.prompt, item.images)}
+    given = [_message(opening)] if item.has_images else item.prompt
+    return Sample(given, target=item.answer, id=item.id, metadata=item_details(item))
 
 
 @scorer(metrics={"*": [mean(), stderr()]})
@@ -100,11 +104,13 @@ def exact_score(reader: Reader = "lenient", measure: str = "correct") -> Scorer:
 @solver
 def play_episode(reader: Reader = "lenient") -> Solver:
     """Asks for replies until the episode ends, which for a single question is after one."""
+    prompts = PromptCheck()
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         item = item_from(state.metadata, state.input_text, state.target.text)
         episode, opening = play(item, [], reader), list(state.messages)
         replies: list[ChatMessage] = []
+        responses: list[Response] = []
         while True:
             shown = opening + later_messages(episode, replies, _message)
             for _ in range(_TRIES):
@@ -112,6 +118,7 @@ def play_episode(reader: Reader = "lenient") -> Solver:
                 if not _is_broken_off(state.output, item):
                     break
             state.messages.append(state.output.message)
+            responses.append(_checked(prompts, episode, responses, state))
             if not is_multi_turn(item) or _server_fault(state, item):
                 return state
             turn = episode.step(state.output.completion, truncated=_is_cut_off(state.output))
@@ -165,11 +172,32 @@ def _refusal(state: TaskState, error: Exception) -> ModelOutput:
     return ModelOutput.from_content(str(state.model), "", _STOP_REASONS[refusal], said)
 
 
+def _checked(
+    prompts: PromptCheck, episode: Episode, earlier: list[Response], state: TaskState
+) -> Response:
+    """The output's counts of tokens. Notes in the state if they prove that the prompt was cut."""
+    output, counts = state.output, {}
+    if usage := output.usage:
+        cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
+        counts = {"prompt": usage.input_tokens + cached, "completion": usage.output_tokens}
+        counts["reasoning"] = usage.reasoning_tokens or 0
+    thoughts = (part.reasoning for part in output.message.content_list if part.type == "reasoning")
+    response = Response(output.completion, "".join(thoughts), usage=counts)
+    response = prompts.checked(Question.of(episode, earlier), response)
+    if response.error:
+        state.store.set(_PROMPT_WAS_CUT, True)
+    elif response.may_be_cut:
+        warn_once("The server counts few tokens for some prompts. It may cache them, or cut them.")
+    return response
+
+
 def _server_fault(state: TaskState, item: Item) -> str | None:
     """Why the output, which Inspect hands over as a reply, says nothing about the model."""
     # A model that has filled the context in the course of an episode has lost it.
     if _is_too_long(state.output) and not (is_multi_turn(item) and len(_replies(state)) > 1):
         return "The prompt is longer than the model's context."
+    if state.store.get(_PROMPT_WAS_CUT):
+        return "The server cut the prompt: give it a longer context."
     if _stop_reason(state.output) == "content_filter":
         return "A content filter stopped the reply."
     if _is_broken_off(state.output, item):
@@ -200,7 +228,14 @@ def _replies(state: TaskState) -> list[ChatMessage]:
 
 def _message(message: dict[str, Any]) -> ChatMessage:
     kind = ChatMessageAssistant if message["role"] == "assistant" else ChatMessageUser
-    return kind(content=message["content"])
+    content = message["content"]
+    return kind(content=content if isinstance(content, str) else list(map(_part, content)))
+
+
+def _part(part: dict[str, Any]) -> ContentText | ContentImage:
+    if part["type"] == "text":
+        return ContentText(text=part["text"])
+    return ContentImage(image=part["image_url"]["url"])
 
 
 def _not_empty(reply: ChatMessage) -> ChatMessage:

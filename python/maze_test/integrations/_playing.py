@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from maze_test.errors import GenerationError, OptionError
-from maze_test.integrations._settings import SCORING, TRAINING, ItemSet, figures
+from maze_test.integrations._settings import SCORING, TRAINING, ItemSet, figures, require_text
 from maze_test.task import (
     Episode,
     Item,
@@ -94,8 +94,10 @@ def decode_reply(tokenizer: Any, ids: Sequence[int], limit: int | None) -> tuple
 class Player:
     """Plays one item after another, and tells its client nothing that the model may not see."""
 
-    def __init__(self, task_name: str, given: Mapping[str, object]) -> None:
+    def __init__(self, framework: str, task_name: str, given: Mapping[str, object]) -> None:
         self._set = ItemSet.of(task_name, given, TRAINING, SCORING)
+        self._framework = framework
+        require_text(self._set.task, framework)
         self._episode: Episode | None = None
 
     @property
@@ -119,8 +121,10 @@ class Player:
 
     def start(self, item: Item | Mapping[str, Any]) -> str:
         """Begin an episode, and give its opening."""
-        self._episode = self._set.task.episode(as_item(item), reader=self._set.reader)
-        return self._episode.item.prompt
+        item = as_item(item)
+        require_text(item, self._framework)
+        self._episode = self._set.task.episode(item, reader=self._set.reader)
+        return item.prompt
 
     def step(self, reply: str | None, truncated: bool) -> tuple[Turn, dict[str, Any]]:
         """The turn, and once it is the last, the score without the key that it holds."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from maze_test.errors import OptionError
 from maze_test.task import Item, Reader, Score, Task
 from maze_test.task.options import READER, REVISION, SEED, Choice, Integer, Option, OptionSet
 from maze_test.task.registry import task_class
@@ -64,6 +65,15 @@ class ItemSet:
 
     def __iter__(self) -> Iterator[Item]:
         return self.task.items(self.num_samples, seed=self.seed, split=self.split)
+
+
+def require_text(source: Task | Item, framework: str) -> None:
+    """Refuse images on behalf of a `framework` that carries only text."""
+    if source.has_images:
+        raise OptionError(
+            f"{framework} carries only text, so it cannot take map_format=image: "
+            "use maze-test eval, or the adapter for Inspect, verifiers, TRL or verl"
+        )
 
 
 def options_of(task_name: str) -> OptionSet:

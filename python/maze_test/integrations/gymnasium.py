@@ -75,7 +75,7 @@ class MazeTestEnv(gymnasium.Env):
     def __init__(self, task: str = TASK.default, render_mode: None = None, **settings: Any) -> None:
         if render_mode is not None:
             raise OptionError(f"there is no render_mode {describe(render_mode)}: print the text")
-        self._player = Player(task, settings)
+        self._player = Player("Gymnasium", task, settings)
         self.observation_space, self.action_space = AnyText(), AnyText()
 
     @property

@@ -80,7 +80,7 @@ def create_app(
     `revision`. An episode needs the WebSocket, which OpenEnv's clients use.
     """
     return env_server.create_app(
-        partial(_Environment, Player(task, settings)),
+        partial(_Environment, Player("OpenEnv", task, settings)),
         Reply,
         Message,
         env_name="maze-test",

@@ -21,6 +21,7 @@ from maze_test.integrations._settings import (
     item_details,
     item_from,
     options_of,
+    require_text,
 )
 from maze_test.task import Item, Reader, Score, require_single_turn
 from maze_test.task.registry import score, task_class, task_classes
@@ -65,6 +66,7 @@ class _Dataset(ProceduralDataset):
     def __init__(self, config: _Config) -> None:
         self._set = config.item_set()
         require_single_turn(self._set.task, "reasoning-gym")
+        require_text(self._set.task, "reasoning-gym")
         super().__init__(config, seed=self._set.seed, size=self._set.num_samples)
         # A composite reads past a part's size when a curriculum made that part's config.
         self._unseen = iter(replace(self._set, num_samples=_ENDLESS))

@@ -96,6 +96,8 @@ def test_a_space_can_be_sampled():
 def test_misuse_is_named():
     with pytest.raises(maze_test.OptionError, match="did you mean moves"):
         gymnasium.make(ID, movs=100)
+    with pytest.raises(maze_test.OptionError, match="carries only text"):
+        gymnasium.make(ID, map_format="image")
     env = gymnasium.make(ID).unwrapped
     with pytest.raises(maze_test.OptionError, match="only option of reset"):
         env.reset(options={"moves": 3})

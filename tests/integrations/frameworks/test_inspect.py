@@ -165,3 +165,16 @@ def test_a_list_on_the_command_line_arrives_as_strings():
 def test_a_misspelt_option_is_refused():
     with pytest.raises(maze_test.OptionError, match="did you mean moves"):
         build("maze", movs=100)
+
+
+@pytest.mark.parametrize("task", ["maze-track", "pacman-path"])
+def test_a_map_is_sent_as_an_image(task):
+    server = mix.seeing(mix.items_of(task, 2, map_format="image"))
+    assert means(evaluate(build(task, num_samples=2, map_format="image"), server))["correct"] == 1
+
+
+def test_a_prompt_that_the_server_provably_cut_is_left_unscored():
+    cut, whole = mix.items_of("maze", 2, moves=2000)
+    replies = {cut.prompt: Reply("?", prompt_tokens=1024), whole.prompt: whole.answer}
+    log = evaluate(build("maze", num_samples=2, moves=2000), mix.serving(replies))
+    assert (means(log)["correct"], log.results.scores[0].unscored_samples) == (1, 1)

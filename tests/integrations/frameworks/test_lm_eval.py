@@ -110,9 +110,11 @@ def test_the_request_cache_serves_no_earlier_runs_items(folder, monkeypatch, tmp
         assert request.prompt == mix.items_of("maze-track", 1, seed=seed)[0].prompt
 
 
-def test_a_task_of_many_turns_is_refused(folder):
+def test_many_turns_and_images_are_refused(folder):
     with pytest.raises(OptionError, match=r"asks only once.*maze-test eval"):
         docs(folder, "maze-explore")
+    with pytest.raises(OptionError, match="carries only text"):
+        docs(folder, "maze-track", maze_test={"map_format": "image"})
 
 
 def test_the_default_is_the_first_hundred_items(folder):

@@ -83,6 +83,8 @@ def test_sessions_are_apart_and_show_nothing_hidden():
 def test_misuse_is_named_and_the_session_goes_on():
     with pytest.raises(maze_test.OptionError, match="did you mean view"):
         create_app("maze-explore", veiw=1)
+    with pytest.raises(maze_test.OptionError, match="carries only text"):
+        create_app(map_format="image")
     with serving("maze-explore") as url, client(url) as env:
         with pytest.raises(RuntimeError, match="call reset first"):
             env.step({"text": ""})

@@ -74,9 +74,11 @@ def test_the_strict_reader_takes_a_block_but_not_scratch_work(task):
         assert dataset.score_answer(f"Perhaps it is:\n{block}", entry) == 0
 
 
-def test_a_task_of_many_turns_is_refused():
+def test_many_turns_and_images_are_refused():
     with pytest.raises(maze_test.OptionError, match="asks only once"):
         rg.create_dataset(NAMES["maze-explore"])
+    with pytest.raises(maze_test.OptionError, match="carries only text"):
+        rg.create_dataset(NAMES["maze-track"], map_format="image")
 
 
 def test_they_mix_with_its_own_datasets():

@@ -196,3 +196,9 @@ def test_the_default_is_the_first_hundred_train_items_and_their_keys_validate():
 def test_a_bad_option_is_named(settings, message):
     with pytest.raises(ValueError, match=message):
         load("alala/pacman-maze", **settings)
+
+
+def test_a_map_is_sent_as_an_image(evaluate):
+    server = mix.seeing(mix.items_of("pacman-path", 2, seed=42, revision=1, map_format="image"))
+    traces = evaluate("alala/pacman-maze", server, num_samples=2, map_format="image")
+    assert [trace["metrics"]["correct"] for trace in traces.values()] == [1, 1]

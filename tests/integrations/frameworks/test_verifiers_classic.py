@@ -143,3 +143,9 @@ def test_a_servers_fault_is_an_error_and_earns_nothing(fault):
 def test_a_bad_option_is_named():
     with pytest.raises(RuntimeError, match="task_type must be one of pathfinding, generation"):
         vf.load_environment("alala/pacman-maze", task_type="drawing")
+
+
+def test_a_map_is_sent_as_an_image():
+    env = vf.load_environment("maze-test-env", num_samples=2, map_format="image")
+    server = mix.seeing(mix.items_of("maze-track", 2, map_format="image"))
+    assert [output["reward"] for output in evaluate(env, server)] == [1, 1]

@@ -18,6 +18,7 @@ from maze_test.integrations._settings import (
     identifier,
     options_of,
     reported_figures,
+    require_text,
     warn_once,
 )
 from maze_test.task import require_single_turn
@@ -43,6 +44,7 @@ class HarnessTask(ConfigurableTask):
         metadata = config.get("metadata") or {}
         self._items = ItemSet.of(name, _settings(name, metadata), MEASURING)
         require_single_turn(self._items.task, "lm-evaluation-harness")
+        require_text(self._items.task, "lm-evaluation-harness")
         config = config | {"metadata": metadata | {"version": self._items.task.revision}}
         del config["class"]
         # Without this key, the harness looks each figure's name up on Hugging Face's hub.

@@ -84,7 +84,7 @@ class _Config(vf.TasksetConfig):
         for item in items:
             data = ItemData(
                 id=item.id,
-                prompt=item.prompt,
+                prompt=items.task.episode(item).messages if item.has_images else item.prompt,
                 answer=item.answer,
                 item=item_details(item),
                 reader=items.reader,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from accelerate.utils import gather_object
-from datasets import IterableDataset
+from datasets import Image, IterableDataset
 from transformers import TrainerCallback
 
 from maze_test._util.disk import whole_file
@@ -51,7 +51,9 @@ def trainer_arguments(
 def _endless_dataset(curriculum: Curriculum) -> IterableDataset:
     def rows() -> Iterator[dict[str, Any]]:
         while True:
-            yield chat_row(curriculum.sample(1)[0]) | {_MARK: True}
+            (item,) = curriculum.sample(1)
+            images = [Image().decode_example({"bytes": png, "path": None}) for png in item.images]
+            yield chat_row(item) | {_MARK: True} | ({"images": images} if images else {})
 
     dataset = IterableDataset.from_generator(rows)
     # The items are random already, and a shuffle's buffer would lag a thousand prompts behind.
