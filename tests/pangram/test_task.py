@@ -4,12 +4,14 @@ import hashlib
 import json
 import pickle
 import re
+from statistics import fmean
 from string import ascii_lowercase
 
 import numpy as np
 import pytest
 
 from maze_test import Item, OptionError, audit, load_task
+from maze_test.cli import main
 from maze_test.pangram import Feature, Puzzle, random_words
 from tests.pangram.solver import check, read_blocks, solve
 
@@ -123,6 +125,35 @@ def test_the_guessers_catch_a_source_that_leaks():
     assert scores["commonest answer"]["correct"] > 0.9
     assert scores["rarest letter in the table"]["correct"] > 0.6
     assert scores["rarest letter in English"]["correct"] > 0.2
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "basis"),
+    [
+        ("pangram", {}, "construction"),
+        ("maze-track", {"moves": 4}, "construction"),
+        ("pangram", {"source": "classic"}, "best-known"),
+        ("pacman-path", {}, "best-known"),
+    ],
+)
+def test_the_audit_says_whether_its_floor_holds_by_construction(name, options, basis, capsys):
+    assert audit(load_task(name, **options), 1)["floorBasis"] == basis
+    flags = [f"--{option}={value}" for option, value in options.items()]
+    assert main(["audit", "--task", name, "-n", "1", *flags]) == 0
+    out = capsys.readouterr().out
+    assert ("holds by construction" in out) == (basis == "construction") != ("known" in out)
+
+
+@pytest.mark.parametrize(("level", "least", "most"), [(1183, 0.7, 1), (132192, 0, 0.2)])
+def test_the_arithmetic_can_be_skipped_where_entries_of_two_words_show_a_rows_sides(
+    level, least, most
+):
+    task = load_task("pangram", level=level)
+    right = {
+        name: fmean(task.score(item, solve(item)).correct for item in map(task.item, range(80)))
+        for name, solve in task.leaks([]).items()
+    }
+    assert least < right["skips the rows' arithmetic"] <= max(right.values()) <= most
 
 
 def test_an_item_survives_json_and_is_made_again_from_its_options():

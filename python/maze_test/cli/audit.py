@@ -1,5 +1,7 @@
 """`maze-test audit`: measures what guessing earns on a task."""
 
+from textwrap import fill
+
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser, many_items_task
 from maze_test.task.audit import COUNT, Earnings, audit_task
@@ -10,6 +12,10 @@ _EXAMPLES = (
     "maze-test audit --task pacman-path --deceptive -n 2000 --json",
     "maze-test audit --task maze --profile long-horizon",
 )
+_BASES = {
+    "construction": "This floor holds by construction.",
+    "best-known": "This floor is only the best shortcut known.",
+}
 
 
 def run(argv: list[str]) -> int:
@@ -29,8 +35,10 @@ def run(argv: list[str]) -> int:
     shortcuts = result["shortcuts"] | {"guess floor": floor}
     width = max(map(len, [*shortcuts, *leaks]))
     _print_table("shortcut", shortcuts, width)
+    print(f"\nprogress, which trainers get as the reward: at best {result['progressFloor']:.1%}")
+    print(fill(f"{_BASES[result['floorBasis']]} {result['floorArgument']}", 100))
     if leaks:
-        print("\nA leak skips a part of the prompt but takes more work, so it is not in the floor.")
+        print("\nA leak skips a step but still takes real work, so it is not in the floor.")
         _print_table("leak", leaks, width)
     print(f"\nduplicates: {result['duplicates']:.2%} of {result['n']:,} items")
     print(f"prompt: median {result['promptBytes']:,} bytes, largest {result['maxPromptBytes']:,}")

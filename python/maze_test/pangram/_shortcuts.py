@@ -1,23 +1,29 @@
-"""Guessers that never decode the sentence.
+"""Guessers that never decode the sentence, and solvers that leave out one step of decoding it.
 
 Every disguise is lifted for them: they get the rows the right way round and the sentence's tokens.
-Each first rules out the rows that cannot be the answer on sight, and then ranks the rest.
+A guesser first rules out the rows that cannot be the answer on sight, and then ranks the rest.
 """
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain, combinations
-from math import prod
+from math import log, prod
+from operator import itemgetter
+from statistics import fmean
 
 from maze_test._core import PangramFacts
+from maze_test.pangram._options import Feature
 from maze_test.pangram._prompt import COMMONEST_FIRST
+from maze_test.pangram._solution import cut_into_tokens
 from maze_test.task import Item, Shortcut
 
 _PLACES = 20
+
+_Lookup = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -178,3 +184,66 @@ def _rarities(word: str) -> tuple[int, ...]:
 def _counts(view: _View, parts: Iterable[str]) -> list[float]:
     """From the rarest, so that a tie goes to the word whose next part is rarer."""
     return [*sorted(map(view.holders.__getitem__, parts)), float("inf")]
+
+
+def leaks(facts_of: Callable[[int], PangramFacts], level: int) -> dict[str, Shortcut]:
+    """A solver for each step that this level lets one leave out."""
+    steps = {
+        "decodes half the sentence": (0, "half"),
+        "assumes the direction": (Feature.EXCLUDE_MAPPING_INFO, "direction"),
+        "skips the rows' arithmetic": (Feature.MAPPING_INFO_PUZZLE, "arithmetic"),
+        "reads one word of an entry": (Feature.MULTIZE_I_TOKENS, "second word"),
+        "goes through the table once": (Feature.MAPPING_DEPTH, "second pass"),
+    }
+    return {
+        name: partial(_solve_without, step, facts_of)
+        for name, (bit, step) in steps.items()
+        if level & bit == bit
+    }
+
+
+def _solve_without(step: str, facts_of: Callable[[int], PangramFacts], item: Item) -> str:
+    """Each token has a few readings. The answer is the likeliest entry to complete them."""
+    facts = facts_of(item.seed)
+    spelt = {f"{token} ": token for token in facts.token_of.values()}
+    sides = (f"{side} " for side in (facts.before, facts.after) if side)
+    tokens = [token for side in sides for token in cut_into_tokens(side, spelt)[0]]
+    passes = 2 if facts.features & Feature.MAPPING_DEPTH and step != "second pass" else 1
+    plains, tokens_of = _lookups(facts, step)
+    readings = [_followed(plains, token, passes) for token in tokens]
+    if step == "half":
+        readings = readings[::2]
+    elif step == "second word":
+        readings = [[entry.split()[0] for entry in entries] for entries in readings]
+    lacking = {
+        letter: prod(1 - fmean(letter in it for it in each) for each in readings if each)
+        for letter in COMMONEST_FIRST
+    }
+    weights = {letter: -log(1.001 - chance) for letter, chance in lacking.items()}
+    answers = [
+        (sum(map(weights.__getitem__, _letters(entry))), token)
+        for entry in tokens_of
+        for token in _followed(tokens_of, entry, passes)
+        if " " not in entry and token not in tokens
+        if facts.shown is None or facts.shown in token.split()
+    ]
+    return f"<answer>{max(answers, key=itemgetter(0), default=(0, 'null'))[1]}</answer>"
+
+
+def _lookups(facts: PangramFacts, step: str) -> tuple[_Lookup, _Lookup]:
+    """What a token may stand for, and what a plain entry may become."""
+    plains: _Lookup = defaultdict(list)
+    is_sideless = step == "arithmetic" and facts.features & Feature.MAPPING_INFO_PUZZLE
+    tokens: _Lookup = plains if is_sideless else defaultdict(list)
+    is_unstated = step == "direction" and facts.features & Feature.EXCLUDE_MAPPING_INFO
+    for row in facts.rows:
+        plains[row.token].append(row.plain)
+        tokens[row.plain].append(row.token)
+    return (tokens, plains) if is_unstated and not facts.plain_first else (plains, tokens)
+
+
+def _followed(lookup: _Lookup, start: str, passes: int) -> list[str]:
+    reached = lookup.get(start, [])
+    if passes == 1:
+        return reached
+    return [end for link in reached for end in lookup.get(link, []) if end != start]

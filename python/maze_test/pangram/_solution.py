@@ -103,7 +103,7 @@ class _Solver:
         spelt = {token.replace(" ", space) + space: token for token in by_token}
         tokens = []
         for side in (self._facts.before, self._facts.after):
-            cut, rest = _cut("".join(word + space for word in side.split()), spelt)
+            cut, rest = cut_into_tokens("".join(word + space for word in side.split()), spelt)
             if rest:
                 self._say("no_cut", text=rest.strip())
                 return None
@@ -154,7 +154,7 @@ class _Solver:
         self.steps.append(self._words[key].format_map(values))
 
 
-def _cut(text: str, spelt: dict[str, str]) -> tuple[Iterable[str], str]:
+def cut_into_tokens(text: str, spelt: dict[str, str]) -> tuple[Iterable[str], str]:
     """The tokens that spell the longest start of `text`, and the rest of it."""
     cuts: dict[int, list[str]] = {0: []}
     for start in range(len(text)):

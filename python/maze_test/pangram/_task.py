@@ -105,6 +105,21 @@ class PangramTask(Task):
 
         return shortcuts(self._generator.facts, examples)
 
+    @property
+    def floor_argument(self) -> str | None:
+        if self.resolved["source"] == "classic":
+            return None
+        count = self.resolved["candidates"]
+        return (
+            f"The table is built for {count} sentences before one of them is picked, so a reply "
+            f"that does not decode the sentence is right on 1 item in {count}, give or take chance."
+        )
+
+    def leaks(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
+        from maze_test.pangram._shortcuts import leaks
+
+        return leaks(self._generator.facts, self.resolved["level"])
+
 
 @lru_cache(maxsize=16)
 def _task_of(task: type[PangramTask], options: str, revision: int) -> PangramTask:

@@ -269,8 +269,13 @@ class Task(ABC):
         commonest = mode(example.answer for example in examples)
         return {"constant": lambda item: commonest}
 
+    @property
+    def floor_argument(self) -> str | None:
+        """Why the guess floor holds by construction. None if it is only the best shortcut known."""
+        return None
+
     def leaks(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        """Solvers that skip a part of the prompt, but work harder than the honest way."""
+        """Solvers that skip a step or a part of the prompt, but still take real work."""
         return {}
 
     @classmethod
@@ -320,6 +325,11 @@ class Task(ABC):
     def work_out_turns(cls, item: Item) -> Sequence[Worked]:
         """A right reply for each turn, reasoned from what has been shown by then."""
         return [cls.work_out(item)]
+
+    @classmethod
+    def most_actions(cls, item: Item) -> int:
+        """The most replies with a readable action that an episode can take."""
+        return len(cls.work_out_turns(item))
 
     # Hooks for the commands on one seed, where they must differ from `load_task` and the item.
 

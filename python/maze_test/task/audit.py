@@ -24,6 +24,7 @@ _FLOOR_CHARACTERS = 1_250_000
 _CHARACTERS_A_TURN = 40
 _GUESSABLE = {"reward": 0.5, "correct": 0.1}
 """A floor that reaches either of these makes a setting guessable."""
+_BEST_KNOWN = "A better one may exist, so guessing earns at least this much."
 
 Earnings = dict[str, float]
 
@@ -34,6 +35,7 @@ class _Tally:
     def __init__(self, task: Task, guessers: Mapping[str, Shortcut]) -> None:
         self._task, self._guessers = task, guessers
         self._sums = {name: {"reward": 0.0, "correct": 0.0} for name in guessers}
+        self._progress = dict.fromkeys(guessers, 0.0)
         self.items = self.turns = 0
 
     def add(self, item: Item) -> None:
@@ -44,6 +46,7 @@ class _Tally:
             score = self._task.score(item, reply)
             self._sums[name]["reward"] += score.reward
             self._sums[name]["correct"] += score.correct
+            self._progress[name] += score.metrics["progress"]
 
     def means(self) -> dict[str, Earnings]:
         return {
@@ -54,6 +57,9 @@ class _Tally:
     def best(self) -> Earnings:
         means = self.means().values()
         return {measure: max(earned[measure] for earned in means) for measure in _GUESSABLE}
+
+    def best_progress(self) -> float:
+        return max(self._progress.values()) / self.items
 
 
 def audit_task(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
@@ -80,6 +86,9 @@ def audit_task(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
         "seed": seed,
         "shortcuts": shortcuts.means(),
         "guessFloor": floor,
+        "progressFloor": shortcuts.best_progress(),
+        "floorBasis": "construction" if task.floor_argument else "best-known",
+        "floorArgument": task.floor_argument or _BEST_KNOWN,
         "guessable": any(floor[measure] >= least for measure, least in _GUESSABLE.items()),
         "leaks": leaks.means(),
         "duplicates": 1 - len(contents) / n,

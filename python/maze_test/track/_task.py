@@ -84,6 +84,14 @@ class TrackTask(Task):
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
         return score_reply(item, reply, strict)
 
+    @property
+    def floor_argument(self) -> str:
+        return (
+            "The map and the moves are drawn apart, and no item is rejected for how its walk turns "
+            "out, so neither tells anything about the other. A guess is right only by the luck of "
+            "a short walk or a small map."
+        )
+
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.track._shortcuts import fit_shortcuts
 
