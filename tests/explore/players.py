@@ -7,9 +7,10 @@ from collections import deque
 STEPS = {"U": (-1, 0), "R": (0, 1), "D": (1, 0), "L": (0, -1)}
 KEYS = {"copper": "c", "silver": "s", "gold": "g", "铜": "c", "银": "s", "金": "g"}
 
-_VIEW_ROW = re.compile(r"^[#.@*^+csgCSG](?: [#.@*^+csgCSG])+$", re.MULTILINE)
+_VIEW_ROW = re.compile(r"^[#.@*^+?csgCSG](?: [#.@*^+?csgCSG])+$", re.MULTILINE)
 _MOVED = re.compile(r"^(?:You moved|你走了) ([UDLR ]+)")
 _CARRIED = re.compile(r"(?:Keys: |钥匙：)(\w+)")
+_BUMPED = re.compile(r"([UDLR]), was blocked by a wall|（([UDLR])）被墙挡住")
 _LIMIT = re.compile(r"(?:1 move and at most|1 步，至多) (\d+)")
 
 
@@ -54,12 +55,11 @@ def ways_from(start, cells, key, order="URDL"):
 class Mapper:
     """Keeps a map by dead reckoning. Each turn, it forgets each cell with the chance `forgetting`.
 
-    Unless `seeks_doors`, a door that it can open is only one more cell to explore from.
+    Where what it remembers leads nowhere, it tries a faded cell that it has forgotten.
     """
 
-    def __init__(self, seed=0, forgetting=0.0, seeks_doors=True):
+    def __init__(self, seed=0, forgetting=0.0):
         self.random, self.forgetting = random.Random(seed), forgetting
-        self.seeks_doors = seeks_doors
         self.cells, self.here, self.limit = {}, (0, 0), None
 
     def observe(self, message):
@@ -71,22 +71,44 @@ class Mapper:
         if self.forgetting:
             kept = [cell for cell in self.cells if self.random.random() >= self.forgetting]
             self.cells = {cell: self.cells[cell] for cell in kept}
+        if bumped := _BUMPED.search(message):
+            self.cells[beside(self.here, bumped[1] or bumped[2])] = "#"
         for (down, right), symbol in view_of(message).items():
-            self.cells[self.here[0] + down, self.here[1] + right] = symbol.replace("@", ".")
+            cell = self.here[0] + down, self.here[1] + right
+            if symbol != "?" or cell not in self.cells:
+                self.cells[cell] = symbol.replace("@", ".")
 
     def __call__(self, message):
         self.observe(message)
         cells = self.cells
         ways = ways_from(self.here, cells, key_of(message), self.random.sample("URDL", 4))
         del ways[self.here]
-        sought = "*csgCSG" if self.seeks_doors else "*csg"
-        targets = [cell for cell in ways if cells[cell] in sought] or [
-            cell
-            for cell in ways
-            if cells[cell].isupper() or any(beside(cell, move) not in cells for move in STEPS)
+        targets = [cell for cell in ways if cells[cell] in "*csgCSG"] or [
+            cell for cell in ways if any(beside(cell, move) not in cells for move in STEPS)
         ]
-        way = ways[targets[0] if targets else self.random.choice([*ways])]
+        way = ways[targets[0]] if targets else self.gamble(ways | {self.here: ""})
         return f"<answer>{' '.join(way[: self.limit])}</answer>"
+
+    def gamble(self, ways):
+        """The way into the nearest forgotten cell that would not make a corridor two cells wide."""
+
+        def is_floor(cell):
+            return self.cells.get(cell, "#") not in "#?"
+
+        def widens(cell):
+            corners = (
+                (beside(cell, one), beside(cell, other), beside(beside(cell, one), other))
+                for one, other in ("UR", "RD", "DL", "LU")
+            )
+            return any(all(map(is_floor, corner)) for corner in corners)
+
+        gambles = [
+            way + move
+            for cell, way in ways.items()
+            for move in STEPS
+            if self.cells.get(beside(cell, move)) == "?" and not widens(beside(cell, move))
+        ]
+        return min(gambles, key=len, default=self.random.choice("URDL"))
 
 
 class Drifter:

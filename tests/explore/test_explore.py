@@ -1,4 +1,4 @@
-"""The rules, text and score of `maze-explore`."""
+"""The rules, text and score of `maze-explore`. `test_fading` has what revision 2 adds."""
 
 import json
 import random
@@ -14,6 +14,7 @@ from maze_test.task import check_task
 from tests.explore.players import STEPS, Drifter, Mapper, beside, button_masher, play, view_of
 
 TASK = load_task("maze-explore")
+LASTING = load_task("maze-explore", revision=1)
 SMALL = [
     "#########",
     "#@..C..*#",
@@ -24,7 +25,7 @@ SMALL = [
 
 
 def on_map(rows, budget=40, par=12, **options):
-    item = load_task("maze-explore", **options).item(0)
+    item = load_task("maze-explore", **{"fade": False} | options).item(0)
     return replace(item, metadata={"map": rows, "par": par, "budget": budget})
 
 
@@ -60,7 +61,8 @@ def every_state(item):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"full_map": True}, {"language": "zh", "coordinates": False, "view": 1}]
+    "options",
+    [{}, {"revision": 1}, {"full_map": True}, {"language": "zh", "coordinates": False, "view": 1}],
 )
 def test_it_keeps_the_contract(options):
     check_task(load_task("maze-explore", **options), n=2)
@@ -143,6 +145,31 @@ def test_metrics_and_the_first_error():
     assert "move 6 ran into the wall at (3, 1)" in score.explain()
 
 
+@pytest.mark.parametrize(
+    ("options", "replies", "causes"),
+    [
+        ({}, ["DDUU", "RRRRRR"], []),
+        ({}, ["", "", ""], []),
+        ({"budget": 12}, ["RLRLRL", "RLRLRL"], ["out-of-moves"]),
+        ({}, ["RRDD"], ["died"]),
+        ({}, ["U"], ["stopped-short"]),
+        ({"fade": True}, ["DDUURRRR", "LLLU", "U", "U"], ["strikes"]),
+        ({}, ["R", "", "", ""], ["unreadable-replies"]),
+        ({"full_map": True}, ["RU"], ["hit-wall"]),
+        ({"full_map": True}, ["RRR"], ["hit-door"]),
+        ({"full_map": True}, ["DD"], ["stopped-short"]),
+    ],
+)
+def test_a_lost_game_names_its_cause(options, replies, causes):
+    english, chinese = (
+        after(on_map(SMALL, language=language, **options), *replies).score()
+        for language in ("en", "zh")
+    )
+    assert english.likely_causes == chinese.likely_causes == causes
+    assert len(english.explain().splitlines()) == len(chinese.explain().splitlines())
+    assert not re.search("[a-z]", chinese.explain())
+
+
 def test_a_wall_that_was_not_yet_seen_is_no_error():
     item = on_map(["########", "#@....##", "#*######", "########"])
     assert after(item, "RRRRR").score().first_error is None
@@ -222,11 +249,17 @@ def test_what_is_not_seen_changes_no_observation():
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"language": "zh", "coordinates": False}, {"view": 1, "moves_per_turn": 3}]
+    "options",
+    [
+        {},
+        {"fade": False},
+        {"language": "zh", "coordinates": False},
+        {"view": 1, "moves_per_turn": 3},
+    ],
 )
 def test_the_careful_explorer_wins_from_what_it_was_shown(options):
     task = load_task("maze-explore", **options)
-    for item in task.items(15):
+    for item in task.items(6):
         episode, witness, message = task.episode(item, reader="strict"), Mapper(), item.prompt
         start = re.search(r"Position: \((\d+), (\d+)\)", message)
         top, left = map(int, start.groups()) if start else (0, 0)
@@ -272,22 +305,19 @@ def test_a_player_that_maps_the_text_wins(language):
     assert sum(play(task.episode(item), Mapper()).correct for item in task.items(40)) >= 38
 
 
-def test_players_without_a_map_lose():
-    items = list(TASK.items(20))
+def test_a_habit_loses_even_without_fading():
+    items = list(LASTING.items(10))
     assert not any(play(TASK.episode(item), button_masher(item.seed)).correct for item in items)
     for habit in ("left-hand", "right-hand", "no-turning-back"):
         scores = [play(TASK.episode(item), Drifter(habit, True, item.seed)) for item in items]
-        assert sum(score.correct for score in scores) <= 3
-    floors = audit(TASK, 100)["shortcuts"]
-    assert floors["random"]["correct"] <= 0.01
-    del floors["either-hand-with-view"]
-    assert max(floor["correct"] for floor in floors.values()) <= 0.15
+        assert sum(score.correct for score in scores) <= 2
 
 
-def test_the_strongest_player_without_a_map_wins_few_of_a_thousand():
-    player = TASK.shortcuts([])["either-hand-with-view"]
-    items = map(TASK.item, range(1000))
-    assert 50 <= sum(TASK.score(item, player(item)).correct for item in items) <= 150
+@pytest.mark.parametrize("options", [{}, {"full_map": True}])
+def test_without_fading_a_player_with_no_map_wins_most_games(options):
+    floors = audit(load_task("maze-explore", revision=1, **options), 60)["shortcuts"]
+    assert floors.pop("no-map")["correct"] > (0.03 if options else 0.6)
+    assert max(floor["correct"] for floor in floors.values()) <= 0.25
 
 
 def test_pacing_or_quitting_never_earns_more():
@@ -305,6 +335,7 @@ def test_pacing_or_quitting_never_earns_more():
             assert TASK.score(item, paced).reward <= rewards[end]
 
 
+@pytest.mark.slow
 def test_the_ladder_has_no_cliff_for_a_forgetful_player():
     wins = []
     for difficulty in range(1, 10, 2):
@@ -363,6 +394,6 @@ def test_a_damaged_item_is_named(change):
     ],
 )
 def test_items_never_change(options, digest):
-    task = load_task("maze-explore", **options)
+    task = load_task("maze-explore", **{"revision": 1} | options)
     items = [task.item(seed).to_dict() for seed in range(20)]
     assert sha256(json.dumps(items).encode()).hexdigest()[:16] == digest

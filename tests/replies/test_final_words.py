@@ -16,6 +16,7 @@ BOARD = "#########\n#P..#..C#\n#.#.#.#.#\n#.#...#.#\n#.#####.#\n#O..G...#\n#####
 def answers(name, language):
     """An item, a right answer, and a wrong one that is whole."""
     options = {"rows": 7, "cols": 9} if name.startswith("pacman") else {}
+    options |= {"exact": False} if name == "pacman-build" else {}
     options = {"full_map": True} if name == "maze-explore" else options
     item = load_task(name, language=language, **options).item(3)
     right = item.answer.removeprefix("<answer>").removesuffix("</answer>").strip()

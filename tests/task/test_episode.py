@@ -52,7 +52,8 @@ def test_history_keeps_the_opening_and_the_last_turns():
     for reply in REPLIES[:5]:
         assert whole.step(reply) == short.step(reply)
     assert [message["role"] for message in whole.messages] == ["user", *["assistant", "user"] * 5]
-    assert short.messages == whole.messages[:1] + whole.messages[-4:]
+    assert short.messages[0]["content"].startswith(ITEM.prompt)
+    assert short.messages[1:] == whole.messages[-4:]
     assert short.replies == REPLIES[:5]
     with pytest.raises(OptionError, match="history must be"):
         MANY.episode(ITEM, history=-1)

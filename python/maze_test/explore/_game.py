@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _REWARD_FOR_WINNING = 0.5
 _REWARD_FOR_PROGRESS = 0.4
+_REWARD_FOR_PROGRESS_WITH_FADING = 0.25
+_CAUSES = {"goal": None, "death": "died", "strikes": "strikes", "budget": "out-of-moves"}
 
 
 class ExploreGame(Game):
@@ -51,12 +53,18 @@ class ExploreGame(Game):
         expected = self._puzzle.setting.words["reminder"].format(self._limit)
         return f"{expected}\n{self._play.situation(self._wording)}"
 
+    def history_note(self, history: int) -> str:
+        setting = self._puzzle.setting
+        return str(setting.words["history"].format(history)) if setting.fades else ""
+
     def score(self) -> Score:
         puzzle, tally, ending = self._puzzle, self._play.tally(), self._play.ending
         moves, turns, won = tally["moves"], len(self._turns), ending == "goal"
         efficiency = min(1.0, puzzle.par / moves) if won else 0.0
         if won:
             reward = _REWARD_FOR_WINNING + (1 - _REWARD_FOR_WINNING) * efficiency
+        elif puzzle.setting.fades:
+            reward = _REWARD_FOR_PROGRESS_WITH_FADING * tally["progress"]
         else:
             reward = _REWARD_FOR_PROGRESS * tally["progress"]
         metrics = {
@@ -67,6 +75,8 @@ class ExploreGame(Game):
             "retraced": tally["retraced"] / (moves or 1),
             "invalid": self._turns.count("") / (turns or 1),
         }
+        if puzzle.setting.fades:
+            metrics["strikes"] = float(len(tally["strikes"]))
         status: Status = "complete" if moves else "abstained" if self._abstained else "no-answer"
         notes = puzzle.setting.words["notes"]
         note = notes[ending or ("short" if moves else "no-moves")].format(
@@ -74,8 +84,19 @@ class ExploreGame(Game):
         )
         mistakes = _mistakes(tally)
         told = tuple(notes[mistake["kind"]].format(**mistake) for mistake in mistakes)
-        diagnose = partial(Diagnosis, mistakes[0] if mistakes else None, (), told)
+        causes = (cause,) if moves and (cause := self._cause()) else ()
+        # The score's own note tells of an ending that the rules brought about.
+        told += tuple(notes[cause] for cause in causes if not ending and cause in notes)
+        diagnose = partial(Diagnosis, mistakes[0] if mistakes else None, causes, told)
         return Score(status, won, reward, metrics, {}, () if reward == 1 else (note,), diagnose)
+
+    def _cause(self) -> str | None:
+        """Why the game is not won."""
+        if ending := self._play.ending:
+            return _CAUSES[ending]
+        if self._whole_route and self._play.blocked_by:
+            return f"hit-{self._play.blocked_by}"
+        return "stopped-short" if self._turns[-1] else "unreadable-replies"
 
     def scene(self) -> Scene:
         from maze_test.explore._scene import play_scene, with_turns
@@ -85,7 +106,10 @@ class ExploreGame(Game):
 
 
 def _mistakes(tally: _Tally) -> list[dict[str, Any]]:
-    """The first bump into a wall that was seen and the first loop, the earlier one first."""
+    """Every strike, the first bump into a wall that was seen and the first loop, in order."""
+    found: list[dict[str, Any]] = [{"kind": "strike", **at} for at in tally["strikes"]]
     firsts = {"wall": tally["wall"], "loop": tally["loop"]}
-    found: list[dict[str, Any]] = [{"kind": kind, **at} for kind, at in firsts.items() if at]
+    found += (
+        {"kind": kind, **at} for kind, at in firsts.items() if at and at not in tally["strikes"]
+    )
     return sorted(found, key=lambda mistake: mistake["move"])

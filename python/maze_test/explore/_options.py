@@ -21,6 +21,13 @@ OPTIONS = OptionSet(
     Option("traps", Integer(0, 500), None, "traps (default: 3, or fewer in a small maze)"),
     Option("view", Integer(1, 50), 2, "how many cells are visible in each direction"),
     Option("full_map", Switch(), False, "show the whole map, and take the route in one reply"),
+    Option(
+        "fade",
+        Switch(),
+        False,
+        "never show a cell again once it has left the view (default: on, from revision 2)",
+        later=True,
+    ),
     Option("moves_per_turn", Integer(1, 1000), 8, "the most moves that one reply can make"),
     Option("coordinates", Switch(), True, "tell the model its row and column"),
     language_option(CATALOGUES.languages),
@@ -77,6 +84,12 @@ class Setting(NamedTuple):
     moves_per_turn: int
     coordinates: bool
     language: str
+    fade: bool = False
+
+    @property
+    def fades(self) -> bool:
+        """Whether cells fade. A whole map never leaves the view."""
+        return self.fade and not self.full_map
 
     @property
     def reach(self) -> int:
@@ -103,10 +116,12 @@ class Puzzle(NamedTuple):
             puzzle = cls(setting, ExploreMap(facts["map"]), float(facts["par"]), facts["budget"])
             if type(puzzle.budget) is not int or not 0 < puzzle.par <= puzzle.budget < 2**32:
                 raise ValueError("its par and budget do not fit")
-            CATALOGUES[setting.language]
-        except (KeyError, TypeError, ValueError, OSError) as error:
+            OPTIONS["view"].check(setting.view)
+            OPTIONS["language"].check(setting.language)
+        except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"item {item.id} cannot be played: {error!r}") from None
         return puzzle
 
     def start(self, moves_per_turn: int) -> ExplorePlay:
-        return ExplorePlay(self.map, self.setting.reach, moves_per_turn, self.budget)
+        setting = self.setting
+        return ExplorePlay(self.map, setting.reach, moves_per_turn, setting.fades, self.budget)

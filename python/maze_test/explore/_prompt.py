@@ -30,11 +30,13 @@ class Writer:
         setting = self._setting
         holds = {
             "doors": setting.doors,
+            "no-doors": not setting.doors,
             "traps": setting.traps,
             "coordinates": setting.coordinates,
             "no-coordinates": not setting.coordinates,
             "full-map": setting.full_map,
             "turns": not setting.full_map,
+            "fade": setting.fades,
         }
         whole = ([part] if isinstance(part, str) else part for part in parts)
         return joiner.join(text for *needs, text in whole if all(holds[need] for need in needs))
@@ -47,18 +49,25 @@ class Writer:
             health=ExploreMap.HEALTH,
             damage=ExploreMap.TRAP_DAMAGE,
             healing=ExploreMap.HEALING,
+            strikes=ExploreMap.STRIKES,
             shown=shown,
         )
 
     def whole_map(self, rows: Sequence[str]) -> str:
         if not self._setting.coordinates:
             return "\n".join(map(" ".join, rows))
-        margin, width = len(str(len(rows))), len(str(len(rows[0])))
-        lines = [("", range(1, len(rows[0]) + 1)), *enumerate(rows, 1)]
-        return "\n".join(
-            f"{label:>{margin}} " + " ".join(f"{cell:>{width}}" for cell in cells)
-            for label, cells in lines
-        )
+        return numbered_map(rows, 1, 1)
+
+
+def numbered_map(rows: Sequence[str], top: int, left: int) -> str:
+    """The rows, with numbers beside and above them that count on from `top` and `left`."""
+    numbers = range(left, left + len(rows[0]))
+    margin = max(len(str(top)), len(str(top + len(rows) - 1)))
+    width = max(len(str(left)), len(str(numbers[-1])))
+    lines = [" " * margin + "".join(f" {number:>{width}}" for number in numbers)]
+    gap = " " * width
+    lines += (f"{number:>{margin}}{gap}{gap.join(row)}" for number, row in enumerate(rows, top))
+    return "\n".join(lines)
 
 
 writer_for = lru_cache(maxsize=64)(Writer)

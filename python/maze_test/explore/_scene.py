@@ -21,17 +21,21 @@ def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]
     route = scene.route
     assert route is not None
 
+    position, strikes, left = setting.words["gauges"]
+    gauges = [position, *route.gauges, *[strikes] * setting.fades, left]
+
     def steps() -> Iterator[Step]:
         for made, ((row, col), step) in enumerate(zip(route.cells(), route.steps(), strict=True)):
-            readings = f"({row + 1}, {col + 1})", *step.readings, puzzle.budget - made
+            struck = sum(at["kind"] == "strike" and at["move"] <= made for at in mistakes)
+            counts = *[struck] * setting.fades, puzzle.budget - made
+            readings = f"({row + 1}, {col + 1})", *step.readings, *counts
             yield step._replace(readings=readings)
 
-    position, left = setting.words["gauges"]
     notes = setting.words["notes"]
     return scene._replace(
         language=setting.language,
         columns=[str(col + 1) for col in range(len(scene.columns))],
-        route=route._replace(gauges=[position, *route.gauges, left], steps=steps),
+        route=route._replace(gauges=gauges, steps=steps),
         faults=[
             Fault(
                 notes[at["kind"]].format(**at),
@@ -56,4 +60,9 @@ def with_turns(scene: Scene, puzzle: Puzzle, turns: Sequence[str]) -> Scene:
         revealed = [] if play.ending else [(row - 1, col - 1) for row, col in play.seen(known)]
         made, known = made + len(moves), known + len(revealed)
         exchanges.append(Exchange("", "", made, revealed))
-    return scene._replace(turns=exchanges, seen_at_first=at_first, controls=_CONTROLS)
+    in_view = None
+    if puzzle.setting.fades:
+        in_view = [] if play.ending else [(row - 1, col - 1) for row, col in play.shown()]
+    return scene._replace(
+        turns=exchanges, seen_at_first=at_first, in_view=in_view, controls=_CONTROLS
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test._core import ExploreMap
 from maze_test._util.catalogue import form_words
@@ -29,6 +29,7 @@ class ExploreTask(Task):
     name = "maze-explore"
     declared_options = OPTIONS
     ladder = LADDER
+    revised_defaults: ClassVar = {2: {"fade": True}}
 
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
@@ -105,6 +106,11 @@ class ExploreTask(Task):
         if puzzle.setting.full_map:
             return [searched_route(puzzle)]
         return [Worked(said, answer_block(moves)) for said, moves in careful_turns(puzzle)]
+
+    @classmethod
+    def most_actions(cls, item: Item) -> int:
+        puzzle = Puzzle.of(item)
+        return 1 if puzzle.setting.full_map else puzzle.budget
 
 
 def _played_at_once(item: Item, reply: str, strict: bool) -> ExploreGame:

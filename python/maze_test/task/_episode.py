@@ -54,6 +54,10 @@ class Game(ABC):
         """Whether each answer so far was right, where every turn has an answer of its own."""
         return ()
 
+    def history_note(self, history: int) -> str:
+        """What the opening must add, where the model is shown only its last `history` turns."""
+        return ""
+
     def summary(self) -> Sequence[tuple[str, str]] | None:
         """Replies and observations to show in place of the turns so far. None keeps the turns."""
         return None
@@ -129,8 +133,10 @@ class Episode:
         """What to send the model: the opening, then each kept reply and its observation."""
         summary, whole = self._shown()
         kept = [*summary, *self._turns[whole.start :]]
-        opening, *later = chat_messages(self.item.prompt, kept)
-        return [{**opening, "content": chat_content(self.item.prompt, self._images)}, *later]
+        note = self._history and self._game.history_note(self._history)
+        prompt = f"{self.item.prompt}\n\n{note}" if note else self.item.prompt
+        opening, *later = chat_messages(prompt, kept)
+        return [{**opening, "content": chat_content(prompt, self._images)}, *later]
 
     @cached_property
     def _images(self) -> tuple[bytes, ...]:

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use maze_test_core::grid::{Cell, Direction, Grid, letters, parse_moves};
 use maze_test_core::maze::explore::{
-    self, Design, Map, Mindless, Outcome, Par, Phrases, Play, Sight, Wording,
+    self, Design, ERRANDS, FEATURES, Map, Mapless, Mindless, Outcome, Par, Phrases, Play, Sight,
+    Wording,
 };
 use maze_test_core::random::Random;
 use pyo3::prelude::*;
@@ -62,6 +63,7 @@ struct Tally {
     wall: Option<Mistake>,
     #[pyo3(item("loop"))]
     looped: Option<Mistake>,
+    strikes: Vec<Mistake>,
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
@@ -75,6 +77,8 @@ impl ExploreMap {
     const TRAP_DAMAGE: u32 = explore::TRAP_DAMAGE;
     #[classattr]
     const HEALING: u32 = explore::HEALING;
+    #[classattr]
+    const STRIKES: usize = explore::STRIKES;
 
     #[new]
     fn new(py: Python<'_>, rows: Vec<String>) -> PyResult<Self> {
@@ -194,8 +198,8 @@ pub struct ExplorePlay {
 #[pymethods]
 impl ExplorePlay {
     #[new]
-    fn new(map: &ExploreMap, view: usize, moves_per_turn: usize, budget: u32) -> Self {
-        let play = Play::new(Arc::clone(&map.0), Sight { view, moves_per_turn }, budget);
+    fn new(map: &ExploreMap, view: usize, moves_per_turn: usize, fade: bool, budget: u32) -> Self {
+        let play = Play::new(Arc::clone(&map.0), Sight { view, moves_per_turn }, fade, budget);
         Self { play, last_turn: Default::default() }
     }
 
@@ -210,6 +214,25 @@ impl ExplorePlay {
     #[getter]
     fn ending(&self) -> Option<&'static str> {
         self.play.ending().map(Into::into)
+    }
+
+    #[getter]
+    fn blocked_by(&self) -> Option<&'static str> {
+        self.last_turn.1.stop.map(Into::into)
+    }
+
+    #[pyo3(signature = (*, radius, trail, weights, seed))]
+    fn without_a_map(
+        &mut self,
+        py: Python<'_>,
+        radius: usize,
+        trail: bool,
+        weights: [[f64; FEATURES]; ERRANDS],
+        seed: u64,
+    ) -> PyResult<String> {
+        let (player, mut random) = (Mapless { radius, trail, weights }, Random::scrambled(seed, 0));
+        let moves = call_core(py, |interrupt| player.play(&mut self.play, &mut random, interrupt))?;
+        Ok(letters(&moves))
     }
 
     fn observation(&self, wording: &ExploreWording) -> String {
@@ -230,7 +253,14 @@ impl ExplorePlay {
             Mistake { turn, moves, row, col }
         };
         let progress = self.play.progress();
-        Tally { moves, blocked, retraced, progress, wall: bump.map(told), looped: looped.map(told) }
+        let (wall, looped) = (bump.map(told), looped.map(told));
+        let strikes = self.play.strikes.iter().copied().map(told).collect();
+        Tally { moves, blocked, retraced, progress, wall, looped, strikes }
+    }
+
+    fn shown(&self) -> Vec<Position> {
+        let grid = &self.play.map.maze.grid;
+        self.play.shown_cells().into_iter().map(|cell| position(grid, cell)).collect()
     }
 
     fn seen(&self, skip: usize) -> Vec<Position> {

@@ -23,6 +23,7 @@ pub(super) const WALL: char = '#';
 pub(super) const FLOOR: char = '.';
 pub(super) const PLAYER: char = '@';
 pub(super) const GOAL: char = '*';
+pub(super) const FADED: char = '?';
 const SYMBOLS: [(char, Piece); 8] = [
     ('c', Piece::Key(Material::Copper)),
     ('s', Piece::Key(Material::Silver)),

@@ -1,4 +1,4 @@
-//! Players that keep no map: each move follows from the view and the move before it.
+//! Players whose each move follows from the move before it, and from a view that never fades.
 
 use strum::EnumString;
 

@@ -5,8 +5,10 @@
 //! and the shortest solution is the shortest way from each key to the next.
 
 mod careful;
+mod fading;
 mod generate;
 mod map;
+mod mapless;
 mod mindless;
 mod play;
 mod scout;
@@ -17,7 +19,8 @@ mod wording;
 pub use careful::{Aim, Par, Plan, explore_carefully};
 pub use generate::Design;
 pub use map::{HEALING, HEALTH, Map, TRAP_DAMAGE};
+pub use mapless::{ERRANDS, FEATURES, Mapless};
 pub use mindless::{Habit, Mindless};
-pub use play::{Ending, Mistake, Outcome, Play, Sight, Stop, Tally};
+pub use play::{Ending, Mistake, Outcome, Play, STRIKES, Sight, Stop, Tally};
 pub use solution::Leg;
 pub use wording::{Phrases, Wording};

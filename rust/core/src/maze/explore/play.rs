@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use strum::IntoStaticStr;
 
-use super::map::{MATERIALS, Map, PLAYER, START, WALL, symbol_of};
+use super::fading::Fading;
+use super::map::{FADED, MATERIALS, Map, PLAYER, START, WALL, symbol_of};
 use crate::grid::{Cell, Direction, Grid};
 use crate::maze::explorer::{Blocked, State};
 use crate::maze::pieces::Piece;
 use crate::maze::walk::Explorer;
 use crate::search::Search;
 
+/// This many moves into faded walls lose the game.
+pub const STRIKES: usize = 3;
 /// Standing on one cell this often, with nothing gained in between, is a loop.
 const VISITS_IN_A_LOOP: u32 = 3;
 
@@ -78,6 +81,7 @@ pub enum Stop {
 pub enum Ending {
     Goal,
     Death,
+    Strikes,
     Budget,
 }
 
@@ -87,6 +91,8 @@ pub struct Outcome {
     /// The moves made, without one that was blocked.
     pub made: usize,
     pub stop: Option<Stop>,
+    /// The wall that blocked it had faded.
+    pub is_strike: bool,
     /// The symbols of the pieces that were used, in order.
     pub used: String,
 }
@@ -115,10 +121,13 @@ pub struct Tally {
 pub struct Play {
     pub map: Arc<Map>,
     pub tally: Tally,
+    /// The moves into walls that had faded.
+    pub strikes: Vec<Mistake>,
     sight: Sight,
     budget: u32,
     explorer: Explorer,
     seen: Seen,
+    fading: Option<Fading>,
     /// The place in [`Map::targets`] of the next key or the goal, and each cell's distance to it.
     leg: usize,
     distances: Vec<u32>,
@@ -130,14 +139,16 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn new(map: Arc<Map>, sight: Sight, budget: u32) -> Self {
+    pub fn new(map: Arc<Map>, sight: Sight, fade: bool, budget: u32) -> Self {
         let grid = &map.maze.grid;
         let mut play = Self {
             tally: Tally::default(),
+            strikes: Vec::new(),
             sight,
             budget,
             explorer: Explorer::new(&map.maze, &START),
             seen: Seen::new(grid),
+            fading: fade.then(|| Fading::new(grid, sight.view)),
             leg: 0,
             distances: distances_to(grid, map.targets[0].0),
             visits: grid.table((0, 0)),
@@ -154,6 +165,11 @@ impl Play {
         &self.explorer.state
     }
 
+    /// The player's row and column, counted from 0.
+    pub fn position(&self) -> (usize, usize) {
+        self.map.maze.grid.position(self.state().cell)
+    }
+
     pub fn moves_left(&self) -> u32 {
         self.budget - self.tally.moves
     }
@@ -162,6 +178,7 @@ impl Play {
         match self.state() {
             State { alive: false, .. } => Some(Ending::Death),
             State { reached_goal: true, .. } => Some(Ending::Goal),
+            _ if self.strikes.len() == STRIKES => Some(Ending::Strikes),
             _ => (self.moves_left() == 0).then_some(Ending::Budget),
         }
     }
@@ -174,6 +191,30 @@ impl Play {
     /// The cells seen so far, earliest first.
     pub fn seen(&self) -> &[Cell] {
         &self.seen.cells
+    }
+
+    /// What lies on a row and column of the map, if the latest view shows it.
+    pub(super) fn shown(&self, (row, col): (usize, usize)) -> Option<char> {
+        let (here, reach) = (self.position(), self.sight.view);
+        let in_view = row.abs_diff(here.0).max(col.abs_diff(here.1)) <= reach;
+        (in_view && self.shows(row + reach - here.0, col + reach - here.1)).then(|| {
+            self.map.symbol(self.map.maze.grid.cell(row, col), |it| self.explorer.has_used(it))
+        })
+    }
+
+    /// The cells of the map that the latest view shows, the player's own among them.
+    pub fn shown_cells(&self) -> Vec<Cell> {
+        let grid = &self.map.maze.grid;
+        let [rows, cols] = self.sight.window(grid, self.state().cell);
+        rows.flat_map(|row| cols.clone().map(move |col| (row, col)))
+            .filter(|&at| at == self.position() || self.shown(at).is_some())
+            .map(|(row, col)| grid.cell(row, col))
+            .collect()
+    }
+
+    /// Whether the cell this far from the view's top left corner has not faded.
+    fn shows(&self, down: usize, right: usize) -> bool {
+        self.fading.as_ref().is_none_or(|fading| fading.shows(down, right))
     }
 
     /// Makes moves up to the first that is blocked, the turn's limit or the end of the game.
@@ -192,6 +233,9 @@ impl Play {
                 if is_wall && self.seen.has(cell) {
                     self.tally.bump.get_or_insert(this_move);
                 }
+                let has_faded = |fading: &Fading| fading.has_faded(self.position(), direction);
+                outcome.is_strike = is_wall && self.fading.as_ref().is_some_and(has_faded);
+                self.strikes.extend(outcome.is_strike.then_some(this_move));
                 self.tally.blocked += 1;
                 outcome.stop = Some(if is_wall { Stop::Wall } else { Stop::Door });
                 break;
@@ -212,6 +256,9 @@ impl Play {
 
     fn look(&mut self) {
         let cell = self.state().cell;
+        if let Some(fading) = &mut self.fading {
+            fading.look(self.map.maze.grid.position(cell));
+        }
         if !self.seen.look(&self.map.maze.grid, cell, self.sight).is_empty() {
             self.gain();
         }
@@ -259,7 +306,7 @@ impl Play {
     /// The square around the player, a row a line, with spaces between cells. Off the map is wall.
     pub(super) fn view(&self) -> String {
         let (grid, reach) = (&self.map.maze.grid, self.sight.view);
-        let (row, col) = grid.position(self.state().cell);
+        let (row, col) = self.position();
         let side = 2 * reach + 1;
         let mut text = String::with_capacity(2 * side * side);
         for down in 0..side {
@@ -267,8 +314,9 @@ impl Play {
             for right in 0..side {
                 let col = (col + right).checked_sub(reach).filter(|&col| col < grid.cols());
                 text.push(match row.zip(col).map(|(row, col)| grid.cell(row, col)) {
-                    None => WALL,
                     Some(cell) if cell == self.state().cell => PLAYER,
+                    _ if !self.shows(down, right) => FADED,
+                    None => WALL,
                     Some(cell) => self.map.symbol(cell, |piece| self.explorer.has_used(piece)),
                 });
                 text.push(if right + 1 < side { ' ' } else { '\n' });

@@ -17,7 +17,7 @@ pub struct Wording {
     pub used: Phrases,
     /// By the symbol of the key that is carried, or by no symbol.
     pub keys: Phrases,
-    /// Its blanks are the row, the column, the key, the health and the moves left.
+    /// Its blanks are the row, the column, the key, the health, the moves left and the strikes.
     pub status: String,
 }
 
@@ -41,6 +41,9 @@ impl Wording {
         match (outcome.stop, rest) {
             (Some(stop), [blocked, dropped @ ..]) => {
                 say(events, stop.into(), &[&(made.len() + 1), &blocked.letter()]);
+                if outcome.is_strike {
+                    say(events, "strike", &[&play.strikes.len()]);
+                }
                 if !dropped.is_empty() {
                     say(events, "rest", &[]);
                 }
@@ -60,12 +63,12 @@ impl Wording {
     /// The view, what is carried, and the moves left.
     pub fn write_situation(&self, play: &Play, text: &mut String) {
         let state = play.state();
-        let (row, col) = play.map.maze.grid.position(state.cell);
+        let (row, col) = play.position();
         let key = phrase(&self.keys, play.keys().get(..1).unwrap_or_default());
         text.push_str(&play.view());
         text.push('\n');
-        let values: [&dyn Display; 5] =
-            [&(row + 1), &(col + 1), &key, &state.health, &play.moves_left()];
+        let values: [&dyn Display; 6] =
+            [&(row + 1), &(col + 1), &key, &state.health, &play.moves_left(), &play.strikes.len()];
         fill(text, &self.status, &values);
     }
 }
