@@ -1,6 +1,6 @@
 """The Rust core. Private: its users are the task packages."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final, Literal, Protocol, TypeAlias, TypedDict, final
 
 from maze_test.errors import GenerationError
@@ -17,8 +17,6 @@ __all__ = [
     "TRACK_MAX_MOVES",
     "TRACK_MAX_SIDE",
     "VERSION",
-    "ArrowBuffer",
-    "ArrowColumns",
     "Canvas",
     "ExploreMap",
     "ExplorePlay",
@@ -62,7 +60,6 @@ __all__ = [
     "TrackWording",
     "candidate_seeds",
     "cell_name",
-    "compact_json",
     "opens_thought",
     "pacman_replay",
     "pacman_search",
@@ -80,7 +77,6 @@ VERSION: str
 MAX_SIDE: int
 MAX_CELLS: int
 
-def compact_json(value: object) -> str | None: ...
 def candidate_seeds(prefix: str, start: int, stop: int) -> list[int]: ...
 def survey(
     prefix: str,
@@ -89,19 +85,6 @@ def survey(
     tenths: tuple[int, int],
     hooks: Sequence[Callable[[int], bytes | None]],
 ) -> tuple[bytes, GenerationError | None]: ...
-
-@final
-class ArrowBuffer:
-    @property
-    def address(self) -> int: ...
-    @property
-    def size(self) -> int: ...
-
-@final
-class ArrowColumns:
-    def __new__(cls, blank: dict[str, Any]) -> ArrowColumns: ...
-    def buffers(self, rows: Iterable[Mapping[str, Any]]) -> list[ArrowBuffer]:
-        """Those of every column, depth first in the order of `blank`."""
 
 @final
 class Sprite:

@@ -7,7 +7,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 from maze_test import MazeTestError, OptionError, load_task
-from maze_test.datasets import _cluster, write_dataset
+from maze_test.datasets import _dask, write_dataset
 from tests.datasets.running import started, wait_until
 from tests.datasets.toy import files_in
 
@@ -47,14 +47,14 @@ def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(tmp_path):
         assert (tmp_path / "a.jsonl").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(_cluster, "VERSION", "0.0.0")
+            patch.setattr(_dask, "VERSION", "0.0.0")
             with pytest.raises(MazeTestError, match=r"install 0\.0\.0 there"):
                 write_dataset(TASK, tmp_path / "c.jsonl", 5, scheduler=address)
 
 
 def test_an_empty_cluster_is_waited_for_and_then_given_up(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(_cluster, "_MOST_SECONDS_WITHOUT_WORKERS", 0)
-    monkeypatch.setattr(_cluster, "_SECONDS_BETWEEN_COUNTS", 0.1)
+    monkeypatch.setattr(_dask, "_MOST_SECONDS_WITHOUT_WORKERS", 0)
+    monkeypatch.setattr(_dask, "_SECONDS_BETWEEN_COUNTS", 0.1)
     with local_cluster(0) as cluster, pytest.raises(MazeTestError, match="still has no workers"):
         write_dataset(TASK, tmp_path / "a.jsonl", 5, scheduler=cluster.scheduler_address)
     assert "waiting for one" in caplog.text
@@ -74,7 +74,7 @@ def test_a_lost_scheduler_is_one_line(tmp_path):
 
 
 def test_no_scheduler_is_a_clear_error(tmp_path, monkeypatch):
-    monkeypatch.setattr(_cluster, "_CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr(_dask, "_CONNECT_SECONDS", 0.3)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"

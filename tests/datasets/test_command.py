@@ -18,6 +18,10 @@ PACMAN = ("dataset", "--task", "pacman-path")
 ENDLESS = (*PACMAN, "-n", 10**8, "--split", "train", "--workers", 2)
 
 
+def workers_of(command):
+    return [it for it in psutil.Process(command.pid).children() if "--pipe" in it.cmdline()]
+
+
 def test_rows_go_to_standard_output_by_default():
     lines = output_of(*PACMAN, "-n", 3, "--lang", "zh", env={"LC_ALL": "C"}).splitlines()
     items = [Item.from_dict(json.loads(line)) for line in lines]
@@ -54,11 +58,12 @@ def test_a_bad_vary_is_named(flags, cause):
 
 
 def test_the_command_says_where_splits_do_not_apply():
-    result = run("dataset", "--task", "pacman-build", "-n", 5, "--workers", 2)
+    result = run("dataset", "--task", "pacman-build", "--revision", 1, "-n", 5)
     assert result.stderr.count("splits and distinctness do not apply") == 1
     assert len(result.stdout.splitlines()) == 5
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_quietly():
     with started(*ENDLESS, stdout=subprocess.PIPE) as command:
         command.stdout.readline()
@@ -68,6 +73,7 @@ def test_a_closed_pipe_ends_quietly():
 
 
 @posix
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet", "folder"])
 def test_a_disk_that_fills_is_a_clear_error(tmp_path, name):
     import resource
@@ -84,16 +90,17 @@ def test_a_disk_that_fills_is_a_clear_error(tmp_path, name):
 
 
 @posix
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stopped_run_leaves_no_output_and_no_workers(tmp_path, name):
     path, draft = tmp_path / "a.jsonl", tmp_path / ".a.jsonl.partial"
     with started(*ENDLESS, "-o", path, start_new_session=True) as command:
         wait_until(lambda: draft.exists() and draft.stat().st_size)
-        workers = psutil.Process(command.pid).children()
-        assert len(workers) == 2
+        assert len(workers_of(command)) == 2
         if name == "SIGKILL":
             assert "another process is writing" in error_of(*PACMAN, "-o", path)
-        os.killpg(command.pid, getattr(signal, name))
+        # A terminal signals the whole group. A killed coordinator leaves its workers alive.
+        (os.kill if name == "SIGKILL" else os.killpg)(command.pid, getattr(signal, name))
         # The workers share this pipe, so it closes only when they have ended too.
         messages = command.communicate(timeout=30)[1].splitlines()[1:]
     assert not path.exists()
@@ -106,6 +113,24 @@ def test_a_stopped_run_leaves_no_output_and_no_workers(tmp_path, name):
         assert not os.listdir(tmp_path)
 
 
+@posix
+@pytest.mark.slow
+def test_a_worker_killed_while_its_result_waits_ends_the_run():
+    with started(*ENDLESS, stdout=subprocess.PIPE, errors="replace") as command:
+        command.stdout.buffer.read(20_000_000)
+        command.send_signal(signal.SIGSTOP)  # so that whatever a worker sends is left half read
+        workers = workers_of(command)
+        wait_until(lambda: all(it.cpu_percent(0.1) == 0 for it in workers))
+        for worker in workers:
+            worker.kill()
+        command.send_signal(signal.SIGCONT)
+        messages = command.communicate(timeout=30)[1].splitlines()[1:]
+    assert command.returncode == 1
+    assert len(messages) == 1
+    assert "a worker process ended" in messages[0]
+
+
+@pytest.mark.slow
 def test_a_killed_folder_resumes_with_other_workers(tmp_path):
     flags = (*PACMAN, "-n", 3000, "--split", "train", "--shard-size", 100, "-o")
     with started(*flags, tmp_path / "a", "--workers", 2):
@@ -133,6 +158,7 @@ def test_a_terminal_gets_a_progress_bar(tmp_path):
     assert "0/50" not in run(*PACMAN, "-n", 50).stderr
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard(tmp_path):
     (tmp_path / "script.py").write_text(
         "from maze_test import load_task\n"

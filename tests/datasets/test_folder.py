@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import GenerationError, InputError, OptionError, load_task
-from maze_test.datasets import _batch, _folder, read_items, write_dataset
+from maze_test.datasets import _folder, _requests, read_items, write_dataset
 from maze_test.task.sampling import mixed_items
 from tests.datasets.toy import Toy, files_in, toy
 
@@ -50,6 +50,7 @@ def test_a_folder_has_numbered_shards_and_a_card(whole):
     assert b"| Items | 45 |" in whole["README.md"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("replacing", [False, True])
 def test_a_run_stopped_at_any_step_resumes_to_the_same_bytes(tmp_path, whole, replacing):
     for step in count():
@@ -65,12 +66,12 @@ def test_a_run_stopped_at_any_step_resumes_to_the_same_bytes(tmp_path, whole, re
 
 def test_resuming_leaves_finished_shards_alone(tmp_path, whole):
     folder = tmp_path / "a"
-    assert interrupt(folder, _folder._Folder, "_write_shard", 4)
+    assert interrupt(folder, _folder.Folder, "_write_shard", 4)
     before = {path: path.stat().st_ino for path in folder.glob("*.jsonl")}
     assert len(before) == 4
     with pytest.raises(InputError, match="only 4 of its 7 shards"):
         next(read_items(folder))
-    assert not interrupt(folder, Toy, "generate", 45 - 28 + len(MIX))
+    assert not interrupt(folder, Toy, "generate", 45 - 28 + 2 * len(MIX))
     assert {path: path.stat().st_ino for path in before} == before
     assert files_in(folder) == whole
 
@@ -87,7 +88,7 @@ def test_a_whole_folder_is_left_alone_and_a_damaged_one_mended(tmp_path, whole):
 
 
 def test_a_shard_damaged_before_resuming_is_written_again(tmp_path, whole):
-    assert interrupt(tmp_path / "a", _folder._Folder, "_write_shard", 4)
+    assert interrupt(tmp_path / "a", _folder.Folder, "_write_shard", 4)
     (tmp_path / "a/all-00001-of-00007.jsonl").write_text("{")
     write(tmp_path / "a")
     assert files_in(tmp_path / "a") == whole
@@ -99,7 +100,7 @@ def test_a_shard_damaged_before_resuming_is_written_again(tmp_path, whole):
     [({"seed": 1}, "seed"), ({"n": 46}, "n"), ({"task": MIX[::-1]}, "label")],
 )
 def test_other_settings_are_refused_by_name(tmp_path, stop_after, change, named):
-    interrupt(tmp_path, _folder._Folder, "_write_shard", stop_after)
+    interrupt(tmp_path, _folder.Folder, "_write_shard", stop_after)
     before = files_in(tmp_path)
     with pytest.raises(OptionError, match=rf"other settings \({named}\)"):
         write(tmp_path, **change)
@@ -146,7 +147,7 @@ def test_a_strangers_shard_is_never_deleted(tmp_path, whole, earlier, n):
     folder = tmp_path / "a"
     folder.mkdir()
     if earlier:
-        interrupt(folder, _folder._Folder, "_write_shard", earlier, seed=9, n=30)
+        interrupt(folder, _folder.Folder, "_write_shard", earlier, seed=9, n=30)
     theirs = {"train-00000-of-00001.parquet": b"mine", "all-00000-of-00001.jsonl": b"mine"}
     for name, data in theirs.items():
         (folder / name).write_bytes(data)
@@ -182,7 +183,7 @@ def test_a_folder_that_version_0_1_left_half_written_resumes(tmp_path):
 
 def test_pairs_that_a_shard_splits_resume(tmp_path):
     write(tmp_path / "whole", paired=True)
-    assert interrupt(tmp_path / "a", _folder._Folder, "_write_shard", 3, paired=True)
+    assert interrupt(tmp_path / "a", _folder.Folder, "_write_shard", 3, paired=True)
     assert len(list(tmp_path.glob("a/*.jsonl"))) == 3
     write(tmp_path / "a", paired=True)
     assert files_in(tmp_path / "a") == files_in(tmp_path / "whole")
@@ -191,7 +192,7 @@ def test_pairs_that_a_shard_splits_resume(tmp_path):
 @pytest.mark.parametrize("kept", [0, 10, -8])
 def test_a_shard_whose_note_is_cut_short_is_written_again(tmp_path, kept):
     write(tmp_path / "whole", paired=True)
-    assert interrupt(tmp_path / "a", _folder._Folder, "_write_shard", 3, paired=True)
+    assert interrupt(tmp_path / "a", _folder.Folder, "_write_shard", 3, paired=True)
     note = min(tmp_path.glob("a/.unfinished/*.note"))
     note.write_bytes(note.read_bytes()[:kept])
     shard = tmp_path / "a" / note.stem
@@ -201,7 +202,7 @@ def test_a_shard_whose_note_is_cut_short_is_written_again(tmp_path, kept):
 
 
 def test_batch_files_keep_within_the_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(_batch, "MOST_BYTES", 1000)
+    monkeypatch.setattr(_requests, "MOST_BYTES", 1000)
     settings = {"layout": "openai-batch", "model": "m"}
     files = write(tmp_path / "a", **settings)
     assert max(file.stat().st_size for file in files) <= 1000
@@ -217,7 +218,7 @@ def test_one_batch_file_past_the_limits_is_also_split(tmp_path, monkeypatch, cap
     whole = path.read_bytes()
     assert os.listdir(tmp_path) == ["b.jsonl"]
 
-    monkeypatch.setattr(_batch, limit, most)
+    monkeypatch.setattr(_requests, limit, most)
     assert write(path, overwrite=True, **settings) == [path]
     pieces = sorted(tmp_path.glob("b-*"))
     texts = [piece.read_bytes() for piece in pieces]

@@ -1,15 +1,18 @@
 """Hugging Face `datasets`, pandas and DuckDB open what we write, and nothing is lost on the way."""
 
+import io
+
 import duckdb
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
+from PIL import Image
 
 from maze_test import Item, load_task
-from maze_test.datasets import read_items, write_dataset
-from maze_test.datasets._layouts import item_of_row
+from maze_test.datasets import item_of_row, read_items, write_dataset
 from maze_test.task.registry import list_tasks
 
+pytestmark = pytest.mark.slow
 TASKS = [task for task in map(load_task, list_tasks()) if not task.multi_turn] + [
     load_task("maze", lang="zh")
 ]
@@ -71,6 +74,18 @@ def test_hugging_face_does_not_serve_a_replaced_folder_from_its_cache(tmp_path, 
         write_dataset(TASKS[0], tmp_path, 2, seed=seed, overwrite=True, workers=1)
         rows = load_dataset(str(tmp_path))["test"]
         assert list(map(Item.from_dict, rows)) == list(TASKS[0].items(2, seed=seed))
+
+
+@pytest.mark.parametrize("layout", ["default", "chat", "sft", "verl"])
+def test_hugging_face_decodes_the_images(tmp_path, load_dataset, layout):
+    tasks = [load_task("maze-track", map_format=form) for form in ("grid", "image")]
+    write_dataset(tasks, tmp_path, 4, layout=layout, split="train", paired=True, shard_size=3)
+    rows, items = load_dataset(str(tmp_path))["train"], list(read_items(tmp_path))
+    assert [len(item.images) for item in items] == [0, 1, 0, 1]
+    for row, item in zip(rows, items, strict=True):
+        assert item_of_row(row) == item
+        drawn = [Image.open(io.BytesIO(png)).tobytes() for png in item.images]
+        assert [image.tobytes() for image in row["images"]] == drawn
 
 
 def test_pandas(folder, items, tmp_path):

@@ -5,8 +5,7 @@ import json
 import pytest
 
 from maze_test import InputError
-from maze_test.datasets import read_items, write_dataset
-from maze_test.datasets._layouts import chat_row, default_row, item_of_row, verl_row
+from maze_test.datasets import chat_row, default_row, item_of_row, read_items, write_dataset
 from tests.datasets.toy import toy
 
 ITEMS = list(toy().items(3))
@@ -89,9 +88,13 @@ def test_rows_without_answers_say_what_to_do(tmp_path, settings):
         list(read_items(tmp_path / "a.jsonl"))
 
 
-def test_rows_as_trainers_hand_them_over():
+def test_rows_as_trainers_hand_them_over(tmp_path):
     item = ITEMS[0]
     row = chat_row(item)
     row["prompt"].insert(0, {"role": "system", "content": "Think."})
     assert item_of_row(row) == item
-    assert item_of_row(verl_row(item)["extra_info"] | {"num_turns": 2}) == item
+    row["prompt"][1]["content"] = [{"type": "image"}, {"type": "text", "text": item.prompt}]
+    assert item_of_row(row) == item
+    write_dataset(toy(), tmp_path / "a.jsonl", 1, split="test", layout="verl")
+    row = json.loads((tmp_path / "a.jsonl").read_bytes())
+    assert item_of_row(row["extra_info"] | {"num_turns": 2}) == item

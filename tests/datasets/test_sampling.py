@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maze_test import GenerationError, OptionError
-from maze_test.datasets import _pool, read_items, write_dataset
+from maze_test.datasets import _workers, read_items, write_dataset
 from maze_test.task.sampling import mixed_items
 from tests.datasets.toy import Toy, contents_of, toy
 
@@ -146,7 +146,7 @@ def test_items_and_files_follow_the_definition(
     assert [item.seed for item in items] == by_the_definition(tasks, n, **how)
     folder = tmp_path_factory.mktemp("set")
     with ThreadPoolExecutor(2) as threads, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_pool, "_SECONDS_TO_TRUST", 0)
+        patch.setattr(_workers, "_SECONDS_TO_TRUST", 0)
         patch.setattr(os, "fsync", lambda _: None)
         how |= {"shard_size": shard_size, "shard_format": "jsonl", "executor": threads}
         write_dataset(tasks, folder, n, **how)

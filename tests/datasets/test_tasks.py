@@ -50,22 +50,32 @@ def test_walls_keep_their_split_under_other_options():
 
 
 def test_too_few_mazes_are_counted(tmp_path):
-    flags = ("dataset", "--rows=7", "--cols=7", "--complexity=basic", "--moves=10", "--split=all")
+    flags = (
+        "dataset",
+        "--task=maze",
+        "--rows=7",
+        "--cols=7",
+        "--complexity=basic",
+        "--moves=10",
+        "--split=all",
+    )
     message = error_of(*flags, "-n", 10**6, "-o", tmp_path / "a.jsonl")
     found = int(re.search(r"found only (\d+) distinct", message)[1])
     assert len(output_of(*flags, "-n", found).splitlines()) == found > 10
 
 
 def test_varied_moves_bring_their_own_sizes(tmp_path):
-    output_of("dataset", "--vary", "moves=20,2000", "-n", 4, "-o", tmp_path / "a.jsonl")
+    output_of(
+        "dataset", "--task=maze", "--vary", "moves=20,2000", "-n", 4, "-o", tmp_path / "a.jsonl"
+    )
     wanted = [load_task("maze", moves=moves).options for moves in (20, 2000)]
     assert wanted[0]["rows"] < wanted[1]["rows"]
     assert [item.options for item in read_items(tmp_path / "a.jsonl")] == wanted * 2
 
 
 @pytest.mark.parametrize("name", ["maze", "pacman-path", "pacman-build", "pangram"])
-def test_workers_write_items_that_regenerate(tmp_path, name):
-    write_dataset(load_task(name), tmp_path / "a.jsonl", 20, seed=2**53 - 1, workers=2)
+def test_written_items_regenerate(tmp_path, name):
+    write_dataset(load_task(name), tmp_path / "a.jsonl", 20, seed=2**53 - 1)
     items = list(read_items(tmp_path / "a.jsonl"))
     assert items == list(load_task(name).items(20, seed=2**53 - 1))
     for item in items:

@@ -33,6 +33,7 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch, name):
     assert list(read_items(f"~/{name}")) == list(toy().items(3))
 
 
+@pytest.mark.slow
 def test_the_bytes_do_not_depend_on_who_works(tmp_path, monkeypatch):
     monkeypatch.setattr(_formats, "_ROW_GROUP_BYTES", 100_000)
 
@@ -59,6 +60,7 @@ def test_a_mix_is_even_and_distinct_at_every_length(tmp_path):
     assert list(read_items(tmp_path / "short.jsonl")) == items[:100]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["a.parquet", "folder"])
 def test_too_few_is_the_same_error_with_workers_and_leaves_nothing(tmp_path, name):
     for workers in (1, 2):
@@ -69,6 +71,7 @@ def test_too_few_is_the_same_error_with_workers_and_leaves_nothing(tmp_path, nam
         assert not os.listdir(tmp_path)
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_is_a_clear_error(tmp_path):
     with pytest.raises(MazeTestError, match="a worker process ended"):
         write_dataset(toy(crash=1), tmp_path / "a.jsonl", 5000, split="all", workers=2)
@@ -113,13 +116,15 @@ def test_a_link_is_followed_and_a_pipe_is_not_replaced(tmp_path):
 @pytest.mark.parametrize("name", ["a.jsonl", "a.parquet"])
 @pytest.mark.parametrize("layout", ["default", "chat", "verl"])
 def test_every_layout_with_answers_gives_its_items_back(tmp_path, name, layout):
-    write_dataset(toy(), tmp_path / name, 3, layout=layout, workers=1)
+    write_dataset(toy(), tmp_path / name, 3, layout=layout, split="test")
     assert list(read_items(tmp_path / name)) == list(toy().items(3))
 
 
 def test_the_rows_of_each_layout(tmp_path):
+    drawn = {"seed": 0, "split": "test"}
+
     def row(**settings):
-        write_dataset(toy(), tmp_path / "a.jsonl", 1, workers=1, overwrite=True, **settings)
+        write_dataset(toy(), tmp_path / "a.jsonl", 1, overwrite=True, **drawn, **settings)
         return json.loads((tmp_path / "a.jsonl").read_bytes())
 
     item = next(toy().items(1))

@@ -25,7 +25,7 @@ def read(folder, data, **keywords):
 @pytest.mark.parametrize("before", ["", PADDING], ids=["short", "late"])
 @pytest.mark.parametrize(
     ("texts", "encoding"),
-    [(WESTERN, "cp1252"), (CHINESE, "gbk"), (["#####\n#.P.#\n", *WESTERN], "utf-16-le")]
+    [(WESTERN, "cp1252"), (CHINESE, "gbk"), (WESTERN, "utf-16-le")]
     + [(WESTERN + CHINESE, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32")],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -42,7 +42,7 @@ def test_utf_8_is_never_taken_for_anything_else(tmp_path_factory, text):
 
 
 def test_another_encoding_is_read_only_by_its_name(tmp_path):
-    with pytest.raises(InputError, match=r"byte 0xe8.*--encoding"):
+    with pytest.raises(InputError, match="cannot be told.*--encoding"):
         read(tmp_path, "id,reply\na,иду направо".encode("cp1251"))
     assert read(tmp_path, "иду направо".encode("cp1251"), encoding="cp1251") == "иду направо"
 

@@ -19,7 +19,8 @@ from tests.web.support import ENDLESS, JSON, serving
 
 
 def workers_of(server):
-    return psutil.Process(server.process.pid).children()
+    children = psutil.Process(server.process.pid).children()
+    return [child for child in children if "--pipe" in child.cmdline()]  # not loky's helpers
 
 
 def start_endless_work(server, stack):

@@ -7,8 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import islice
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TextIO, cast
 
 from maze_test._util.terminal import printable
@@ -17,12 +16,10 @@ from maze_test.errors import InputError, OptionError
 STDIN = "-"
 MAX_CHARACTERS = 128 * 2**20
 
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # What Excel and Notepad save, by the name that finds it and the name that reads it. Much Western
 # text is also valid GB18030, so Chinese is found by the common characters alone.
 _WINDOWS = {"cp1252": "cp1252", "gb2312": "gb18030"}
-_SAMPLE_BYTES = 2**20
+_SAMPLE_BYTES = 2**16
 
 
 @contextmanager
@@ -47,9 +44,15 @@ def open_text(
                 raise InputError("cannot read standard input: it is closed")
             else:
                 raw = cast("io.BufferedReader", sys.stdin.buffer)
-            used = _encoding_of(raw, encoding, may_guess)
+            sample = _sample(raw)
         except OSError as error:
             raise InputError(f"cannot read {name}: {error.strerror}") from None
+        used = _encoding_of(sample, encoding, may_guess)
+        advice = (
+            "save it as UTF-8" + ", or name its encoding where there is an --encoding" * may_guess
+        )
+        if used is None:
+            raise InputError(f"the encoding of {name} cannot be told; {advice}")
         if used in _WINDOWS.values() and not encoding:
             import logging
 
@@ -59,32 +62,10 @@ def open_text(
         try:
             yield text
         except UnicodeDecodeError as error:
+            byte, expected = error.object[error.start], used.removesuffix("-sig").upper()
             raise InputError(
-                f"{name} is not {encoding or 'UTF-8 or UTF-16'} text "
-                f"(byte {error.object[error.start]:#04x}); save it as UTF-8"
-                + ", or name its encoding where there is an --encoding"
-                * may_guess
+                f"{name} is not {expected} text (byte {byte:#04x}); {advice}"
             ) from None
-
-
-def _encoding_of(raw: io.BufferedReader, given: str | None, may_guess: bool) -> str:
-    """Only what cannot be UTF-8 is guessed at, so a guess never spoils a good file."""
-    sample = _sample(raw)
-    if sample.startswith(_WIDE_MARKS) or 16 * sample.count(0) > len(sample):
-        return _guess(sample, _WIDE, most_mess=1.0) or "utf-8-sig"
-    if _is_utf8(sample) and (raw.seekable() or not sample.isascii()):  # a pipe has more to come
-        return "utf-8-sig"
-    if given or not may_guess or sample.isascii():
-        return given or "utf-8-sig"
-    telling = (line for line in sample.splitlines(keepends=True) if not line.isascii())
-    return _WINDOWS.get(_guess(b"".join(islice(telling, 20)), [*_WINDOWS]), "utf-8-sig")
-
-
-def _guess(sample: bytes, encodings: list[str], most_mess: float = 0.2) -> str:
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(sample, threshold=most_mess, cp_isolation=encodings).best()
-    return found.encoding if found else ""
 
 
 def _sample(raw: io.BufferedReader) -> bytes:
@@ -92,20 +73,26 @@ def _sample(raw: io.BufferedReader) -> bytes:
     if not raw.seekable():
         return raw.peek(_SAMPLE_BYTES)
     start = raw.tell()
-    blocks = iter(lambda: raw.read(_SAMPLE_BYTES), b"")
+    blocks = iter(lambda: raw.read(_SAMPLE_BYTES) + raw.readline(_SAMPLE_BYTES), b"")
     sample = next((block for block in blocks if not block.isascii() or 0 in block), b"")
-    if rest_of_line := raw.readline(_SAMPLE_BYTES):
-        sample += rest_of_line + bytes(-len(rest_of_line) % 4)  # a wide newline has zeros too
     raw.seek(start)
-    return sample
+    return sample[:-1] if 0 in sample and len(sample) % 2 else sample  # half a UTF-16 newline
 
 
-def _is_utf8(sample: bytes) -> bool:
-    try:
+def _encoding_of(sample: bytes, given: str | None, may_guess: bool) -> str | None:
+    """Valid UTF-8 is never put to the library, whose answer is a guess."""
+    with suppress(UnicodeDecodeError):
         codecs.getincrementaldecoder("utf-8")().decode(sample)
-    except UnicodeDecodeError:
-        return False
-    return True
+        if 16 * sample.count(0) <= len(sample):  # or else it is UTF-16
+            # ASCII from a pipe tells nothing of what is still to come.
+            return given if given and sample and sample.isascii() else "utf-8-sig"
+    from charset_normalizer import from_bytes
+
+    narrow = _WINDOWS if may_guess and not given else ()
+    allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if 0 in sample else narrow)]
+    # It is not to go by the language: English around a few Chinese words would mean cp1252.
+    found = from_bytes(sample, threshold=0.5, cp_isolation=allowed, language_threshold=2).best()
+    return _WINDOWS.get(found.encoding, found.encoding) if found else given
 
 
 def read_text(

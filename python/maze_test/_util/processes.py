@@ -1,115 +1,113 @@
-"""Worker processes on this machine.
-
-`ProcessPoolExecutor` would run the caller's script again in each worker, cannot stop a call that
-has begun, and hangs when a worker is killed while it sends a result. Here each worker has its own
-pipes, so either side sees the other's end at once.
-"""
+"""Worker processes on this machine: loky's, made to end with the process that started them."""
 
 from __future__ import annotations
 
-import math
 import os
 import pickle
-import subprocess
+import shutil
+import signal
 import sys
+import tempfile
 import threading
-from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
-from contextlib import suppress
-from pathlib import Path
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from multiprocessing import resource_tracker
+from multiprocessing.connection import Connection, Pipe
 from typing import Any
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
+import cloudpickle
+from loky import ProcessPoolExecutor
 
 
-def available_cores() -> int:
-    """The cores that this process may use, within a container's quota."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text(encoding="ascii").split()
-        return min(cores, math.ceil(int(quota) / int(period)))
-    return cores
-
-
-class Processes:
-    """Runs calls in up to `count` processes, each started when needed and tended by a thread."""
+class Processes(ProcessPoolExecutor):  # type: ignore[misc]
+    """An executor of `count` processes. `close` ends them at once, whatever they are doing."""
 
     def __init__(self, count: int) -> None:
-        self._threads = ThreadPoolExecutor(count)
-        self._workers: dict[int, subprocess.Popen[bytes]] = {}
-        self._starting = threading.Lock()
-        self._closed = False
+        self._lifeline = Pipe(duplex=False)
+        self._results = tempfile.TemporaryDirectory(prefix="maze-test-", ignore_cleanup_errors=True)
+        # loky and its helper processes remark on what they clean up, which needs nobody's action.
+        warnings.filterwarnings("ignore", module=r"loky\.")
+        sys.warnoptions.append("ignore:resource_tracker")
+        try:
+            arguments = self._lifeline[0], self._results.name
+            super().__init__(count, initializer=_prepare_worker, initargs=arguments)
+            if sys.platform != "win32":  # started later, it would undo `_deaf_to_interrupts`
+                resource_tracker.ensure_running()
+        finally:
+            sys.warnoptions.pop()
 
-    def submit(self, function: Callable[..., Any], *args: Any) -> Future[Any]:
-        return self._threads.submit(self._call, pickle.dumps((function, args)))
+    def submit(self, function: Callable[..., Any], /, *args: Any) -> Future[Any]:
+        with _deaf_to_interrupts():  # the first call starts the workers
+            future: Future[Any] = super().submit(_call, self._results.name, function, *args)
+        # loky's shutdown fails on a call that was cancelled while it waited.
+        future.cancel = lambda: False  # type: ignore[method-assign]
+        return future
 
     def close(self) -> None:
-        """End every worker now, whatever it is doing."""
-        with self._starting:
-            self._closed = True
-            for worker in self._workers.values():
-                worker.kill()
-        self._threads.shutdown(cancel_futures=True)
-        for worker in self._workers.values():
-            with suppress(OSError), worker:  # closes its pipes, and waits
-                pass
-
-    def _call(self, request: bytes) -> Any:
-        worker = self._own_worker()
-        assert worker.stdin
-        assert worker.stdout
-        try:
-            worker.stdin.write(request)
-            worker.stdin.flush()
-            failure, result = pickle.load(worker.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            raise BrokenExecutor("a worker process ended, perhaps for want of memory") from None
-        if failure is not None:
-            raise failure
-        return result
-
-    def _own_worker(self) -> subprocess.Popen[bytes]:
-        thread = threading.get_ident()
-        with self._starting:
-            if self._closed:
-                raise BrokenExecutor("the workers were stopped")
-            if thread not in self._workers:
-                # In a group of its own, so that Ctrl-C reaches only the coordinator.
-                self._workers[thread] = subprocess.Popen(
-                    [sys.executable, "-c", _START, *map(str, sys.path)],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    start_new_session=True,
-                    creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-                )
-            return self._workers[thread]
+        self.shutdown(kill_workers=True)
+        self._results.cleanup()
 
 
-def serve() -> None:
-    """A worker's whole life: it answers calls until the coordinator has gone."""
-    # What a user's task prints, also from native code, must not land among the replies.
-    requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    with suppress(OSError):
-        os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            function, args = pickle.load(requests)
-            try:
-                reply = pickle.dumps((None, function(*args)), pickle.HIGHEST_PROTOCOL)
-            except Exception as failure:
-                reply = _pickled_failure(failure)
-            replies.write(reply)
-            replies.flush()
-    os._exit(0)  # a normal exit would try the broken pipe again, and complain
-
-
-def _pickled_failure(failure: Exception) -> bytes:
-    """An error of a user's own class may not survive the way back, but its words can."""
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A process started meanwhile stays so, and leaves Ctrl-C to its parent from the first."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        reply = pickle.dumps((failure, None))
-        pickle.loads(reply)
-    except Exception:
-        return pickle.dumps((RuntimeError(f"{type(failure).__name__}: {failure}"), None))
-    return reply
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _prepare_worker(lifeline: Connection, results: str) -> None:
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        shutil.rmtree(results, ignore_errors=True)
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(OSError):  # what a user's task prints must not land among the parent's results
+        os.dup2(2, 1)
+
+
+def _call(results: str, function: Callable[..., Any], *args: Any) -> object:
+    """Runs in a worker. The result goes back through a file in the folder `results`.
+
+    loky hangs if a worker is killed halfway through sending, which only a long message allows.
+    """
+    try:
+        value = function(*args)
+    except Exception as failure:
+        try:
+            pickle.loads(cloudpickle.dumps(failure))
+        except Exception:  # a user's own error may not survive the way back, but its words can
+            raise RuntimeError(f"{type(failure).__name__}: {failure}") from None
+        raise
+    with suppress(OSError):
+        with tempfile.NamedTemporaryFile(dir=results, delete=False) as file:
+            cloudpickle.dump(value, file)
+        return _Saved(file.name)
+    return value
+
+
+class _Saved:
+    """Becomes the value in its file where it is unpickled."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_and_remove, (self._path,)
+
+
+def _load_and_remove(path: str) -> Any:
+    with open(path, "rb") as file:
+        value = pickle.load(file)
+    os.unlink(path)
+    return value

@@ -1,59 +1,297 @@
 """Makes the rows of a set on any workers, and hands them over in order.
 
 Workers first survey candidates, and send back fingerprints. The coordinator picks the new seeds,
-and workers turn those into whole shards on a disk that they share with it, or else send finished
-lines or row groups. It never sees a single row, unless items are so slow that a row group is
-shared out among workers.
+and sends them out in batches. A worker turns a batch into rows, or into a whole shard where it
+can afford one. It leaves that shard on the disk as a draft, or else sends its bytes.
 
 Two things make the coordinator take back what it had planned. A seed can have content and yet give
-no item, which moves every later row: from then on a survey tries each item too. Or a worker cannot
-write a shard: from then on all of them send their bytes.
+no item, which moves every later row: from then on a survey tries each item too. Or a worker's shard
+is of no use: from then on the workers finish one step less.
 """
 
 from __future__ import annotations
 
+import io
+import logging
+import os
 from array import array
 from collections import deque
-from collections.abc import Generator
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future
-from typing import NamedTuple
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple
 
-from maze_test.datasets import _work
-from maze_test.datasets._drafts import Draft
-from maze_test.datasets._formats import size_of
-from maze_test.datasets._layouts import Layout
-from maze_test.datasets._pool import Pace, Parcel, Pool, Stopwatch, Workers
-from maze_test.datasets._recipe import Part, Progress, Recipe
-from maze_test.datasets._work import Built, Order, Work
-from maze_test.errors import GenerationError
+from maze_test._util.disk import new_file
+from maze_test.datasets._formats import Encoded, Encoder, FileFormat
+from maze_test.datasets._layouts import Layout, Row, compact_json
+from maze_test.datasets._workers import BatchSizer, Broadcast, Pool, Stopwatch, Workers
+from maze_test.errors import GenerationError, OptionError
 from maze_test.task import Item, Task
+from maze_test.task.registry import register_task
 from maze_test.task.sampling import Mix, Selection, Survey
 
-_SECONDS_FOR_EXAMPLES, _ROWS_FOR_EXAMPLES = 0.05, 16
+# A shorter seed may be in a prompt by chance, and is soon guessed anyway.
+_SMALLEST_SECRET_SEED = 10**6
+
+_log = logging.getLogger("maze_test")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`items` are drawn from a mix of tasks, or given as they are."""
+
+    items: Mix | tuple[Item, ...]
+    split: str
+    layout: Layout
+    file_format: FileFormat
+
+    @property
+    def n(self) -> int:
+        return self.items.n if isinstance(self.items, Mix) else len(self.items)
+
+
+class Checkpoint(NamedTuple):
+    """So many items, with what a later run needs to go on after them."""
+
+    items: int
+    fingerprints: bytes = b""
+    positions: Sequence[int] = ()
+
+
+class Draft(NamedTuple):
+    """A whole shard on the disk, which waits to be given its name."""
+
+    path: str
+    size: int
+
+    def has_arrived(self) -> bool:
+        """A worker in a container may have written to its own copy, or as another user."""
+        try:
+            file, folder = os.stat(self.path), os.stat(os.path.dirname(self.path))
+        except OSError:
+            return False
+        return file.st_size == self.size and file.st_uid == folder.st_uid
+
+
+Finished = tuple[Encoded | Draft, Checkpoint]
+"""Consecutive rows of one file."""
+
+
+def source_of(recipe: Recipe, workers: Workers) -> Coordinator | GivenItems:
+    if isinstance(recipe.items, Mix):
+        return Coordinator(recipe, recipe.items, workers)
+    return GivenItems(recipe, recipe.items)
+
+
+def _encoder(recipe: Recipe, examples: list[tuple[Item, type[Task] | None]]) -> Encoder:
+    """One that is fitted to some items of the set. Also warns where they give their seed away."""
+    layout = recipe.layout
+    if not layout.shows_answers and any(
+        item.seed >= _SMALLEST_SECRET_SEED and str(item.seed) in item.prompt for item, _ in examples
+    ):
+        _log.warning(
+            "The prompts show their seeds, from which anyone can make the answers: "
+            "leave out the option that shows them."
+        )
+    rows = [row for item, task in examples for row in layout.rows(item, task)]
+    return Encoder.fitted(recipe.file_format, rows, layout.blank_row())
+
+
+class GivenItems:
+    """Writes items that the user already has. They are in memory, so no worker would help."""
+
+    def __init__(self, recipe: Recipe, items: tuple[Item, ...]) -> None:
+        self._layout, self._items, self._done = recipe.layout, items, 0
+        longest = sorted(items, key=lambda item: len(item.prompt))[-1:]
+        self.encoder = _encoder(recipe, [(item, None) for item in longest])
+
+    def skip(self, checkpoint: Checkpoint) -> None:
+        self._done += checkpoint.items
+
+    def batches(self, shard_items: int, drafts: str | None) -> Generator[Finished, None, None]:
+        while self._done < len(self._items):
+            length = min(self.encoder.group_rows, shard_items - self._done % shard_items)
+            items = self._items[self._done : self._done + length]
+            self._done += len(items)
+            rows = (row for item in items for row in self._layout.rows(item, None))
+            yield self.encoder.encode(rows), Checkpoint(len(items))
+
+
+class _Output(IntEnum):
+    """How far a worker takes its rows."""
+
+    ROWS = 0
+    SHARD = 1
+    DRAFT = 2
+
+
+class _Batch(NamedTuple):
+    """Consecutive items of one file, and the seeds that were picked for them."""
+
+    numbers: range
+    seeds: array[int]
+
+
+@dataclass(frozen=True)
+class _Built:
+    """A call's result: something for each batch, or else nothing, and the error if there is one."""
+
+    contents: list[Encoded | Draft]
+    seconds: float = 0.0
+    failure: GenerationError | None = None
+
+
+class _Call(NamedTuple):
+    positions_before: list[int]
+    checkpoints: list[Checkpoint]
+    output: _Output
+    future: Future[_Built]
+
+
+class Coordinator:
+    """Draws a set from its tasks."""
+
+    def __init__(self, recipe: Recipe, mix: Mix, workers: Workers) -> None:
+        self._mix, self._workers, self._done = mix, workers, 0
+        self._try_items, self._output = False, _Output.ROWS
+        self._drafts: str | None = None
+        self._selection = Selection(mix)
+        firsts = [
+            (task, item.seed)
+            for stream, items in zip(mix.streams, self._selection.examples, strict=False)
+            for item, task in zip(items, stream.tasks, strict=False)
+        ]
+        # They are made again for the clock, since the first run of any code is slow.
+        watch = Stopwatch()
+        examples = [(task.item(seed), type(task)) for task, seed in firsts]
+        self._seconds_each = watch.seconds() / max(1, len(examples))
+        self.encoder = _encoder(recipe, [*examples])
+        self._job = Broadcast(_Job(mix, recipe.layout, self.encoder))
+
+    def skip(self, checkpoint: Checkpoint) -> None:
+        """Move past items that an earlier run wrote."""
+        self._done += checkpoint.items
+        picked = self._mix.picks_for(self._done)
+        self._selection.restart(picked, [*checkpoint.positions], adding=checkpoint.fingerprints)
+
+    def batches(self, shard_items: int, drafts: str | None) -> Generator[Finished, None, None]:
+        """The remaining rows in order. Given a folder for `drafts`, some may be whole shards."""
+        self._drafts, self._output = drafts, _Output.DRAFT if drafts else _Output.ROWS
+        with self._workers.pool(self._job, self._mix.n - self._done, self._seconds_each) as pool:
+            sizer = BatchSizer(pool)
+            while self._done < self._mix.n:
+                yield from self._until_setback(shard_items, pool, sizer)
+
+    def _until_setback(self, shard_items: int, pool: Pool, sizer: BatchSizer) -> Iterator[Finished]:
+        surveys = _Surveys(self._job, pool, self._try_items)
+        pending: deque[_Call] = deque()
+        planned, end = self._done, self._mix.n
+        try:
+            while self._done < end:
+                while planned < end and len(pending) < sizer.calls_ahead():
+                    wanted, output = self._next_call(planned, shard_items, sizer)
+                    pending.append(self._submit(wanted, output, pool, surveys))
+                    planned += sum(checkpoint.items for checkpoint in pending[-1].checkpoints)
+                    if planned < wanted[-1].stop:  # a failure on the way may still change the count
+                        end = planned
+                built = pool.result(pending[0].future)
+                if not built.contents or not all(map(_has_arrived, built.contents)):
+                    self._take_back(pending, built.failure)
+                    return
+                checkpoints = pending.popleft().checkpoints
+                items = sum(checkpoint.items for checkpoint in checkpoints)
+                sizer.record(items, built.seconds, sum(map(_size, built.contents)))
+                self._done += items
+                finished = zip(built.contents, checkpoints, strict=True)
+                yield from (batch for batch in finished if batch[1].items)
+        finally:
+            surveys.cancel()
+            for unwanted in pending:
+                unwanted.future.cancel()
+        if self._done < self._mix.n:
+            raise self._selection.shortage()
+
+    def _next_call(self, start: int, full: int, sizer: BatchSizer) -> tuple[list[range], _Output]:
+        """As many whole shards as a call can afford, or else a part of one."""
+        end = self._mix.n
+        if self._output != _Output.ROWS and start % full == 0:
+            length = sizer.length(end - start, is_held=self._output != _Output.DRAFT)
+            if firsts := range(start, min(end, start + round(length / full) * full), full):
+                return [range(first, min(first + full, end)) for first in firsts], self._output
+        length = min(sizer.length(end - start), end - start, full - start % full)
+        return [range(start, start + length)], _Output.ROWS
+
+    def _submit(self, wanted: list[range], output: _Output, pool: Pool, surveys: _Surveys) -> _Call:
+        before, batches, checkpoints = self._selection.positions, [], []
+        for numbers in wanted:
+            batch, fingerprints = self._pick(numbers, surveys)
+            batches.append(batch)
+            positions = self._selection.positions
+            checkpoints.append(Checkpoint(len(batch.numbers), fingerprints, positions))
+            if len(batch.numbers) < len(numbers):
+                break
+        future = pool.executor.submit(_build, self._job, batches, output, self._drafts)
+        return _Call(before, checkpoints, output, future)
+
+    def _pick(self, numbers: range, surveys: _Surveys) -> tuple[_Batch, bytes]:
+        """Also gives the fingerprints. The batch is short if the search gives up."""
+        mix, selection, seeds = self._mix, self._selection, array("Q")
+        if numbers.start % mix.width:  # the rest of the pair that was picked last
+            position = selection.positions[0]
+            seeds.extend(mix.streams[0].seeds(range(position - 1, position)))
+        new, fingerprints = selection.pick(mix.picks_for(numbers.stop) - selection.picked, surveys)
+        seeds.frombytes(new)
+        found = range(numbers.start, min(numbers.stop, selection.picked * mix.width))
+        return _Batch(found, seeds), fingerprints
+
+    def _take_back(self, pending: deque[_Call], failure: GenerationError | None) -> None:
+        if failure is None:
+            self._output = _Output(pending[0].output - 1)
+        elif self._try_items:  # it worked a moment ago
+            raise failure
+        else:
+            self._try_items = True
+        fingerprints = b"".join(it.fingerprints for call in pending for it in call.checkpoints)
+        picked = self._mix.picks_for(self._done)
+        self._selection.restart(picked, pending[0].positions_before, dropping=fingerprints)
+
+
+def _has_arrived(content: Encoded | Draft) -> bool:
+    return not isinstance(content, Draft) or content.has_arrived()
+
+
+def _size(content: Encoded | Draft) -> int:
+    if isinstance(content, Draft):
+        return content.size
+    return len(content) if isinstance(content, bytes) else int(content.get_total_buffer_size())
 
 
 class _Surveys:
-    """Keeps workers surveying each lane ahead of the selection."""
+    """Keeps workers surveying each stream ahead of the selection."""
 
-    def __init__(self, parcel: Parcel[Work], pool: Pool, try_items: bool) -> None:
-        self._parcel, self._pool, self._try_items = parcel, pool, try_items
-        lanes = len(parcel.open().mix.streams)
-        self._paces = [Pace(1 / lanes) for _ in range(lanes)]
+    def __init__(self, job: Broadcast[_Job], pool: Pool, try_items: bool) -> None:
+        self._job, self._pool, self._try_items = job, pool, try_items
+        streams = job.value.mix.streams
+        self._sizers = [BatchSizer(pool, 1 / len(streams)) for _ in streams]
         self._pending: list[deque[tuple[int, Future[tuple[Survey, float]]]]] = [
-            deque() for _ in range(lanes)
+            deque() for _ in streams
         ]
 
-    def __call__(self, lane: int, start: int, needed: int) -> Survey:
-        pace, pending = self._paces[lane], self._pending[lane]
-        ahead = max(2, pace.calls_ahead(self._pool) // len(self._paces))
+    def __call__(self, stream: int, start: int, needed: int) -> Survey:
+        sizer, pending = self._sizers[stream], self._pending[stream]
+        ahead = min(sizer.calls_ahead(), max(2, sizer.calls_ahead() // len(self._sizers)))
         # A little more than is expected saves a last short call.
         following, end = pending[-1][0] if pending else start, start + needed + needed // 50
-        while len(pending) < min(ahead, pace.calls_ahead(self._pool)) and following < end:
-            positions = range(following, min(following + pace.length(needed, self._pool), end))
-            call = self._pool.submit(_work.survey, self._parcel, lane, positions, self._try_items)
+        while len(pending) < ahead and following < end:
+            positions = range(following, min(following + sizer.length(needed), end))
+            call = self._pool.executor.submit(
+                _survey, self._job, stream, positions, self._try_items
+            )
             pending.append((following := positions.stop, call))
         survey, seconds = self._pool.result(pending.popleft()[1])
-        pace.record(survey.stop - start, seconds, 8 * len(survey.candidates))
+        sizer.record(survey.stop - start, seconds, 8 * len(survey.candidates))
         return survey
 
     def cancel(self) -> None:
@@ -62,146 +300,67 @@ class _Surveys:
                 call.cancel()
 
 
-class _Planned(NamedTuple):
-    positions_before: list[int]
-    progress: list[Progress]
-    call: Future[tuple[Built, float]]
+@dataclass(frozen=True)
+class _Job:
+    """What a worker needs to know of the set. This and all that follows run in a worker."""
+
+    mix: Mix
+    layout: Layout
+    encoder: Encoder
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        for task in {type(task) for task in self.mix.tasks}:
+            with suppress(OptionError):  # its hooks may look it up by name
+                register_task(task)
+
+    def rows(self, batch: _Batch) -> Iterator[Row]:
+        (numbers, seeds), make_rows = batch, self.layout.rows
+        tasks, width = self.mix.tasks, self.mix.width
+        options = [compact_json(task.options) for task in tasks]
+        first_pick = numbers.start // width
+        for number in numbers:
+            turn = number % len(tasks)
+            item = tasks[turn].item(seeds[number // width - first_pick])
+            yield from make_rows(item, type(tasks[turn]), options[turn])
+        # A pair stands or falls as one, so the batch that begins it tries the rest of it.
+        if (begun := numbers.stop % width) and begun <= len(numbers):
+            for task in tasks[begun:]:
+                task.item(seeds[-1])
+
+    def build(self, batch: _Batch, output: _Output, drafts: str | None) -> Encoded | Draft:
+        rows, encoder = self.rows(batch), self.encoder
+        if output == _Output.ROWS:
+            return encoder.encode(rows)
+        if output == _Output.SHARD or drafts is None:
+            encoder.write_rows(memory := io.BytesIO(), rows)
+            return memory.getvalue()
+        # Under a name of its own, since a cluster may run a call twice.
+        with new_file(path := os.path.join(drafts, os.urandom(8).hex())) as file:
+            encoder.write_rows(file, rows)
+            return Draft(path, file.tell())
 
 
-class Coordinator:
-    """The `Source` of a set that is drawn from tasks."""
-
-    def __init__(self, recipe: Recipe, mix: Mix, workers: Workers) -> None:
-        self._mix, self._workers, self._done = mix, workers, 0
-        self._try_items = False
-        self._drafts: str | None = None
-        self._selection = Selection(mix)
-        examples = [
-            (item, task)
-            for stream, items in zip(mix.streams, self._selection.examples, strict=False)
-            for item, task in zip(items, stream.tasks, strict=False)
-        ]
-        self.encoding = recipe.encoding([(item, type(task)) for item, task in examples])
-        self._parcel = Parcel(Work(mix, recipe.layout, self.encoding))
-        self._pace = Pace()
-        if self.encoding.group_rows > 1:
-            self._time_again(examples, recipe.layout)
-
-    def _time_again(self, examples: list[tuple[Item, Task]], layout: Layout) -> None:
-        """Tells whether the first call can afford a whole row group."""
-        watch, rows = Stopwatch(), 0
-        # A few times over, since the first run of any code is slow.
-        for item, task in examples * -(-_ROWS_FOR_EXAMPLES // max(1, len(examples))):
-            layout.row(task.item(item.seed), type(task))
-            rows += 1
-            if watch.seconds() > _SECONDS_FOR_EXAMPLES:
-                break
-        self._pace.record(rows, watch.seconds(), 0)
-
-    def skip(self, progress: Progress) -> None:
-        self._done += progress.rows
-        picked = self._mix.picks_for(self._done)
-        self._selection.restart(picked, progress.positions, adding=progress.fingerprints)
-
-    def parts(self, file_rows: int, drafts: str | None = None) -> Generator[Part, None, None]:
-        self._drafts = drafts
-        with self._workers.pool(self._parcel, self._mix.n - self._done) as pool:
-            while self._done < self._mix.n:
-                yield from self._until_setback(file_rows, pool)
-
-    def _until_setback(self, file_rows: int, pool: Pool) -> Generator[Part, None, None]:
-        surveys = _Surveys(self._parcel, pool, self._try_items)
-        pending: deque[_Planned] = deque()
-        planned, end = self._done, self._mix.n
-        try:
-            while self._done < end:
-                while planned < end and len(pending) < self._pace.calls_ahead(pool):
-                    files = self._next_files(planned, file_rows, pool)
-                    wanted = files or [self._next_rows(planned, file_rows, pool)]
-                    pending.append(self._plan(wanted, bool(files), file_rows, pool, surveys))
-                    planned += sum(progress.rows for progress in pending[-1].progress)
-                    if planned < wanted[-1].stop:  # a failure on the way may still change the count
-                        end = planned
-                built, seconds = pool.result(pending[0].call)
-                if not isinstance(built, list) or not all(map(_has_arrived, built)):
-                    self._take_back(pending, built)
-                    return
-                parts = [*map(Part, built, pending.popleft().progress)]
-                rows = sum(part.progress.rows for part in parts)
-                self._pace.record(rows, seconds, sum(map(size_of, built)))
-                self._done += rows
-                yield from (part for part in parts if part.progress.rows)
-        finally:
-            surveys.cancel()
-            for unwanted in pending:
-                unwanted.call.cancel()
-        if self._done < self._mix.n:
-            raise self._selection.shortage()
-
-    def _next_files(self, start: int, file_rows: int, pool: Pool) -> list[range]:
-        """As many whole files as a call can afford, if workers write them."""
-        if self._drafts is None or start % file_rows:
-            return []
-        end = self._mix.n
-        length = self._pace.length(end - start, pool, is_sent=False)
-        stop = min(end, start + round(length / file_rows) * file_rows)
-        return [
-            range(first, min(first + file_rows, end)) for first in range(start, stop, file_rows)
-        ]
-
-    def _next_rows(self, start: int, file_rows: int, pool: Pool) -> range:
-        """Whole row groups if a call can afford one, and otherwise a part of one."""
-        remaining, group = self._mix.n - start, self.encoding.group_rows
-        left, begun = min(remaining, file_rows - start % file_rows), start % file_rows % group
-        length = self._pace.length(remaining, pool)
-        if begun or 2 * self._pace.affordable(remaining, pool) < min(group, left):
-            length = min(length, group - begun)
-        else:
-            length = left if left <= 2 * length else max(1, length // group) * group
-        return range(start, start + min(length, left))
-
-    def _plan(
-        self, wanted: list[range], as_drafts: bool, file_rows: int, pool: Pool, surveys: _Surveys
-    ) -> _Planned:
-        before, orders, progress = self._selection.positions, [], []
-        for rows in wanted:
-            order, fingerprints = self._pick(rows, surveys)
-            orders.append(order)
-            progress.append(Progress(len(order.numbers), fingerprints, self._selection.positions))
-            if len(order.numbers) < len(rows):
-                break
-        if as_drafts:
-            call = pool.submit(_work.write_drafts, self._parcel, orders, self._drafts)
-        else:
-            whole_groups = all(
-                edge == self._mix.n or edge % file_rows % self.encoding.group_rows == 0
-                for edge in (order.numbers.start, order.numbers.stop)
-            )
-            call = pool.submit(_work.encode, self._parcel, order, whole_groups)
-        return _Planned(before, progress, call)
-
-    def _pick(self, rows: range, surveys: _Surveys) -> tuple[Order, bytes]:
-        """Also gives the fingerprints. The order is short if the search gives up."""
-        mix, selection, seeds = self._mix, self._selection, array("Q")
-        if rows.start % mix.width:  # the rest of the pair that was picked last
-            position = selection.positions[0]
-            seeds.extend(mix.streams[0].seeds(range(position - 1, position)))
-        new, fingerprints = selection.pick(mix.picks_for(rows.stop) - selection.picked, surveys)
-        seeds.frombytes(new)
-        numbers = range(rows.start, min(rows.stop, selection.picked * mix.width))
-        return Order(numbers, seeds), fingerprints
-
-    def _take_back(self, pending: deque[_Planned], setback: Built) -> None:
-        if not isinstance(setback, GenerationError):
-            self._drafts = None
-        elif self._try_items:  # it worked a moment ago
-            raise setback
-        else:
-            self._try_items = True
-        fingerprints = b"".join(it.fingerprints for planned in pending for it in planned.progress)
-        picked = self._mix.picks_for(self._done)
-        self._selection.restart(picked, pending[0].positions_before, dropping=fingerprints)
+def _survey(
+    job: Broadcast[_Job], stream: int, positions: range, try_items: bool
+) -> tuple[Survey, float]:
+    candidates, watch = job.value.mix.streams[stream], Stopwatch()
+    return candidates.survey(positions, try_items=try_items), watch.seconds()
 
 
-def _has_arrived(content: object) -> bool:
-    return not isinstance(content, Draft) or content.has_arrived()
+def _build(
+    job: Broadcast[_Job], batches: list[_Batch], output: _Output, drafts: str | None
+) -> _Built:
+    if output != _Output.ROWS and not job.value.encoder.is_the_same_here:
+        return _Built([])
+    job.value.encoder.encode([])  # loads the libraries before the clock starts
+    watch = Stopwatch()
+    try:
+        contents = [job.value.build(batch, output, drafts) for batch in batches]
+    except GenerationError as error:
+        return _Built([], failure=error)
+    except OSError:
+        if output != _Output.DRAFT:
+            raise
+        return _Built([])  # if the disk is at fault, the coordinator meets that too, and reports it
+    return _Built(contents, watch.seconds())

@@ -5,97 +5,112 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import BinaryIO, Literal
+from itertools import chain, islice
+from typing import Any, BinaryIO, Literal
 
-from maze_test.datasets._drafts import Draft
+import msgspec
+
 from maze_test.datasets._layouts import Row, compact_json
-from maze_test.datasets._parquet import RowGroups, compress, join
 
 FileFormat = Literal["jsonl", "parquet"]
-Encoded = bytes | RowGroups | list[Row]
-"""Finished lines or row groups, or loose rows that are only a part of a row group."""
+Encoded = Any
+"""Rows as finished bytes, or as an Arrow table that is still to be compressed."""
 
 _ROW_GROUP_BYTES = 8 * 2**20
 _BYTES_BESIDE_THE_TEXT = 1000
+_ROWS_AT_ONCE = 256
+_DECODED_BY_DATASETS = {"info": {"features": {"images": [{"_type": "Image"}]}}}
 
 
 @dataclass(frozen=True)
-class Encoding:
-    """A file is made of groups of `group_rows` rows, each of which a worker can finish alone."""
+class Encoder:
+    """`blank` is a row that shows the columns. `group_rows` is the length of a row group."""
 
     file_format: FileFormat
-    group_rows: int
     blank: Row
+    group_rows: int
     pyarrow_version: str | None
 
     @classmethod
-    def fitted(cls, file_format: FileFormat, examples: Sequence[Row], blank: Row) -> Encoding:
-        if file_format == "jsonl":
-            return cls(file_format, 1, blank, None)
-        size = sum(len(compact_json(row)) for row in examples) // max(1, len(examples))
+    def fitted(cls, file_format: FileFormat, examples: Sequence[Row], blank: Row) -> Encoder:
+        size = sum(map(_size, examples)) // max(1, len(examples))
         group_rows = max(1, _ROW_GROUP_BYTES // (size + _BYTES_BESIDE_THE_TEXT))
-        return cls(file_format, group_rows, blank, _pyarrow_version())
+        version = _pyarrow_version() if file_format == "parquet" else None
+        return cls(file_format, blank, group_rows, version)
 
     @property
     def is_the_same_here(self) -> bool:
         """Another machine's pyarrow would write other bytes."""
         return self.file_format == "jsonl" or _pyarrow_version() == self.pyarrow_version
 
-    def encode(self, rows: Iterable[Row], *, whole_groups: bool) -> Encoded:
+    def encode(self, rows: Iterable[Row]) -> Encoded:
+        """A few rows at a time, so that the next ones find their memory ready."""
+        chunks = _in_lists(iter(rows), _ROWS_AT_ONCE)
         if self.file_format == "jsonl":
-            return b"".join(map(_line, rows))
-        return self._compress(rows) if whole_groups and self.is_the_same_here else list(rows)
+            return b"".join(map(_lines, chunks))
+        import pyarrow as pa
 
-    def write_rows(self, file: BinaryIO, rows: Iterable[Row]) -> None:
-        """A whole file. Lines are written as they come, since they take far more memory."""
-        self.write(
-            file, map(_line, rows) if self.file_format == "jsonl" else [self._compress(rows)]
-        )
+        schema = pa.Table.from_pylist([self.blank]).schema
+        if "images" in self.blank:
+            schema = schema.with_metadata({"huggingface": compact_json(_DECODED_BY_DATASETS)})
+        return pa.concat_tables(pa.Table.from_pylist(it, schema) for it in chain([[]], chunks))
 
-    def write(self, file: BinaryIO, parts: Iterable[Encoded]) -> None:
-        if self.file_format == "parquet":
-            join(file, self._row_groups(parts))
+    def write_rows(self, file: BinaryIO, rows: Iterator[Row]) -> None:
+        self.write(file, map(self.encode, _in_lists(rows, min(self.group_rows, _ROWS_AT_ONCE))))
+
+    def write(self, file: BinaryIO, batches: Iterable[Encoded]) -> None:
+        """Write one whole file, from any number of tables or of pieces of its bytes."""
+        batches = iter(batches)
+        if (first := next(batches, None)) is None:
+            first = self.encode([])
+        if isinstance(first, bytes):
+            file.writelines(chain([first], batches))
             return
-        for part in parts:
-            assert isinstance(part, bytes)
-            file.write(part)
+        import pyarrow.parquet as pq
 
-    def _row_groups(self, parts: Iterable[Encoded]) -> Iterator[RowGroups]:
-        loose: list[Row] = []
-        part = None
-        for part in parts:
-            if isinstance(part, RowGroups):
-                yield part
-                continue
-            assert isinstance(part, list)
-            loose += part
-            if len(loose) >= self.group_rows:  # a part never reaches into a group it cannot end
-                yield self._compress(loose)
-                loose = []
-        if loose or part is None:
-            yield self._compress(loose)
+        # Dictionaries and statistics of texts that never repeat would only cost time.
+        with pq.ParquetWriter(
+            file,
+            first.schema,
+            compression="zstd",
+            use_dictionary=["task", "options", "revision", "format_version"],
+            write_statistics=["task", "revision", "seed"],
+        ) as writer:
+            for group in self._row_groups(first, batches):
+                # Pages would otherwise end where the batches did.
+                writer.write_table(group.combine_chunks())
 
-    def _compress(self, rows: Iterable[Row]) -> RowGroups:
-        return compress(rows, self.group_rows, self.blank)
+    def _row_groups(self, waiting: Any, tables: Iterator[Any]) -> Iterator[Any]:
+        import pyarrow as pa
 
-
-def _line(row: Row) -> bytes:
-    """A lone surrogate becomes its JSON escape."""
-    return f"{compact_json(row)}\n".encode(errors="backslashreplace")
+        for table in chain([waiting[:0]], tables):
+            waiting = pa.concat_tables([waiting, table])
+            while len(waiting) >= self.group_rows:
+                yield waiting[: self.group_rows]
+                waiting = waiting[self.group_rows :]
+        if len(waiting):
+            yield waiting
 
 
-def size_of(part: Encoded | Draft) -> int:
-    """About how many bytes it takes, or would take, to send."""
-    if isinstance(part, Draft):
-        return part.size
-    if isinstance(part, list):
-        return len(compact_json(part[:1])) * len(part)
-    return len(part if isinstance(part, bytes) else part.pages)
+def _size(row: Row) -> int:
+    files = [image["bytes"] for image in row.get("images", ()) if isinstance(image, dict)]
+    return len(compact_json(row | {"images": []} if files else row)) + sum(map(len, files))
+
+
+def _in_lists(rows: Iterator[Row], length: int) -> Iterator[list[Row]]:
+    return iter(lambda: list(islice(rows, length)), [])
+
+
+def _lines(rows: list[Row]) -> bytes:
+    try:
+        return msgspec.json.Encoder().encode_lines(rows)
+    except UnicodeError:  # a lone surrogate, which becomes its JSON escape
+        return "".join(f"{compact_json(row)}\n" for row in rows).encode(errors="backslashreplace")
 
 
 @cache
 def _pyarrow_version() -> str | None:
-    """Without loading it, which a coordinator seldom needs to."""
+    """Without loading it, which is slow."""
     from importlib.metadata import PackageNotFoundError, version
 
     try:

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from maze_test.datasets._cells import nested_value
 from maze_test.datasets._layouts import item_of_row
-from maze_test.datasets._records import read_records
-from maze_test.datasets._shards import files_to_read
+from maze_test.datasets._manifest import MANIFEST, SHARD_NAME, Manifest
+from maze_test.datasets._tables import LONGEST_EXCEL_CELL, read_table
 from maze_test.errors import InputError
 from maze_test.task import Item
 
 _COLUMNS = (("id", "extra_info"), ("prompt", "messages"))
 _SAVED_MESSAGES = re.compile(r"""\s*\[\s*\{\s*['"]?(role|content)\b""")
-_LONGEST_EXCEL_CELL = 32_767
 _ADVICE = "use the file that maze-test wrote"
+
+_log = logging.getLogger("maze_test")
 
 
 def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterator[Item]:
@@ -26,16 +29,45 @@ def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> 
 
     `encoding` is that of a text file that is neither UTF-8 nor UTF-16.
     """
-    path = os.path.expanduser(path)
-    for file in files_to_read(Path(path)) if os.path.isdir(path) else [path]:
-        for place, fields in read_records(file, _COLUMNS, encoding):
+    path, last_id = os.path.expanduser(path), None
+    for file in _files_in(Path(path)) if os.path.isdir(path) else [path]:
+        for place, fields in read_table(file, _COLUMNS, encoding):
             try:
                 _check_not_rounded(fields.get("seed"))
                 item = item_of_row(_with_nested_values(fields))
                 _check_prompt(item, fields.get("format_version"))
             except InputError as error:
                 raise InputError(f"{place}: {error}") from None
-            yield item
+            if "turn" not in fields or item.id != last_id:  # an item may have a row a turn
+                yield item
+            last_id = item.id
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """The manifest's shards, or else all, or else the data files that another tool wrote."""
+    shards = [folder / name for name in sorted(os.listdir(folder)) if SHARD_NAME.fullmatch(name)]
+    listed = set(manifest.shards()) if (manifest := Manifest.load(folder / MANIFEST)) else set()
+    names = {shard.name for shard in shards}
+    if listed and listed < names:
+        _log.warning("%s is passed over: the manifest does not list it.", min(names - listed))
+        shards = [shard for shard in shards if shard.name in listed]
+    if shards:
+        sets = Counter(SHARD_NAME.findall(shard.name)[0] for shard in shards)
+        for (_, total, _), present in sets.items():
+            if present < int(total):
+                raise InputError(
+                    f"{folder} holds only {present} of its {int(total)} shards: "
+                    "run the command that wrote it again, to finish it"
+                )
+        return shards
+    files = [
+        path
+        for path in sorted(folder.iterdir())
+        if path.suffix.lower() in (".jsonl", ".parquet") and not path.name.startswith(".")
+    ]
+    if not files:
+        raise InputError(f"the folder {folder} holds no .jsonl or .parquet file")
+    return files
 
 
 def _with_nested_values(fields: dict[str, Any]) -> dict[str, Any]:
@@ -59,7 +91,7 @@ def _check_not_rounded(seed: object) -> None:
 
 def _check_prompt(item: Item, version: object) -> None:
     """What a spreadsheet does to a text without a word. Only in a table is the version text."""
-    if isinstance(version, str) and len(item.prompt) == _LONGEST_EXCEL_CELL:
+    if isinstance(version, str) and len(item.prompt) == LONGEST_EXCEL_CELL:
         raise InputError(f"a spreadsheet cut the prompt short: {_ADVICE}")
     is_chinese = item.options.get("language") == "zh" and "????" in item.prompt
     if is_chinese and not re.search("[\u4e00-\u9fff]", item.prompt):

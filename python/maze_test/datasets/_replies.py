@@ -10,7 +10,7 @@ from itertools import repeat
 from typing import Any, NamedTuple
 
 from maze_test.datasets._cells import nested_value
-from maze_test.datasets._records import read_records
+from maze_test.datasets._tables import LONGEST_EXCEL_CELL, read_table
 from maze_test.errors import InputError
 from maze_test.replies import Message, classify_finish, is_message, read_message, read_response
 
@@ -76,7 +76,7 @@ class Entry(NamedTuple):
 
 
 def read_replies(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Entry]:
-    for place, row in read_records(path, [("id", *_ID_COLUMNS), _REPLY_COLUMNS], encoding):
+    for place, row in read_table(path, [("id", *_ID_COLUMNS), _REPLY_COLUMNS], encoding):
         ids = (row.get(name) for name in _ID_COLUMNS)
         identifier = next((str(it).strip() for it in ids if it not in (None, "")), "")
         if not identifier:
@@ -98,6 +98,9 @@ def _read_row(row: dict[str, Any]) -> tuple[list[list[Reply]], bool]:
     # Beside an error, a table holds NaN or a placeholder. An answer is that of a later try.
     if (status or 0) >= 300 or (error and not _ANSWER_BLOCK.search(_as_text(cell))):
         return [[Reply(error=(status, _as_text(error or cell)))]], False
+    if _is_cut_by_spreadsheet(cell):
+        cause = f"a spreadsheet cut the reply at {LONGEST_EXCEL_CELL:,} characters"
+        return [[Reply(error=(None, cause))]], False
     if column is None and not read_response(row):
         raise InputError(f"has no reply: its keys are {', '.join(row)[:200]}")
     value = _cell_value(cell) if column else row
@@ -117,6 +120,13 @@ def _read_row(row: dict[str, Any]) -> tuple[list[list[Reply]], bool]:
         )
 
     return [list(map(completed, group)) for group in groups], isinstance(value, list)
+
+
+def _is_cut_by_spreadsheet(cell: object) -> bool:
+    """Excel counts an emoji as two characters, and the libraries that write for it as one."""
+    if not isinstance(cell, str) or not LONGEST_EXCEL_CELL // 2 <= len(cell) <= LONGEST_EXCEL_CELL:
+        return False
+    return LONGEST_EXCEL_CELL in (len(cell), len(cell.encode("utf-16-le", "replace")) // 2)
 
 
 def _cell_value(cell: object) -> object:
@@ -187,7 +197,8 @@ def _read_object(value: Mapping[str, Any]) -> list[Reply]:
     if (status or 0) >= 300 or (error and not choices) or kind in ("canceled", "expired"):
         return [Reply(error=(status, _as_text(error or value)))]
     if choices:
-        return [Reply(*choice, usage=value.get("usage")) for choice in choices]
+        usage = _field(value, ("usage", "usagemetadata"))
+        return [Reply(*choice, usage=usage) for choice in choices]
     if inner := value.get("body") or (kind == "succeeded" and value.get("message")):
         if isinstance(inner := nested_value(inner), Mapping):
             return _read_object(inner)

@@ -1,18 +1,26 @@
-"""The body of a chat request, as a batch file holds it and as `eval` sends it."""
+"""A chat request, as `eval` sends it and a batch file holds it, and that file's limits."""
 
 from __future__ import annotations
 
 import json
+import logging
 import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import islice
+from pathlib import Path
 from typing import Any
 
+from maze_test._util.disk import whole_file
 from maze_test.errors import OptionError
 from maze_test.task.options import Integer, Kind, Number, Option, OptionSet, describe
 
+MOST_REQUESTS = 50_000
+MOST_BYTES = 200_000_000
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+
+_log = logging.getLogger("maze_test")
 
 
 class Text(Kind):
@@ -82,3 +90,41 @@ def request_fields(model: str | None, sent: Mapping[str, Any]) -> dict[str, Any]
 def encodable(text: str) -> str:
     """UTF-8 has no form for a lone surrogate."""
     return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
+
+
+def batch_limits() -> str:
+    return f"OpenAI takes up to {MOST_REQUESTS:,} requests and {MOST_BYTES // 10**6} MB a file"
+
+
+def split_beside(path: Path, overwrite: bool) -> None:
+    """Copy a file that is past the limits into numbered ones. It stays, since it was asked for."""
+    if len(counts := requests_per_file(path)) < 2:
+        return
+    total = str(len(counts))
+    numbers = (f"{number:0{len(total)}}" for number in range(1, len(counts) + 1))
+    pieces = [path.with_stem(f"{path.stem}-{number}-of-{total}") for number in numbers]
+    if not overwrite and (taken := next(filter(Path.exists, pieces), None)):
+        _log.warning("%s, but %s is not split, since %s exists.", batch_limits(), path, taken)
+        return
+    with open(path, "rb") as lines:
+        for piece, count in zip(pieces, counts, strict=True):
+            with whole_file(piece) as file:
+                file.writelines(islice(lines, count))
+    _log.warning(
+        "%s, so upload %s to %s, which together hold the requests of %s.",
+        *(batch_limits(), pieces[0], pieces[-1].name, path.name),
+    )
+
+
+def requests_per_file(path: Path) -> list[int]:
+    """How the requests in `path` fill files that keep within the limits."""
+    counts: list[int] = []
+    room = 0
+    with open(path, "rb") as lines:
+        for length in map(len, lines):
+            if length > room or counts[-1] == MOST_REQUESTS:
+                counts.append(0)
+                room = MOST_BYTES
+            counts[-1] += 1
+            room -= length
+    return counts

@@ -55,21 +55,21 @@ class Survey(NamedTuple):
 
 
 Surveyor = Callable[[int, int, int], Survey]
-"""Takes a lane, a position to start at, and about how many more positions the lane needs."""
+"""Takes a stream's number, a position to start at, and about how many more it needs."""
 
 
 @dataclass(frozen=True)
 class Stream:
-    """The candidates of one task, or of paired tasks. Each stream of a set has its own `lane`."""
+    """The candidates of one task, or of paired tasks. Each stream of a set has its own `number`."""
 
     tasks: tuple[Task, ...]
     seed: int
     split: str
-    lane: int = 0
+    number: int = 0
 
     @property
     def _prefix(self) -> str:
-        return f"{self.seed}/{self.split}/{self.lane}/"
+        return f"{self.seed}/{self.split}/{self.number}/"
 
     def seeds(self, positions: range) -> list[int]:
         return candidate_seeds(self._prefix, positions.start, positions.stop)
@@ -154,7 +154,7 @@ class Mix:
     @cached_property
     def streams(self) -> list[Stream]:
         groups = [self.tasks] if self.paired else [(task,) for task in self.tasks]
-        return [Stream(group, self.seed, self.split, lane) for lane, group in enumerate(groups)]
+        return [Stream(group, self.seed, self.split, at) for at, group in enumerate(groups)]
 
     @property
     def width(self) -> int:
@@ -187,7 +187,7 @@ class Selection:
         if mix.paired and len(mix.streams[0].contents) > 1:
             _log.warning("The paired items share their seeds, but not all their content.")
         used = mix.streams[: mix.picks_for(mix.n)]
-        openings = [stream.opening(self._picker.limit(stream.lane)) for stream in used]
+        openings = [stream.opening(self._picker.limit(stream.number)) for stream in used]
         self.examples = [items for _, items in openings]
         """The first items of each stream, whether or not they are picked."""
         self._surveyed[: len(used)] = [position for position, _ in openings]
@@ -219,14 +219,14 @@ class Selection:
         return seeds, fingerprints
 
     def _survey_further(self, surveyor: Surveyor) -> bool:
-        mix, lanes = self.mix, len(self.mix.streams)
-        taken, lane = divmod(self.picked, lanes)
-        start = self._surveyed[lane]
+        mix, streams = self.mix, len(self.mix.streams)
+        taken, stream = divmod(self.picked, streams)
+        start = self._surveyed[stream]
         if start >= self._picker.limit(self.picked):
             return False
-        positions_a_pick = (start + 1 / mix.streams[lane].share) / (taken + 1)
-        needed = positions_a_pick * max(1, (mix.picks_for(mix.n) - self.picked) / lanes)
-        candidates, self._surveyed[lane], failure = surveyor(lane, start, max(1, int(needed)))
+        positions_a_pick = (start + 1 / mix.streams[stream].share) / (taken + 1)
+        needed = positions_a_pick * max(1, (mix.picks_for(mix.n) - self.picked) / streams)
+        candidates, self._surveyed[stream], failure = surveyor(stream, start, max(1, int(needed)))
         self._picker.offer(self.picked, candidates.tobytes())
         self._failure = failure or self._failure
         return True
@@ -251,11 +251,11 @@ class Selection:
                 if not self._survey_further(self._survey_here):
                     raise self.shortage()
                 continue
-            lane, seed = self.picked % len(streams), int.from_bytes(packed, sys.byteorder)
-            items = self.examples[lane]
+            stream, seed = self.picked % len(streams), int.from_bytes(packed, sys.byteorder)
+            items = self.examples[stream]
             try:
                 if not items or items[0].seed != seed:
-                    items = streams[lane].items(seed)
+                    items = streams[stream].items(seed)
             except GenerationError as error:
                 self._picker.forget(fingerprints)
                 self._failure = error
@@ -263,10 +263,10 @@ class Selection:
             self.picked += 1
             yield from items
 
-    def _survey_here(self, lane: int, start: int, needed: int) -> Survey:
+    def _survey_here(self, stream: int, start: int, needed: int) -> Survey:
         # Short at first and towards the end, so that little is made that nobody waits for.
         length = 1 + min(start // 4, needed // 2, _LONGEST_LOCAL_SURVEY)
-        return self.mix.streams[lane].survey(range(start, start + length))
+        return self.mix.streams[stream].survey(range(start, start + length))
 
 
 def mixed_items(

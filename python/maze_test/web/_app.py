@@ -109,8 +109,8 @@ async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) 
         return refusal(504, f"stopped after {workers.seconds:g} s: {advice}")
     except Busy:
         return refusal(503, "the playground is busy: try again shortly")
-    except BrokenExecutor as error:
-        return refusal(500, error)
+    except BrokenExecutor:
+        return refusal(500, "a worker process ended, perhaps for want of memory")
     except (ClientDisconnect, asyncio.CancelledError):
         # The page has gone, or the server is stopping and would print a traceback.
         raise HTTPException(503, "the request was dropped") from None

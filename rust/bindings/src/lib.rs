@@ -1,9 +1,7 @@
 //! `maze_test._core`: converts arguments, lets go of the GIL and maps errors. No logic.
 
 mod call;
-mod columns;
 mod ids;
-mod json;
 mod maze;
 mod pacman;
 mod pangram;
@@ -19,9 +17,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
     module.add("MAX_SIDE", grid::MAX_SIDE)?;
     module.add("MAX_CELLS", grid::MAX_CELLS)?;
-    columns::register(module)?;
     ids::register(module)?;
-    json::register(module)?;
     maze::register(module)?;
     pacman::register(module)?;
     pangram::register(module)?;

@@ -8,7 +8,7 @@ use blake2b_simd::many::{HashManyJob, hash_many};
 use blake2b_simd::{Hash, Params, State};
 use rustc_hash::FxHashSet;
 
-/// The search ends once a lane's split has had this many candidates, and more for each item.
+/// The search ends once a stream's split has had this many candidates, and more for each item.
 const FREE_CANDIDATES: u64 = 3_000;
 const CANDIDATES_PER_ITEM: u64 = 20;
 /// Few, since a content can be as long as a prompt.
@@ -56,7 +56,7 @@ pub enum Content<T> {
     Failed,
 }
 
-/// The candidates whose content for each task lies in the split, in the form that a lane takes.
+/// The candidates whose content for each task lies in the split, in the form that a stream takes.
 ///
 /// A split holds the fingerprints whose last decimal digit is among its `tenths`.
 pub fn survey<T: AsRef<[u8]>, E>(
@@ -121,7 +121,7 @@ impl Fingerprints {
 }
 
 /// The candidates of one task, or of paired tasks.
-struct Lane {
+struct Stream {
     /// The part of all candidates that lies in the split.
     share: f64,
     /// The first position that has not been looked at.
@@ -138,9 +138,9 @@ pub struct Picks {
     pub fingerprints: Vec<u64>,
 }
 
-/// Takes a candidate from each lane in turn, passing over those whose content it has seen.
+/// Takes a candidate from each stream in turn, passing over those whose content it has seen.
 pub struct Picker {
-    lanes: Vec<Lane>,
+    streams: Vec<Stream>,
     /// How many fingerprints a candidate has.
     width: usize,
     seen: Fingerprints,
@@ -148,20 +148,20 @@ pub struct Picker {
 
 impl Picker {
     pub fn new(shares: &[f64], width: usize) -> Self {
-        let lane = |&share| Lane { share, position: 0, waiting: Vec::new(), passed: 0 };
+        let stream = |&share| Stream { share, position: 0, waiting: Vec::new(), passed: 0 };
         let seen = Fingerprints(vec![FxHashSet::default(); 256]);
-        Self { lanes: shares.iter().map(lane).collect(), width, seen }
+        Self { streams: shares.iter().map(stream).collect(), width, seen }
     }
 
     pub fn positions(&self) -> Vec<u64> {
-        self.lanes.iter().map(|lane| lane.position).collect()
+        self.streams.iter().map(|stream| stream.position).collect()
     }
 
     /// Goes on from other positions, with no candidates waiting.
     pub fn restart(&mut self, positions: &[u64]) {
-        for (lane, &position) in self.lanes.iter_mut().zip(positions) {
-            lane.position = position;
-            lane.passed = lane.waiting.len();
+        for (stream, &position) in self.streams.iter_mut().zip(positions) {
+            stream.position = position;
+            stream.passed = stream.waiting.len();
         }
     }
 
@@ -178,24 +178,24 @@ impl Picker {
         }
     }
 
-    /// Adds candidates to the lane whose turn it is after `picked` picks.
+    /// Adds candidates to the stream whose turn it is after `picked` picks.
     pub fn offer(&mut self, picked: u64, candidates: impl IntoIterator<Item = u64>) {
-        if let Some(lane) = self.turn(picked).map(|lane| &mut self.lanes[lane]) {
-            lane.waiting.drain(..std::mem::take(&mut lane.passed));
-            lane.waiting.extend(candidates);
+        if let Some(stream) = self.turn(picked).map(|stream| &mut self.streams[stream]) {
+            stream.waiting.drain(..std::mem::take(&mut stream.passed));
+            stream.waiting.extend(candidates);
         }
     }
 
     /// The position at which the search for the pick after `picked` others is given up.
     pub fn limit(&self, picked: u64) -> u64 {
-        self.turn(picked).map_or(0, |lane| {
+        self.turn(picked).map_or(0, |stream| {
             let allowed =
-                FREE_CANDIDATES + CANDIDATES_PER_ITEM * (picked / self.lanes.len() as u64);
-            (allowed as f64 / self.lanes[lane].share) as u64
+                FREE_CANDIDATES + CANDIDATES_PER_ITEM * (picked / self.streams.len() as u64);
+            (allowed as f64 / self.streams[stream].share) as u64
         })
     }
 
-    /// Up to `count` more picks. It stops early at a lane with no candidate waiting in its limit.
+    /// Up to `count` more picks. It stops early at a stream with no candidate waiting in its limit.
     pub fn pick(&mut self, picked: u64, count: u64) -> Result<Picks, TryReserveError> {
         let mut picks = Picks::default();
         for number in picked..picked + count {
@@ -209,12 +209,14 @@ impl Picker {
 
     fn pick_one(&mut self, picked: u64, picks: &mut Picks) -> bool {
         let (limit, length) = (self.limit(picked), 2 + self.width);
-        let Some(lane) = self.turn(picked).map(|lane| &mut self.lanes[lane]) else { return false };
+        let Some(stream) = self.turn(picked).map(|stream| &mut self.streams[stream]) else {
+            return false;
+        };
         while let Some([position, seed, fingerprints @ ..]) =
-            lane.waiting[lane.passed..].get(..length)
+            stream.waiting[stream.passed..].get(..length)
             && *position < limit
         {
-            (lane.position, lane.passed) = (position + 1, lane.passed + length);
+            (stream.position, stream.passed) = (position + 1, stream.passed + length);
             if fingerprints.iter().all(|it| !self.seen.table(*it).contains(it)) {
                 picks.seeds.push(*seed);
                 fingerprints.iter().for_each(|&it| picks.fingerprints.push(it));
@@ -225,7 +227,7 @@ impl Picker {
     }
 
     fn turn(&self, picked: u64) -> Option<usize> {
-        picked.checked_rem(self.lanes.len() as u64).map(|lane| lane as usize)
+        picked.checked_rem(self.streams.len() as u64).map(|stream| stream as usize)
     }
 }
 
@@ -245,7 +247,7 @@ mod tests {
     }
 
     #[test]
-    fn lanes_take_turns_and_share_what_was_seen() -> Result<(), TryReserveError> {
+    fn streams_take_turns_and_share_what_was_seen() -> Result<(), TryReserveError> {
         let mut picker = Picker::new(&[1.0, 1.0], 1);
         picker.offer(0, [0, 10, 7, 1, 11, 8, 2, 12, 9]);
         picker.offer(1, [0, 20, 7, 5, 21, 8]);

@@ -1,22 +1,22 @@
-"""A Dask cluster as a pool. Its workers need maze-test, but no shared disk."""
+"""A Dask cluster as an executor. Its workers need maze-test, but no shared disk."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
-import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
-from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, TypeVar
 
 from maze_test._core import VERSION
 from maze_test._util.extras import require_extra
 from maze_test.errors import MazeTestError, OptionError
+
+T = TypeVar("T")
 
 _CONNECT_SECONDS = 10
 _MOST_SECONDS_WITHOUT_WORKERS = 300
@@ -26,8 +26,7 @@ _log = logging.getLogger("maze_test")
 
 
 @contextmanager
-def dask_client(address: str) -> Iterator[tuple[Callable[..., Future[Any]], Callable[[], int]]]:
-    """Gives a function that submits a call, and one that counts the threads."""
+def dask_executor(address: str) -> Iterator[DaskExecutor]:
     require_extra("dask", "a Dask scheduler", "distributed")
     import distributed
 
@@ -37,7 +36,8 @@ def dask_client(address: str) -> Iterator[tuple[Callable[..., Future[Any]], Call
     client_log.addFilter(_has_no_traceback)
     try:
         _check_versions(client)
-        yield partial(_submit, client), _Census(client).threads
+        with DaskExecutor(client) as executor:
+            yield executor
     except dask.KilledWorker:
         raise MazeTestError("several Dask workers died on the same items: see their logs") from None
     except Exception:
@@ -47,6 +47,42 @@ def dask_client(address: str) -> Iterator[tuple[Callable[..., Future[Any]], Call
     finally:
         client.close(timeout=_CONNECT_SECONDS)
         client_log.removeFilter(_has_no_traceback)
+
+
+class DaskExecutor(Executor):
+    """Dask's own executor never settles a future whose result could not be fetched."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._threads = 1
+        self._counted = float("-inf")
+        self._last_staffed = time.monotonic()
+
+    def submit(self, function: Callable[..., T], /, *args: Any, **keywords: Any) -> Future[T]:
+        remote = self._client.submit(function, *args, pure=False, **keywords)
+
+        async def fetch() -> Any:
+            return await self._client.gather(remote, asynchronous=True)
+
+        return asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+
+    def threads(self) -> int:
+        """Follows a cluster that grows and shrinks, and gives up on one that stays empty."""
+        now = time.monotonic()
+        if now - self._counted >= _SECONDS_BETWEEN_COUNTS:
+            try:
+                before, self._threads = self._threads, sum(self._client.nthreads().values())
+            except (OSError, AttributeError):  # the client sets a lost scheduler to None
+                raise BrokenExecutor("the Dask scheduler is gone") from None
+            self._counted = now
+            if self._threads:
+                self._last_staffed = now
+            elif before:
+                self._last_staffed = now
+                _log.warning("The Dask cluster has no workers: waiting for one.")
+            elif now - self._last_staffed > _MOST_SECONDS_WITHOUT_WORKERS:
+                raise BrokenExecutor("the Dask cluster still has no workers")
+        return max(1, self._threads)
 
 
 def _connect(dask: Any, address: str) -> Any:
@@ -75,56 +111,9 @@ def _has_no_traceback(record: logging.LogRecord) -> bool:
     return not record.exc_info
 
 
-def _submit(client: Any, function: Callable[..., Any], *args: Any) -> Future[Any]:
-    """Dask's own executor never settles a future whose result could not be fetched."""
-    remote = client.submit(_in_frames, function, *args, pure=False)
-
-    async def fetch() -> Any:
-        head, *buffers = await client.gather(remote, asynchronous=True)
-        return pickle.loads(head, buffers=buffers)
-
-    return asyncio.run_coroutine_threadsafe(fetch(), client.loop.asyncio_loop)
-
-
-def _in_frames(function: Callable[..., Any], *args: Any) -> list[memoryview]:
-    """The result as views, which Dask does not copy. It pickles with protocol 4, which does."""
-    import cloudpickle
-
-    buffers: list[pickle.PickleBuffer] = []
-    head = cloudpickle.dumps(function(*args), protocol=5, buffer_callback=buffers.append)
-    return [memoryview(head), *(buffer.raw() for buffer in buffers)]
-
-
 def _check_versions(client: Any) -> None:
     found = client.run(resolve_name, "maze_test:__version__", on_error="return")
     for worker, theirs in found.items():
         if isinstance(theirs, ImportError) or (isinstance(theirs, str) and theirs != VERSION):
             has = f"maze-test {theirs}" if isinstance(theirs, str) else "no maze-test"
             raise MazeTestError(f"the Dask worker {worker} has {has}: install {VERSION} there")
-
-
-class _Census:
-    """Follows a cluster that grows and shrinks, and gives up on one that stays empty."""
-
-    def __init__(self, client: Any) -> None:
-        self._client = client
-        self._threads = 1
-        self._counted = float("-inf")
-        self._last_staffed = time.monotonic()
-
-    def threads(self) -> int:
-        now = time.monotonic()
-        if now - self._counted >= _SECONDS_BETWEEN_COUNTS:
-            try:
-                before, self._threads = self._threads, sum(self._client.nthreads().values())
-            except (OSError, AttributeError):  # the client sets a lost scheduler to None
-                raise BrokenExecutor("the Dask scheduler is gone") from None
-            self._counted = now
-            if self._threads:
-                self._last_staffed = now
-            elif before:
-                self._last_staffed = now
-                _log.warning("The Dask cluster has no workers: waiting for one.")
-            elif now - self._last_staffed > _MOST_SECONDS_WITHOUT_WORKERS:
-                raise BrokenExecutor("the Dask cluster still has no workers")
-        return max(1, self._threads)

@@ -1,4 +1,4 @@
-"""Reads records from JSON Lines, JSON, CSV or Parquet, as people and spreadsheets save them."""
+"""Reads a table from JSON Lines, JSON, CSV or Parquet, as people and spreadsheets save them."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from maze_test._util.files import MAX_CHARACTERS, STDIN, open_text
 from maze_test.errors import InputError
 from maze_test.task.options import describe
 
+LONGEST_EXCEL_CELL = 32_767
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_LINES = 100
 _PACKED = {
@@ -26,22 +27,22 @@ _PACKED = {
 }
 
 
-class Record(NamedTuple):
+class TableRow(NamedTuple):
     """`place` is for messages. The keys of `fields` are in lower case, with underscores."""
 
     place: str
     fields: dict[str, Any]
 
 
-def read_records(
+def read_table(
     path: str | os.PathLike[str], columns: Sequence[Sequence[str]], encoding: str | None = None
-) -> Iterator[Record]:
-    """A file's records. A table's header is the line with one name out of each of `columns`."""
+) -> Iterator[TableRow]:
+    """A file's rows. A CSV's header is the line with one name out of each of `columns`."""
     path = os.path.expanduser(path)
     name = "standard input" if path == STDIN else os.fspath(path)
     head = _first_bytes(path)
     if head == b"PAR1" or name.lower().endswith(".parquet"):
-        yield from _parquet_records(name)
+        yield from _parquet_rows(name)
         return
     for mark, advice in _PACKED.items():
         if head.startswith(mark):
@@ -53,9 +54,9 @@ def read_records(
             return
         lines = chain([first], lines)
         if re.match(r'\s*(\[\s*)?(\{\s*("|$)|$)', first[1]) or name.lower().endswith(".jsonl"):
-            yield from _json_records(lines, name, columns)
+            yield from _json_rows(lines, name, columns)
         else:
-            yield from _table_records(lines, name, columns)
+            yield from _csv_rows(lines, name, columns)
 
 
 def _first_bytes(path: str | os.PathLike[str]) -> bytes:
@@ -78,15 +79,15 @@ def _key(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
 
 
-def _record(place: str, value: object) -> Record:
+def _row(place: str, value: object) -> TableRow:
     if not isinstance(value, dict):
         raise InputError(f"{place} is not a JSON object: {describe(value)}")
-    return Record(place, {_key(name): cell for name, cell in value.items()})
+    return TableRow(place, {_key(name): cell for name, cell in value.items()})
 
 
-def _json_records(
+def _json_rows(
     lines: Iterator[tuple[int, str]], name: str, columns: Sequence[Sequence[str]]
-) -> Iterator[Record]:
+) -> Iterator[TableRow]:
     for position, (number, line) in enumerate(lines):
         if not (text := line.strip()):
             continue
@@ -95,9 +96,9 @@ def _json_records(
         else:
             value = _parse_json(text, name, number)
         if position == 0 and (rows := _rows_of(value, columns)) is not None:
-            yield from (_record(f"{name}, entry {at}", row) for at, row in enumerate(rows, 1))
+            yield from (_row(f"{name}, entry {at}", row) for at, row in enumerate(rows, 1))
         else:
-            yield _record(f"{name}, line {number}", value)
+            yield _row(f"{name}, line {number}", value)
 
 
 def _indented_json(lines: Iterator[tuple[int, str]], name: str, start: int) -> object:
@@ -145,9 +146,9 @@ def _parse_json(text: str, name: str, line: int) -> object:
     raise InputError(f"{name}, line {line} is not JSON: {cause}")
 
 
-def _table_records(
+def _csv_rows(
     lines: Iterator[tuple[int, str]], name: str, columns: Sequence[Sequence[str]]
-) -> Iterator[Record]:
+) -> Iterator[TableRow]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CHARACTERS))
     header_line, delimiter, header = _find_header(lines, name, columns)
     rows = csv.reader(
@@ -171,7 +172,7 @@ def _table_records(
             len(cell) < 200 and _key(cell) == key for cell, key in zip(cells, header, strict=False)
         )
         if not is_header and any(cell.strip() for cell in cells):
-            yield Record(place, dict(zip(header, cells, strict=False)))
+            yield TableRow(place, dict(zip(header, cells, strict=False)))
 
 
 def _find_header(
@@ -193,7 +194,7 @@ def _find_header(
     raise InputError(f"{name} is not JSON Lines, and has no header with the columns {wanted}")
 
 
-def _parquet_records(name: str) -> Iterator[Record]:
+def _parquet_rows(name: str) -> Iterator[TableRow]:
     require_extra("data", "reading Parquet", "pyarrow")
     import pyarrow as pa
     import pyarrow.parquet as pq
@@ -205,7 +206,7 @@ def _parquet_records(name: str) -> Iterator[Record]:
             batches = table.iter_batches(batch_size=64, use_threads=False)
             rows = chain.from_iterable(batch.to_pylist() for batch in batches)
             for number, row in enumerate(rows, 1):
-                yield _record(f"{name}, row {number}", row)
+                yield _row(f"{name}, row {number}", row)
     except (OSError, pa.ArrowException, UnicodeDecodeError) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {name} as Parquet: {cause}") from None
