@@ -338,6 +338,15 @@ def test_a_fault_of_the_whole_run_stops_it_early(cli, monkeypatch, fault, words)
     assert lines_of() == []
 
 
+@pytest.mark.parametrize("words", [OVER_THE_CONTEXT.format(9000), "max_tokens: 9000 > 8192"])
+def test_a_limit_that_no_longer_fits_on_resume_is_not_blamed_on_the_prompts(cli, words):
+    with ModelServer(right) as server:
+        cli(*eval_args(server, "--max-tokens", 9000, n=1))
+        server.respond = lambda _: failure(400, words)
+        assert "lower --max-tokens" in refusal(cli(*eval_args(server, "--max-tokens", 9000)))
+    assert len(lines_of()) == 1
+
+
 def test_nothing_listening_stops_the_run(cli):
     url = unused_base_url()
     assert f"cannot connect to {url}" in refusal(cli(*eval_args(url, n=40)))

@@ -19,6 +19,8 @@ Evidence = Literal["none", "possible", "proof"]
 
 _WORD = re.compile(rb"\S{1,12}")
 """No tokenizer joins two words, or as a rule fits more bytes than this into a token."""
+_PIECE = re.compile(r"[^\w\s]?[A-Za-z]+|\d+|[^\w\s]+|\w{1,3}")
+"""What tokenizers split a text into first: more than words, but more than a gateway may count."""
 _MOST_BYTES_A_TOKEN = 6
 """For gateways that estimate their counts from the length, usually at four bytes a token."""
 _SMALLEST_LIMIT = 500
@@ -69,10 +71,9 @@ class PromptCheck:
         count = usage.get("prompt", 0)
         if count < _SMALLEST_LIMIT:
             return "none"
-        words = _words(prompt)
         self._openings[count] += 1
-        self._words[count].add(words)
-        is_low = _most(usage) < _fewest_tokens(prompt, words)
+        self._words[count].add(_words(prompt))
+        is_low = _most(usage) < _fewest_tokens(prompt)
         if is_low + _is_round(count) + self._ignores_growth(count) >= 2:
             self.limits.add(count)
         return "proof" if count in self.limits else "possible" if is_low else "none"
@@ -129,9 +130,9 @@ def _fewest_added(question: Question, turn: int | None, reply: str, observation:
     said = re.split(r"</think\w*>|\[/THINK\]|<\|message\|>|<channel\|>", reply)[-1]
     usage = {} if turn is None else question.turns[turn].usage
     written = usage.get("completion", 0) - usage.get("reasoning", 0)
-    words = _words(said)
-    of_reply = max(_fewest_tokens(said, words), min(words, written) if said == reply else 0)
-    return of_reply + _fewest_tokens(observation, _words(observation))
+    # The server's own count may include reasoning that it does not show.
+    counted = min(written, len(_PIECE.findall(said))) if said == reply else 0
+    return max(counted, _fewest_tokens(said)) + _fewest_tokens(observation)
 
 
 def _may_shrink(turn: Response) -> bool:
@@ -151,8 +152,8 @@ def _words(text: str) -> int:
     return len(_WORD.findall(_bytes(text)))
 
 
-def _fewest_tokens(text: str, words: int) -> int:
-    return min(words, len(_bytes(text)) // _MOST_BYTES_A_TOKEN)
+def _fewest_tokens(text: str) -> int:
+    return min(_words(text), len(_bytes(text)) // _MOST_BYTES_A_TOKEN)
 
 
 def _is_round(count: int) -> bool:

@@ -20,7 +20,13 @@ from maze_test.evaluation._models._records import Failure, Question, Response
 from maze_test.evaluation._models._refusals import RequestError
 from maze_test.evaluation._models._requests import RequestForm, map_texts
 from maze_test.evaluation._models._responses import read_completion
-from maze_test.evaluation._models._secrets import Address, Secrets, read_headers, read_key
+from maze_test.evaluation._models._secrets import (
+    Address,
+    Secrets,
+    header_secrets,
+    read_headers,
+    read_key,
+)
 from maze_test.evaluation._models._transport import Transport
 from maze_test.evaluation._settings import CONCURRENCY, MODEL, SENT
 from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, Switch, describe
@@ -95,7 +101,7 @@ def sent_settings(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
     sent, headers = sent_options(options), read_headers(options.get("headers"))
     settings = {"model": MODEL.check(model)} | {SENT[name].json_key: sent[name] for name in sent}
     if "extraBody" in settings:
-        secrets = Secrets([read_key(options.get("api_key_env")), *headers.values()])
+        secrets = Secrets([read_key(options.get("api_key_env")), *header_secrets(headers)])
         settings["extraBody"] = map_texts(sent["extra_body"], secrets.hidden)
     if not TOOLS.check(options.get("tools") or False):
         return settings
@@ -275,13 +281,7 @@ class Endpoint(Model):
     def _outcome(self, error: RequestError) -> Response:
         """What is recorded for the item. Raises where every other item would meet the same."""
         message = self._address.secrets.one_line(error.message)
-        names_the_prompt = re.search(r"context length|input tokens|prompt", error.message)
-        if (
-            error.kind == "max-tokens"
-            and names_the_prompt
-            and (self._has_replied or self.resumes_replies)
-        ):
-            # Other prompts left room for the limit, so this one is too long.
+        if error.kind == "max-tokens" and self._has_fitted(error.message):
             return Response(error=Failure("context", f"{message}; a lower --max-tokens may fit"))
         # Once the key has worked, a 403 is about the prompt.
         is_forbidden = self._has_replied and error.message.startswith("HTTP 403")
@@ -289,6 +289,16 @@ class Endpoint(Model):
         if problem and not (error.kind == "key" and is_forbidden):
             raise EndpointError(f"{problem} ({message})") from None
         return error.recorded(message)
+
+    def _has_fitted(self, refusal: str) -> bool:
+        """Whether the refused token limit has fitted beside other prompts, on this server."""
+        context, limit = (
+            re.search(r"context length (?:is|of) (\d{1,12})", refusal),
+            self._form.limit,
+        )
+        if context is None or (isinstance(limit, int) and limit >= int(context[1])):
+            return False
+        return self._has_replied or self.resumes_replies
 
     def _problem_of_the_run(self, kind: str) -> str | None:
         address, model = self._address, self.settings["model"]

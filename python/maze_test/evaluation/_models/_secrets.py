@@ -22,6 +22,7 @@ _PIECE_IN_ERROR, _PIECE_IN_REPLY = 8, 16
 """So many of a secret's letters and digits in a row are hidden. A score hangs on a reply's words,
 so there it takes more than chance can give."""
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_TOKEN = re.compile(r"(?:bearer|basic|token|\S+(?= +\S*\d)) +(\S+)", re.IGNORECASE)
 _ESCAPE = re.compile(
     r"(?:%|\\{1,8}(?:u00|x))(?P<hex>[0-9a-fA-F]{2})"
     r"|(?P<entity>&(?:#[0-9]{1,7};?|#[xX][0-9a-fA-F]{1,6};?|[a-zA-Z]{2,16};))"
@@ -80,7 +81,9 @@ class Secrets:
 def _letters(text: str) -> str:
     """The ASCII letters and digits that a text stands for, in lower case."""
     for _ in range(_DEEPEST_ESCAPE):
-        text = _ESCAPE.sub(_decoded, text)
+        text, escapes = _ESCAPE.subn(_decoded, text)
+        if not escapes:
+            break
     return "".join(_LETTERS.findall(text)).lower()
 
 
@@ -134,11 +137,17 @@ class Address:
         self.query = dict(parse_qsl(parts.query))
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         login = [user, password, f"{user}:{password}"] if user or password else []
-        # A server repeats the token of `Bearer TOKEN` by itself, and the word before is no secret.
-        tokens = [re.sub(r"(?i)^(bearer|basic|token) +", "", it) for it in self.headers.values()]
-        self.secrets = Secrets([self.key, *tokens, *self.query.values(), *login])
+        self.secrets = Secrets(
+            [self.key, *header_secrets(self.headers), *self.query.values(), *login]
+        )
         host = parts.netloc.rpartition("@")[2]
         self.shown_url = f"{parts.scheme}://{host}{self.secrets.hidden(path)}"
+
+
+def header_secrets(headers: Mapping[str, str]) -> list[str]:
+    """The values, and the token of one such as `Bearer TOKEN`, which a server may repeat alone."""
+    tokens = (match[1] for value in headers.values() if (match := _TOKEN.fullmatch(value)))
+    return [*headers.values(), *tokens]
 
 
 def read_key(variable: str | None) -> str:
