@@ -279,12 +279,14 @@ class _Tally(TypedDict):
     progress: float
     wall: _Mistake | None
     loop: _Mistake | None
+    strikes: list[_Mistake]
 
 @final
 class ExploreMap:
     HEALTH: Final[int]
     TRAP_DAMAGE: Final[int]
     HEALING: Final[int]
+    STRIKES: Final[int]
     def __new__(cls, rows: Sequence[str]) -> ExploreMap: ...
     @staticmethod
     def generate(*, rows: int, cols: int, doors: int, traps: int, seed: int) -> ExploreMap: ...
@@ -315,17 +317,26 @@ class ExploreWording:
 @final
 class ExplorePlay:
     def __new__(
-        cls, map: ExploreMap, view: int, moves_per_turn: int, budget: int
+        cls, map: ExploreMap, view: int, moves_per_turn: int, fade: bool, budget: int
     ) -> ExplorePlay: ...
     def take_turn(self, turn: int, moves: str) -> str:
         """Gives the moves that count: those made, and one that was blocked."""
     @property
-    def ending(self) -> Literal["goal", "death", "budget"] | None: ...
+    def ending(self) -> Literal["goal", "death", "strikes", "budget"] | None: ...
+    @property
+    def blocked_by(self) -> Literal["wall", "door"] | None:
+        """What stopped the last turn."""
+    def without_a_map(
+        self, *, radius: int, trail: bool, weights: Sequence[Sequence[float]], seed: int
+    ) -> str:
+        """Plays to the end, a move a turn, and remembers only the cells within `radius`."""
     def observation(self, wording: ExploreWording) -> str:
         """What became of the last turn, and unless the game is over, the situation."""
     def situation(self, wording: ExploreWording) -> str:
         """The view, what is carried, and the moves left."""
     def tally(self) -> _Tally: ...
+    def shown(self) -> list[_Position]:
+        """The cells of the latest view that have not faded."""
     def seen(self, skip: int) -> list[_Position]:
         """The cells seen so far, earliest first, without the first `skip`."""
 
@@ -469,11 +480,9 @@ PACMAN_MAX_SIDE: int
 class PacmanGenerator:
     """Makes the boards of `pacman-path`. It refuses pieces that do not fit."""
 
-    revision: Final[int]
     def __new__(
         cls,
         *,
-        revision: int,
         rows: int,
         cols: int,
         ghosts: int,
@@ -526,14 +535,14 @@ def pacman_replay(board: str, moves: str) -> PacmanGame: ...
 def pacman_walk(board: str, habit: str, erase_loops: bool) -> str:
     """The moves of the `left hand`, the `right hand` or the `greedy walk`."""
 
+def pacman_forks(board: str, *, counted: bool, both_ends: bool) -> str:
+    """The moves of a player that looks one corridor ahead at each fork."""
+
 @final
 class PacmanDesigner:
     """Makes the items of `pacman-build`. A side that is None is drawn."""
 
-    revision: Final[int]
-    def __new__(
-        cls, *, revision: int, rows: int | None, cols: int | None, exact: bool
-    ) -> PacmanDesigner: ...
+    def __new__(cls, *, rows: int | None, cols: int | None, exact: bool) -> PacmanDesigner: ...
     def design(self, seed: int) -> PacmanDesign: ...
 
 @final
@@ -561,6 +570,8 @@ class PacmanBrief:
         self, *, ghosts: int, pellets: int, route: int, min_walls: int, given: str | None
     ) -> PacmanBrief: ...
     def check(self, board: str) -> list[PacmanFault]: ...
+    def one_pass(self) -> str | None:
+        """A board round the given cells that is drawn without a check."""
     def construct(self) -> PacmanConstruction: ...
 
 @final
@@ -612,11 +623,9 @@ def pangram_words(count: int, seed: int) -> list[str]:
 class PangramGenerator:
     """`pangrams` and `words` have one entry a line, and may be empty."""
 
-    revision: Final[int]
     def __new__(
         cls,
         *,
-        revision: int,
         classic: bool,
         pangrams: str,
         level: int,
