@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from maze_test.explore._options import Puzzle
-from maze_test.explore._solution import answer_block
+from maze_test.explore._solution import Position, answer_block
 from maze_test.maze import walk_scene
-from maze_test.task.scene import Control, Exchange, Fault, Scene, Step
+from maze_test.task.scene import Cell, Control, Exchange, Fault, Scene, Step
 
 _CONTROLS = tuple(
     Control(f"Arrow{name}", answer_block(name[0])) for name in ("Up", "Down", "Left", "Right")
@@ -51,18 +51,21 @@ def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]
 
 def with_turns(scene: Scene, puzzle: Puzzle, turns: Sequence[str]) -> Scene:
     """The scene as the model met it, a view at a time. `turns` has each reply's moves."""
-    play, exchanges = puzzle.start(puzzle.budget), []
-    at_first = [(row - 1, col - 1) for row, col in play.seen(0)]
+    play, exchanges, fades = puzzle.start(puzzle.budget), [], puzzle.setting.fades
+    at_first = in_view = _cells(play.seen(0))
     made, known = 0, len(at_first)
     for number, moves in enumerate(turns, 1):
         play.take_turn(number, moves)
-        # The last observation has no view.
-        revealed = [] if play.ending else [(row - 1, col - 1) for row, col in play.seen(known)]
+        # The last observation has no view, so it reveals nothing, and nothing fades.
+        revealed, faded = [] if play.ending else _cells(play.seen(known)), []
+        if fades and not play.ending:
+            before, in_view = in_view, _cells(play.shown())
+            faded = sorted({*before} - {*in_view})
         made, known = made + len(moves), known + len(revealed)
-        exchanges.append(Exchange("", "", made, revealed))
-    in_view = None
-    if puzzle.setting.fades:
-        in_view = [] if play.ending else [(row - 1, col - 1) for row, col in play.shown()]
-    return scene._replace(
-        turns=exchanges, seen_at_first=at_first, in_view=in_view, controls=_CONTROLS
-    )
+        exchanges.append(Exchange("", "", made, revealed, faded))
+    scene = scene._replace(turns=exchanges, seen_at_first=at_first, controls=_CONTROLS)
+    return scene._replace(in_view=[] if play.ending else in_view) if fades else scene
+
+
+def _cells(positions: Sequence[Position]) -> list[Cell]:
+    return [(row - 1, col - 1) for row, col in positions]

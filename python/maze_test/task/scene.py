@@ -115,6 +115,8 @@ class Exchange(NamedTuple):
     moves: int
     revealed: Sequence[Cell] = ()
     """The cells that the observation showed for the first time."""
+    faded: Sequence[Cell] = ()
+    """The cells that the observation before showed, and that none will show again."""
 
 
 class Control(NamedTuple):
