@@ -216,14 +216,11 @@ Replay.Map = class {
     pen.fillStyle = style.floor;
     pen.fillRect(...view.box);
     pen.fillStyle = style.wall;
-    pen.beginPath();
+    const height = view.cell + (view.cell > 6 ? 0.5 : 0); // which closes the seams between rows
     for (let at = 0; at < walls.length; at += 3) {
       const [y, x, toX] = [walls[at], walls[at + 1], walls[at + 2]];
-      if (!view.shows(x, y, toX, y)) continue;
-      // The extra half pixel closes the seams between rows.
-      pen.rect(...view.point(x - 0.5, y - 0.5), (toX - x) * view.cell, view.cell + 0.5);
+      if (view.shows(x, y, toX, y)) pen.fillRect(...view.point(x - 0.5, y - 0.5), (toX - x) * view.cell, height);
     }
-    pen.fill();
     if (view.cell < Replay.Map.LEAST_RULED) return;
     const upright = Array.from({ length: cols + 1 }, (_, x) => [x - 0.5, -0.5, x - 0.5, rows - 0.5]);
     const level = Array.from({ length: rows + 1 }, (_, y) => [-0.5, y - 0.5, cols - 0.5, y - 0.5]);
