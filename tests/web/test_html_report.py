@@ -15,6 +15,7 @@ from maze_test import load_task
 from maze_test.cli import main
 from maze_test.evaluation import evaluate, read_run, report, save_run
 from maze_test.evaluation._reports import _page
+from maze_test.task.sampling import mixed_items
 from tests.browser import DESKTOP, PHONE, scrolls_sideways
 from tests.evaluation.support import summary_of
 from tests.web.support import HOSTILE, HOSTILE_AS_TEXT
@@ -138,6 +139,29 @@ def test_all_that_a_run_holds_shows_as_text(open_page, tmp_path):
     expect(page.locator("header p")).to_contain_text(HOSTILE_AS_TEXT)
     assert not {"\x1b", "\u202e"} & set(page.text_content("main"))
     assert not page.locator("main img:not(.chart), main script").count()
+    assert not scrolls_sideways(page)
+
+
+def test_an_image_item_is_shown_as_the_model_saw_it_beside_the_paired_difference(
+    open_page, tmp_path
+):
+    tasks = [load_task("maze-track", moves=8, map_format=form) for form in ("grid", "image")]
+    answers = {item.prompt: item.answer for item in mixed_items(tasks, 20, paired=True)}
+    run = evaluate(
+        lambda p: answers[p] if isinstance(p, str) else "?",
+        tasks,
+        n=20,
+        paired=True,
+        output="a.jsonl",
+    )
+    page = open_page(html_of(tmp_path, "a.jsonl"), PHONE)
+    expect(page.locator(".findings")).to_contain_text("grid leads image by 100.0 points [")
+    page.locator(".failure > summary").first.click()
+    shown = page.locator(".shown img")
+    seen = next(result.item.images[0] for result in run.results if not result.correct)
+    assert b64decode(shown.get_attribute("src").partition(",")[2]) == seen
+    expect(shown).to_have_js_property("complete", True)
+    assert shown.bounding_box()["height"] > 200
     assert not scrolls_sideways(page)
 
 

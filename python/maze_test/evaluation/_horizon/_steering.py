@@ -60,7 +60,8 @@ RULES = {
         _ANY,
         -2 * np.log1p((_ANY / 0.9) ** 2),
         hopeless=0.45,
-        targets=(0.85, 0.7, 0.45, 0.2),
+        # Close to the median, the estimate depends less on the curve's shape.
+        targets=(0.8, 0.58, 0.47, 0.33),
         luck=0.03,
         closes_in=True,
     ),

@@ -32,6 +32,7 @@ from maze_test.evaluation._reports._wording import (
     with_labels,
 )
 from maze_test.pictures import check_size, page, replay_of, text
+from maze_test.task import Item
 
 _ASSETS = [Path(__file__).with_name("assets") / name for name in ("report.css", "report.js")]
 _SHARE = re.compile(r"\d+\.\d%")
@@ -83,11 +84,9 @@ def _plots(charts: Sequence[Chart]) -> str:
     """Each chart is an image, since the page's policy allows no inline styles."""
     images = []
     for chart in charts:
-        data = b64encode(figure_bytes(draw_charts([chart]), "svg")).decode()
+        data = _data_url("svg+xml", figure_bytes(draw_charts([chart]), "svg"))
         said = f"{chart.y_label} by {chart.x_label}: {'; '.join(s.label for s in chart.series)}"
-        images.append(
-            f'<img class="chart" alt="{text(said)}" src="data:image/svg+xml;base64,{data}">'
-        )
+        images.append(f'<img class="chart" alt="{text(said)}" src="{data}">')
     plots = f'<div class="charts">{"".join(images)}</div><p class="key">{_KEY}</p>'
     return _card("Figures", plots) if images else ""
 
@@ -235,10 +234,23 @@ def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
         "notes": [_clipped(str(note)) for note in notes] if isinstance(notes, list) else [],
         "causes": score["likelyCauses"],
         "prompt": _clipped(item.prompt),
+        "images": _images(item),
         "answer": _clipped(item.answer),
         "reply": _clipped(result.reply or ""),
         "reasoning": _clipped(result.response.reasoning or ""),
     } | _played(result, run, was_read)
+
+
+def _images(item: Item) -> list[str]:
+    """What the model saw. There is nothing to draw it from where the task is not installed."""
+    try:
+        return [_data_url("png", image) for image in item.images]
+    except MazeTestError:
+        return []
+
+
+def _data_url(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{b64encode(content).decode()}"
 
 
 def _played(result: Result, run: Run, was_read: bool) -> dict[str, Any]:

@@ -27,6 +27,7 @@ function failureBody(item, stage) {
       h("div", { class: "reply" }, h("h3", {}, "Reply"), item.reply ? textBox("Reply", item.reply) : h("p", {}, "The reply is empty.")),
       item.fields.length > 0 && wrongFields(item.fields),
     ),
+    item.images.map((src) => h("figure", { class: "shown" }, h("h3", {}, "The image that the model saw"), h("img", { src, alt: "The map" }))),
     stage,
     folded("Reasoning", item.reasoning),
     folded("A right answer", item.answer),
