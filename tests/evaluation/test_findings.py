@@ -199,7 +199,7 @@ def test_a_note_says_when_not_to_trust_a_figure(change, words):
 def test_a_cut_prompt_that_an_earlier_release_scored_is_noted():
     run = evaluate(lambda _: "I see no map.", load_task("maze", moves=3000), n=1)
     (note,) = summary_of(with_responses(run, {"usage": {"prompt": 2050}}))["notes"]
-    assert "seems to have cut the prompt" in note
+    assert "its context cut the prompt" in note
     assert summary_of(with_responses(run, {"usage": {"prompt": 11_111}}))["notes"] == []
 
 

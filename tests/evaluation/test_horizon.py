@@ -102,7 +102,7 @@ def test_an_output_limit_near_the_horizon_gives_a_bound_that_holds():
 
 
 def test_truncation_well_past_the_horizon_does_not_bend_the_fit():
-    found, _ = search(always("truncated", 250, solver(STEADY, 140, 0)), 2000)
+    found, _ = search(always("truncated", 200, solver(STEADY, 140, 0)), 2000)
     assert found["horizon50"]["moves"] == pytest.approx(140, rel=0.1)
     assert "Tokens ran out from" in found["notes"][0]
 

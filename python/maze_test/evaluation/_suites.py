@@ -23,7 +23,7 @@ from maze_test.task.registry import load_task
 MANIFEST = "suite.json"
 _DEFINITIONS = files("maze_test") / "suites"
 
-DEFAULT_SUITE = "core-1"
+DEFAULT_SUITE = "core-2"
 SUITE = Option(
     "suite",
     Choice(*sorted(file.name.removesuffix(".json") for file in _DEFINITIONS.iterdir())),

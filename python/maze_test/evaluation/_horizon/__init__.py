@@ -7,6 +7,7 @@ from typing import Any
 
 from maze_test.evaluation._dry_run import request_sizes
 from maze_test.evaluation._horizon._estimate import (
+    EXTENDING,
     Attempt,
     crossing_of,
     horizon_ratio,
@@ -29,6 +30,7 @@ from maze_test.evaluation._run_file import Path, resumable_store
 from maze_test.evaluation._runner import running
 
 __all__ = [
+    "EXTENDING",
     "Attempt",
     "Plan",
     "attempt_of",

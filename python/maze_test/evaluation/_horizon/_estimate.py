@@ -24,20 +24,20 @@ STOP_AT = 0.35
 
 _MOST_EXTRAPOLATION = 2
 _STEEP, _CLIFF = 3, 6
-"""From the first slope on a curve is not extrapolated, and from the second it is not used."""
+"""From the first slope on a curve is not extrapolated, and from the second it may be a cliff."""
 _MISFIT = 0.005
 """A length whose results have less than this chance under the curve refutes it."""
 _LARGEST_FALL = 0.3
-"""Where survival falls by more than this in one leg, nothing finer than the leg is known."""
-_WINDOW = 0.45, 2.5
+"""Where the chance falls by more than this from one length to the next, its shape is unknown."""
+_WINDOW = 0.48, 2.5
 """A survival curve is fitted between these multiples of its level's cumulative hazard."""
+EXTENDING = " A larger --max-moves or -n extends the run."
 _EXPLANATIONS = {
     "never-succeeds": "No reply was an exact match, even at {shortest}.",
-    "always-succeeds": "The model was always right, up to {longest}. A larger --max-moves or -n "
-    "extends the run.",
-    "below-range": "The {level} horizon lies below {shortest}, the shortest length tried.",
-    "above-range": "The {level} horizon lies beyond {longest}, the longest length tried. A larger "
-    "--max-moves or -n extends the run.",
+    "always-succeeds": "The model was always right, up to {longest}." + EXTENDING,
+    "below-range": "The {level} horizon seems to lie below {shortest}, the shortest length tried.",
+    "above-range": "The {level} horizon seems to lie beyond {longest}, the longest length tried."
+    + EXTENDING,
     "truncation": "Truncation is the limit: so many replies were cut off that the horizon depends "
     "on whether they count as failures. Raise the limit (--max-tokens), in a new run.",
     "context": "The context is the limit, not mistakes: longer prompts did not fit in it.",
@@ -169,7 +169,9 @@ def _from_walks(attempts: Sequence[Attempt], level: float) -> Horizon:
         return Horizon(high=high, limit="never-succeeds")
     if not any(count.wrong for count in counts):
         return Horizon(low=low, limit="always-succeeds")
-    if fit.slope >= _CLIFF or _is_refuted(fit, counts):
+    falls = -np.diff(fit.chances([count.moves for count in counts]))
+    is_cliff = fit.slope >= _CLIFF and falls.max(initial=0) > _LARGEST_FALL
+    if is_cliff or _is_refuted(fit, counts):
         return _monotone(attempts, counts, fit)
     # With most results at the first or last length, a few lucky ones beside it make the curve
     # steep, which puts any horizon just past that length.
@@ -309,7 +311,7 @@ def _from_legs(legs: Sequence[Leg], level: float) -> Horizon:
     if shares[0] > level >= shares[-1] and -np.diff([1, *shares]).min() <= _LARGEST_FALL:
         # Only the stretch around the level is fitted, so an odd start or tail cannot bend it.
         first, last = (sum(s > level**multiple for s in shares) for multiple in _WINDOW)
-        first = max(0, min(first, sum(s > level for s in shares) - 2))
+        first = max(0, first - 1)
         lost = round(legs[first].size * (1 - shares[first]))
         start = Counts(ends[first], legs[first].counts.right, lost)
         fit = fit_horizon([start, *(leg.counts for leg in legs[first + 1 : last + 1])], level)

@@ -8,6 +8,7 @@ rule that made it, so a rule never changes: a better one is a new row of `RULES`
 from __future__ import annotations
 
 import math
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -114,9 +115,9 @@ def next_lengths(points: Sequence[Point], shortest: int, longest: int, rule: Rul
     chosen = [_nearest(lengths, aim) for aim in aims]
     if rule.closes_in:
         # At a cliff all four aims are nearest to one length, and both of its sides are needed.
-        under = [moves for moves in lengths if math.log(moves) < log_horizon]
-        chosen[0] = min([chosen[0], *under[-1:]])
-        chosen[-1] = max([chosen[-1], *lengths[len(under) : len(under) + bool(under)]])
+        logs = [*map(math.log, lengths)]
+        chosen[0] = lengths[max(bisect(logs, aims[0]) - 1, 0)]
+        chosen[-1] = lengths[min(bisect(logs, aims[-1]), len(lengths) - 1)]
     return chosen
 
 

@@ -156,7 +156,7 @@ def _accuracy_chart(report: Summary, runs: Sequence[Summary], measure: str) -> C
             if report["leagues"] and not names and part.get("groupPairs"):
                 # A suite's paired part is shown side by side, never pooled.
                 (pair,) = part["groupPairs"]
-                sides = zip((pair["value"], pair["minus"]), pair["sides"], strict=True)
+                sides = zip((pair["minus"], pair["value"]), pair["sides"][::-1], strict=True)
                 marks = [marks[0]._replace(x=f"{x}: {v}", estimate=s[measure]) for v, s in sides]
             chart.series_for(words, first or run, report).marks += marks
     return chart
@@ -206,7 +206,9 @@ def _turn_chart(report: Summary) -> Chart:
 def draw_charts(charts: Sequence[Chart], title: str = "") -> Figure:
     """One chart is a column wide. Several are a page wide, two in a row."""
     rows = [charts[start : start + 2] for start in range(0, len(charts), 2)]
-    heights = [max(map(_inches_high, row)) for row in rows]
+    # A last chart that stands alone has room for two columns of legend.
+    legends = [len(rows[0]) // len(row) for row in rows]
+    heights = [max(_inches_high(c, n) for c in row) for row, n in zip(rows, legends, strict=True)]
     texts = [t for c in charts for t in (*(s.label for s in c.series), *c.categories, c.title)]
     size = _COLUMN_INCHES * len(rows[0]), sum(heights) + 0.2 * bool(title)
     with matplotlib.rc_context(_STYLE | {"font.family": _fonts_for(texts)}):
@@ -215,7 +217,7 @@ def draw_charts(charts: Sequence[Chart], title: str = "") -> Figure:
         for number, chart in enumerate(charts):
             row, column = divmod(number, 2)
             place = grid[row, column] if len(rows[row]) == 2 else grid[row, :]
-            _draw_chart(figure.add_subfigure(place), chart, figure)
+            _draw_chart(figure.add_subfigure(place), chart, figure, legends[row])
         if title:
             figure.suptitle(title, size="medium")
     return figure
@@ -251,9 +253,10 @@ def _fonts_for(texts: Iterable[str]) -> list[str]:
     return [*dict.fromkeys([_FONT, *families]), "sans-serif"]
 
 
-def _inches_high(chart: Chart) -> float:
+def _inches_high(chart: Chart, legend_columns: int) -> float:
     labels = [] if chart.x_label == "model" else [series.label for series in chart.series]
     legend = 2 + sum(_wrapped(label, _LEGEND_LETTERS).count("\n") + 1 for label in labels)
+    legend = -(-legend // legend_columns)
     if not (categories := chart.categories):
         return _AXES_INCHES + _LINE_INCHES * legend
     lines = max(_wrapped(text, _CATEGORY_LETTERS).count("\n") + 1.6 for text in categories)
@@ -271,7 +274,7 @@ def _wrapped(label: str, width: int) -> str:
     return textwrap.fill(text, width)
 
 
-def _draw_chart(panel: SubFigure, chart: Chart, figure: Figure) -> None:
+def _draw_chart(panel: SubFigure, chart: Chart, figure: Figure, legend_columns: int) -> None:
     axes, categories, count = panel.subplots(), chart.categories, len(chart.series)
     _draw_axes(axes, chart)
     is_one_model = len({series.colour for series in chart.series}) == 1 < count
@@ -303,6 +306,7 @@ def _draw_chart(panel: SubFigure, chart: Chart, figure: Figure) -> None:
         alignment="left",
         loc="outside upper left",
         borderaxespad=0,
+        ncols=legend_columns,
     )
     for text, handle in zip(legend.get_texts(), handles, strict=True):
         text.set_text(str(handle.get_label()))

@@ -40,10 +40,16 @@ _LATEX_ESCAPES = {
 } | {letter: f"\\{letter}" for letter in "#$%&_{}"}
 _LIGATURE = re.compile(r"([-',])(?=\1)")
 _RULES = "".join(rf"\providecommand{{\{name}rule}}{{\hline}}" for name in ("top", "mid", "bottom"))
-# The narrowest common column and page, in ems of \footnotesize, and the lines that a page holds.
-_COLUMN_EMS, _PAGE_EMS, _GAP_EMS = 24, 38, 0.8
+_MINUS = re.compile(r"(?<![^\[ ])-(?=\d)")
+# The narrowest common column and page, in ems of 8-point type, and the lines that a page holds.
+_COLUMN_EMS, _PAGE_EMS, _GAP_EMS = 25.5, 40.5, 0.8
 _PAGE_LINES = 44
-_LONGEST_LABEL, _LONGEST_HEADING = 22, 10
+_LETTER_EMS = {
+    **dict.fromkeys(".,:;[]il", 0.28),
+    **dict.fromkeys(" -()fjrt", 0.38),
+    **dict.fromkeys("mw%+&#@<>MW", 0.85),
+}
+_LABEL_WIDTHS, _HEADING_WIDTH = (None, 24, 14), 12
 
 _NOT_FIGURES = {"file", "model", "models", "tasks", "a", "b", "settings", "value", "notes"}
 _NOT_FIGURES |= {"groups", "groupPairs", "pairedBy", "byLength", "byTurn"}
@@ -102,12 +108,13 @@ def _latex_floats(table: Table) -> Iterator[str]:
 
     The floats need no package, and use booktabs if it is loaded.
     """
-    flat, folded = _columns(table, fold=False), _columns(table, fold=True)
+    layouts = [_columns(table, width) for width in _LABEL_WIDTHS]
     for room in (_COLUMN_EMS, _PAGE_EMS):
-        if fitting := [columns for columns in (flat, folded) if _width(columns) <= room]:
+        if fitting := [columns for columns in layouts if _width(columns) <= room]:
             pieces = fitting[:1]
             break
     else:
+        folded = layouts[-1]
         labels, pieces = folded[: table.labels], []
         for column in folded[table.labels :]:
             if not pieces or _width([*pieces[-1], column]) > _PAGE_EMS:
@@ -124,16 +131,20 @@ def _latex_floats(table: Table) -> Iterator[str]:
             caption = f"{table.title} (continued)"
 
 
-def _columns(table: Table, fold: bool) -> list[_Column]:
-    """Folding wraps long names, and puts each interval under its figure."""
+def _columns(table: Table, label_width: int | None) -> list[_Column]:
+    """With a `label_width`, long names wrap and each interval stands under its figure."""
 
     def lines(text: str, row: int, column: int) -> list[str]:
-        if not fold:
+        if label_width is None:
             return [one_line(text)]
         if row and column >= table.labels:
             return re.split(r" (?=[\[(])|(?<=,) (?=at )", text)
-        longest = _LONGEST_LABEL if column < table.labels else _LONGEST_HEADING
-        return textwrap.wrap(one_line(text), longest, break_long_words=bool(row)) or [""]
+        longest = label_width if column < table.labels else _HEADING_WIDTH
+        # A line ends after a space or a mark, and within a word only if a name is far too long.
+        pieces = re.findall(
+            rf".{{1,{longest}}}(?:$|(?<=[ /_-]))|[^ ]{{1,{_LABEL_WIDTHS[1]}}} ?", one_line(text)
+        )
+        return [piece.strip() for piece in pieces] or [""]
 
     return [
         [lines(text, row, column) for row, text in enumerate(cells)]
@@ -145,12 +156,13 @@ def _width(columns: Sequence[_Column]) -> float:
     """An estimate in ems, from the widths of Computer Modern's letters, on the wide side."""
 
     def ems(line: str) -> float:
-        return sum(
-            0.36 if c in " .,:;[]-fijl" else 0.85 if c in "mw%+&#@<>" or c.isupper() else 0.56
-            for c in line
+        letters = sum(
+            _LETTER_EMS.get(letter, 0.75 if letter.isupper() else 0.51) for letter in line
         )
+        return letters + 0.45 * len(_MINUS.findall(line))
 
-    return sum(max(ems(line) for cell in cells for line in cell) + _GAP_EMS for cells in columns)
+    widest = (max(ems(line) for cell in cells for line in cell) for cells in columns)
+    return sum(widest) + _GAP_EMS * (len(columns) - 1)
 
 
 def _latex_float(
@@ -162,15 +174,15 @@ def _latex_float(
 ) -> str:
     def typeset(cells: Sequence[list[str]]) -> list[str]:
         lines = zip_longest(*cells, fillvalue="")
-        return [" & ".join(map(_latex_escaped, line)) + r" \\" for line in lines]
+        return [" & ".join(map(_latex_cell, line)) + r" \\" for line in lines]
 
     kind = "table" if width <= _COLUMN_EMS else "table*"
     gap = "[0.4ex]" if any(len(cell) > 1 for row in rows for cell in row) else ""
     lines = [
         rf"\begin{{{kind}}}",
         rf"\centering\caption{{{_latex_escaped(caption)}.}}\smallskip",
-        rf"\footnotesize\setlength{{\tabcolsep}}{{{_GAP_EMS / 2}em}}{_RULES}",
-        rf"\begin{{tabular}}{{{'l' * labels}{'r' * (len(header) - labels)}}}",
+        rf"\fontsize{{8}}{{9.5}}\selectfont\setlength{{\tabcolsep}}{{{_GAP_EMS / 2}em}}{_RULES}",
+        rf"\begin{{tabular}}{{@{{}}{'l' * labels}{'r' * (len(header) - labels)}@{{}}}}",
         r"\toprule",
         *reversed(typeset([cell[::-1] for cell in header])),
         r"\midrule",
@@ -182,9 +194,13 @@ def _latex_float(
     return "\n".join(lines) + "\n"
 
 
-def _latex_escaped(text: str) -> str:
+def _latex_cell(text: str) -> str:
     if text == NOTHING:
         return "--"
+    return "$-$".join(map(_latex_escaped, _MINUS.split(text)))
+
+
+def _latex_escaped(text: str) -> str:
     return _LIGATURE.sub(r"\1{}", "".join(_LATEX_ESCAPES.get(c, c) for c in one_line(text)))
 
 

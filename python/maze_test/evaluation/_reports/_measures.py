@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._horizon import (
+    EXTENDING,
     Plan,
     crossing_of,
     rounded,
@@ -194,6 +195,8 @@ def horizon_summary(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[st
         summary = survival_summary(attempts, ends, unit)
     else:
         summary = search_summary(attempts, unit)
+    if checked.suite:  # its lengths are frozen
+        summary["notes"] = [note.removesuffix(EXTENDING) for note in summary["notes"]]
     task, floor = next((variant.task for variant in variants), None), None
     if task and task.length_option:
         fixed = run.settings.get("options") if run.is_horizon else task.options

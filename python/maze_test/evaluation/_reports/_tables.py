@@ -49,8 +49,7 @@ def report_tables(report: Summary) -> list[Table]:
 def leading_tables(report: Summary, *, with_files: bool = False) -> list[Table]:
     """The result, as a paper would print it."""
     if report["leagues"]:
-        tables = (table for league in report["leagues"] for table in _league(league))
-        return _filled([*tables, _group_pairs(report)])
+        return [table for league in report["leagues"] for table in _league(league)]
     return _filled(
         [_horizons(report), _ratios(report), _accuracy(report, with_files), _group_pairs(report)]
     )
@@ -58,7 +57,7 @@ def leading_tables(report: Summary, *, with_files: bool = False) -> list[Table]:
 
 def further_tables(report: Summary) -> list[Table]:
     if report["leagues"]:
-        return _filled([_ratios(report), _accuracy(report), _failures(report), _effort(report)])
+        return _filled([_accuracy(report), _failures(report), _effort(report)])
     return _filled([_pairs(report), _effort(report)])
 
 
@@ -165,41 +164,43 @@ def _by_run(
 
 
 def _league(league: Summary) -> list[Table]:
-    """The horizons, which give the ranks, and then the other parts."""
+    """The horizons, which give the ranks; the parts with an accuracy; and each paired part."""
     rows = league["rows"]
-    horizons: dict[str, list[str]] = {}
-    accuracies: dict[str, list[str]] = {}
-    for part in league["parts"]:
-        scores = [row["scores"][part] or {} for row in rows]
-        floor = max(
-            (s["guessFloor"] for s in scores if s.get("guessFloor") is not None), default=None
-        )
-        if any("horizon50" in score for score in scores):
-            cells = [horizon_text(s["horizon50"]) if s else NOTHING for s in scores]
-            horizons[part] = [*cells, floor_text(floor)]
-            continue
-        named = [
-            {f"{part} {side}": found for side, found in s.get("sides", {}).items()}
-            | ({part: s["correct"]} if "correct" in s else {})
-            for s in scores
-        ]
-        for name in dict.fromkeys(name for each in named for name in each):
-            cells = [estimate_text(each[name]) if name in each else NOTHING for each in named]
-            accuracies[name] = [*cells, percent(floor)]
-    ranks = ["-".join(map(str, sorted({*(row["ranks"] or ())}))) or NOTHING for row in rows]
     models = [*(row["label"] + " (quick)" * row["quick"] for row in rows), "guess floor"]
-
-    def table(title: str, labels: dict[str, list[str]], figures: dict[str, list[str]]) -> Table:
-        columns = labels | figures
-        cells = [[*row] for row in zip(*columns.values(), strict=True)] if figures else []
-        return Table(
-            f"{league['suite']}: {title}, with 95% intervals", [*columns], cells, len(labels)
-        )
-
+    ranks = ["-".join(map(str, sorted({*(row["ranks"] or ())}))) or NOTHING for row in rows]
+    horizons, accuracies = {"rank": [*ranks, ""], "model": models}, {"model": models}
+    tables = {"50% horizon in moves": horizons, "exact match": accuracies}
+    for part in league["parts"]:
+        scores = [row["scores"][part] for row in rows]
+        if not (first := next(filter(None, scores), None)):
+            continue
+        if "horizon50" in first:
+            cells = (horizon_text(score["horizon50"]) if score else NOTHING for score in scores)
+            horizons[part] = [*cells, floor_text(first["guessFloor"])]
+            continue
+        columns = accuracies
+        if "sides" in first:
+            columns = tables[f"exact match on {part}"] = {"model": models}
+        found = [_league_estimates(part, score or {}) for score in scores]
+        for name in _league_estimates(part, first):
+            cells = (estimate_text(each[name]) if name in each else NOTHING for each in found)
+            columns[name] = [*cells, percent(None if name == "difference" else first["guessFloor"])]
     return [
-        table("50% horizon in moves", {"rank": [*ranks, ""], "model": models}, horizons),
-        table("exact match", {"model": models}, accuracies),
+        Table(
+            f"{league['suite']}: {title}, with 95% intervals",
+            [*columns],
+            [[*row] for row in zip(*columns.values(), strict=True)],
+            labels,
+        )
+        for title, columns in tables.items()
+        if len(columns) > (labels := 1 + ("rank" in columns))
     ]
+
+
+def _league_estimates(part: str, score: Summary) -> dict[str, Summary]:
+    if "sides" in score:
+        return {**score["sides"], "difference": score["difference"]}
+    return {part: score["correct"]} if score else {}
 
 
 _HORIZON_COLUMNS = ("50% horizon", "80% horizon", "guess floor")
@@ -296,16 +297,11 @@ def _pairs(report: Summary) -> Table:
 def _group_pairs(report: Summary) -> Table:
     def rows(run: Summary) -> Iterator[list[str]]:
         for pair in run.get("groupPairs", ()):
-            both = (estimate_text(side["correct"]) for side in pair["sides"])
-            count, *differences = _difference_cells(pair)
-            yield [" minus ".join(side_names(run, pair)), count, *both, *differences]
+            yield [" minus ".join(side_names(run, pair)), *_difference_cells(pair)]
 
     names = dict.fromkeys(name for run in report["runs"] for name in run.get("pairedBy", ()))
-    figures = ["items in both", "first", "second", "difference", "in reward"]
-    title = (
-        "Exact match of groups with the same seeds, and its paired difference, with 95% intervals"
-    )
-    return _by_run(title, report, [", ".join(names)], figures, rows)
+    title = "Paired difference between groups with the same seeds, with 95% intervals"
+    return _by_run(title, report, [", ".join(names)], _DIFFERENCES, rows)
 
 
 def _failures(report: Summary) -> Table:
@@ -336,10 +332,16 @@ def _effort(report: Summary) -> Table:
         "cost per exact match": lambda run: run["perExactMatch"]["cost"],
         "cost in all": lambda run: run["cost"],
     }
-    known = [name for name, get in columns.items() if any(get(run) for run in report["runs"])]
+
+    def figure(name: str, run: Summary) -> Any:
+        # A horizon run has about as many exact matches with any model.
+        is_void = is_horizon_run(run) and name not in ("mean turns", "cost in all")
+        return None if is_void else columns[name](run)
+
+    known = [name for name in columns if any(figure(name, run) for run in report["runs"])]
 
     def rows(run: Summary) -> list[list[str]]:
-        figures = [columns[name](run) for name in known]
+        figures = [figure(name, run) for name in known]
         return [[*map(amount, figures)]] if any(figures) else []
 
     return _by_run("Effort", report, [], known, rows)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 Summary = Mapping[str, Any]
@@ -114,7 +114,7 @@ def horizon_text(horizon: Summary) -> str:
     if horizon["high"] == 1:
         return BELOW_ONE
     cause = {"truncation": " (out of tokens)", "context": " (out of context)"}
-    return _bounds(horizon, ",") + cause.get(horizon["limit"], "")
+    return _bounds(horizon, "{:,}".format) + cause.get(horizon["limit"], "")
 
 
 def horizon_standing(horizon: Summary) -> tuple[bool, float]:
@@ -137,13 +137,13 @@ def floor_text(length: float | None) -> str:
 
 def ratio_text(ratio: Summary) -> str:
     if ratio["ratio"] is not None:
-        return "{ratio:,.2f} [{low:,.2f} to {high:,.2f}]".format(**ratio)
-    return _bounds(ratio, ",.2f")
+        return "{ratio} [{low} to {high}]".format(**{k: amount(v) for k, v in ratio.items()})
+    return _bounds(ratio, amount)
 
 
-def _bounds(interval: Summary, form: str) -> str:
+def _bounds(interval: Summary, written: Callable[[float], str]) -> str:
     ends = ("at least", interval["low"]), ("at most", interval["high"])
-    return ", ".join(f"{words} {end:{form}}" for words, end in ends if end) or "unknown"
+    return ", ".join(f"{words} {written(end)}" for words, end in ends if end) or "unknown"
 
 
 def findings(report: Summary) -> list[str]:
