@@ -204,6 +204,7 @@ def test_a_maze_is_explored_with_the_arrow_keys(visit):
     assert keys - top < DESKTOP["height"] - 100, "the map and the keys must be in sight together"
     assert page.locator("#turns li > pre").all_text_contents() == episode.observations
 
+    expect(page.locator("#replay .replay-legend")).to_contain_text("Faded")
     page.locator("#replay .replay").press("Home")
     page.get_by_role("button", name="Next turn").click()
     shown = page.locator(".replay-turn pre").all_text_contents()

@@ -86,8 +86,10 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     assert bool(told["replay"]) == (name != "pangram")
 
 
-def test_the_page_gets_no_more_of_a_hidden_maze_than_was_seen(server):
-    task, settings = load_task("maze-explore"), {"task": "maze-explore"}
+@pytest.mark.parametrize("fade", [False, True])
+def test_the_page_gets_no_more_of_a_hidden_maze_than_is_known(server, fade):
+    task = load_task("maze-explore", fade=fade)
+    settings = {"task": "maze-explore", "fade": str(fade)}
     episode = task.episode(task.item(1))
     for turn in task.work_out_turns(episode.item)[:4]:
         episode.step(turn.answer)
@@ -96,9 +98,11 @@ def test_the_page_gets_no_more_of_a_hidden_maze_than_was_seen(server):
     played = server.ask("play", settings, replies=episode.replies)
     assert played.keys() == {"observations", "map"}
     assert played["observations"] == episode.observations
-    later = [cell for turn in scene.turns for cell in turn.revealed]
-    for shown, seen in ((opening, []), (played["map"], later)):
-        cells = {row * width + col for row, col in [*scene.seen_at_first, *seen]}
+    later = {*scene.seen_at_first, *(cell for turn in scene.turns for cell in turn.revealed)}
+    faded = {cell for turn in scene.turns for cell in turn.faded}
+    assert bool(faded) == fade
+    for shown, seen in ((opening, scene.seen_at_first), (played["map"], later - faded)):
+        cells = {row * width + col for row, col in seen}
         runs = zip(*(shown["walls"][at::3] for at in range(3)), strict=True)
         walls = {row * width + col for row, *ends in runs for col in range(*ends)}
         assert walls <= cells == set(shown["seenAtFirst"])

@@ -65,6 +65,7 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
                 "observation": turn.observation,
                 "moves": turn.moves,
                 "revealed": list(map(number, turn.revealed)),
+                "faded": list(map(number, turn.faded)),
             }
             for turn in scene.turns
         ],
@@ -88,6 +89,7 @@ _STYLE = {
     "route": icons.ROUTE,
     "fault": icons.COLOURS["red"][0],
     "fog": "#aab1bfcc",
+    "veil": "#b9a6e080",
 }
 
 

@@ -172,7 +172,7 @@ Replay.Map = class {
     this.shown = move;
   }
 
-  /** Lifts the fog from what the first `turns` observations showed. */
+  /** Lifts the fog from what the first `turns` observations showed, and veils what has faded since. */
   showSeen(turns) {
     this.turnsSeen = turns;
     if (this.sprites) this.paintFog();
@@ -184,11 +184,16 @@ Replay.Map = class {
     this.wipe(pen);
     pen.fillStyle = data.style.fog;
     pen.fillRect(...view.box);
-    const revealed = data.turns.slice(0, this.turnsSeen).flatMap((turn) => turn.revealed);
-    for (const cell of [...data.seenAtFirst, ...revealed]) {
+    const turns = data.turns.slice(0, this.turnsSeen);
+    for (const cell of [...data.seenAtFirst, ...turns.flatMap((turn) => turn.revealed)]) {
       const [x, y] = this.point(cell);
       // Cells overlap a little, or a seam would show between them.
       pen.clearRect(x - view.cell / 2 - 0.5, y - view.cell / 2 - 0.5, view.cell + 1, view.cell + 1);
+    }
+    pen.fillStyle = data.style.veil;
+    for (const cell of turns.flatMap((turn) => turn.faded)) {
+      const [x, y] = this.point(cell);
+      pen.fillRect(x - view.cell / 2, y - view.cell / 2, view.cell, view.cell);
     }
   }
 

@@ -146,7 +146,7 @@ Replay.faults = ({ words, faults }, seek) =>
     return h("li", {}, h("button", { type: "button", onclick }, when, " ", h("span", {}, printable(text))));
   }));
 
-Replay.legend = ({ words, looks, route, guide, faults, style, seenAtFirst }) => {
+Replay.legend = ({ words, looks, route, guide, faults, style, seenAtFirst, turns }) => {
   const entries = looks.map(({ icon, label }) => [icon, label]);
   const line = (colour, width, path = "M3 12L21 12") => [path, "", colour, width];
   if (route && !route.jumps) {
@@ -159,6 +159,7 @@ Replay.legend = ({ words, looks, route, guide, faults, style, seenAtFirst }) => 
     if (guide.length) entries.push([[line(style.guide, 2.6)], words.guide]);
   }
   if (seenAtFirst) entries.push([[["M3 3H21V21H3Z", style.fog]], words.unseen]);
+  if (turns.some((turn) => turn.faded.length)) entries.push([[["M3 3H21V21H3Z", style.veil]], words.faded]);
   const items = entries.map(([icon, label]) => h("li", {}, Replay.sprite(icon, 60), label));
   return h("ul", { class: "replay-legend", "aria-label": words.legend }, items);
 };

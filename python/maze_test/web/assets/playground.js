@@ -185,7 +185,8 @@ class Playground {
       this.showImages(question);
       this.startAfresh();
       $("prompt").scrollTop = 0;
-      $("prompt").classList.toggle("short", question.prompt.length < 1500 && !question.multiTurn);
+      // A short prompt is shown whole, unless that would part the map from the keys that play it.
+      $("prompt").classList.toggle("short", question.prompt.length < 1500 && question.entry !== "moves");
       $("prompt").lang = question.resolved.language ?? "";
       this.replies.pose(question);
       this.translate();
