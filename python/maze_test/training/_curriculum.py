@@ -169,7 +169,7 @@ class Curriculum:
         # Python promises the same numbers in later versions for `random` alone.
         rung = rungs[int(Random(f"{seed}/{self._drawn}").random() * len(rungs))]
         task = self._rungs[rung]
-        stream = Stream((task,), seed, "train", lane=rung)
+        stream = Stream((task,), seed, "train", number=rung)
         item = _next_item(stream, self._supplies.setdefault(rung, _Supply()))
         self._drawn += 1
         return item

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 import maze_test
 from maze_test.datasets import write_dataset
 from maze_test.datasets._layouts import Layout
-from maze_test.integrations.trl import Environment, correct, reward
+from maze_test.integrations.trl import Environment, correct, curriculum_arguments, reward
 from tests.command import output_of
 from tests.integrations import mix
 
@@ -21,6 +22,7 @@ datasets = pytest.importorskip("datasets")
 transformers = pytest.importorskip("transformers")
 
 MODEL = os.environ.get("MAZE_TEST_TRL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
+SEEING_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 PLAIN_CHAT = "{% for message in messages %}{{ message.content }}\n{% endfor %}"
 ON_THE_CPU = {
     "logging_steps": 1,
@@ -53,6 +55,10 @@ def tiny(model):
     config = transformers.AutoConfig.from_pretrained(model)
     config.update({"num_hidden_layers": 1, "hidden_size": 18, "intermediate_size": 16})
     return transformers.AutoModelForCausalLM.from_config(config, dtype="float32")
+
+
+def trls_template(name):
+    return (Path(trl.__file__).parent / f"chat_templates/{name}.jinja").read_text()
 
 
 def shortened(config, settings):
@@ -128,7 +134,7 @@ def test_the_trainer_shows_an_opened_thought_and_a_cut_off_completion(model, ope
     ]
     rows = [Layout("chat").row(item)] * len(completion_ids)
     trainer = trl.GRPOTrainer(
-        model=model,
+        model=tiny(model),
         processing_class=tokenizer,
         reward_funcs=[correct],
         train_dataset=datasets.Dataset.from_list([{"prompt": rows[0]["prompt"]}]),
@@ -141,70 +147,124 @@ def test_the_trainer_shows_an_opened_thought_and_a_cut_off_completion(model, ope
     assert rewards.flatten().tolist() == [not opens, 1, 1, 0, 0]
 
 
-def test_sft_steps_lower_the_loss(tmp_path, model):
-    for name, flags in {"track": "maze-track --think", "explore": "maze-explore"}.items():
-        output_of(
-            *("dataset", "--task", *flags.split(), "--difficulty", 0, "-n", 1),
-            *("--split", "train", "--layout", "sft", "-o", f"{name}.parquet"),
-        )
-    rows = datasets.Dataset.from_parquet(["track.parquet", "explore.parquet"], cache_dir=tmp_path)
-    settings = ON_THE_CPU | {"max_steps": 3, "per_device_train_batch_size": 2}
+@pytest.mark.parametrize(
+    ("task", "think", "template"),
+    [
+        ("maze-track", False, None),
+        ("maze-explore", False, None),
+        ("maze-explore", True, None),
+        ("maze-explore", True, "qwen3"),  # which keeps only the last thought
+    ],
+)
+def test_the_sft_recipe_trains_on_each_reply_and_nothing_else(
+    tmp_path, model, task, think, template
+):
+    task = maze_test.load_task(task, difficulty=1)
+    (item,) = task.items(1, split="train")
+    write_dataset(task, "sft.parquet", 1, layout="sft", think=think)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    if template:
+        tokenizer.chat_template = trls_template(template)
+    settings = ON_THE_CPU | {"max_steps": 1, "per_device_train_batch_size": 1}
     trainer = trl.SFTTrainer(
         model=tiny(model),
-        processing_class=transformers.AutoTokenizer.from_pretrained(model),
-        train_dataset=rows,
-        args=trl.SFTConfig("out", learning_rate=0.01, max_length=None, **settings),
+        processing_class=tokenizer,
+        train_dataset=datasets.Dataset.from_parquet("sft.parquet", cache_dir=tmp_path),
+        args=trl.SFTConfig("out", assistant_only_loss=True, max_length=None, **settings),
     )
-    trained_on = trainer.processing_class.batch_decode(list(trainer.train_dataset["input_ids"]))
-    for row, text in zip(rows, trained_on, strict=True):
-        assert all(message["content"] in text for message in row["messages"])
-    trainer.train()
-    first, _, last = (step["loss"] for step in trainer.state.log_history[:3])
-    assert last < first
+    labels = trainer.data_collator(list(trainer.train_dataset))["labels"]
+    trained_on = tokenizer.decode(labels[labels != -100], skip_special_tokens=True)
+    replies = "".join(turn.reply(think=think) for turn in task.work_out_turns(item))
+    assert "".join(trained_on.split()) == "".join(replies.split())
+    assert trainer.train().training_loss > 0
 
 
-def test_the_environment_plays_an_episode_through_its_tool(tmp_path, model):
-    task = maze_test.load_task("maze-explore", difficulty=1)
-    (item,) = task.items(1, split="train")
-    write_dataset(task, "train.parquet", 1, split="train", layout="chat")
+def test_the_grpo_recipes_limit_holds_the_solutions_of_rung_15(model):
+    recipe = (Path(__file__).parents[3] / "docs/training.md").read_text(encoding="utf-8")
+    limit = int(re.search(r"max_completion_length=(\d+)", recipe)[1])
+    task = maze_test.load_task("maze-track", difficulty=15)
+    solutions = [task.solution(item) for item in task.items(5, split="train")]
     tokenizer = transformers.AutoTokenizer.from_pretrained(model)
-    tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen3.jinja").read_text()
-    right = [mix.block_of(turn.answer) for turn in task.work_out_turns(item)]
-    # One player wins and then calls the tool once more, and the other gives up.
-    scripts = [[*right, "U"], right[:1]]
+    assert max(map(len, tokenizer(solutions)["input_ids"])) < limit
+
+
+def test_grpo_shows_the_model_the_image_and_scores_its_reply(tmp_path):
+    processor = transformers.AutoProcessor.from_pretrained(SEEING_MODEL, do_image_splitting=False)
+    config = transformers.AutoConfig.from_pretrained(SEEING_MODEL)
+    for part in (config.text_config, config.vision_config):
+        part.update({"num_hidden_layers": 1, "intermediate_size": 16})
+    task = maze_test.load_task(difficulty=2, map_format="image")
+    write_dataset(task, "train.parquet", 1, layout="chat")
+    rows = datasets.Dataset.from_parquet("train.parquet", cache_dir=tmp_path)
+
+    class Trainer(trl.GRPOTrainer):
+        def _generate_and_score_completions(self, inputs):
+            self.answer = inputs[0]["answer"]
+            batch = super()._generate_and_score_completions(inputs)
+            assert batch["pixel_values"].any()
+            return batch
+
+        def _generate_single_turn(self, *args, **kwargs):
+            texts = [f"{text}<end_of_utterance>" for text in (self.answer, "No.")]
+            return processor.tokenizer(texts, add_special_tokens=False)["input_ids"], None, None
+
+    curriculum = maze_test.Curriculum("maze-track", map_format="image")
+    for arguments in (
+        {"train_dataset": rows, "reward_funcs": correct},
+        curriculum_arguments(curriculum),
+    ):
+        trainer = Trainer(
+            model=transformers.AutoModelForImageTextToText.from_config(config, dtype="float32"),
+            processing_class=processor,
+            args=trl.GRPOConfig("out", **ONE_SMALL_STEP),
+            **arguments,
+        )
+        trainer.train()
+        assert trainer.state.log_history[0]["reward"] == 0.5
+
+
+@pytest.mark.parametrize("measure", [None, "correct"])
+def test_the_environment_plays_an_episode_and_it_is_paid_once(tmp_path, model, measure):
+    """With a `measure`, it plays a curriculum's items."""
+    options = {"moves": 3, "legs": 3, "turns": True}
+    task = maze_test.load_task(**options)
+    if measure:
+        curriculum = maze_test.Curriculum("maze-track", **options)
+        arguments = curriculum_arguments(curriculum, measure=measure)
+    else:
+        write_dataset(task, "train.parquet", 1, layout="chat")
+        rows = datasets.Dataset.from_parquet("train.parquet", cache_dir=tmp_path)
+        arguments = {"train_dataset": rows}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(model)
+    tokenizer.chat_template = trls_template("qwen3")
     shown = []
 
     class Trainer(trl.GRPOTrainer):
         def _generate_single_turn(self, prompt_ids, *args, **kwargs):
-            texts = tokenizer.batch_decode(prompt_ids)
-            shown.append(texts[0])
-            turn, replies = len(shown) - 1, []
-            for script in scripts[: len(texts)]:
+            item = self.environments[0].episode.item
+            right = [mix.block_of(turn.answer) for turn in task.work_out_turns(item)]
+            turn, replies = len(shown), []
+            shown.append(tokenizer.decode(prompt_ids[0]))
+            # One player wins and then calls the tool once more, and the other gives up.
+            for script in [[*right, "U"], right[:1]][: len(prompt_ids)]:
                 call = {"name": "move", "arguments": {"moves": "".join(script[turn : turn + 1])}}
                 said = f"<tool_call>\n{json.dumps(call)}\n</tool_call>"
                 replies.append(said if turn < len(script) else "Done.")
-            completions = [tokenizer.encode(f"{reply}<|im_end|>") for reply in replies]
-            return completions, None, None
+            return [tokenizer.encode(f"{reply}<|im_end|>") for reply in replies], None, None
 
     trainer = Trainer(
         model=tiny(model),
         processing_class=tokenizer,
-        reward_funcs=[correct],
         environment_factory=Environment,
-        train_dataset=datasets.Dataset.from_parquet("train.parquet", cache_dir=tmp_path),
-        args=trl.GRPOConfig("out", max_completion_length=4000, **ONE_SMALL_STEP),
+        args=trl.GRPOConfig("out", max_completion_length=1000, **ONE_SMALL_STEP),
+        **arguments,
     )
     trainer.train()
 
     assert [tool.__name__ for tool in trainer.tools] == ["move"]
-    won = task.episode(item)
-    for moves in right:
-        assert won.step(f"<answer>{moves}</answer>").observation in shown[-1]
-    assert item.prompt in shown[0]
-    logged = trainer.state.log_history[0]
-    gave_up = task.score(item, [f"<answer>{right[0]}</answer>"])
-    assert logged["rewards/Environment/mean"] == pytest.approx((1 + gave_up.reward) / 2)
-    assert logged["rewards/correct/mean"] == 0.5
+    won = trainer.environments[0].episode
+    assert all(text in shown[-1] for text in [won.item.prompt, *won.observations])
+    assert trainer.state.log_history[0]["reward"] == pytest.approx(1 / 2 if measure else 2 / 3)
 
 
 @pytest.mark.parametrize("processes", [1, 2])

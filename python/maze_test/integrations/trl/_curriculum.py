@@ -51,9 +51,10 @@ def trainer_arguments(
 def _endless_dataset(curriculum: Curriculum) -> IterableDataset:
     def rows() -> Iterator[dict[str, Any]]:
         while True:
-            (item,) = curriculum.sample(1)
-            images = [Image().decode_example({"bytes": png, "path": None}) for png in item.images]
-            yield chat_row(item) | {_MARK: True} | ({"images": images} if images else {})
+            row = chat_row(curriculum.sample(1)[0]) | {_MARK: True}
+            if "images" in row:
+                row["images"] = list(map(Image().decode_example, row["images"]))
+            yield row
 
     dataset = IterableDataset.from_generator(rows)
     # The items are random already, and a shuffle's buffer would lag a thousand prompts behind.
