@@ -33,8 +33,8 @@ def sizes_by_length(in_turns: bool) -> tuple[list[int], np.ndarray]:
     """Some lengths, and the input and output tokens of a walk of each."""
     if in_turns:
         task = load_task("maze-track", schedule="growing", moves=int(LEG_ENDS[-1]))
-        replies = [len(worked.reply()) for worked in task.work_out_turns(item := task.item(0))]
-        sizes = np.cumsum([request_sizes(item, None), replies], axis=1)
+        replies = [len(worked.reply()) for worked in task.work_out_turns(task.item(0))]
+        sizes = np.cumsum([request_sizes(task.item(0), None), replies], axis=1)
         return LEG_ENDS.tolist(), sizes / BYTES_A_TOKEN
     lengths = [1, 10, 100, 1000, 100_000]
     tasks = [load_task("maze-track", moves=moves, legs=1) for moves in lengths]

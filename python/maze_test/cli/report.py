@@ -9,7 +9,7 @@ from maze_test.cli._reporting import parse_with_runs, print_report
 from maze_test.evaluation import MEASURE, report
 from maze_test.task.options import Choice, Option
 
-_FORMS = {"json": "JSON", "csv": "CSV", "markdown": "Markdown", "latex": "the main table as LaTeX"}
+_FORMS = {"json": "JSON", "csv": "CSV", "markdown": "Markdown", "latex": "the main tables as LaTeX"}
 _FORMAT = Option("format", Choice("text", *_FORMS), "text", "how to print it")
 _EXAMPLES = (
     "maze-test report a.jsonl b.jsonl --html report.html",
@@ -26,14 +26,15 @@ def run(argv: list[str]) -> int:
         action="append",
         help="group the items by an option, task or difficulty; repeat it to group by several",
     )
-    parser.add_option(_FORMAT)
+    parser.add_option(_FORMAT, group="output")
+    output = parser.group("output")
     for form, name in _FORMS.items():
-        parser.add_argument(
+        output.add_argument(
             f"--{form}", dest="format", action="store_const", const=form, help=f"print {name}"
         )
-    parser.add_argument("--html", metavar="FILE", help="also write a page with plots and replays")
-    parser.add_argument("--plot", metavar="FILE", help="also write a figure: .svg, .pdf or .png")
-    parser.add_option(MEASURE)
+    output.add_argument("--html", metavar="FILE", help="also write a page with plots and replays")
+    output.add_argument("--plot", metavar="FILE", help="also write a figure: .svg, .pdf or .png")
+    parser.add_option(MEASURE, group="output")
     parser.add_argument(
         "--price",
         metavar="[MODEL=]IN,OUT",

@@ -34,9 +34,11 @@ def run(argv: list[str]) -> int:
     parser.add_argument(
         "-o", "--output", metavar="DIR", help="the folder for the runs; the same command resumes it"
     )
-    parser.add_option(SUITE)
-    parser.add_option(QUICK)
-    parser.add_option(SET_SEED, help="draw a private set of the same difficulty from this seed")
+    parser.add_option(SUITE, group="items")
+    parser.add_option(QUICK, group="items")
+    parser.add_option(
+        SET_SEED, group="items", help="draw a private set of the same difficulty from this seed"
+    )
     add_budget_options(parser)
     parser.group("cost").add_argument(
         "--dry-run", action="store_true", help="show the number and size of requests; send none"

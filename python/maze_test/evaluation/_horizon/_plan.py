@@ -167,18 +167,15 @@ def plan_horizon(
     settings |= {"task": kind.name, "revision": revision}
     settings |= {"options": kind.declared_options.stored(fixed)} | draw_settings(seed, split)
 
-    most = getattr(length.kind, "high", MOST_SEARCHED)
+    if not first_search:
+        may_survive = kind.survival_options and kind.survival_options.items() <= given.items()
+        is_survival = may_survive and Plan(settings).task(None).turn_ends()
+        settings["method"] = SURVIVAL if is_survival else SEARCH
+    usual_n, most = _DEFAULTS[settings.get("method") == SURVIVAL]
+    most = min(most, getattr(length.kind, "high", most))
     if max_moves is not None:
         most = length.check(MAX_MOVES.check(max_moves), "--max-moves")
-    plan = Plan(settings, max_moves=most)
-    is_survival = kind.survival_options.items() <= given.items() and bool(
-        plan.task(None).turn_ends()
-    )
-    if not first_search:
-        settings["method"] = SURVIVAL if is_survival else SEARCH
-    usual_n, usual_most = _DEFAULTS[plan.is_survival]
-    most = min(most, max_moves or usual_most)
-    plan = replace(plan, n=usual_n if n is None else BUDGET.check(n), max_moves=most)
+    plan = Plan(settings, usual_n if n is None else BUDGET.check(n), 1, most)
     if plan.is_survival:
         if min_moves is not None:
             raise OptionError("in turns every walk starts at its first move: leave out --min-moves")

@@ -202,7 +202,7 @@ def _spread(count: int) -> Iterator[int]:
 
 def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
     """The verdict is the fresh one, which the report's figures count."""
-    run, variant = checked.run, checked.outcomes[at].variant
+    run, variant, attempt = checked.run, checked.outcomes[at].variant, checked.outcomes[at].attempt
     (check,) = rechecks(replace(run, results=(run.results[at],)))
     result = diagnosed(check, run)
     item, score = result.item, result.score or {}
@@ -210,7 +210,7 @@ def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
     if run.plan["samples"] > 1 or result.sample:
         name += f", sample {result.sample + 1}"
     about = [item.task, f"seed {item.seed}"]
-    if length := variant.length:
+    if length := attempt.moves if attempt else variant.length:
         about.insert(1, f"{length:,} {variant.length_option}")
     if result.turns:
         about.insert(1, f"{len(result.turns):,} turns")
@@ -230,7 +230,8 @@ def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
             for key, field in wrong.items()
             if field.get("given") is not None
         ],
-        "missing": [key for key, field in wrong.items() if field.get("given") is None],
+        # The legs after a walk's first mistake were never asked.
+        "missing": [] if variant.turn_ends else [k for k in wrong if wrong[k].get("given") is None],
         "notes": [_clipped(str(note)) for note in notes] if isinstance(notes, list) else [],
         "causes": score["likelyCauses"],
         "prompt": _clipped(item.prompt),
