@@ -1,14 +1,19 @@
 """`maze-test play`, through a pipe and at a terminal."""
 
 import json
+import math
 import os
+import re
 import signal
+import struct
 import subprocess
+from contextlib import suppress
 
 import pytest
+from wcwidth import wcswidth
 
 from maze_test import list_tasks, load_task
-from tests.command import COMMAND, json_of, output_of
+from tests.command import COMMAND, json_of, output_of, run
 
 ARROWS = {"U": b"\x1b[A", "D": b"\x1bOB", "R": b"\x1b[1;5C", "L": b"\x1b[D"}
 
@@ -35,6 +40,39 @@ def test_a_pipe_may_come_from_windows(encoding):
     piped = "向上\r\nR\r\n".encode(encoding)
     result = subprocess.run([*COMMAND, "play", "--json"], input=piped, capture_output=True)
     assert [turn["reply"] for turn in json.loads(result.stdout)["turns"]] == ["向上", "R"]
+
+
+def test_an_image_is_written_where_the_player_is_told(tmp_path):
+    item = load_task("maze-track", map_format="image").item(1)
+    done = run("play", "--task=maze-track", "--map-format=image", stdin=item.answer, cwd=tmp_path)
+    (picture,) = tmp_path.iterdir()
+    assert str(picture) in done.stderr
+    assert (picture.read_bytes(),) == item.images
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_each_view_takes_the_place_of_the_last(language):
+    termios, fcntl = pytest.importorskip("termios"), pytest.importorskip("fcntl")
+    keyboard, terminal = os.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 30, 0, 0))
+    task = load_task("maze-explore", language=language)
+    episode, shown = task.episode(task.item(2)), b""
+    command = [*COMMAND, "play", "--seed=2", "--lang", language]
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
+    with subprocess.Popen(command, env=os.environ | {"TERM": "xterm"}, **streams):
+        os.close(terminal)
+        while b"arrow keys" not in shown:
+            shown += os.read(keyboard, 4096)
+        os.write(keyboard, ARROWS["R"] + ARROWS["L"] + b"q")
+        with suppress(OSError):  # the terminal closes with the game
+            while more := os.read(keyboard, 4096):
+                shown += more
+    os.close(keyboard)
+    *views, last = re.split(r"\r\x1b\[(\d+)A\x1b\[J", shown.decode().replace("\r\n", "\n"))
+    first, second = episode.step("R").observation, episode.step("L").observation
+    rows = sum(math.ceil(wcswidth(line) / 30) for line in first.split("\n")) + 1
+    assert views[2:] == [f"{first}\n\n", str(rows)]
+    assert last.startswith(second)
 
 
 @pytest.mark.parametrize("ending", ["goal", "q", signal.SIGINT, signal.SIGTERM])

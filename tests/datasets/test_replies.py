@@ -82,7 +82,7 @@ def test_the_encodings_of_excel_are_told(tmp_path, text, encoding):
 
 
 @pytest.mark.parametrize("start", ["", "😀" * 5])
-def test_a_reply_that_a_spreadsheet_cut_is_an_error(tmp_path, start):
+def test_a_reply_that_a_spreadsheet_cut_is_an_error(tmp_path, caplog, start):
     whole = (start + "Go on. " * 5000).encode("utf-16-le")
     rows = [
         (length, whole[: 2 * length].decode("utf-16-le")) for length in (32_766, 32_767, 32_768)
@@ -90,6 +90,7 @@ def test_a_reply_that_a_spreadsheet_cut_is_an_error(tmp_path, start):
     (tmp_path / "a.csv").write_bytes(table([("id", "reply"), *rows]).encode())
     errors = [entry.samples()[0].error for entry in read_replies(tmp_path / "a.csv")]
     assert errors == [None, (None, "a spreadsheet cut the reply at 32,767 characters"), None]
+    assert "cut 1 of the replies" in caplog.text
 
 
 def test_another_encoding_must_be_named(tmp_path):

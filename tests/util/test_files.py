@@ -42,7 +42,7 @@ def test_utf_8_is_never_taken_for_anything_else(tmp_path_factory, text):
 
 
 def test_another_encoding_is_read_only_by_its_name(tmp_path):
-    with pytest.raises(InputError, match="cannot be told.*--encoding"):
+    with pytest.raises(InputError, match=r"cannot be told.*--encoding"):
         read(tmp_path, "id,reply\na,иду направо".encode("cp1251"))
     assert read(tmp_path, "иду направо".encode("cp1251"), encoding="cp1251") == "иду направо"
 

@@ -1,10 +1,11 @@
-"""What a terminal shows and sends: safe text, its width, a progress bar and key presses."""
+"""What a terminal shows and sends: safe text and its width, a view, a progress bar and keys."""
 
 import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 _ARROWS = {"A": "ArrowUp", "B": "ArrowDown", "C": "ArrowRight", "D": "ArrowLeft"}
@@ -27,6 +28,22 @@ def display_width(text: str) -> int:
     from wcwidth import wcswidth
 
     return wcswidth(one_line(text))
+
+
+class Redrawn:
+    """A text that takes the place of the one before it. Off a terminal, it follows it."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream, self._shown = stream, ""
+
+    def show(self, text: str) -> None:
+        erase = ""
+        if self._shown and self._stream.isatty() and os.environ.get("TERM") != "dumb":
+            columns = os.get_terminal_size(self._stream.fileno()).columns or 80
+            rows = sum(-(-display_width(line) // columns) or 1 for line in self._shown.split("\n"))
+            erase = f"\r\x1b[{rows}A\x1b[J"
+        self._shown = f"{printable(text)}\n"
+        print(erase + self._shown, file=self._stream, flush=True)
 
 
 @contextmanager

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import io
+import os
 import secrets
 import sys
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
 from itertools import takewhile
+from typing import TextIO
 
-from maze_test._util.terminal import key_presses, printable, reads_keys
+from maze_test._util.terminal import Redrawn, key_presses, printable, reads_keys
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task
+from maze_test.cli.question import write_images
 from maze_test.task import Episode
 from maze_test.task.options import READER, SEED
 
@@ -20,6 +22,7 @@ _EXAMPLES = (
     "maze-test play",
     "maze-test play --seed 7 --difficulty 2 --lang zh",
     "maze-test play --task pacman-path --seed 7",
+    "maze-test play --task maze-track --moves 20 --map-format image",
     "printf 'R R D\\nU\\n' | maze-test play --seed 7 --json",
 )
 _DEFAULT_TASK = "maze-explore"
@@ -49,22 +52,16 @@ def run(argv: list[str]) -> int:
         tell(f"Seed: {args.seed}")
     episode = task.episode(task.item(args.seed), reader=args.reader)
 
-    def show(text: str) -> None:
-        if args.format == "text":
-            print(f"{printable(text)}\n", flush=True)
-        elif at_terminal:  # stdout is kept for the JSON
-            tell(f"{text}\n")
-
-    show(episode.item.prompt)
+    # With --json, standard output is kept for the result.
+    screen = sys.stdout if args.format == "text" else sys.stderr if at_terminal else io.StringIO()
     controls = _controls(episode) if at_terminal and not args.typed and reads_keys() else {}
     if controls:
-        replies = _pressed(controls)
+        _play_with_keys(episode, controls, screen)
     else:
-        replies = _lines(at_terminal) if task.multi_turn else _one_reply(at_terminal)
-    with closing(replies):
-        for reply in replies:
+        _show_opening(episode, episode.item.prompt, screen)
+        for reply in _lines(at_terminal) if task.multi_turn else [_one_reply(at_terminal)]:
             if observation := episode.step(reply).observation:
-                show(observation)
+                print(f"{printable(observation)}\n", file=screen, flush=True)
             if episode.done:
                 break
     if task.multi_turn and not episode.done:
@@ -81,26 +78,37 @@ def _controls(episode: Episode) -> dict[str, str]:
     return dict(scene.controls) if scene else {}
 
 
-def _pressed(controls: Mapping[str, str]) -> Generator[str, None, None]:
+def _show_opening(episode: Episode, text: str, screen: TextIO) -> None:
+    print(f"{printable(text)}\n", file=screen, flush=True)
+    for file in write_images(episode.item, None):
+        tell(f"The map is the picture in {os.path.abspath(file)}: open it to play.")
+
+
+def _play_with_keys(episode: Episode, controls: Mapping[str, str], screen: TextIO) -> None:
+    """The prompt ends with the first view, and each later one takes its place."""
+    rules, _, first_view = episode.item.prompt.rpartition("\n\n")
+    _show_opening(episode, rules, screen)
+    view = Redrawn(screen)
     with key_presses() as keys:
-        tell("Move with the arrow keys, and press q to stop.")
-        for key in keys:
-            if key in _QUIT_KEYS:
-                return
+        tell("Move with the arrow keys, and press q to stop.\n")
+        view.show(first_view)
+        for key in takewhile(lambda key: key not in _QUIT_KEYS, keys):
             if key in controls:
-                yield controls[key]
+                view.show(episode.step(controls[key]).observation)
+            if episode.done:
+                break
 
 
-def _lines(at_terminal: bool) -> Generator[str, None, None]:
+def _lines(at_terminal: bool) -> Iterator[str]:
     if at_terminal:
         tell("Type one reply a line, and press Ctrl-D to stop.")
-    yield from (line.strip() for line in _input() if line.strip())
+    return (line.strip() for line in _input() if line.strip())
 
 
-def _one_reply(at_terminal: bool) -> Generator[str, None, None]:
+def _one_reply(at_terminal: bool) -> str:
     if at_terminal:
         tell("Type your reply, and then an empty line.")
-    yield "".join(takewhile(str.strip, _input()) if at_terminal else _input())
+    return "".join(takewhile(str.strip, _input()) if at_terminal else _input())
 
 
 def _input() -> Iterator[str]:

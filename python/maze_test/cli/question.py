@@ -35,7 +35,7 @@ def run(argv: list[str]) -> int:
     task = one_trial_task(args)
     if args.image is not None and not task.has_images:
         raise OptionError("this question has no image to write: add --map-format image")
-    files = _write_images(task.item(args.seed), args.image) if task.has_images else []
+    files = write_images(task.item(args.seed), args.image) if task.has_images else []
     if args.format == "json":
         print_json(task.printout(args.seed).question_json() | ({"images": files} if files else {}))
         return 0
@@ -45,7 +45,7 @@ def run(argv: list[str]) -> int:
     return 0
 
 
-def _write_images(item: Item, name: str | None) -> list[str]:
+def write_images(item: Item, name: str | None) -> list[str]:
     """Writes the item's images, numbering any after the first, and gives their files' names."""
     from maze_test._util.disk import whole_file
 

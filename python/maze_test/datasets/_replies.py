@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 import os
 import re
 from collections.abc import Iterator, Mapping
@@ -33,6 +34,9 @@ _SAVED_OBJECT = re.compile(
     r"""[\s\[]*(\{\s*['"]?|[\w.]+\((\[\{')?)(role|content|parts|type|choices|candidates|id|index"""
     r"""|object|model|message|body|status_code|finish_reason)['"]?\s*[:=]"""
 )
+_CUT = (None, f"a spreadsheet cut the reply at {LONGEST_EXCEL_CELL:,} characters")
+
+_log = logging.getLogger("maze_test")
 
 
 class Reply(NamedTuple):
@@ -76,17 +80,26 @@ class Entry(NamedTuple):
 
 
 def read_replies(path: str | os.PathLike[str], encoding: str | None = None) -> Iterator[Entry]:
+    cut = 0
     for place, row in read_table(path, [("id", *_ID_COLUMNS), _REPLY_COLUMNS], encoding):
         ids = (row.get(name) for name in _ID_COLUMNS)
         identifier = next((str(it).strip() for it in ids if it not in (None, "")), "")
         if not identifier:
             raise InputError(f"{place} has no id")
         try:
-            yield Entry(place, identifier, *_read_row(row))
+            entry = Entry(place, identifier, *_read_row(row))
         except InputError as error:
             raise InputError(f"{place} {error}") from None
         except RecursionError:
             raise InputError(f"{place} is nested too deeply") from None
+        cut += entry.groups == [[Reply(error=_CUT)]]
+        yield entry
+    if cut:
+        _log.warning(
+            "A spreadsheet cut %d of the replies at %s characters, so they are errors and the "
+            "figures leave them out: save the replies as JSON Lines.",
+            *(cut, f"{LONGEST_EXCEL_CELL:,}"),
+        )
 
 
 def _read_row(row: dict[str, Any]) -> tuple[list[list[Reply]], bool]:
@@ -99,8 +112,7 @@ def _read_row(row: dict[str, Any]) -> tuple[list[list[Reply]], bool]:
     if (status or 0) >= 300 or (error and not _ANSWER_BLOCK.search(_as_text(cell))):
         return [[Reply(error=(status, _as_text(error or cell)))]], False
     if _is_cut_by_spreadsheet(cell):
-        cause = f"a spreadsheet cut the reply at {LONGEST_EXCEL_CELL:,} characters"
-        return [[Reply(error=(None, cause))]], False
+        return [[Reply(error=_CUT)]], False
     if column is None and not read_response(row):
         raise InputError(f"has no reply: its keys are {', '.join(row)[:200]}")
     value = _cell_value(cell) if column else row
