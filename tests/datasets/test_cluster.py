@@ -1,5 +1,6 @@
 """Real Dask clusters, on loopback alone."""
 
+import signal
 import socket
 
 import psutil
@@ -27,7 +28,7 @@ def local_cluster(workers):
     )
 
 
-def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(tmp_path):
+def test_a_cluster_gives_the_same_files_though_a_worker_is_killed_and_stops_quietly(tmp_path):
     settings = {"n": 6000, "split": "train", "shard_size": 300}
     flags = ["--task=pacman-path", "-n6000", "--split=train", "--shard-size=300"]
     write_dataset(TASK, tmp_path / "alone", workers=1, **settings)
@@ -41,6 +42,12 @@ def test_a_cluster_gives_the_same_files_though_a_worker_is_killed(tmp_path):
             assert not (folder / "README.md").exists()
             assert command.wait(100) == 0, command.stderr.read()
         assert files_in(folder) == files_in(tmp_path / "alone")
+
+        endless = ["-n10000000", "--shard-size=1000", "--scheduler", address, "-o", tmp_path / "z"]
+        with started("dataset", *endless) as command:
+            wait_until(lambda: len([*tmp_path.glob("z/*.parquet")]) > 1)
+            command.send_signal(signal.SIGINT)
+            assert command.communicate(timeout=60)[1].splitlines()[1:] == ["maze-test: interrupted"]
 
         write_dataset(TASK, tmp_path / "a.jsonl", 50, executor=client.get_executor())
         write_dataset(TASK, tmp_path / "b.jsonl", 50, workers=1)

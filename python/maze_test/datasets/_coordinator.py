@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import io
 import logging
+import math
 import os
 from array import array
 from collections import deque
@@ -34,6 +35,7 @@ from maze_test.task.sampling import Mix, Selection, Survey
 
 # A shorter seed may be in a prompt by chance, and is soon guessed anyway.
 _SMALLEST_SECRET_SEED = 10**6
+_MEMORY_FOR_A_SHARD = 8
 
 _log = logging.getLogger("maze_test")
 
@@ -217,7 +219,10 @@ class Coordinator:
         """As many whole shards as a call can afford, or else a part of one."""
         end = self._mix.n
         if self._output != _Output.ROWS and start % full == 0:
-            length = sizer.length(end - start, is_held=self._output != _Output.DRAFT)
+            length = sizer.length(end - start, math.inf)
+            if self._output == _Output.SHARD:  # one that is sent may be larger than other results
+                one = min(full, sizer.length(end - start, _MEMORY_FOR_A_SHARD))
+                length = max(one, sizer.length(end - start))
             if firsts := range(start, min(end, start + round(length / full) * full), full):
                 return [range(first, min(first + full, end)) for first in firsts], self._output
         length = min(sizer.length(end - start), end - start, full - start % full)

@@ -61,10 +61,18 @@ class DaskExecutor(Executor):
     def submit(self, function: Callable[..., T], /, *args: Any, **keywords: Any) -> Future[T]:
         remote = self._client.submit(function, *args, pure=False, **keywords)
 
-        async def fetch() -> Any:
-            return await self._client.gather(remote, asynchronous=True)
+        # It cannot be cancelled: a gather that is leaves a task which later prints a traceback.
+        future: Future[T] = Future()
+        future.set_running_or_notify_cancel()
 
-        return asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+        async def fetch() -> None:
+            try:
+                future.set_result(await self._client.gather(remote, asynchronous=True))
+            except BaseException as error:
+                future.set_exception(error)
+
+        asyncio.run_coroutine_threadsafe(fetch(), self._client.loop.asyncio_loop)
+        return future
 
     def threads(self) -> int:
         """Follows a cluster that grows and shrinks, and gives up on one that stays empty."""

@@ -143,17 +143,17 @@ class BatchSizer:
         self._bytes += size
         self._recent_costs.append(max(seconds / max(1, units), 1e-7))
 
-    def length(self, remaining: int, *, is_held: bool = True) -> int:
+    def length(self, remaining: int, memory: float = 1.0) -> int:
         """The units that the next call should take, out of those `remaining`.
 
-        The size of its result matters only if that `is_held` in memory.
+        Its result may take `memory` times the usual bytes.
         """
         if not self._units:
             return 1
         cost = sorted(self._recent_costs)[(len(self._recent_costs) - 1) // 2]
         its_share = remaining / (_CALLS_PER_WORKER * width) if (width := self._pool.width()) else 0
         by_time = min(max(its_share, _SHORT_CALL_SECONDS / cost), _LONG_CALL_SECONDS / cost)
-        by_size = self._most_bytes * self._units / max(1, self._bytes) if is_held else by_time
+        by_size = memory * self._most_bytes * self._units / max(1, self._bytes)
         return max(1, int(min(by_time, by_size, 1 + 8 * self._units)))
 
     def calls_ahead(self) -> int:
