@@ -2,6 +2,7 @@
 
 import base64
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -301,3 +302,38 @@ def test_another_fault_with_an_image_is_not_taken_for_blindness():
     with missing, pytest.raises(EndpointError, match="has no model") as stop:
         evaluate("m", items=[SEEN], base_url=missing.base_url)
     assert stop.value.cause is None
+
+
+def garbled(value, draw):
+    """The JSON with a few of its values replaced by ones of another shape."""
+    if draw.random() < 0.06:
+        return draw.choice(
+            [None, 1, 10**30, True, "", "\ud800", [], [1], [{}], {"a": float("nan")}]
+        )
+    if isinstance(value, dict):
+        return {key: garbled(member, draw) for key, member in value.items()}
+    return [garbled(entry, draw) for entry in value] if isinstance(value, list) else value
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.slow
+def test_no_shape_of_a_response_breaks_a_run(form):
+    draw, call = random.Random(1), {"name": "reply", "arguments": json.dumps({"text": answer(0)})}
+    message = REASONING["OpenRouter"][0] | REASONING["Mistral"][0]
+    message |= {"tool_calls": [{"index": 0, "id": "a", "function": call}]}
+    choice = {"message": message, "delta": message, "finish_reason": "stop"}
+    output = [{"type": "reasoning", "summary": [{"text": "so"}]}, {"type": "function_call"} | call]
+    whole = {"output": output} if "api" in form else {"choices": [choice]}
+    whole |= {"id": "a", "model": "m", "usage": {"prompt_tokens": 600, "total_tokens": 700}}
+    event = {"type": "response.completed", "response": whole} if "api" in form else whole
+
+    def respond(_):
+        if "stream" not in form:
+            return Raw(200, garbled(whole, draw))
+        return Raw(200, events(*([garbled(event, draw)] * 2)), EVENT_STREAM)
+
+    with ModelServer(respond) as server:
+        where = {"base_url": server.base_url, "output": "a.jsonl", "concurrency": 1, "retries": 0}
+        run = evaluate("m", TASK, n=15, tools=True, **where, **form)
+    assert read_run("a.jsonl") == run
+    assert "complete" in {result.status for result in run.results}

@@ -209,6 +209,7 @@ TRANSIENT = [
 
 
 @pytest.mark.parametrize(("fault", "cause"), TRANSIENT)
+@pytest.mark.slow
 def test_a_transient_error_is_retried_then_an_error_then_retried_on_resume(cli, fault, cause):
     faulty = in_turn(*[fault] * 4)
 
@@ -243,6 +244,7 @@ def test_the_backoff_doubles(cli, monkeypatch):
         lambda: {"Retry-After": formatdate(time.time() + 2, usegmt=True)},
     ],
 )
+@pytest.mark.slow
 def test_retry_after_is_obeyed(cli, header):
     def respond(request):
         return (

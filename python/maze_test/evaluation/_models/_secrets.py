@@ -43,8 +43,8 @@ class Secrets:
         long_enough = {secret for secret in secrets if len(secret) >= _SHORTEST_SECRET}
         self._secrets = sorted(long_enough, key=len, reverse=True)
         spelt = {_letters(it) for secret in self._secrets for it in (secret, *_in_base64(secret))}
-        self._in_errors = _pieces(spelt, _PIECE_IN_ERROR, shortest=_SHORTEST_SECRET)
-        self._in_replies = _pieces(spelt, _PIECE_IN_REPLY, shortest=12)
+        self._in_errors = _Pieces(spelt, _PIECE_IN_ERROR, shortest=_SHORTEST_SECRET)
+        self._in_replies = _Pieces(spelt, _PIECE_IN_REPLY, shortest=12)
 
     def hidden(self, text: str, public: str = "") -> str:
         """For a model's text. What the `public` prompt holds is no secret, and may be an answer."""
@@ -59,12 +59,12 @@ class Secrets:
         line = " ".join(_HIDDEN if "****" in word else word for word in words)
         return line if len(line) <= _LONGEST_MESSAGE else f"{line[:_LONGEST_MESSAGE]}..."
 
-    def _without(self, pieces: set[str], text: str, public: str) -> str:
+    def _without(self, pieces: _Pieces, text: str, public: str) -> str:
         for secret in self._secrets:
             if secret not in public:
                 text = text.replace(secret, _HIDDEN)
-        letters = _letters(text) if pieces else ""
-        if not (found := [piece for piece in pieces if piece in letters]):
+        letters = _letters(text) if self._secrets else ""
+        if not (found := pieces.found_in(letters)):
             return text
         known, is_secret = _letters(public), bytearray(len(letters))
         for piece in found:
@@ -113,13 +113,21 @@ def _in_base64(secret: str) -> Iterator[str]:
         yield base64.b64encode(raw[start : len(raw) - (len(raw) - start) % 3]).decode()
 
 
-def _pieces(texts: Iterable[str], length: int, shortest: int) -> set[str]:
-    return {
-        text[start : start + length]
-        for text in texts
-        if len(text) >= shortest
-        for start in range(max(1, len(text) - length + 1))
-    }
+class _Pieces:
+    """Every stretch of `length` in some texts. A shorter text counts whole, down to `shortest`."""
+
+    def __init__(self, texts: set[str], length: int, shortest: int) -> None:
+        long_enough = [text for text in texts if len(text) >= shortest]
+        self._step = shortest // 2
+        self._pieces, self._hints = (
+            {text[at : at + n] for text in long_enough for at in range(max(1, len(text) - n + 1))}
+            for n in (length, self._step)
+        )
+
+    def found_in(self, text: str) -> list[str]:
+        # Any piece covers a whole step of the text, which spares most texts the slow search.
+        steps = (text[at : at + self._step] for at in range(0, len(text), self._step))
+        return [] if self._hints.isdisjoint(steps) else [it for it in self._pieces if it in text]
 
 
 class Address:
