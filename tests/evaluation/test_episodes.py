@@ -108,25 +108,8 @@ def test_a_failed_request_pauses_the_episode_unscored(cli):
     assert read_run(RUN).results[0].correct
 
 
-def test_a_file_cut_anywhere_resumes_at_its_turn():
-    solve, asked = solver(), []
-
-    def finish():
-        asked.clear()
-        run = evaluate(lambda m: asked.append(m) or solve(m), TASK, n=2, output=RUN)
-        return [(result.replies, result.score) for result in run.results], len(asked)
-
-    whole, _ = finish()
-    data = RUN.read_bytes()
-    ends = [place + 1 for place, byte in enumerate(data) if byte == ord("\n")]
-    for cut in (end - short for end in ends for short in (0, 9)):
-        RUN.write_bytes(data[:cut])
-        paid = len(lines_of(kind="turn"))
-        assert finish() == (whole, 8 - paid)
-        assert (len(lines_of(kind="turn")), len(lines_of())) == (8, 2)
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="a killed process's lock lingers there")
+@pytest.mark.slow
 def test_killed_in_mid_episode_it_pays_for_nothing_twice(cli):
     solve, held, release = serving(solver()), threading.Semaphore(0), threading.Event()
 

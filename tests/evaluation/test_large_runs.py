@@ -41,8 +41,9 @@ def test_it_resumes_also_without_a_temporary_folder(small, monkeypatch):
     assert read_run(RUN).results[:8] == small.results
 
 
-def test_neither_prompts_nor_replies_stay_in_memory():
-    items = [dataclasses.replace(item, prompt=item.prompt + " " * 500_000) for item in ITEMS]
+def test_neither_prompts_nor_replies_stay_in_memory(monkeypatch):
+    monkeypatch.setattr(_records, "_MOST_IN_MEMORY", 2**20)
+    items = [dataclasses.replace(item, prompt=item.prompt + " " * 150_000) for item in ITEMS]
     evaluate(lambda prompt: prompt, items=items, output=RUN)
     tracemalloc.start()
     run = read_run(RUN)

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from maze_test import InputError, evaluate
-from maze_test.evaluation import read_run
+from maze_test import InputError, evaluate, load_task
+from maze_test.evaluation import read_run, verify
 from tests import command
 from tests.evaluation.support import ANSWERS, ITEMS, TASK, eval_args, lines_of, refusal, right
 from tests.model_server import ModelServer, Reply
@@ -42,6 +42,7 @@ class Gate:
         return process
 
 
+@pytest.mark.slow
 def test_killed_twice_with_the_last_line_cut_in_half(cli):
     gate = Gate()
     with ModelServer(gate) as server:
@@ -64,24 +65,40 @@ def test_killed_twice_with_the_last_line_cut_in_half(cli):
     assert pairs == sorted((item.id, sample) for item in ITEMS[:20] for sample in (0, 1))
 
 
-def test_a_file_cut_at_any_byte_resumes_to_the_same_run():
+@pytest.mark.parametrize("step", [101, pytest.param(1, marks=pytest.mark.slow)])
+def test_a_file_cut_at_any_byte_resumes_to_the_same_run_and_verifies(step, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)
+    task = load_task("maze-track", rows=3, cols=3, rules="walls", moves=2, legs=2, turns=True)
+    (item,) = task.items(1)
+
     def finish():
         asked = []
-        run = evaluate(lambda p: asked.append(p) or "路\ud83d", TASK, n=2, samples=2, output=RUN)
-        return [(r.item, r.sample, r.reply, r.score) for r in run.results], len(asked)
+        reply = f"路\ud83d {task.work_out_turns(item)[0].answer}"
+        (result,) = evaluate(lambda m: asked.append(m) or reply, task, n=1, output=RUN).results
+        return (result.item, result.replies, result.score), len(asked)
 
     whole, _ = finish()
     data = RUN.read_bytes()
     ends = [place for place, byte in enumerate(data) if byte == ord("\n")]
-    cuts = {*range(40), *range(0, len(data), 97), *(end + d for end in ends for d in (-1, 0, 1))}
-    for cut in sorted(cuts):
+    for cut in sorted({*range(0, len(data), step), *(e + d for e in ends for d in (-1, 0, 1))}):
         RUN.write_bytes(data[:cut])
-        kept = sum(b'"result"' in line for line in data.splitlines() if line in data[:cut])
-        assert finish() == (whole, 4 - kept), cut
-        assert len(lines_of()) == 4
+        paid = sum(b'"kind": "turn"' in line for line in data.splitlines() if line in data[:cut])
+        assert finish() == (whole, 2 - paid), cut
+        assert verify(RUN)["ok"], cut
+
+
+@pytest.mark.parametrize("line_end", [b"\r", b"\r\n", b"\n\n"])
+@pytest.mark.parametrize("tail", [b"", b"\r", b"\0" * 50])
+def test_a_cut_line_is_all_that_is_lost_whatever_the_line_ends(line_end, tail):
+    evaluate(lambda _: "paid for", TASK, n=3, output=RUN)
+    RUN.write_bytes(RUN.read_bytes().replace(b"\n", line_end)[:-30] + tail)
+    run = evaluate(lambda _: "new", TASK, n=3, output=RUN)
+    assert [result.reply for result in run.results] == ["paid for", "paid for", "new"]
+    assert (read_run(RUN), verify(RUN)["ok"]) == (run, True)
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_second_process_is_refused_and_ctrl_c_keeps_what_is_in(cli):
     gate = Gate()
     with ModelServer(gate) as server:
@@ -101,6 +118,7 @@ def test_a_second_process_is_refused_and_ctrl_c_keeps_what_is_in(cli):
 
 
 @posix_only
+@pytest.mark.slow
 def test_a_full_disk_is_a_plain_error_and_the_run_resumes(cli):
     import resource
 
@@ -112,7 +130,7 @@ def test_a_full_disk_is_a_plain_error_and_the_run_resumes(cli):
         env = {"PYTHONDONTWRITEBYTECODE": "1"}
         assert "run.jsonl: File too large" in command.error_of(*args, preexec_fn=limit, env=env)
         assert cli(*args).returncode == 0
-    assert len(lines_of()) == 20
+    assert (len(lines_of()), verify(RUN)["ok"]) == (20, True)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +195,7 @@ def test_a_run_saved_by_an_editor_resumes_unless_it_is_utf16():
 
 
 @posix_only
+@pytest.mark.slow
 def test_any_text_is_stored_and_printed_under_an_ascii_locale():
     odd = "🙂 迷宫 \ud83d \u2028 \x00"
     item = ITEMS[0].to_dict() | {"prompt": odd}

@@ -19,6 +19,7 @@ _GROUPS = {
         "horizon": "measure how many moves a model can follow",
         "suite": "run the standard suite, for a result that others can compare",
         "eval": "ask a model one task's items, and score its replies",
+        "mcp": "serve items to an agent in its own harness",
         "report": "summarise and compare runs",
         "verify": "check runs against their seeds and replies",
         "audit": "measure what guessing scores",

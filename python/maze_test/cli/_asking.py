@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from maze_test._util.extras import require_extra
-from maze_test.cli._parser import Parser
+from maze_test.cli._parser import Parser, task_options
+from maze_test.cli._vary import add_vary, varied_tasks
+from maze_test.datasets import read_items
 from maze_test.evaluation import (
     CONCURRENCY,
     CONNECTION,
+    COUNT,
     MAX_TOTAL_TOKENS,
     MODEL,
     PRICE,
@@ -19,7 +23,10 @@ from maze_test.evaluation import (
     TOOLS,
     Endpoint,
     EndpointError,
+    Evaluation,
     Run,
+    plan_evaluation,
+    stored_revision,
     stored_settings,
 )
 from maze_test.task.options import HISTORY, READER, THINKING
@@ -50,7 +57,7 @@ def add_run_options(parser: Parser) -> None:
         "-o", "--output", metavar="FILE", help="the run file; the same command resumes it"
     )
     for option in (SET_SEED, SPLIT):
-        parser.add_option(option, default=None)
+        parser.add_option(option, default=None, group="items")
     add_model_options(parser)
     parser.add_json()
 
@@ -61,12 +68,42 @@ def add_budget_options(parser: Parser) -> None:
     parser.add_option(PRICE, metavar="IN,OUT", group="cost")
 
 
-def add_stored_task(parser: Parser, argv: Sequence[str]) -> None:
-    """Add `--task`, which by default is that of the run that `-o` resumes."""
+def peek(argv: Sequence[str], *flags: str) -> str | None:
+    """The value of one flag, before the parser is whole."""
     ahead = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    ahead.add_argument("-o", "--output", nargs="?")
-    task = stored_settings(ahead.parse_known_args(argv)[0].output).get("task")
-    parser.add_task(argv, default=task if isinstance(task, str) else DEFAULT_TASK)
+    ahead.add_argument(*flags, dest="value", nargs="?")
+    value = ahead.parse_known_args(argv)[0].value
+    return value if isinstance(value, str) else None
+
+
+def add_stored_task(
+    parser: Parser, argv: Sequence[str], run: Path | None = None, default: str = DEFAULT_TASK
+) -> None:
+    """Add `--task`, which by default is that of the run being resumed: `run`, or else `-o`."""
+    task = stored_settings(run or peek(argv, "-o", "--output")).get("task")
+    parser.add_task(argv, default=task if isinstance(task, str) else default)
+
+
+def add_item_options(parser: Parser) -> None:
+    """The flags that `evaluation_of` reads, beside the task's."""
+    words = f"the number of items (default: {COUNT.default}, or all --items)"
+    parser.add_option(COUNT, default=None, help=words, group="items")
+    items = parser.group("items")
+    items.add_argument("--items", metavar="FILE", help="ask the items of this dataset")
+    items.add_argument(
+        "--encoding", metavar="NAME", help="the encoding of --items, if it is not UTF-8"
+    )
+    add_vary(parser)
+
+
+def evaluation_of(parser: Parser, args: argparse.Namespace, **keywords: Any) -> Evaluation:
+    """`keywords` are those of `plan_evaluation`, with `output` among them."""
+    if args.items is None:
+        args.revision = args.revision or stored_revision(keywords["output"], args.task)
+        return plan_evaluation(varied_tasks(args), paired=args.paired, **keywords)
+    if task_options(args) or args.revision or args.vary or args.paired:
+        parser.error("the items of --items have their options, so give none")
+    return plan_evaluation(None, read_items(args.items, encoding=args.encoding), **keywords)
 
 
 def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
@@ -88,7 +125,8 @@ def require_a_reply(run: Run) -> None:
     """A script must not take a run of nothing but errors for a success."""
     errors = [error for result in run.results if (error := result.response.error)]
     if errors and len(errors) == len(run.results):
-        problem = "no episode was finished" if run.has_a_reply else "no request got a reply"
+        has_turns = any(result.turns for result in run.results)
+        problem = "no episode was finished" if has_turns else "no request got a reply"
         raise EndpointError(
             f"{problem}; the last error was {errors[-1].cause} ({errors[-1].message})"
         )

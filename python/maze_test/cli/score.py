@@ -17,6 +17,7 @@ _MAX_TOKENS = Option(
 _EXAMPLES = (
     "maze-test score --task maze-track --seed 42 --reply reply.txt --explain",
     "maze-test score --items test.jsonl --replies replies.csv",
+    "maze-test score --items test.jsonl --replies batch.jsonl --model NAME -o a.jsonl",
     "maze-test score --run a.jsonl --reader strict -o a-strict.jsonl",
 )
 
@@ -34,20 +35,22 @@ def run(argv: list[str]) -> int:
     source.add_argument(
         "--replies", metavar="FILE", help="a file of ids and replies, or a batch API's output"
     )
-    source.add_argument(
-        "--run", metavar="FILE", help="a run file of eval or horizon, to score again"
-    )
-    parser.add_argument(
-        "-o", "--output", metavar="FILE", help="with --run, write the rescored run to this file"
-    )
-    parser.add_argument("--items", metavar="FILE", help="the dataset that --replies answers")
+    source.add_argument("--run", metavar="FILE", help="a run file, to score again")
     parser.add_argument("--explain", action="store_true", help="say what went wrong, and why")
     parser.add_option(READER, default=None)
     parser.add_option(THINKING)
     parser.add_argument(
         "--encoding", metavar="NAME", help="the file's encoding, if it is not UTF-8"
     )
-    parser.add_argument(
+    many = parser.group("many replies")
+    many.add_argument("--items", metavar="FILE", help="the dataset that --replies answers")
+    many.add_argument(
+        "-o", "--output", metavar="FILE", help="write a new run file, for report and verify"
+    )
+    many.add_argument(
+        "--model", metavar="NAME", help="the model in that run (default: the name of --replies)"
+    )
+    many.add_argument(
         "--check-prompt-tokens",
         metavar="BOOL",
         type=str.lower,
@@ -56,20 +59,22 @@ def run(argv: list[str]) -> int:
         help="with --replies, count it as an error if token usage proves that a prompt was cut "
         "(default: true)",
     )
-    parser.add_option(_MAX_TOKENS)
+    parser.add_option(_MAX_TOKENS, group="many replies")
     parser.add_json()
     parser.add_one_trial(argv)
     parser.set_defaults(seed=None)  # so that one that is given can be told
     args = parser.parse(argv)
     if args.run is not None:
-        from maze_test.cli._score_run import score_run
+        from maze_test.cli._score_many import score_run
 
         return score_run(args)
-    if args.output is not None:
-        parser.error("-o needs --run")
+    if args.output is not None and args.replies is None:
+        parser.error("-o needs --replies or --run")
+    if args.model is not None and args.output is None:
+        parser.error("--model names the model in a run file, so give -o FILE too")
     args.reader = args.reader or READER.default
     if args.replies is not None or args.items is not None:
-        from maze_test.cli._score_files import score_in_bulk
+        from maze_test.cli._score_many import score_in_bulk
 
         return score_in_bulk(args)
     if args.reply is None:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from statistics import fmean
 from typing import Any, get_args
 
@@ -13,10 +14,18 @@ from maze_test._util.terminal import progress_bar
 from maze_test.datasets import Entry, Reply, read_items, read_replies
 from maze_test.errors import InputError
 from maze_test.evaluation._models import PromptCheck, Question, Response, refused, response_of
-from maze_test.evaluation._replay import replay
+from maze_test.evaluation._records import ItemLine, Result, Run, Store, lines_of, spooled
+from maze_test.evaluation._replay import (
+    as_played,
+    episode_response,
+    is_multi_turn,
+    replay_result,
+    stored_score,
+)
+from maze_test.evaluation._run_file import Path
+from maze_test.evaluation._settings import MOST_SAMPLES, play_settings
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Reader, Score, Status
-from maze_test.task.registry import task_class
 
 _NOTES = {
     "unknown-finish": "replies with a finish reason that is not known, scored as finished",
@@ -70,90 +79,131 @@ class Tally:
         }
 
 
-@dataclass
 class Scorer:
-    """Gives a saved response the score that it would get in a run with these settings."""
+    """Gives saved responses the scores that they would get in a run with these settings.
 
-    reader: Reader = "lenient"
-    thinking: bool = False
-    check_prompt_tokens: bool = True
-    max_tokens: int | None = None
-    tally: Tally = field(default_factory=Tally)
-    _prompts: PromptCheck = field(default_factory=PromptCheck)
+    Where a `model` is named, it also keeps them as that model's run.
+    """
 
-    def scores(self, item: Item, entry: Entry) -> list[Score]:
-        if not task_class(item.task).is_multi_turn(item.options):
-            return [self._score(item, [reply]) for reply in entry.samples()]
-        return [self._score(item, turns, is_whole=not entry.is_list) for turns in entry.episodes()]
+    def __init__(
+        self,
+        reader: Reader = "lenient",
+        thinking: bool = False,
+        check_prompt_tokens: bool = True,
+        max_tokens: int | None = None,
+        model: str | None = None,
+    ) -> None:
+        self.tally = Tally()
+        self._settings = {"command": "score"} | play_settings(reader, None, thinking)
+        self._settings |= {"source": "items", "model": model}
+        self._settings |= {"maxTokens": max_tokens} if max_tokens else {}
+        self._checks_prompts, self._max_tokens = check_prompt_tokens, max_tokens
+        self._prompts = PromptCheck()
+        self._kept = None if model is None else Store()
+        self._samples = 1
 
-    def _score(self, item: Item, replies: list[Reply], is_whole: bool = False) -> Score:
-        """`is_whole` takes a lone reply for all the turns, as `task.score` does."""
-        responses, doubts = [], set()
-        for reply in replies:
-            if (response := self._response(reply)).error:
-                note = f"The request failed: {response.error.message[:200]}"
-                return Score("error", correct=False, reward=0.0, notes=(note,))
-            responses.append(response)
-            if (
-                response.is_only_reasoning
-                and classify_finish(response.finish_reason) != "truncated"
-            ):
-                doubts.add("only-reasoning")
-            if classify_finish(response.finish_reason) == "unknown":
-                doubts.add("unknown-finish")
+    def results(self, index: int, item: Item, entries: list[Entry]) -> Iterator[Result]:
+        """An item's samples, with no score yet. A lone reply to many turns stands for them all."""
+        for entry in entries:
+            if not is_multi_turn(item):
+                yield from (self._result(index, item, [one], False) for one in entry.samples())
+                continue
+            for turns in entry.episodes():
+                yield self._result(index, item, turns, entry.is_list or len(turns) > 1)
+
+    def _result(self, index: int, item: Item, replies: list[Reply], has_turns: bool) -> Result:
+        responses = [as_played(self._response(reply), at) for at, reply in enumerate(replies)]
         first = self._prompts.checked(Question(item), responses[0])
-        if first.error and self.check_prompt_tokens:
-            self.tally.doubts["prompt-cut"] += 1
-            return Score("error", correct=False, reward=0.0, notes=(first.error.message,))
-        if first.may_be_cut or self._prompts.doubts(first.usage):
-            doubts.add("prompt-doubt")
-        episode = replay(item, responses, {"reader": self.reader, "thinking": self.thinking})
-        score = episode.score()
-        if len(episode.replies) < len(responses) and score.status != "truncated":
-            doubts.add("after-the-end")
-        self.tally.doubts.update(sorted(doubts))
-        if is_whole and len(responses) == 1 and score.status != "truncated":
-            return task_class(item.task).score(item, episode.replies[0], reader=self.reader)
-        return score
+        if not responses[0].error:
+            is_excused = first.error and not self._checks_prompts
+            responses[0] = first.replace(error=None, may_be_cut=True) if is_excused else first
+        turns = tuple(takewhile(lambda response: not response.error, responses))
+        last = responses[min(len(turns), len(responses) - 1)]
+        turns = turns if has_turns else ()
+        return Result(index, 0, item, episode_response(turns, last), None, turns)
 
     def _response(self, reply: Reply) -> Response:
         if reply.error is not None:
             return refused(*reply.error)
         text, reasoning, reason = reply.text, reply.reasoning, reply.finish_reason
-        return response_of(text, reasoning, reason, reply.usage, self.max_tokens)
+        return response_of(text, reasoning, reason, reply.usage, self._max_tokens)
+
+    def scores(self, results: list[Result]) -> list[Score]:
+        """The scores of one item's samples."""
+        if self._checks_prompts and self._prompts.limits:
+            results = [
+                replace(it, response=self._prompts.withdrawn(it.response))
+                if not (it.turns or it.response.error)
+                else it
+                for it in results
+            ]
+        scores = [*map(self._score, results)]
+        self.tally.add(scores)
+        if self._kept is not None:
+            self._keep(self._kept, results, scores)
+        return scores
+
+    def _score(self, result: Result) -> Score:
+        if error := result.response.error:
+            if result.response.prompt_was_cut:
+                self.tally.doubts["prompt-cut"] += 1
+                return Score("error", correct=False, reward=0.0, notes=(error.message,))
+            note = f"The request failed: {error.message[:200]}"
+            return Score("error", correct=False, reward=0.0, notes=(note,))
+        (episode, score), responses = replay_result(result, self._settings), result.responses
+        finishes = [classify_finish(response.finish_reason) for response in responses]
+        is_cut_off = "truncated" in finishes
+        doubts = {
+            "after-the-end": len(episode.replies) < len(responses) and score.status != "truncated",
+            "only-reasoning": not is_cut_off and any(it.is_only_reasoning for it in responses),
+            "prompt-doubt": responses[0].may_be_cut or self._prompts.doubts(responses[0].usage),
+            "unknown-finish": "unknown" in finishes,
+        }
+        self.tally.doubts.update(doubt for doubt, holds in doubts.items() if holds)
+        return score
+
+    def _keep(self, store: Store, results: list[Result], scores: list[Score]) -> None:
+        """Errors come last, where a reply to a later try pushes them out of the plan."""
+        pairs = sorted(zip(results, scores, strict=True), key=lambda it: it[1].status == "error")
+        if len(pairs) > MOST_SAMPLES:
+            raise InputError(f"a run holds at most {MOST_SAMPLES:,} replies to an item")
+        self._samples = max(self._samples, sum(one.status != "error" for one in scores))
+        store.add(ItemLine(results[0].index, results[0].item))
+        for sample, (result, score) in enumerate(pairs):
+            stored = None if result.response.error else stored_score(score)
+            kept = replace(result, sample=sample, score=stored)
+            for line in kept.turn_lines():
+                store.add(line)
+            store.add(kept.line())
+
+    def run(self) -> Run:
+        """What was kept. As in a copy that was scored afresh, an episode may run out of replies."""
+        assert self._kept is not None
+        plan = {"n": self.tally.items, "samples": self._samples, "rescored": True}
+        results = (it for it in self._kept.run().results if it.sample < self._samples)
+        return Store(lines_of(self._settings, plan, results)).run()
 
 
 def score_files(
-    items: str | os.PathLike[str],
-    replies: str | os.PathLike[str],
-    scorer: Scorer,
-    encoding: str | None = None,
+    items: Path, replies: Path, scorer: Scorer, encoding: str | None = None
 ) -> Iterator[tuple[str, Score]]:
     """Each reply's id and score, in the items' order. The scorer's tally is whole at the end."""
     tally = scorer.tally
     waiting: dict[str, list[Entry]] = {}
+    has_counts = False
     for entry in read_replies(replies, encoding):
         (entries := waiting.setdefault(_key(entry.id), [])).append(entry)
+        has_counts = has_counts or any(reply.usage for group in entry.groups for reply in group)
         if len(entries) == 2:
             tally.repeated.append(entries[0].id)
     if not waiting:
         raise InputError(f"{os.fspath(replies)} holds no replies")
-    met: set[str] = set()
     with progress_bar(len(waiting), "items") as advance:
-        for item in read_items(items, encoding=encoding):
-            key = _key(item.id)
-            if key in met:
-                tally.repeated_items.append(item.id)
-                continue
-            met.add(key)
-            tally.items += 1
-            if key not in waiting:
-                tally.missing.append(item.id)
-                continue
-            scores = [one for entry in waiting.pop(key) for one in scorer.scores(item, entry)]
-            tally.add(scores)
+        answered = _answered(read_items(items, encoding=encoding), waiting, scorer)
+        # A later count of tokens can show that an earlier prompt was cut, so all are read first.
+        for results in spooled(answered) if has_counts else answered:
+            yield from ((results[0].item.id, score) for score in scorer.scores(results))
             advance(1)
-            yield from ((item.id, one) for one in scores)
     tally.unknown = [entries[0].id for entries in waiting.values()]
     if not tally.items:
         raise InputError(f"{os.fspath(items)} holds no items")
@@ -162,6 +212,23 @@ def score_files(
             f"no reply has the id of an item: the replies begin with {tally.unknown[0][:100]}, "
             f"the items with {tally.missing[0][:100]}"
         )
+
+
+def _answered(
+    items: Iterable[Item], waiting: dict[str, list[Entry]], scorer: Scorer
+) -> Iterator[list[Result]]:
+    """The samples of each item that has replies, which it takes out of `waiting`."""
+    tally, met = scorer.tally, set()
+    for item in items:
+        if (key := _key(item.id)) in met:
+            tally.repeated_items.append(item.id)
+            continue
+        met.add(key)
+        tally.items += 1
+        if results := [*scorer.results(tally.items - 1, item, waiting.pop(key, []))]:
+            yield results
+        else:
+            tally.missing.append(item.id)
 
 
 def _key(identifier: str) -> str:

@@ -2,18 +2,41 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from functools import lru_cache
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
 
 from maze_test.evaluation._evaluate import Evaluation
 from maze_test.evaluation._models import sent_options, sent_settings
 from maze_test.evaluation._records import BYTES_A_TOKEN, Store, size_of
 from maze_test.evaluation._replay import is_multi_turn
 from maze_test.evaluation._run_file import resumable_store
-from maze_test.task import Item
+from maze_test.task import MOST_UNREADABLE_IN_A_ROW, Item
 from maze_test.task.registry import task_class
+
+_PIXELS_A_TOKEN = 28 * 28
+"""The smaller of the usual patches."""
+
+
+class _Sizes(NamedTuple):
+    """What one episode sends, in bytes."""
+
+    expected: list[int]
+    """Each request, where a model plays as the worked solution does."""
+    most_turns: int
+    most_kept: int
+    """The most earlier turns that one request shows."""
+    longest_reply: int
+    longest_observation: int
+
+    def worst(self, first_turn: int, reply: int | None) -> list[int]:
+        """Each request of the longest episode, with replies of this size if it is known."""
+        # Mistakes are told of in sentences that the worked solution never meets.
+        turn = (reply or self.longest_reply) + self.longest_observation * 3 // 2
+        turns = range(min(first_turn, self.most_turns - 1), self.most_turns)
+        return [self.expected[0] + turn * min(earlier, self.most_kept) for earlier in turns]
 
 
 def dry_run(
@@ -22,37 +45,65 @@ def dry_run(
     """The requests that are still to be sent. With no `model` there is no run to resume."""
     sent, store = sent_options(options), Store()
     if model is not None:
-        settings = evaluation.settings | sent_settings(model, options)
-        store = resumable_store(output, settings)
-    system = size_of(sent.get("system", ""))
-    sizes: list[int] = []
-    turns, item, whole = [], None, []
-    for index, sample, asked, _ in evaluation.requests(store):
-        if asked is not item:
-            item, whole = asked, request_sizes(asked, evaluation.settings.get("history"))
-        left = whole[min(store.turn_count(index, sample), len(whole) - 1) :]
-        sizes += (system + size for size in left)
+        store = resumable_store(output, evaluation.settings | sent_settings(model, options))
+    system, limit = size_of(sent.get("system", "")), sent.get("max_tokens")
+    expected: list[int] = []
+    turns: list[int] = []
+    sized, most_requests, most_bytes = -1, 0, 0
+    for index, sample, item, _ in evaluation.requests(store):
+        if index != sized:
+            sized, sizes = index, _sizes(item, evaluation.settings.get("history"))
+        played = store.turn_count(index, sample)
+        left = sizes.expected[min(played, len(sizes.expected) - 1) :]
+        expected += (system + size for size in left)
         turns.append(len(left))
+        worst = sizes.worst(played, limit and limit * BYTES_A_TOKEN)
+        most_requests += len(worst)
+        most_bytes += sum(worst) + system * len(worst)
     return evaluation.plan | {
-        "requests": len(sizes),
+        "requests": len(expected),
         "done": evaluation.n * evaluation.samples - len(turns),
         "turns": _spread(turns),
-        "promptBytes": _spread(sizes),
-        "promptTokens": _spread([-(-size // BYTES_A_TOKEN) for size in sizes]),
-        "maxReplyTokens": len(sizes) * sent["max_tokens"] if "max_tokens" in sent else None,
+        "promptBytes": _spread(expected),
+        "promptTokens": _spread([-(-size // BYTES_A_TOKEN) for size in expected]),
+        "maxReplyTokens": limit and len(expected) * limit,
+        "worstCase": {
+            "requests": most_requests,
+            "promptTokens": most_bytes // BYTES_A_TOKEN + most_requests,
+            "replyTokens": limit and most_requests * limit,
+        },
     }
 
 
 def request_sizes(item: Item, history: int | None) -> list[int]:
     """The bytes of each request, where a model plays as the task's worked solution does."""
-    grown = [0]
-    if is_multi_turn(item):
-        task = task_class(item.task)
-        episode = task.episode(item)
-        replies = [worked.reply() for worked in task.work_out_turns(item)[:-1]]
-        grown += accumulate(size_of(reply + episode.step(reply).observation) for reply in replies)
-    opening, kept = size_of(item.prompt), history or len(grown)
-    return [opening + size - grown[max(0, turn - kept)] for turn, size in enumerate(grown)]
+    return _sizes(item, history).expected
+
+
+def _sizes(item: Item, history: int | None) -> _Sizes:
+    opening = size_of(item.prompt) + sum(map(_image_bytes, item.images))
+    if not is_multi_turn(item):
+        return _Sizes([opening], 1, 0, 0, 0)
+    task, size = task_class(item.task), lru_cache(maxsize=None)(size_of)
+    episode, expected, shortened = task.episode(item, history=history), [], 0
+    for worked in task.work_out_turns(item):
+        expected.append(opening + sum(size(m["content"]) for m in episode.messages[1:]))
+        shortened = max(shortened, episode.shown_replies.count(None))
+        episode.step(worked.reply())
+    reminder = task.episode(item).step("").observation
+    # A reply with no action costs a turn too, and only so many in a row end the episode.
+    most_turns = task.most_actions(item) * MOST_UNREADABLE_IN_A_ROW
+    kept = history or (shortened and shortened + MOST_UNREADABLE_IN_A_ROW - 1) or most_turns
+    longest = (
+        max(map(size, texts)) for texts in (episode.replies, [reminder, *episode.observations])
+    )
+    return _Sizes(expected, most_turns, kept, *longest)
+
+
+def _image_bytes(png: bytes) -> int:
+    """The size of a text that takes as many tokens."""
+    width, height = struct.unpack(">II", png[16:24])
+    return int(width * height // _PIXELS_A_TOKEN * BYTES_A_TOKEN)
 
 
 def _spread(values: Sequence[int]) -> dict[str, int]:

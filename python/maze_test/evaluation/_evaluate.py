@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, Literal, cast
 
+import msgspec
+
 from maze_test.datasets import read_items
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._models import Model, ReplyFunction, make_model
-from maze_test.evaluation._records import ItemLine, Run, Store
+from maze_test.evaluation._records import ItemLine, Run, Store, spooled
 from maze_test.evaluation._run_file import Path, stored_revision, stored_settings
 from maze_test.evaluation._runner import Request, running
 from maze_test.evaluation._settings import COUNT, SAMPLES, draw_settings, play_settings
@@ -103,24 +105,27 @@ class Evaluation:
 
     def requests(self, store: Store) -> Iterator[Request]:
         """Those without a score yet. Refuses at once if the run holds other items."""
-        head = Store()
-        for index, item in enumerate(islice(self.items, max(store.ids, default=-1) + 1)):
-            stored = store.items.get(index, item)
-            if stored != item and stored.to_dict() != item.to_dict():
-                change = "has changed" if stored.id == item.id else f"was {stored.id}"
-                raise InputError(
-                    f"the run cannot be resumed with other items: item {index + 1} ({item.id}) "
-                    f"{change}. Give the same items in the same order, or name a new file"
-                )
-            if not all(store.is_scored(index, sample) for sample in range(self.samples)):
-                head.add(ItemLine(index, item))
-        rest = enumerate(self.items, max(store.ids, default=-1) + 1)
+        known = max(store.ids, default=-1) + 1
+        head = spooled(_unfinished(islice(self.items, known), store, self.samples))
         return (
             Request(index, sample, item)
-            for index, item in chain(head.items.items(), rest)
+            for index, item in chain(head, enumerate(self.items, known))
             for sample in range(self.samples)
             if not store.is_scored(index, sample)
         )
+
+
+def _unfinished(items: Iterable[Item], store: Store, samples: int) -> Iterator[tuple[int, Item]]:
+    for index, item in enumerate(items):
+        stored = store.items.get(index, item)
+        if stored != item and stored.to_dict() != item.to_dict():
+            change = "has changed" if stored.id == item.id else f"was {stored.id}"
+            raise InputError(
+                f"the run cannot be resumed with other items: item {index + 1} ({item.id}) "
+                f"{change}. Give the same items in the same order, or name a new file"
+            )
+        if not all(store.is_scored(index, sample) for sample in range(samples)):
+            yield index, item
 
 
 def run_evaluation(
@@ -166,10 +171,29 @@ def plan_evaluation(
     return Evaluation(settings, count, samples, _drawn(tasks, count, settings))
 
 
+class _Draw(msgspec.Struct):
+    """The settings from which a run's items are made."""
+
+    task: str
+    revision: int
+    options: dict[str, Any]
+    seed: int
+    split: str
+    vary: list[dict[str, Any]] = []
+
+
+def stored_draw(settings: Mapping[str, Any]) -> _Draw:
+    try:
+        return msgspec.convert(settings, _Draw)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the run's settings are damaged: {error}") from None
+
+
 def evaluation_items(settings: Mapping[str, Any], n: int) -> Iterator[Item]:
     """The first `n` items of a run whose `source` is a task."""
-    kind, options = task_class(settings["task"]), settings["options"]
-    tasks = [kind(options | varied, settings["revision"]) for varied in settings.get("vary", [{}])]
+    draw = stored_draw(settings)
+    kind = task_class(draw.task)
+    tasks = [kind(draw.options | varied, draw.revision) for varied in draw.vary or [{}]]
     return _drawn(tasks, n, settings)
 
 

@@ -157,7 +157,7 @@ class Run:
     """A model's results, in order of item and sample, with the settings that produced them.
 
     `settings` cannot change when a run is resumed. `plan` can: it holds `n` and `samples`.
-    `under_way` holds the episodes that have turns but no result yet.
+    `under_way` holds the episodes that are begun but have no result yet.
     """
 
     settings: dict[str, Any] = field(hash=False)
@@ -175,8 +175,9 @@ class Run:
         return bool(self.settings["command"] == "horizon")
 
     @property
-    def has_a_reply(self) -> bool:
-        return bool(self.under_way) or any(result.responses for result in self.results)
+    def is_agents(self) -> bool:
+        """Whether an agent played it, at its own pace and with its own tools."""
+        return bool(self.settings["command"] == "mcp")
 
     def __repr__(self) -> str:
         right = sum(result.correct for result in self.results)
@@ -249,14 +250,16 @@ class Store:
 
     def run(self, path: str | None = None) -> Run:
         """The run as it stands, which later lines leave as it is."""
+        # An agent has seen an item as soon as it is stored.
+        begun = {(i, 0) for i in self.ids} if self.settings.get("command") == "mcp" else self._turns
         results, under_way = (
             _Results(self._spool, [self._places(key) for key in sorted(keys)])
-            for keys in (self._results, self._turns.keys() - self._results.keys())
+            for keys in (self._results, {*begun} - self._results.keys())
         )
         return Run(self.settings, self.plan, results, path, under_way)
 
     def _places(self, key: Key) -> _Places:
-        return self._items[key[0]], tuple(self._turns.get(key, ())), self._results.get(key)
+        return key, self._items[key[0]], tuple(self._turns.get(key, ())), self._results.get(key)
 
     def add(self, line: Line, number: int | None = None) -> None:
         """Fold one line in. It is refused if it cannot follow those before it."""
@@ -332,15 +335,17 @@ def size_of(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-_Places = tuple[int, tuple[int, ...], int | None]
+_Places = tuple[Key, int, tuple[int, ...], int | None]
 """Where a spool has the lines of one episode: its item, its turns, and its result if any."""
 
 
-def _result(spool: _Spool, item: int, turns: tuple[int, ...], result: int | None) -> Result:
-    last = spool[turns[-1] if result is None else result]
-    score = None if result is None else last.score
+def _result(spool: _Spool, key: Key, item: int, turns: Sequence[int], end: int | None) -> Result:
     responses = tuple(spool[place].response for place in turns)
-    return Result(last.index, last.sample, spool[item].item, last.response, score, responses)
+    if end is None:
+        last = responses[-1] if responses else Response()
+        return Result(*key, spool[item].item, last, None, responses)
+    line = spool[end]
+    return Result(*key, spool[item].item, line.response, line.score, responses)
 
 
 class _Results(Sequence[Result]):
@@ -395,8 +400,15 @@ class _Lookup(Mapping[K, V]):
         return len(self._keys)
 
 
+def spooled(values: Iterable[V]) -> Iterator[V]:
+    """Takes all the values, in little memory, before it gives the first."""
+    spool = _Spool()
+    places = [spool.append(value) for value in values]
+    return (spool[place] for place in places)
+
+
 class _Spool:
-    """A list of lines that moves to a temporary file after its first megabytes, if there is room.
+    """A list that moves to a temporary file after its first megabytes, if there is room.
 
     The run file itself would not do: it may be a pipe, or change while a `Run` is still in use.
     """
@@ -407,9 +419,9 @@ class _Spool:
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()
 
-    def append(self, line: Line) -> int:
-        """Returns the line's place."""
-        data = pickle.dumps(line)
+    def append(self, value: object) -> int:
+        """Returns the value's place."""
+        data = pickle.dumps(value)
         self._held += len(data)
         span = self._write(data) if self._held > _MOST_IN_MEMORY else None
         self._entries.append(span or data)

@@ -56,7 +56,8 @@ def as_played(response: Response, earlier_turns: int) -> Response:
     error = response.error
     if error and error.cause == "context" and earlier_turns and not response.prompt_was_cut:
         return response.replace(error=None, finish_reason="model_context_window_exceeded")
-    return response.replace(error=error or finish_failure(response.finish_reason))
+    failure = None if error else finish_failure(response.finish_reason)
+    return response.replace(error=failure) if failure else response
 
 
 def stored_score(score: Score, diagnose: bool = True) -> dict[str, Any]:
@@ -122,6 +123,18 @@ class Play:
         self._recorder.add(result.line())
 
 
+def replay_result(result: Result, settings: Mapping[str, Any]) -> tuple[Episode, Score]:
+    """The episode of a result that is no error, and what it earns."""
+    item = result.item
+    episode = replay(item, result.responses, settings)
+    score = episode.score()
+    # A file of replies made elsewhere may answer all the turns at once.
+    is_whole = settings["command"] == "score" and not result.turns and is_multi_turn(item)
+    if is_whole and score.status != "truncated":
+        score = task_class(item.task).score(item, episode.replies[0], reader=settings["reader"])
+    return episode, score
+
+
 def rescore_result(result: Result, settings: Mapping[str, Any], diagnose: bool = True) -> Result:
     """The result with its stored responses scored afresh, against the item that it holds."""
     last, turns = as_played(result.response, len(result.turns)), result.turns
@@ -130,8 +143,8 @@ def rescore_result(result: Result, settings: Mapping[str, Any], diagnose: bool =
     if result.response.error:  # an earlier release left it unscored
         turns = (*turns, last)
         last = episode_response(turns, last)
-    score = replay(result.item, turns or [last], settings).score()
-    return replace(result, response=last, score=stored_score(score, diagnose), turns=turns)
+    result = replace(result, response=last, turns=turns)
+    return replace(result, score=stored_score(replay_result(result, settings)[1], diagnose))
 
 
 def verdict(result: Result) -> dict[str, object]:

@@ -113,10 +113,10 @@ def _decode(record: Any) -> Line | None:
         raise InputError("kind is missing")
     if (kind := _KINDS.get(record["kind"])) is None:
         return None
-    if kind is RunLine and msgspec.convert(record.get("formatVersion"), int) > _NEWEST_FORMAT:
+    version = record.get("formatVersion")
+    if kind is RunLine and isinstance(version, int) and version > _NEWEST_FORMAT:
         raise InputError(
-            f"the run has format version {record['formatVersion']}, from a later release: "
-            "upgrade maze-test"
+            f"the run has format version {version}, from a later release: upgrade maze-test"
         )
     if kind is ItemLine:
         record = record | {"item": Item.from_dict(record.get("item"))}  # type: ignore[arg-type]
@@ -145,7 +145,7 @@ def _fold(texts: Iterable[str], name: str) -> tuple[Store, bool]:
         with suppress(ValueError, RecursionError):
             record = json.loads(stripped)
         if not store.settings and not _opens_a_run(stripped, record):
-            raise InputError(f"{name} is not a run file, as eval and horizon write them")
+            raise InputError(f"{name} is not a run file, such as eval writes")
         error = DamagedRunError if store.settings else InputError
         is_whole = stripped.endswith("}") and text.endswith("\n")
         if cut_off or (record is None and is_whole):

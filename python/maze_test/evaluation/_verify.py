@@ -10,12 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-import msgspec
-
 from maze_test._core import VERSION
 from maze_test._util.extras import require_extra
 from maze_test.errors import MazeTestError, OptionError
-from maze_test.evaluation._evaluate import evaluation_items
+from maze_test.evaluation._evaluate import evaluation_items, stored_draw
 from maze_test.evaluation._records import (
     ItemLine,
     Key,
@@ -52,17 +50,6 @@ class Difference(NamedTuple):
     message: str
     line: int | None = None
     index: int | None = None  # type: ignore[assignment]
-
-
-class _Draw(msgspec.Struct):
-    """The settings from which a run's items are made."""
-
-    task: str
-    revision: int
-    options: dict[str, Any]
-    seed: int
-    split: str
-    vary: list[dict[str, Any]] = []
 
 
 def verify(runs: Run | Path | Iterable[Run | Path]) -> dict[str, Any]:
@@ -156,6 +143,7 @@ class _Verification:
         for number, line in self._store.lines():
             if isinstance(line, PlanLine):
                 version = line.maze_test
+                self.counts["unsealed"] += not line.plan.get("sealed")
                 self._plans.add((line.plan["n"], line.plan["samples"]))
             elif isinstance(line, ItemLine):
                 if self.run.is_horizon and ids.get(line.index) != line.item.id:
@@ -192,8 +180,8 @@ class _Verification:
                     yield self._at_item("duplicate", f"it repeats item {first[name] + 1}", index)
             return
         try:
-            msgspec.convert(settings, _Draw)
             if self.run.is_horizon:
+                stored_draw(settings)
                 require_extra("eval", "verifying a horizon", "numpy", "scipy")
                 from maze_test.evaluation._horizon import audit
 
@@ -207,7 +195,7 @@ class _Verification:
                 if ids[index] != item.id:
                     message = f"the settings give the item {item.id} here, not {ids[index]}"
                     yield self._at_item("item", message, index)
-        except (MazeTestError, msgspec.ValidationError) as error:
+        except MazeTestError as error:
             yield Difference("settings", f"its items cannot be made again: {error}", 1)
 
     def _coverage(self) -> Iterator[Difference]:
@@ -217,7 +205,9 @@ class _Verification:
             if not any(index < n and sample < samples for n, samples in self._plans):
                 line, _ = self._result_lines[index, sample]
                 yield Difference("plan", "no plan of the run asks for it", line, index)
-        if self.run.is_horizon:
+        if self.run.is_agents:
+            yield from self._agents_coverage()
+        if self.run.is_horizon or self.run.is_agents:
             return
         # No gap can lie further in than there are results, however large a plan claims to be.
         most = len(results) + 1
@@ -229,6 +219,17 @@ class _Verification:
             yield Difference("unfinished", message, None, gap[0])
         elif not any(self._store.is_scored(*key) for key in results):
             yield Difference("unfinished", "no reply was scored")
+
+    def _agents_coverage(self) -> Iterator[Difference]:
+        """An agent may stop early, since a report counts the rest of the last plan as lost."""
+        ids, n = self._store.ids, self.run.plan["n"]
+        if any(plan != (min(plan[0], n), 1) for plan in self._plans):
+            yield Difference("plan", "an agent's plan only grows, and has one sample of each item")
+        stored = n if self.run.settings.get("source") == "items" else max(ids, default=-1) + 1
+        if (gap := next((i for i in range(stored) if i not in ids), None)) is not None:
+            yield Difference("unfinished", "its lines were dropped", None, gap)
+        if self.run.plan.get("sealed") and self.counts["unsealed"]:
+            yield Difference("plan", "its last plan calls it sealed, but an earlier one does not")
 
     def _check(self, check: Recheck) -> Iterator[Difference]:
         stored, fresh, doubt = check
@@ -265,6 +266,10 @@ class _Verification:
             yield "how its items were chosen: they were given with --items"
         if run.is_horizon and run.plan.get("rescored"):
             yield "how its lengths were chosen: verify the file that it was scored afresh from"
+        if run.is_agents:
+            yield "what the agent did with its own tools" + (
+                "" if run.plan.get("sealed") else ": the run is unsealed, so it could read the keys"
+            )
         if errors:
             share = self.counts["right"] / len(run.results)
             worst = "" if run.is_horizon else f"; counted as wrong, exact match is {share:.1%}"

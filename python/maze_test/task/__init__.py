@@ -12,12 +12,19 @@ from maze_test.task._task import Printout, Task, as_item
 
 if TYPE_CHECKING:
     from maze_test.task._check import check_task
-    from maze_test.task._episode import Episode, Game, Turn, require_single_turn
+    from maze_test.task._episode import (
+        MOST_UNREADABLE_IN_A_ROW,
+        Episode,
+        Game,
+        Turn,
+        require_single_turn,
+    )
     from maze_test.task._item import FORMAT_VERSION, Item, Shortcut, Worked, chat_content
     from maze_test.task._score import Diagnosis, FieldScore, Score, Status, truncated_score
 
 __all__ = [
     "FORMAT_VERSION",
+    "MOST_UNREADABLE_IN_A_ROW",
     "Diagnosis",
     "Episode",
     "FieldScore",
@@ -43,7 +50,7 @@ __getattr__, __dir__ = lazy_exports(
     globals(),
     {
         "_check": ("check_task",),
-        "_episode": ("Episode", "Game", "Turn", "require_single_turn"),
+        "_episode": ("MOST_UNREADABLE_IN_A_ROW", "Episode", "Game", "Turn", "require_single_turn"),
         "_item": ("FORMAT_VERSION", "Item", "Shortcut", "Worked", "chat_content"),
         "_score": ("Diagnosis", "FieldScore", "Score", "Status", "truncated_score"),
     },

@@ -26,6 +26,8 @@ BUILT_IN = {
 }
 DEFAULT_TASK = "maze-track"
 """What everything that measures or trains serves, since it cannot be guessed."""
+AGENT_TASK = "maze-explore"
+"""What agents are served, since code cannot solve it from the prompt alone."""
 CLASSIC_TASK = "maze"
 """What the commands on one trial serve, as the tool that they come from does."""
 _NAME = r"[a-z][a-z0-9]*(-[a-z0-9]+)*"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from maze_test.errors import OptionError
 from maze_test.task import Reader, Task, as_item
 from maze_test.task._lookup import (
+    AGENT_TASK,
     BUILT_IN,
     CLASSIC_TASK,
     DEFAULT_TASK,
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 __all__ = [
+    "AGENT_TASK",
     "BUILT_IN",
     "CLASSIC_TASK",
     "DEFAULT_TASK",

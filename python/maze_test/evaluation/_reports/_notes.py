@@ -13,6 +13,7 @@ from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports._measures import horizon_summary
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
 from maze_test.evaluation._reports._wording import horizon_text
+from maze_test.task.registry import AGENT_TASK
 
 _MOST_NAMED = 5
 _WARNINGS = {
@@ -39,13 +40,20 @@ _WARNINGS = {
 
 def notes_on(checked: CheckedRun) -> list[str]:
     run, outcomes = checked.run, checked.outcomes
-    notes = [
+    notes = _agents_notes(checked) if run.is_agents else []
+    is_made_elsewhere = run.settings["command"] == "score"
+    notes += [
         note.format(f"{n:,}") for key, note in _WARNINGS.items() if (n := checked.warnings[key])
     ]
     if len(outcomes) < (planned := run.plan["n"] * run.plan["samples"]) and not run.is_horizon:
         notes.append(
             f"Unfinished: {len(outcomes):,} of {planned:,} results. Quick replies arrive "
-            "first, so the figures may be biased; the same command resumes the run."
+            "first, so the figures may be biased; "
+            + (
+                "score it again with all the replies."
+                if is_made_elsewhere
+                else "the same command resumes the run."
+            )
         )
     if run.is_horizon and not _horizon_is_finished(checked):
         notes.append(
@@ -54,7 +62,7 @@ def notes_on(checked: CheckedRun) -> list[str]:
     if errors := Counter(outcome.error for outcome in outcomes if outcome.error):
         notes.append(
             f"Errors are left out of the accuracy ({_listed(errors)}); "
-            "the same command retries them."
+            + ("ask them again." if is_made_elsewhere else "the same command retries them.")
         )
     scored = [outcome for outcome in outcomes if outcome.is_scored]
     notes += _possible_cuts(scored, checked) + _truncation(scored, run)
@@ -66,6 +74,26 @@ def notes_on(checked: CheckedRun) -> list[str]:
     if len(checked.served_models) > 1:
         served = ", ".join(sorted(checked.served_models)[:_MOST_NAMED])
         notes.append(f"Replies came from more than one model: {served}.")
+    return notes
+
+
+def _agents_notes(checked: CheckedRun) -> list[str]:
+    notes = ["An agent played this run, in its own harness and with its own tools."]
+    if not checked.run.plan.get("sealed"):
+        notes.append(
+            "The run is unsealed: over stdio the agent shares the server's account, and could "
+            "read the keys. Serve it with --port from another account or container."
+        )
+    tasks = (variant.task for variant in checked.variants)
+    if not all(task and task.name == AGENT_TASK and task.multi_turn for task in tasks):
+        notes.append(
+            "The prompt holds the whole puzzle, so an agent with code could have simulated it."
+        )
+    if checked.unplayed:
+        notes.append(
+            f"{checked.unplayed:,} of the {len(checked.outcomes):,} items are open or were never "
+            "started, and count as failed; the same command resumes the run."
+        )
     return notes
 
 
@@ -111,7 +139,7 @@ def _truncation(scored: Sequence[Outcome], run: Run) -> list[str]:
         return []
     note = (
         f"{len(scored) - len(finished):,} of {len(scored):,} replies were cut off at the token "
-        "limit (truncated), and count as wrong."
+        "limit or by a full context (truncated), and count as wrong."
     )
     if finished and not run.is_horizon:
         right = sum(outcome.correct for outcome in finished) / len(finished)

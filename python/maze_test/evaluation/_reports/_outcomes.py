@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from maze_test.errors import MazeTestError, OptionError
+from maze_test.evaluation._agent import with_unplayed
 from maze_test.evaluation._horizon import Attempt, Plan, attempt_of, walk_of
 from maze_test.evaluation._models import PromptCheck, Question
 from maze_test.evaluation._records import Result, Run
@@ -103,7 +104,9 @@ class CheckedRun:
     """A run's outcomes, in the order of its results, and the counts behind its notes."""
 
     def __init__(self, run: Run, suite: SuiteFolder | None = None) -> None:
+        played, run = len(run.results), with_unplayed(run) if run.is_agents else run
         self.run, self.suite = run, suite
+        self.unplayed = len(run.results) - played
         self.warnings: Counter[str] = Counter()
         self.unknown_reasons: Counter[str] = Counter()
         self.served_models: set[str] = set()

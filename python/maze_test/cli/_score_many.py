@@ -1,14 +1,29 @@
-"""`maze-test score --items FILE --replies FILE`: scores replies that were made elsewhere."""
+"""`maze-test score` on many replies: a file of them that was made elsewhere, or a run."""
 
 import argparse
+from dataclasses import replace
+from pathlib import Path
 from textwrap import indent
+from typing import Any
 
 from maze_test._util.files import STDIN
 from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import task_options
+from maze_test.cli._reporting import print_report
 from maze_test.errors import OptionError
-from maze_test.evaluation import Scorer, Tally, score_files
+from maze_test.evaluation import (
+    MODEL,
+    Run,
+    Scorer,
+    Tally,
+    read_run,
+    report,
+    require_new,
+    rescore,
+    save_run,
+    score_files,
+)
 
 _MOST_IDS_SHOWN = 50
 
@@ -23,7 +38,12 @@ def score_in_bulk(args: argparse.Namespace) -> int:
     for name in ("seed", "revision"):
         if getattr(args, name) is not None:
             tell(f"--{name} is ignored: each item carries its own.")
-    scorer = Scorer(args.reader, args.thinking, args.check_prompt_tokens == "true", args.max_tokens)
+    model = None
+    if args.output is not None:
+        require_new(args.output)
+        model = MODEL.check(args.model or Path(args.replies).stem, "--model")
+    checks = args.check_prompt_tokens == "true"
+    scorer = Scorer(args.reader, args.thinking, checks, args.max_tokens, model)
     tally, rows = scorer.tally, []
     for identifier, score in score_files(args.items, args.replies, scorer, args.encoding):
         if args.format == "json":
@@ -31,6 +51,9 @@ def score_in_bulk(args: argparse.Namespace) -> int:
             rows.append(row | ({"explanation": score.explain()} if args.explain else {}))
         elif args.explain and not score.correct:
             print(printable(f"{identifier}\n{indent(score.explain(), '  ')}\n"))
+    if args.output is not None:
+        save_run(scorer.run(), args.output)
+        tell(f"Wrote {args.output}, a run of {model}")
     if args.format == "json":
         print_json(tally.to_dict() | {"scores": rows})
     else:
@@ -60,3 +83,29 @@ def _print_summary(tally: Tally) -> None:
                 print(printable(f"  {' '.join(identifier[:100].split())}"))
             if len(ids) > _MOST_IDS_SHOWN:
                 print(f"  and {len(ids) - _MOST_IDS_SHOWN:,} more, which --json lists")
+
+
+def score_run(args: argparse.Namespace) -> int:
+    if args.items is not None or args.explain or args.model or task_options(args):
+        raise OptionError(
+            "--run takes only --reader, --thinking, -o and --json: the run holds its items"
+        )
+    fresh, counts = rescore(read_run(args.run), args.reader, args.thinking)
+    changed, mended = counts["changed"], counts["key"]
+    summary: dict[str, Any] = report([fresh]) | {"changed": changed}
+    if mended:
+        note = f"{mended:,} of the results had a stored key that is not that of the item's seed."
+        summary["runs"][0]["notes"].insert(0, f"{note} These figures use the seed's key.")
+    if args.output is not None:
+        save_run(replace(fresh, plan=_plan_of_a_copy(fresh)), args.output)
+    print_report(summary, args.format)
+    advice = "; -o FILE saves the run with the new ones" if changed and not args.output else ""
+    tell(f"{changed:,} of {len(fresh.results):,} scores changed{advice}.")
+    return 0
+
+
+def _plan_of_a_copy(run: Run) -> dict[str, Any]:
+    """For `verify`: a copy has one plan, and lacks the scores that steered a search or a game."""
+    n = max([run.plan["n"], *(result.index + 1 for result in run.results)])
+    is_steered = run.is_horizon or any(result.turns for result in run.results)
+    return run.plan | {"n": n} | ({"rescored": True} if is_steered else {})
