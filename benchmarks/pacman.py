@@ -65,7 +65,7 @@ def main() -> None:
         "`pacman-path`": load_task("pacman-path"),
         "`pacman-build`": load_task("pacman-build"),
         "`pacman-build`, strict": load_task("pacman-build", strict=True),
-        "`pacman-build`, exact": load_task("pacman-build", exact=True),
+        "`pacman-build`, plain": load_task("pacman-build", exact=False),
     }
     print_table(
         ["Task, at its defaults", "Items/s", "Reference replies scored/s", "Solutions/s"],

@@ -215,11 +215,12 @@ def test_a_stored_view_past_the_limit_is_refused():
         TASK.episode(replace(item, options=item.options | {"view": 10**9}))
 
 
-@pytest.mark.parametrize("n", [60, pytest.param(600, marks=pytest.mark.slow)])
-def test_no_player_without_a_map_wins(n):
-    result = audit(TASK, n)
-    slack = 0.05 * (n < 100)
-    assert 0.05 < result["guessFloor"]["reward"] <= 0.15 + slack
-    assert result["guessFloor"]["correct"] <= 0.05 + slack
-    assert 0.25 < result["progressFloor"] < 0.5
+def test_a_player_without_a_map_loses_and_one_with_its_trail_nearly_always():
+    result = audit(TASK, 200)
+    earned = result["shortcuts"]
+    assert earned["random"]["correct"] == 0
+    assert earned["no-map"]["correct"] <= 0.03
+    assert 0.04 < earned["no-map"]["reward"] < 0.1
+    assert 0.03 < earned["no-map-with-trail"]["correct"] == result["guessFloor"]["correct"] < 0.13
+    assert 0.3 < result["progressFloor"] < 0.45
     assert result["floorBasis"] == "best-known"
