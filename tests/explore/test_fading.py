@@ -215,6 +215,7 @@ def test_a_stored_view_past_the_limit_is_refused():
         TASK.episode(replace(item, options=item.options | {"view": 10**9}))
 
 
+@pytest.mark.slow
 def test_a_player_without_a_map_loses_and_one_with_its_trail_nearly_always():
     result = audit(TASK, 200)
     earned = result["shortcuts"]

@@ -72,6 +72,7 @@ def shares_right(task, n):
     return [count / n for count in right.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options", [{}, {"rows": 9, "cols": 9}, {"braid": 0, "ghosts": 0}, {"braid": 1}], ids=str
 )

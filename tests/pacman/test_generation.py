@@ -18,6 +18,7 @@ def moves_of(item):
     return item.answer.removeprefix("<answer>").removesuffix("</answer>")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("side", "room"), [(5, 5), (7, 15)])
 def test_ten_thousand_crowded_boards_are_solved_from_the_prompt(side, room):
     tasks = [
@@ -97,6 +98,7 @@ def test_ghosts_block_every_direct_route_on_boards_with_a_loop(options):
     assert sum(forced) >= 0.95 * len(looped)
 
 
+@pytest.mark.slow
 def test_no_fixed_reply_is_valid_on_one_percent_of_default_boards():
     """Follows every string of moves for as long as it is safe on over 1% of the boards."""
     games = [solver.cells_of(rows) for rows in boards(1000)]

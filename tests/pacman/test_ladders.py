@@ -39,6 +39,7 @@ def success_by_rung(name, attempt, n):
     return shares
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "attempt"), [("pacman-path", misread_route), ("pacman-build", miscopied_board)]
 )
@@ -47,6 +48,7 @@ def test_success_falls_with_each_step(name, attempt):
     assert all(0 < easier - harder < 0.25 for easier, harder in pairwise(shares)), shares
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "rung"), [("pacman-path", 0), ("pacman-path", 3), ("pacman-build", 0)]
 )

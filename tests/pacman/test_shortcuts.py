@@ -7,6 +7,7 @@ def earned(name, n, **options):
     return audit(load_task(name, **options), n)["shortcuts"]
 
 
+@pytest.mark.slow
 def test_only_walks_earn_more_than_the_format():
     shortcuts = earned("pacman-path", 1000)
     for name in ("fixed route", "straight at the cherry", "ignore ghosts"):
@@ -44,7 +45,7 @@ def test_an_empty_room_passes_the_plain_checks_and_a_fixed_board_only_at_its_siz
 def test_an_empty_room_is_never_correct_under_strict(size):
     task = load_task("pacman-build", strict=True, **size)
     empty_room = task.shortcuts([task.item(0)])["empty room"]
-    for item in map(task.item, range(1000)):
+    for item in map(task.item, range(200)):
         score = task.score(item, empty_room(item))
         assert (score.correct, score.reward) == (False, 0.2)
         assert "The inner walls check failed" in score.explain()

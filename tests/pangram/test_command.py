@@ -6,12 +6,14 @@ import re
 import select
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 from maze_test import load_task
+from maze_test.cli import main
 from maze_test.cli.pangram import llmtest
 from tests.command import COMMAND, error_of, json_of, output_of, run
 
@@ -51,10 +53,9 @@ def test_settings(tmp_path):
 
 
 @pytest.mark.parametrize(("answer", "status", "verdict"), [(TOKEN, 0, "Right."), ("", 2, "Wrong.")])
-def test_answer(answer, status, verdict):
-    result = run("pangram", "--seed", 7, "--answer", answer)
-    assert (result.returncode, result.stderr) == (status, "")
-    assert result.stdout == f"{ITEM.prompt}\n\n{verdict}\n"
+def test_answer(answer, status, verdict, capsys):
+    assert main(["pangram", "--seed", "7", "--answer", answer]) == status
+    assert capsys.readouterr() == (f"{ITEM.prompt}\n\n{verdict}\n", "")
 
 
 def test_json_holds_no_solution():
@@ -89,8 +90,20 @@ def test_write_to_a_temporary_file(tmp_path):
         (["-i"], "needs a terminal"),
     ],
 )
-def test_bad_arguments_exit_1(args, message):
-    assert message in error_of("pangram", *args)
+def test_bad_arguments_exit_1(args, message, capsys):
+    assert main(["pangram", *args]) == 1
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs RLIMIT_AS")
+def test_a_table_that_does_not_fit_in_memory_is_refused():
+    import resource
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+
+    largest = ("--number", 10**6, "--level", 2**21 - 1)
+    assert "MB of memory" in error_of("pangram", *largest, preexec_fn=cap)
 
 
 class Terminal:

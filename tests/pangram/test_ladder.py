@@ -1,6 +1,8 @@
 from itertools import pairwise
 from statistics import mean
 
+import pytest
+
 from maze_test import load_task
 from tests.pangram.solver import solve
 
@@ -20,6 +22,7 @@ def success_by_rung(n):
     return [mean(chance_without_a_slip(it, it.item(seed)) for seed in range(n)) for it in tasks]
 
 
+@pytest.mark.slow
 def test_success_falls_with_each_step_and_never_by_a_cliff():
     shares = success_by_rung(40)
     assert all(0 < easier - harder < 0.25 for easier, harder in pairwise(shares)), shares

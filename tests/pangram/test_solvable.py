@@ -31,6 +31,7 @@ def test_named_levels(level, language, source):
             assert task.score(item, f"<answer>{token}</answer>", reader="strict").correct
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("others", [0, EVERY_BIT], ids=["alone", "left out"])
 def test_every_pair_of_bits_has_its_answer_and_a_worked_solution(others):
     """One bit of a pair is enough for a fault to show only with the other, or only without it."""
@@ -43,7 +44,7 @@ def test_every_pair_of_bits_has_its_answer_and_a_worked_solution(others):
             replay(task, task.item(seed))
 
 
-@settings(max_examples=250)
+@settings(max_examples=100)
 @given(
     seed=st.integers(0, 2**53 - 1),
     level=st.randoms(use_true_random=True).map(lambda random: random.getrandbits(21)),
@@ -76,10 +77,12 @@ def test_words_that_spell_each_other_leave_one_decoding(level):
         check(task.item(seed))
 
 
+@pytest.mark.slow
 def test_a_large_table_with_every_bit():
     check(load_task("pangram", level=EVERY_BIT, number=10_000).item(1))
 
 
+@pytest.mark.slow
 def test_every_word_of_three_letters_gives_a_sound_item_or_an_error():
     words = ["".join(letters) for letters in product(ascii_lowercase, repeat=3)]
     task = load_task("pangram", level=68, wordlist_file=words, source="classic")

@@ -9,6 +9,7 @@ from maze_test.task.options import SEED
 
 _EXAMPLES = (
     "maze-test audit --task maze-track --difficulty 9",
+    "maze-test audit --task maze-explore --revision 1 -n 200",
     "maze-test audit --task pacman-path --deceptive -n 2000 --json",
     "maze-test audit --task maze --profile long-horizon",
 )

@@ -65,24 +65,25 @@ def run(argv: list[str]) -> int:
 def _parser(argv: list[str]) -> Parser:
     parser = Parser("pangram", "Print a pangram puzzle. At a terminal, play it.", _EXAMPLES)
     parser.add_option(SEED, default=None, help="the puzzle's seed (default: random, and printed)")
-    parser.add_argument(
+    parser.add_argument("-i", "--interactive", action="store_true", help="ask for the settings")
+    printing = parser.group("the prompt")
+    printing.add_argument(
         "--write",
         nargs="?",
         const="",
         metavar="PATH",
         help="save the prompt there, or to a temporary file; never overwrites",
     )
-    parser.add_argument("--no-print", action="store_true", help="do not print the prompt")
-    answering = parser.add_mutually_exclusive_group()
+    printing.add_argument("--no-print", action="store_true", help="do not print the prompt")
+    printing.add_argument(
+        "--verbose", action="store_true", help="print the settings and features on stderr"
+    )
+    answering = parser.group("the answer").add_mutually_exclusive_group()
     answering.add_argument(
         "--answer", metavar="TEXT", help="check this answer; exit 0 if right, 2 if wrong"
     )
     answering.add_argument("--no-answer", action="store_true", help="do not ask for an answer")
-    parser.add_argument("-i", "--interactive", action="store_true", help="ask for the settings")
-    parser.add_argument(
-        "--verbose", action="store_true", help="print the settings and features on stderr"
-    )
-    parser.add_option(READER)
+    parser.add_option(READER, group="the answer")
     parser.add_json()
     parser.add_task(argv, PangramTask.name)
     return parser
