@@ -15,7 +15,6 @@ import numpy as np
 from timing import print_table
 
 from maze_test import load_task
-from maze_test.evaluation._dry_run import request_sizes
 from maze_test.evaluation._records import BYTES_A_TOKEN
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -33,9 +32,11 @@ def sizes_by_length(in_turns: bool) -> tuple[list[int], np.ndarray]:
     """Some lengths, and the input and output tokens of a walk of each."""
     if in_turns:
         task = load_task("maze-track", schedule="growing", moves=int(LEG_ENDS[-1]))
-        replies = [len(worked.reply()) for worked in task.work_out_turns(task.item(0))]
-        sizes = np.cumsum([request_sizes(task.item(0), None), replies], axis=1)
-        return LEG_ENDS.tolist(), sizes / BYTES_A_TOKEN
+        episode, turns = task.episode(task.item(0)), []
+        for worked in task.work_out_turns(episode.item):
+            turns.append((sum(len(m["content"]) for m in episode.messages), len(worked.reply())))
+            episode.step(worked.reply())
+        return LEG_ENDS.tolist(), np.cumsum(turns, axis=0).T / BYTES_A_TOKEN
     lengths = [1, 10, 100, 1000, 100_000]
     tasks = [load_task("maze-track", moves=moves, legs=1) for moves in lengths]
     sizes = [(len(task.item(0).prompt), len(task.solution(task.item(0)))) for task in tasks]

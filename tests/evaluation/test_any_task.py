@@ -87,6 +87,7 @@ def test_the_function_gives_what_the_command_prints_for_any_length(cli, monkeypa
     assert revisions() == [1] * 41
 
 
+@pytest.mark.usefixtures("no_guess_floor")
 def test_on_maze_track_only_the_length_varies_from_one_move_up(made_items):
     steady = solver(MODELS["steady"], 14, 0)
 
@@ -106,6 +107,7 @@ def test_on_maze_track_only_the_length_varies_from_one_move_up(made_items):
     assert all(firsts[max(firsts)]["moves"].startswith(f["moves"]) for f in firsts.values())
 
 
+@pytest.mark.usefixtures("no_guess_floor")
 def test_the_shortest_length_is_the_least_that_the_options_allow():
     found = horizon(str, "maze-track", legs=4, n=1)
     assert found["points"][0]["moves"] == 4
@@ -113,6 +115,7 @@ def test_the_shortest_length_is_the_least_that_the_options_allow():
         horizon(str, "maze-track", legs=4, min_moves=2)
 
 
+@pytest.mark.usefixtures("no_guess_floor")
 def test_a_released_search_resumes_with_its_files_task(cli):
     RUN.write_bytes((Path(__file__).parent / "format_1" / "horizon.jsonl").read_bytes())
     run = read_run(RUN)

@@ -72,6 +72,7 @@ def test_one_models_runs_of_each_length_make_one_series(monkeypatch):
     assert ([4, 8], [1, 1]) in lines_of(axes)
 
 
+@pytest.mark.slow
 def test_each_format_is_what_its_name_says_and_repeats_exactly(cli, runs):
     for name in ("f.svg", "f.PDF", "f.png"):
         assert cli("report", "0.jsonl", "1.jsonl", "--by", "task", "--plot", name).returncode == 0

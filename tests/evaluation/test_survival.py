@@ -79,7 +79,9 @@ def test_the_command_asks_each_leg_once_with_a_short_history_and_stops_together(
         found = json.loads(cli(*args, "--json").stdout)
         text = cli(*args).stdout
         assert json.loads(cli(*args, "--dry-run", "--json").stdout)["requests"] == 0
-    assert most["requests"] == 30 * sum(LEG_ENDS <= 200)
+    assert most["requests"] == most["worstCase"]["requests"] / 3 == 30 * sum(LEG_ENDS <= 200)
+    largest = max(len(json.dumps(request.messages)) for request in server.requests)
+    assert most["promptTokens"]["max"] == pytest.approx(largest / 3, rel=0.2)
     assert len(server.requests) == sum(point["n"] for point in found["points"])
     assert max(len(request.body["messages"]) for request in server.requests) == 3
     assert (found["method"], found["n"], holds(found["horizon50"], 12)) == ("survival", 30, True)
@@ -95,6 +97,7 @@ def test_the_command_asks_each_leg_once_with_a_short_history_and_stops_together(
     assert [point["correct"]["mean"] for point in found["points"]] == [*axes.lines[0].get_ydata()]
 
 
+@pytest.mark.slow
 def test_however_it_is_stopped_and_extended_it_ends_as_one_run_would(monkeypatch):
     model, asked = walker(monkeypatch, steady), []
 
@@ -119,6 +122,7 @@ def test_however_it_is_stopped_and_extended_it_ends_as_one_run_would(monkeypatch
         assert verify(RUN)["ok"]
 
 
+@pytest.mark.slow
 def test_a_servers_error_censors_a_walk_until_it_is_asked_again(monkeypatch):
     model = walker(monkeypatch, steady)
 

@@ -37,10 +37,12 @@ def print_sizes(title: str, size: Summary, parts: Sequence[Summary], form: str) 
     rows = []
     for part in parts:
         tokens = part["promptTokens"] and part["promptTokens"]["total"]
-        worst = part.get("worstCase", part)["requests"]
-        figures = part["n"], part["done"], part["requests"], worst, tokens, part["maxReplyTokens"]
+        worst = part["worstCase"]
+        figures = [part["n"], part["done"], part["requests"], worst["requests"]]
+        figures += [tokens, worst["promptTokens"], part["maxReplyTokens"], worst["replyTokens"]]
         rows.append([part["name"], *("-" if n is None else f"{n:,}" for n in figures)])
-    header = ["part", "items", "done", "requests", "at worst", "prompt tokens", "most reply tokens"]
+    header = ["part", "items", "done", "requests", "at worst", "prompt tokens", "at worst"]
+    header += ["most reply tokens", "at worst"]
     table = Table(f"{title}: about {size['requests']:,} requests to make", header, rows)
     note = (
         "A horizon is counted at its most, for a model that never fails. In moves, a run costs "

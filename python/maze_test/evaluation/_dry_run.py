@@ -75,11 +75,6 @@ def dry_run(
     }
 
 
-def request_sizes(item: Item, history: int | None) -> list[int]:
-    """The bytes of each request, where a model plays as the task's worked solution does."""
-    return _sizes(item, history).expected
-
-
 def _sizes(item: Item, history: int | None) -> _Sizes:
     opening = size_of(item.prompt) + sum(map(_image_bytes, item.images))
     if not is_multi_turn(item):

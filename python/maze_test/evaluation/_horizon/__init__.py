@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from maze_test.evaluation._dry_run import request_sizes
+from maze_test.evaluation._dry_run import dry_run
+from maze_test.evaluation._evaluate import Evaluation
 from maze_test.evaluation._horizon._estimate import (
     EXTENDING,
     Attempt,
@@ -25,7 +26,7 @@ from maze_test.evaluation._horizon._survival import (
     walks_left,
 )
 from maze_test.evaluation._models import Model, sent_options, sent_settings
-from maze_test.evaluation._records import BYTES_A_TOKEN, Run, Store, size_of
+from maze_test.evaluation._records import Run, Store
 from maze_test.evaluation._run_file import Path, resumable_store
 from maze_test.evaluation._runner import running
 
@@ -72,26 +73,27 @@ def audit(store: Store) -> Iterator[Problem]:
 def horizon_size(
     plan: Plan, model: str | None, options: Mapping[str, Any], output: Path | None
 ) -> dict[str, Any]:
-    """The most that is still to be sent. A search's prompts follow from the model's replies."""
+    """What is still to be sent to a model that never fails, in the form of `dry_run`."""
     sent, store = sent_options(options), Store()
     if model is not None:
         store = resumable_store(output, plan.settings | sent_settings(model, options))
-    done = sum(store.is_scored(*key) for key in store.results if key[0] < plan.n)
-    requests, tokens = plan.n - done, None
     if plan.is_survival:
         item = next(plan.items(plan.leg_ends[-1]))
-        sizes = request_sizes(item, plan.settings.get("history"))
-        sizes = [(size + size_of(sent.get("system", ""))) // BYTES_A_TOKEN for size in sizes]
-        left = [sizes[passed:] for passed in walks_left(store, plan)]
-        done, requests = plan.n - sum(map(bool, left)), sum(map(len, left))
-        tokens = {
-            "total": sum(map(sum, left)),
-            "median": sorted(sizes)[len(sizes) // 2],
-            "max": max(sizes),
-        }
+        walk = dry_run(Evaluation(plan.settings, 1, 1, iter([item])), None, options, None)
+        left = [len(plan.leg_ends) - passed for passed in walks_left(store, plan)]
+        done, requests = plan.n - sum(map(bool, left)), sum(left)
+        walks = requests / walk["requests"]
+        tokens = walk["promptTokens"] | {"total": round(walks * walk["promptTokens"]["total"])}
+        worst = {key: most and round(walks * most) for key, most in walk["worstCase"].items()}
+    else:  # its prompts follow from the model's replies
+        done = sum(store.is_scored(*key) for key in store.results if key[0] < plan.n)
+        requests, tokens = plan.n - done, None
+        worst = {"requests": requests, "promptTokens": None}
+    limit = sent.get("max_tokens")
     return plan.to_dict() | {
         "requests": requests,
         "done": done,
         "promptTokens": tokens,
-        "maxReplyTokens": requests * sent["max_tokens"] if "max_tokens" in sent else None,
+        "maxReplyTokens": limit and requests * limit,
+        "worstCase": worst | {"replyTokens": limit and worst["requests"] * limit},
     }
