@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager, contextmanager
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -218,3 +219,25 @@ def test_a_run_can_be_neither_shrunk_nor_sealed_afterwards(cli):
 def test_what_would_leak_or_repeat_an_item_is_refused(cli, flags, words):
     assert words in refusal(cli("mcp", *flags))
     assert os.listdir() == []
+
+
+@pytest.mark.parametrize("name", ["maze-explore", "maze-track"])
+def test_a_call_that_met_a_full_disk_can_be_repeated(name):
+    import resource
+
+    def on_a_full_disk(call):
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (os.path.getsize("run.jsonl") + 9, usual[1]))
+        try:
+            with pytest.raises(OSError, match="too large"):
+                call()
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        return call()
+
+    task = load_task(name, difficulty=0)
+    with playing(task, 1) as served:
+        assert on_a_full_disk(served.start).episode == 1
+        for turn in task.work_out_turns(next(task.items(1))):
+            on_a_full_disk(partial(served.reply, 1, turn.answer))
+    assert (read_run("run.jsonl").results[0].correct, verify("run.jsonl")["ok"]) == (True, True)

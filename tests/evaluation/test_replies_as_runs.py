@@ -73,3 +73,10 @@ def test_a_later_count_shows_that_an_earlier_prompt_was_cut(score):
     rows = [batch_row(item, "I see no map.", prompt_tokens=2048) for item in items]
     printed = json.loads(score(items, rows, "-o", RUN, "--json").stdout)
     assert (printed["statuses"]["error"], summary_of(RUN)["errors"]) == (2, {"context": 2})
+
+
+def test_a_direct_answer_that_was_reasoned_is_not_scored(score):
+    items = list(load_task("maze-track", rules="warps", direct=True, moves=3).items(2))
+    rows = [{"id": item.id, "reply": item.answer} for item in items]
+    score(items, [rows[0] | {"reasoning": "Step by step."}, rows[1]], "-o", RUN)
+    assert [result.status for result in read_run(RUN).results] == ["error", "complete"]

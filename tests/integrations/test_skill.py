@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import load_task
+from maze_test.cli import main
 from maze_test.integrations import skill_folder
 from tests.command import error_of, json_of, output_of
 from tests.integrations import mix
@@ -38,9 +39,10 @@ def test_the_front_matter_meets_the_agent_skills_specification():
 
 @pytest.mark.parametrize("level", [0, 1])
 @pytest.mark.parametrize("task", mix.OPTIONS)
-def test_each_difficulty_gives_a_set(task, level):
+def test_each_difficulty_gives_a_set(task, level, capsys):
     flags = re.search(rf"^\| `{task}` \|.*\| `(.*)` \| `(.*)` \|$", TEXT, re.MULTILINE).groups()
-    rows = output_of("dataset", "--task", task, *flags[level].split(), "-n", 20, "--workers", 1)
+    assert main(["dataset", "--task", task, *flags[level].split(), "-n20", "--workers=1"]) == 0
+    rows = capsys.readouterr().out
     assert len({json.loads(row)["prompt"] for row in rows.splitlines()}) == 20
 
 
@@ -63,6 +65,7 @@ def step(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_an_examination_by_hand(step, tmp_path):
     step("Test a model")
     assert "guess floor" in step("1.")
@@ -89,6 +92,7 @@ def test_an_examination_by_hand(step, tmp_path):
         assert figure in report
 
 
+@pytest.mark.slow
 def test_an_examination_through_an_endpoint(step, tmp_path):
     (tmp_path / "options.txt").write_text("--task maze-track --difficulty 9")
     items = mix.items_of("maze-track", 20, difficulty=9)
@@ -102,6 +106,7 @@ def test_an_examination_through_an_endpoint(step, tmp_path):
         assert f"{figure:.1%}" in report or f"{figure:.3f}" in report
 
 
+@pytest.mark.slow
 def test_the_suite_is_run_and_verified(step, tmp_path):
     with ModelServer(lambda request: Reply("<answer>null</answer>")) as server:
         told = step("For a result", MODEL=MODEL, BASE_URL=server.base_url, OPENAI_API_KEY="-")

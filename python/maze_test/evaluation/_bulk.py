@@ -13,7 +13,14 @@ from typing import Any, get_args
 from maze_test._util.terminal import progress_bar
 from maze_test.datasets import Entry, Reply, read_items, read_replies
 from maze_test.errors import InputError
-from maze_test.evaluation._models import PromptCheck, Question, Response, refused, response_of
+from maze_test.evaluation._models import (
+    Failure,
+    PromptCheck,
+    Question,
+    Response,
+    refused,
+    response_of,
+)
 from maze_test.evaluation._records import ItemLine, Result, Run, Store, lines_of, spooled
 from maze_test.evaluation._replay import (
     as_played,
@@ -21,6 +28,7 @@ from maze_test.evaluation._replay import (
     is_multi_turn,
     replay_result,
     stored_score,
+    task_of,
 )
 from maze_test.evaluation._run_file import Path
 from maze_test.evaluation._settings import MOST_SAMPLES, play_settings
@@ -36,6 +44,9 @@ _NOTES = {
     "after-the-end": "episodes with replies after their end, which do not count "
     "(a flat list is the turns of one episode)",
 }
+_REASONED = Failure(
+    "rejected", "the item asks for an answer with no reasoning: turn the model's reasoning off"
+)
 
 
 @dataclass
@@ -117,6 +128,9 @@ class Scorer:
         if not responses[0].error:
             is_excused = first.error and not self._checks_prompts
             responses[0] = first.replace(error=None, may_be_cut=True) if is_excused else first
+        task = task_of(item) if responses[0].has_reasoning and not responses[0].error else None
+        if task and task.forbids_reasoning:
+            responses[0] = responses[0].replace(error=_REASONED)
         turns = tuple(takewhile(lambda response: not response.error, responses))
         last = responses[min(len(turns), len(responses) - 1)]
         turns = turns if has_turns else ()

@@ -83,7 +83,7 @@ class TurnLine(_Line, frozen=True, tag="turn"):
     response: Response
 
 
-class ResultLine(_Line, frozen=True, tag="result", kw_only=True, omit_defaults=True):
+class ResultLine(_Line, frozen=True, tag="result", kw_only=True):
     """The end of an episode, or the error that paused it. It replaces an earlier result."""
 
     index: Index

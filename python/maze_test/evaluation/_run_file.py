@@ -93,12 +93,13 @@ class _Counts(Struct):
 def encode(line: Line) -> bytes:
     """A line of the file. It is ASCII, so lone surrogates survive and a cut splits no character."""
     record: dict[str, Any] = {"kind": line.__struct_config__.tag}
-    for field in msgspec.structs.fields(line):
-        value = getattr(line, field.name)
+    for key, value in zip(
+        line.__struct_encode_fields__, msgspec.structs.astuple(line), strict=True
+    ):
         if isinstance(value, Response):
             record |= _response_keys(value)
-        elif field.name != "turns" or value:
-            record[field.encode_name] = value.to_dict() if isinstance(value, Item) else value
+        elif key != "turns" or value:
+            record[key] = value.to_dict() if isinstance(value, Item) else value
     return f"{json.dumps(record, default=msgspec.to_builtins)}\n".encode()
 
 

@@ -32,7 +32,7 @@ _WARNINGS = {
     "cut-prompt": "The server cut the prompt of {} of the results, as its token counts show. They "
     "are errors; give the server a longer context, then run the same command.",
     "unsent-reasoning": "In {} of the episodes the model did not get its earlier reasoning back, "
-    "which can lower its score.",
+    "which can lower its score. OpenAI returns reasoning only with --api responses.",
     "tool-call": "{} of the failed results had a tool call where text was due, and may be no "
     "wrong answer. To play by tool calls, use --tools.",
 }
