@@ -6,7 +6,6 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["maze_test"]):
-    import maze_test.maze._reading._free_form  # noqa: F401 (loaded lazily, so not yet instrumented)
     from tests.replies.hostile import PIECES, check_any_reply, check_valid_json
 
 PROMPT = (

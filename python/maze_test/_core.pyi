@@ -18,14 +18,13 @@ __all__ = [
     "TRACK_MAX_SIDE",
     "VERSION",
     "Canvas",
+    "ExactRecords",
     "ExploreMap",
     "ExplorePlay",
     "ExploreWording",
     "FieldForm",
     "ItemIds",
-    "LabelledLine",
     "Labels",
-    "MarkedAnswer",
     "MazeLayout",
     "MazeOutline",
     "MazeRecipe",
@@ -50,7 +49,7 @@ __all__ = [
     "PiecePhrases",
     "PieceTraits",
     "QuestionForm",
-    "ReplyScanner",
+    "RouteReader",
     "RowPhrases",
     "Sprite",
     "StepEvents",
@@ -58,8 +57,11 @@ __all__ = [
     "Track",
     "TrackRecipe",
     "TrackWording",
+    "add_up",
     "candidate_seeds",
     "cell_name",
+    "json_members",
+    "narrowed",
     "opens_thought",
     "pacman_replay",
     "pacman_search",
@@ -68,8 +70,9 @@ __all__ = [
     "pangram_check",
     "pangram_words",
     "parse_cell_name",
+    "scan_reply",
+    "split_marks",
     "survey",
-    "track_exact_states",
     "words_after_thought",
 ]
 
@@ -422,9 +425,6 @@ class QuestionForm:
 TRACK_MAX_MOVES: int
 TRACK_MAX_SIDE: int
 
-def track_exact_states(text: str, counts: int) -> list[dict[str, Any]] | None:
-    """The states of a list in exactly the asked form, each with a cell and so many counts."""
-
 def track_growing_legs(moves: int) -> int: ...
 
 @final
@@ -688,55 +688,40 @@ class PangramFacts:
 
 # Replies
 
-_Members: TypeAlias = list[tuple[str, str | _Members]]
+_Runs: TypeAlias = list[tuple[str, int]]
 
-@final
-class MarkedAnswer:
-    @property
-    def form(self) -> Literal["block", "open-block", "boxed", "json", "text"]: ...
-    @property
-    def text(self) -> str: ...
-    @property
-    def after(self) -> str:
-        """What the model says after it, echoes included."""
+def scan_reply(reply: str, prompt: str, strict: bool) -> list[tuple[str, str]]:
+    """The form and text of each span of the model's own words: texts, with marks between them."""
 
-@final
-class ReplyScanner:
-    def __new__(cls, choices: list[str], doubts: list[str]) -> ReplyScanner: ...
-    def final_answer(self, reply: str, prompt: str, strict: bool) -> MarkedAnswer | None: ...
-    def own_words(self, reply: str, prompt: str) -> str: ...
-    def offers_choice(self, gap: str) -> bool: ...
-    def object_members(self, text: str, whole: bool) -> _Members: ...
+def split_marks(text: str) -> list[tuple[str, str]]: ...
+def json_members(text: str) -> list[tuple[str, str, str]]:
+    """Each key of a loose object or list, with its value's text and any comment after it."""
 
-def words_after_thought(reply: str) -> str: ...
-def opens_thought(prompt: str) -> bool: ...
+def narrowed(text: str) -> str: ...
+def add_up(values: list[int], in_chinese: bool) -> int | None: ...
+def words_after_thought(reply: str) -> str:
+    """What follows the end of a thought that the prompt opened. It is empty if that never ends."""
 
-@final
-class LabelledLine:
-    @property
-    def start(self) -> int:
-        """In bytes."""
-    @property
-    def number(self) -> int | None: ...
-    @property
-    def body(self) -> str: ...
-    @property
-    def values(self) -> list[tuple[int, str]]:
-        """The meaning of each known label, with the text of its value."""
-    @property
-    def above(self) -> str: ...
-    @property
-    def after(self) -> str: ...
+def opens_thought(prompt: str) -> bool:
+    """Whether a prompt, as the chat template wrote it out, ends by opening a thought."""
 
 @final
 class Labels:
-    def __new__(
-        cls,
-        meanings: list[tuple[str, int]],
-        fillers: list[str],
-        qualifiers: list[str],
-        copulas: list[str],
-    ) -> Labels: ...
-    def meaning(self, label: str) -> int | None: ...
-    def last_line(self, text: str, before: int | None, highest: int) -> LabelledLine | None:
-        """The last labelled or numbered line before a byte."""
+    def __new__(cls, labels: list[tuple[str, int]], fillers: list[str]) -> Labels: ...
+    def find(self, text: str) -> list[tuple[int, int, int]]:
+        """The start, the end and the meaning of each label."""
+
+@final
+class ExactRecords:
+    def __new__(cls, fields: list[tuple[str, str, list[str]]]) -> ExactRecords: ...
+    def read(self, text: str, is_list: bool) -> list[dict[str, Any]]:
+        """The records of a text in exactly the asked form, and otherwise none."""
+
+@final
+class RouteReader:
+    def __new__(cls, words: list[tuple[str, str, int]]) -> RouteReader: ...
+    def read(self, text: str) -> tuple[_Runs, bool, bool]:
+        """The runs, whether the text holds nothing else, and whether it offers a choice."""
+
+    def mentions(self, text: str, most: int) -> list[tuple[_Runs, bool, str, str, str]]:
+        """From the last: the runs, whether they are a choice, a style, and the text round them."""

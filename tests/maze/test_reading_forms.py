@@ -1,10 +1,12 @@
 """Whole replies, in the shapes that models give them."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
-from maze_test.maze._reading import read_reply
+from maze_test import score
+from tests.replies.hostile import MAZE, read_reply
 
 KEY = {"finalPosition": "D6", "keys": 2, "treasures": 3, "health": 8, "alive": True}
 KEY |= {"reachedGoal": False, "goldKeys": 1, "plainTreasures": 0}
@@ -38,6 +40,11 @@ def chinese(form, joint="\n"):
 
 def read(reply, strict=False):
     return read_reply(reply, "", ASKED, strict, ("5", "10"))
+
+
+def right_checkpoints(reply, strict=False, first="C4"):
+    item = replace(MAZE, metadata={"answers": KEY, "checkpoints": {"5": first, "10": "D6"}})
+    return 2 * score(item, reply, reader="strict" if strict else "lenient").metrics["checkpoints"]
 
 
 LINES = listed("{label}: {value}")
@@ -149,7 +156,7 @@ That was the last of the moves, and so the explorer's state can be read off.
     "frame", ["{}", "<answer>{}</answer>", WORKING + "\n{}\n\nI hope that this helps!"]
 )
 def test_every_form_gives_the_same_values(form, frame):
-    assert read(frame.format(form)) == ("complete", KEY, {})
+    assert read(frame.format(form)) == ("complete", KEY)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +179,7 @@ def test_every_form_gives_the_same_values(form, frame):
     ],
 )
 def test_the_last_final_answer_counts(reply):
-    assert read(reply) == ("complete", KEY, {})
+    assert read(reply) == ("complete", KEY)
 
 
 @pytest.mark.parametrize(
@@ -189,7 +196,7 @@ def test_the_last_final_answer_counts(reply):
     ],
 )
 def test_answers_are_never_joined(reply):
-    assert read(reply) == ("partial", {"health": 8}, {})
+    assert read(reply) == ("partial", {"health": 8})
 
 
 @pytest.mark.parametrize(
@@ -222,7 +229,7 @@ def test_answers_are_never_joined(reply):
     ],
 )
 def test_a_hedge_spoils_its_own_field(reply):
-    status, given, _ = read(reply)
+    status, given = read(reply)
     assert type(given.pop("health")) is str
     assert (status, given | {"health": 8}) == ("complete", KEY)
 
@@ -249,12 +256,12 @@ def test_a_hedge_spoils_its_own_field(reply):
     ],
 )
 def test_no_answer(reply):
-    assert read(reply) == ("no-answer", {}, {})
+    assert read(reply) == ("no-answer", {})
 
 
 @pytest.mark.parametrize("reply", ["<answer>null</answer>", '{"answer": null}'])
 def test_abstaining(reply):
-    assert read(f"{LINES}\n{reply}") == ("abstained", {}, {})
+    assert read(f"{LINES}\n{reply}") == ("abstained", {})
 
 
 @pytest.mark.parametrize(
@@ -275,20 +282,21 @@ def test_abstaining(reply):
     ],
 )
 def test_checkpoints(reply):
-    assert read(reply) == ("complete", KEY, {"5": "C4", "10": "D6"})
+    assert (read(reply), right_checkpoints(reply)) == (("complete", KEY), 2)
 
 
 @pytest.mark.parametrize("cells", ['"5": "C4 or C5"', '"5": "C5", "5": "C4"', '"5": ["C4"]'])
 @pytest.mark.parametrize("strict", [False, True])
 def test_a_hedged_checkpoint_is_no_cell(cells, strict):
-    reading = read(f'<answer>{JSON[:-1]}, "checkpoints": {{{cells}}}}}</answer>', strict)
-    assert reading.given == KEY
-    assert reading.checkpoints["5"] not in ("C4", "C5")
+    reply = f'<answer>{JSON[:-1]}, "checkpoints": {{{cells}}}}}</answer>'
+    assert read(reply, strict).given == KEY
+    assert [right_checkpoints(reply, strict, first) for first in ("C4", "C5")] == [0, 0]
 
 
 @pytest.mark.parametrize("cells", ["C4", "C4, D6, D8", "C4 or D6", "C4, D6 or D8"])
 def test_bare_checkpoints_need_one_cell_each(cells):
-    assert read(f"{LINES}\nCheckpoints: {cells}") == ("complete", KEY, {})
+    reply = f"{LINES}\nCheckpoints: {cells}"
+    assert (read(reply), right_checkpoints(reply)) == (("complete", KEY), 0)
 
 
 @pytest.mark.parametrize("sign", ["!=", ">=", "<=", ">", "<", "≈", "≠", "~"])
@@ -300,16 +308,16 @@ def test_a_comparison_gives_no_value(sign, form):
 
 
 def test_spelt_out_line_breaks():
-    assert read(LINES.replace("\n", "\\n")) == ("complete", KEY, {})
+    assert read(LINES.replace("\n", "\\n")) == ("complete", KEY)
 
 
 def test_strict_reads_the_asked_form():
-    assert read(f"Working.\n<answer>\n{JSON}\n</answer>\n", strict=True) == ("complete", KEY, {})
-    assert read('<answer>{"health": 8, "Keys": 2}</answer>', True) == ("partial", {"health": 8}, {})
+    assert read(f"Working.\n<answer>\n{JSON}\n</answer>\n", strict=True) == ("complete", KEY)
+    assert read('<answer>{"health": 8, "Keys": 2}</answer>', True) == ("partial", {"health": 8})
     loose = read('<answer>{"health": "8", "alive": 1, "keys": 2, "keys": 3}</answer>', strict=True)
-    assert loose.given == {"health": "8", "alive": "1", "keys": "2 | 3"}
+    assert loose.given == {"health": '"8"', "alive": "1", "keys": "2 | 3"}
 
 
 @pytest.mark.parametrize("name", ["python", "trailing comma", "lines", "boxed", "wrapped", "table"])
 def test_strict_reads_no_other_form(name):
-    assert read(f"<answer>{FORMS[name]}</answer>", strict=True) == ("no-answer", {}, {})
+    assert read(f"<answer>{FORMS[name]}</answer>", strict=True) == ("no-answer", {})

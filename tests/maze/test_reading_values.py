@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from maze_test.maze._reading import read_reply
+from tests.replies.hostile import read_reply
 
 # fmt: off
 RIGHT = {

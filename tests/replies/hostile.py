@@ -2,9 +2,10 @@
 
 import json
 import re
+from dataclasses import replace
+from typing import NamedTuple
 
 from maze_test import load_task, score
-from maze_test.maze._reading import read_reply
 from maze_test.replies import final_answer, read_route, strip_markup, with_open_thought
 
 # fmt: off
@@ -32,6 +33,22 @@ ASKED = list(KEY)
 ANSWER = f"<answer>{json.dumps(KEY)}</answer>"
 ITEMS = [load_task(name).item(3) for name in ("pacman-build", "pangram")]
 
+MAZE = load_task("maze").item(1)
+
+
+class Reading(NamedTuple):
+    status: str
+    given: dict
+
+
+def read_reply(reply, prompt, asked, strict, checkpoints=()):
+    """What the scorer of a maze that asks for these fields and checkpoints finds in a reply."""
+    key = {"answers": dict.fromkeys(asked, 0), "checkpoints": dict.fromkeys(checkpoints, "A1")}
+    item = replace(MAZE, prompt=prompt, metadata=key)
+    result = score(item, reply, reader="strict" if strict else "lenient")
+    given = {name: it.given for name, it in result.fields.items() if it.given is not None}
+    return Reading(result.status, given)
+
 
 def check_any_reply(reply, prompt):
     """Reading never raises, and its results keep their promises."""
@@ -40,9 +57,9 @@ def check_any_reply(reply, prompt):
     for reading in (lenient, strict):
         json.dumps(reading, allow_nan=False, ensure_ascii=False).encode()
         assert set(reading.given) <= set(ASKED)
-        assert (reading.status == "complete") == (len(reading.given) == len(ASKED))
-        assert (reading.status in ("abstained", "no-answer")) == (reading[1:] == ({}, {}))
-        for value in [*reading.given.values(), *reading.checkpoints.values()]:
+        assert reading.status == "complete" or len(reading.given) < len(ASKED)
+        assert reading.status in ("complete", "partial") or not reading.given
+        for value in reading.given.values():
             assert len(value) <= 60 if type(value) is str else abs(value) < 2**63
     if strict.given:
         assert final_answer(reply, prompt, strict=True).form == "block"
@@ -55,7 +72,7 @@ def check_any_reply(reply, prompt):
     # Whatever the reasoning holds, it neither earns nor spoils anything.
     for mode in (False, True):
         found = read_reply(f"<think>{reply}</think>{ANSWER}", "", ASKED, mode)
-        assert found in (("complete", KEY, {}), ("no-answer", {}, {}))
+        assert found in (("complete", KEY), ("no-answer", {}))
         if not any(
             word in reply.lower()
             for word in ("think", "though", "reason", "scratch", "analysis", "|>")

@@ -4,8 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from maze_test.maze._reading import read_reply
-from tests.replies.hostile import ANSWER, ASKED, KEY, PIECES, check_any_reply, check_valid_json
+from tests.replies.hostile import (
+    ANSWER,
+    ASKED,
+    KEY,
+    PIECES,
+    check_any_reply,
+    check_valid_json,
+    read_reply,
+)
 
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40).map("".join)
 json_values = st.recursive(
@@ -35,4 +42,4 @@ def test_megabytes_in_a_worker_thread(piece):
     replies = [flood, f"<answer>{flood}</answer>", flood + ANSWER]
     with ThreadPoolExecutor(3) as pool:
         found = list(pool.map(lambda reply: read_reply(reply, "", ASKED, False), replies))
-    assert found == [("no-answer", {}, {}), ("no-answer", {}, {}), ("complete", KEY, {})]
+    assert found == [("no-answer", {}), ("no-answer", {}), ("complete", KEY)]

@@ -5,8 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from maze_test.replies import read_route
-from maze_test.replies._moves import MAX_CHARACTERS, MAX_MOVES, read_moves
-from maze_test.replies._routes import read_last_route
+
+MAX_MOVES, MAX_CHARACTERS = 1_000_000, 200_000
+
+
+def read_moves(text):
+    return read_route(f"<answer>{text}</answer>", "", strict=False, limit=None)[1]
+
+
+def read_last_route(text):
+    return read_route(text, "", strict=False, limit=None)[1]
+
 
 RRDDD = [
     "RRDDD", "rrddd", "R R D D D", "R,R,D,D,D", "RR DDD", "RR\nDDD", "R\r\nR\r\nD\r\nD\r\nD",
@@ -42,7 +51,7 @@ RRDDD_AND_MORE = [
     "RRDDD (down the left side)", "RRDDD (right, right, down, down, down)",
     "R (right), R (right), D3", "R (1,2) R (1,3) D (2,3) D (3,3) D (4,3)",
     "R R banana D D D", "I'd say it's RRDDD", "we see RRDDD", "a dull route: RRDDD", "résumé RRDDD",
-    "go right 2, go down 3", '{"moves": "RRDDD", "length": 5}', "P → R → R → D → D → D → C",
+    "go right 2, go down 3", "P → R → R → D → D → D → C",
     "路线如下：右右下下下", "路线是右右下下下", "下面的路线：RRDDD",
 ]  # fmt: skip
 

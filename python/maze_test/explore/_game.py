@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from maze_test.explore._options import Puzzle
+from maze_test.explore._options import CATALOGUES, Puzzle
 from maze_test.explore._prompt import writer_for
-from maze_test.replies import read_route
+from maze_test.replies import Moves, read_route
 from maze_test.task import Diagnosis, Game, Item, Score, Status
 
 if TYPE_CHECKING:
@@ -18,6 +18,15 @@ _REWARD_FOR_WINNING = 0.5
 _REWARD_FOR_PROGRESS = 0.4
 _REWARD_FOR_PROGRESS_WITH_FADING = 0.25
 _CAUSES = {"goal": None, "death": "died", "strikes": "strikes", "budget": "out-of-moves"}
+
+
+@cache
+def _shape() -> Moves:
+    """Moves, and the words with which a model would start to invent the next observation."""
+    told = [CATALOGUES[language]["events"] for language in CATALOGUES.languages]
+    return Moves(
+        it[key].partition("{")[0].rstrip(".。") for it in told for key in ("moved", "stayed")
+    )
 
 
 class ExploreGame(Game):
@@ -39,7 +48,7 @@ class ExploreGame(Game):
 
     def take_turn(self, reply: str) -> str:
         """Play a reply, and give the moves that it is charged for."""
-        form, route = read_route(reply, self._prompt, self._strict, None)
+        form, route = read_route(reply, self._prompt, self._strict, None, _shape())
         # One move past the limit shows that some were dropped.
         charged = self._play.take_turn(len(self._turns) + 1, route.first(self._limit + 1))
         self._turns.append(charged)

@@ -16,8 +16,8 @@ from maze_test.maze._maze import pieces_of
 from maze_test.maze._options import CATALOGUES
 from maze_test.maze._pieces import events_of, parse_cell
 from maze_test.maze._prompt import Problem
-from maze_test.maze._reading import Reading
-from maze_test.maze._step_lines import TrueStep, WrongLine, first_wrong_line
+from maze_test.maze._scoring import Reading
+from maze_test.replies import TrueStep, WrongLine, first_wrong_line
 from maze_test.task import Diagnosis
 from maze_test.task.scene import OFFSETS
 

@@ -28,7 +28,7 @@ from maze_test.task import Printout, Task
 
 if TYPE_CHECKING:
     from maze_test._core import MazeWalk
-    from maze_test.maze._reading import Reading
+    from maze_test.maze._scoring import Reading
     from maze_test.task import Diagnosis, Item, Score, Shortcut, Worked
     from maze_test.task.form import Form
     from maze_test.task.scene import Scene

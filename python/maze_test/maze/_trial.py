@@ -13,7 +13,7 @@ from maze_test.task.options import READER, THINKING
 
 if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
     from maze_test.maze._maze import Maze
-    from maze_test.maze._reading import Reading
+    from maze_test.maze._scoring import Reading
     from maze_test.maze._walk import Answers, InitialState, Trace, Walk
     from maze_test.task import Diagnosis, Item, Score
 

@@ -11,8 +11,8 @@ from typing import Any
 from maze_test._core import PACMAN_MAX_SIDE, PacmanGame, pacman_replay
 from maze_test.pacman._boards import solve_board
 from maze_test.pacman._prompt import CATALOGUES
-from maze_test.pacman._reading import read_board
-from maze_test.replies import read_route
+from maze_test.pacman._scoring import BOARD
+from maze_test.replies import read_answer, read_route
 from maze_test.task import Item
 from maze_test.task.drawing import image_of
 from maze_test.task.scene import (
@@ -91,7 +91,8 @@ def path_image(item: Item) -> bytes:
 
 def build_scene(item: Item, reply: str | None, strict: bool) -> Scene | None:
     """The reply's board as it was drawn, ragged or not; without a reply, the reference board."""
-    _, board = read_board(item.answer if reply is None else reply, item.prompt, strict)
+    text = item.answer if reply is None else reply
+    board = read_answer(text, item.prompt, BOARD, strict).value or ""
     rows = [row.rstrip() for row in dedent(board).rstrip().lstrip("\n").split("\n")]
     width = max(map(len, rows))
     if not width or max(width, len(rows)) > PACMAN_MAX_SIDE:

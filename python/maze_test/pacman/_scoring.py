@@ -7,9 +7,10 @@ from typing import Any
 
 from maze_test._core import PacmanBrief, PacmanFault, PacmanGame, PacmanSolved, pacman_replay
 from maze_test.pacman._prompt import CATALOGUES
-from maze_test.pacman._reading import read_board
-from maze_test.replies import read_route
+from maze_test.replies import Board, read_answer, read_route
 from maze_test.task import Diagnosis, Score
+
+BOARD = Board("#PCG.O", required="PC", names=("board", "maze", "grid", "rows", "棋盘", "地图"))
 
 PATH_WEIGHTS = {"validity": 0.35, "dots": 0.25, "efficiency": 0.25, "format": 0.15}
 
@@ -115,7 +116,8 @@ _BOARD_CAUSES = {
 def score_drawing(
     brief: PacmanBrief, reply: str, prompt: str, strict: bool, language: str
 ) -> Score:
-    form, board = read_board(reply, prompt, strict)
+    answer = read_answer(reply, prompt, BOARD, strict)
+    form, board = answer.form, answer.value
     metrics, words = dict.fromkeys(BUILD_WEIGHTS, 0.0), CATALOGUES[language]["notes"]["build"]
     if form == "abstained":
         return Score("abstained", False, 0.0, metrics)

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from functools import partial
+from functools import cache, partial
 
 from maze_test.pangram._key import Key, read_key
 from maze_test.pangram._options import CATALOGUES
 from maze_test.pangram._prompt import encode
-from maze_test.pangram._reading import JSON_KEYS, lenient_value, stated_above, strict_value
-from maze_test.replies import FinalAnswer, single_answer, strip_markup
+from maze_test.replies import Token, read_answer, strip_markup
 from maze_test.task import FieldScore, Item, Score, Status
 
 _MOST_CHARACTERS_KEPT = 200
 _LONGEST_ATTEMPT = 2000
-_PLACEHOLDERS = ("none", "n/a", "[masked]", "[redacted]")
+_PLACEHOLDERS = ("none", "n/a", "masked", "redacted")
 """What a provider or a log puts in place of a reply."""
 
 
@@ -22,47 +21,44 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     key = read_key(item)
     # A prompt that asks for no form cannot insist on the block.
     has_form = "HARD_SCHEMA" not in key.features
-    whole = None if strict else partial(_whole_answer, key)
-    found = single_answer(reply, item.prompt, strict and has_form, JSON_KEYS, whole)
-    if found.form in ("abstained", "none"):
-        return _unanswered(key, "abstained" if found.form == "abstained" else "no-answer")
-    if strict and found.form not in ("block", "text"):
-        return _unanswered(key, "no-answer")
-    given = strict_value(found) if strict else lenient_value(found, key.word)
-    if not strict and not _is_attempt(given, found, key) and (stated := stated_above(found)):
-        found, given = stated, lenient_value(stated, key.word)
-    if not given:
-        return _unanswered(key, "no-answer")
+    shape = Token(
+        names=_words("names"),
+        glossary=_words("glossary"),
+        subject=key.word,
+        fits=partial(_is_attempt, key),
+        needs_block=has_form,
+    )
+    answer = read_answer(reply, item.prompt, shape, strict)
+    if (given := answer.value) is None:
+        return _unanswered(key, answer.status)
     token = _token_meant(given, key, either_form=not has_form)
     right = token is not None
     metrics = {"novel": float(right and token != key.token)}
     # A lone surrogate would keep the score from being written to a file.
     kept = token or given[:_MOST_CHARACTERS_KEPT].encode(errors="replace").decode()
     field = FieldScore(token or key.token, kept, right)
-    if not right and not _is_attempt(given, found, key):
+    if not right and not _is_attempt(key, given, answer.form in ("block", "tagged", "boxed")):
         return Score("no-answer", False, 0.0, metrics, {"token": field}, _notes(item, "no_attempt"))
     notes = () if right else _notes(item, _why_wrong(given, key))
     return Score("complete", right, float(right), metrics, {"token": field}, notes)
+
+
+@cache
+def _words(entry: str) -> tuple[str, ...]:
+    """What a reply in any language may call its token, or explain it with."""
+    return tuple(it for code in CATALOGUES.languages for it in CATALOGUES[code]["reading"][entry])
 
 
 def _unanswered(key: Key, status: Status) -> Score:
     return Score(status, False, 0.0, {"novel": 0.0}, {"token": FieldScore(key.token, None, False)})
 
 
-def _whole_answer(key: Key, found: FinalAnswer) -> str | None:
-    """Nothing shows that a word is meant as the token but a mark or a label."""
-    given = "" if found.form == "text" else lenient_value(found, key.word)
-    if given.lower() == key.word or not _is_attempt(given, found._replace(form="stated"), key):
-        return None
-    return _token_meant(given, key, either_form=True) or given
-
-
-def _is_attempt(given: str, found: FinalAnswer, key: Key) -> bool:
-    """Whether a wrong text is meant as an answer, unlike "no idea" or a line of working."""
+def _is_attempt(key: Key, given: str, is_marked: bool = False) -> bool:
+    """Whether a text is meant as an answer, unlike "no idea" or a line of working."""
     given = given[:_LONGEST_ATTEMPT].lower()
-    if not re.search("[a-z0-9]", given) or found.text.strip().lower() in _PLACEHOLDERS:
+    if not re.search("[a-z0-9]", given) or given.strip("[]") in _PLACEHOLDERS:
         return False
-    if found.form in ("block", "boxed"):
+    if is_marked:
         return True
     most_words = 2 if {"MULTIZE_TOKENS", "PARTIAL_REASONING"} & set(key.features) else 1
     offers = re.split(r"\bor\b|[,/(或]", given)

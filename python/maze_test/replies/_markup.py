@@ -1,12 +1,10 @@
 """Takes Markdown, LaTeX and typography off a value. Every pattern here runs in linear time."""
 
+import json
 import re
 
-_PLAIN_CHARACTERS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "。、−–‑“”‘’「」『』【】«»\u3000\xa0\u2009\u202f",
-    '.,---""\'\'""""""""    ',
-    "\u200b\u2060\ufeff\ufe0f",
-)
+from maze_test import _core
+
 _DEEPEST_COMMAND = 4
 
 # Patterns are text, for `re` to compile on first use: most replies need none of them.
@@ -15,13 +13,17 @@ _LATEX_LAYOUT = (
     r"\\begin\{\w{1,12}\*?\}(?:\{[lcr| ]{1,24}\})?|\\end\{\w{1,12}\*?\}"
     r"|\\(?:left|right|hline|q?quad|displaystyle)\b|\\[()\[\],;:! ]"
 )
+_FENCE_NAME = (
+    r"(?:[a-z]{1,12}(?=\n(?!```|~~~)\s{0,8}\S)"
+    r"|(?:json5?|jsonc|text|txt|plaintext|python|markdown|yaml|latex)\b(?=\s))?"
+)
 _MARKUP = (
-    r"```[a-z]{1,12}(?=\n(?!```)\s{0,8}\S)"
-    r"|```(?:(?:json5?|jsonc|text|txt|plaintext|python|markdown|yaml|latex)\b(?=\s))?"
-    r"|~~[^~\n]+~~|\*\*|[`$]|</?(?:b|i|u|em|strong|code|pre|br) ?/?>"
+    rf"```{_FENCE_NAME}|~~~{_FENCE_NAME}|~~[^~\n]+~~|\*\*|`|\$"
+    r"|</?(?:b|i|u|em|strong|code|pre|br|final_answer) ?/?>"
     r"|<\|[\w▁]{1,24}\|>|</s>|<eos>|<(?:start|end)_of_turn>"  # special tokens that a server left in
 )
 _EDGES = " \t\r\n*_\"'"
+_SHOWN = 60
 
 
 def strip_markup(text: str) -> str:
@@ -34,13 +36,14 @@ def strip_markup(text: str) -> str:
         if text.isalnum():
             return text
     else:
-        text = text.translate(_PLAIN_CHARACTERS)
+        text = _core.narrowed(text)
     return blank_markup(text).lstrip(_EDGES).rstrip(_EDGES + ".")
 
 
 def blank_markup(text: str) -> str:
     """The text with a space for each piece of markup. Its own characters stay as they are."""
-    return re.sub(_MARKUP, " ", without_latex(text).replace("{,}", ","))
+    text = without_latex(text).replace("{,}", ",")
+    return re.sub(_MARKUP, " ", text) if any(mark in text for mark in "`~*$<") else text
 
 
 def without_latex(text: str) -> str:
@@ -57,3 +60,28 @@ def without_latex(text: str) -> str:
     # An ampersand aligns, except where it is all that parts two columns.
     text = re.sub(r"(?m)^ {0,16}&|& ?(?=[:=])|(?<=[:=,]) {0,4}&", " ", text).replace("&", "|")
     return text.replace("\x02", "{").replace("\x03", "}")
+
+
+def excerpt(text: str) -> str:
+    """Text that could not be read, short and fit for any file."""
+    text = text.strip()
+    text = text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…"
+    return text.encode(errors="replace").decode()
+
+
+def unquoted(text: str) -> str:
+    """The inside of a string in JSON's or Python's quotes, or any other text as it is."""
+    if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
+        return text
+    try:
+        inside = str(json.loads(f'"{text[1:-1]}"', strict=False))
+    except ValueError:
+        return text if text[0] in text[1:-1] else text[1:-1]
+    return inside.encode(errors="replace").decode()
+
+
+def with_plain_numbering(text: str) -> str:
+    """The text with `1.` for `1、` at the start of a line, since `、` is a comma elsewhere."""
+    if "、" not in text:
+        return text
+    return re.sub(r"(\n[^\w\n]{0,8}[\d一二三四五六七八九十]{1,4})、", r"\1. ", f"\n{text}")[1:]

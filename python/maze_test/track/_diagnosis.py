@@ -10,10 +10,9 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.errors import InputError
-from maze_test.maze._step_lines import TrueStep, first_wrong_line
+from maze_test.replies import TrueStep, first_wrong_line
 from maze_test.task import Diagnosis, Item
 from maze_test.track._stored import State, stored_states, stored_track, words_of
-from maze_test.track._vocabulary import labels
 
 Words = Mapping[str, Any]
 
@@ -25,7 +24,8 @@ _ACTS = {"T": "trap", "H": "healing", "K": "key", "D": "door", "C": "chest"}
 _ACTS |= {"P": "poison", "F": "fast", "S": "slow"}
 
 
-def diagnose(item: Item, given: list[State], reply: str) -> Diagnosis:
+def diagnose(item: Item, given: list[State], reply: str, labels: Mapping[str, str]) -> Diagnosis:
+    """`labels` gives the field that each lower-case word of a step's line names."""
     key, words = stored_states(item), words_of(item)
     wrong = next((leg for leg, state in enumerate(given) if state != key[leg]), None)
     if wrong is None or not any(given):
@@ -38,7 +38,7 @@ def diagnose(item: Item, given: list[State], reply: str) -> Diagnosis:
         return Diagnosis(notes=(words["notes"]["other key"],))
 
     causes, is_too_long = _causes(track, given)
-    line = _first_wrong_line(track, item, reply)
+    line = _first_wrong_line(track, item, reply, labels)
     (start, stop), moves = track.leg(wrong), item.metadata["moves"]
     kept = min(stop, start + _MOST_MOVES_KEPT)
     places = [move for cause in causes for move in cause["moves"]]
@@ -94,7 +94,9 @@ def _causes(track: _core.Track, given: list[State]) -> tuple[list[dict[str, Any]
     return [{"kind": kind, "moves": places[kind][:_MOST_PLACES]} for kind in kinds], is_too_long
 
 
-def _first_wrong_line(track: _core.Track, item: Item, reply: str) -> dict[str, Any] | None:
+def _first_wrong_line(
+    track: _core.Track, item: Item, reply: str, labels: Mapping[str, str]
+) -> dict[str, Any] | None:
     @lru_cache(maxsize=1)
     def stretch(number: int) -> list[dict[str, Any]]:
         return track.moments(number * _MOVES_AT_A_TIME, (number + 1) * _MOVES_AT_A_TIME)
@@ -106,7 +108,7 @@ def _first_wrong_line(track: _core.Track, item: Item, reply: str) -> dict[str, A
         return TrueStep(counts.pop("cell"), moment["blocked"], moment["target"], counts)
 
     starts = [track.leg(leg)[0] for leg in range(item.options["legs"])]
-    line = first_wrong_line(reply, item.metadata["moves"], step, labels(), starts)
+    line = first_wrong_line(reply, item.metadata["moves"], step, labels, starts)
     return line._asdict() if line else None
 
 

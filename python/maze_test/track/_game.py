@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from maze_test.task import Game, Item, Score, Worked
-from maze_test.track._asked_form import Reading
+from maze_test.replies import read_answer
+from maze_test.task import Game, Item, Score, Status, Worked
 from maze_test.track._options import is_growing
 from maze_test.track._prompt import writer_for
-from maze_test.track._reading import read_states
-from maze_test.track._scoring import score_reading
+from maze_test.track._scoring import score_states, shape_of
 from maze_test.track._stored import State, stored_states, stored_track
 
 if TYPE_CHECKING:
@@ -61,25 +60,23 @@ class LegByLeg(Game):
 
     def play(self, reply: str) -> str | None:
         leg = len(self._given) + 1
-        reading = read_states(reply, self._item.prompt, self._fields, leg, self._strict, alone=True)
-        states = [state for state in reading.states if state]
-        # A list of all the legs so far ends in this one. Any other list is no one state.
-        is_history = not self._strict and len(states) == leg
-        is_readable = not reading.is_choice and (len(states) == 1 or is_history)
-        self._legs_by_turn.append(leg if is_readable else leg - 1)
-        if not is_readable:
+        shape = shape_of(self._fields, leg, only_last=True)
+        states = read_answer(reply, self._item.prompt, shape, self._strict).value
+        self._legs_by_turn.append(leg if states else leg - 1)
+        if not states:
             return None
-        self._given.append(states[-1])
+        self._given += states
         self._replies.append(reply)
-        self._marks.append(states[-1] == self._key[leg - 1])
+        self._marks.append(states == [self._key[leg - 1]])
         return self._after(leg - 1)
 
     def reminder(self) -> str:
         return self._writer.reminder(self._track, len(self._given))
 
     def score(self) -> Score:
-        reading = Reading(list(self._given))
-        score = score_reading(self._item, self._key, reading, "\n".join(self._replies))
+        given, replies = list(self._given), "\n".join(self._replies)
+        status: Status = "complete" if given else "no-answer"
+        score = score_states(self._item, self._key, given, replies, status)
         # The legs after a fall were never asked, so the answers lack nothing.
         is_whole = self._has_fallen and len(self._given[-1]) == len(self._fields)
         return replace(score, status="complete") if is_whole else score

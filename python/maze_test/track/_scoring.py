@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cache, lru_cache, partial
 from itertools import zip_longest
 
+from maze_test.replies import CELL, INTEGER, Field, RecordList, is_bare, read_answer
 from maze_test.task import Diagnosis, FieldScore, Item, Score, Status
-from maze_test.track._asked_form import Reading
-from maze_test.track._reading import read_states
+from maze_test.track._options import CATALOGUES
 from maze_test.track._stored import State, language_of, stored_states, words_of
 
 # A named tuple's own constructor is written in Python, and takes twice as long.
@@ -16,27 +16,36 @@ _field_score = partial(tuple.__new__, FieldScore)
 
 def score_reply(item: Item, reply: str, strict: bool) -> Score:
     key = stored_states(item)
-    reading = read_states(reply, item.prompt, tuple(key[0]), len(key), strict)
-    return score_reading(item, key, reading, reply)
+    answer = read_answer(reply, item.prompt, shape_of(tuple(key[0]), len(key)), strict)
+    given, note = answer.value or [], ""
+    if answer.refusal in ("choice", "doubt"):
+        note = "choice"
+    elif len(given) > len(key):
+        note = "too many"
+    elif given and item.options.get("direct") and not is_bare(reply, given, labels()):
+        note = "working"
+    if not note:
+        return score_states(item, key, given, reply, answer.status)
+    notes = (words_of(item)["notes"][note].format(legs=len(key)),)
+    return score_states(item, key, [], reply, "complete", notes)
 
 
-def score_reading(item: Item, key: list[State], reading: Reading, reply: str) -> Score:
-    given, legs = reading.states, len(key)
-    notes: tuple[str, ...] = ()
-    status: Status = "partial"
-    if reading.is_choice or len(given) > legs:
-        note = words_of(item)["notes"]["choice" if reading.is_choice else "too many"]
-        given, notes, status = [], (note.format(legs=legs),), "complete"
-    elif len(given) == legs and min(map(len, given)) == len(key[0]):
-        status = "complete"
-    elif not any(given):
-        status = "abstained" if reading.abstains else "no-answer"
-
-    fields, leading, right = {}, 0, 0
+def score_states(
+    item: Item,
+    key: list[State],
+    given: list[State],
+    reply: str,
+    status: Status,
+    notes: tuple[str, ...] = (),
+) -> Score:
+    """`status` becomes `partial` where some of the key's values are given, but not all."""
+    legs, fields, leading, right = len(key), {}, 0, 0
     for leg, (expected, state) in enumerate(zip_longest(key, given), 1):
         right += (is_right := state == expected)
         leading += right == leg
         fields[f"leg {leg}"] = _field_score((expected, state or None, is_right))
+    if given and right < legs and sum(map(len, given)) < legs * len(key[0]):
+        status = "partial"
     reward = leading / legs
     metrics = {"progress": reward, "legs": right / legs}
     diagnose = partial(_diagnose, item, given, reply)
@@ -45,7 +54,34 @@ def score_reading(item: Item, key: list[State], reading: Reading, reply: str) ->
     )
 
 
+@lru_cache(maxsize=256)
+def shape_of(names: tuple[str, ...], legs: int, only_last: bool = False) -> RecordList:
+    """A state for each of some legs, or in turns for the last alone."""
+    fields = [
+        Field(
+            name,
+            CELL if name == "cell" else INTEGER,
+            [k for k, it in labels().items() if it == name],
+        )
+        for name in names
+    ]
+    catalogues = [CATALOGUES[language] for language in CATALOGUES.languages]
+    units = [word for it in catalogues for word in it["reading"]["legs"]]
+    next_leg = [it["prompt"]["leg"].format(n=legs + 1) for it in catalogues] if only_last else []
+    return RecordList(fields, legs, units, only_last=only_last, observations=next_leg)
+
+
+@cache
+def labels() -> dict[str, str]:
+    """Each lower-case label in any language, with its field."""
+    found: dict[str, str] = {}
+    for words in map(CATALOGUES.__getitem__, CATALOGUES.languages):
+        found |= {label: name for name, label in words["labels"].items()}
+        found |= {it: name for name, own in words["reading"]["synonyms"].items() for it in own}
+    return found
+
+
 def _diagnose(item: Item, given: list[State], reply: str) -> Diagnosis:
     from maze_test.track._diagnosis import diagnose
 
-    return diagnose(item, given, reply)
+    return diagnose(item, given, reply, labels())

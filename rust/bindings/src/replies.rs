@@ -2,19 +2,18 @@
 
 use std::borrow::Cow;
 
-use maze_test_core::replies::{self, Member, Value};
+use maze_test_core::replies::{self, Class, Kind, Value};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyList, PyString};
+use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyString};
 
-/// Shorter texts are read in less time than it takes to get the GIL back from another thread.
-const LONG_TEXT: usize = 1 << 16;
+use crate::call::detach_if_large;
 
-fn scan<T: Send>(py: Python<'_>, bytes: usize, work: impl FnOnce() -> T + Send) -> T {
-    if bytes < LONG_TEXT { work() } else { py.detach(work) }
-}
+/// Bytes of a reply that take about as long as one cell or move of other work.
+const BYTES_A_CELL: usize = 32;
 
 /// PyO3's own lossy conversion is slow on megabytes of surrogates, and triples them.
-fn repaired<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
+fn text_of<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
     if let Ok(valid) = text.to_str() {
         return Ok(valid.into());
     }
@@ -31,141 +30,158 @@ fn repaired<'a>(text: &'a Bound<'_, PyString>) -> PyResult<Cow<'a, str>> {
     Ok(String::from_utf8(bytes)?.into())
 }
 
-/// Finds the structure of replies. It is given the words that make a hedge.
-#[pyclass(frozen, module = "maze_test._core")]
-struct ReplyScanner(replies::Hedges);
-
-#[pyclass(frozen, get_all, module = "maze_test._core")]
-struct MarkedAnswer {
-    form: &'static str,
-    text: Py<PyString>,
-    after: Py<PyString>,
+/// Runs `work` on a text, without the GIL if it is long.
+fn read<T: Send>(text: &Bound<'_, PyString>, work: impl FnOnce(&str) -> T + Send) -> PyResult<T> {
+    let (py, text) = (text.py(), text_of(text)?);
+    Ok(detach_if_large(py, text.len() / BYTES_A_CELL, || work(&text)))
 }
 
-#[pymethods]
-impl ReplyScanner {
-    #[new]
-    fn new(choices: Vec<String>, doubts: Vec<String>) -> Self {
-        Self(replies::Hedges::new(&choices, &doubts))
-    }
+#[pyfunction]
+fn scan_reply(
+    reply: &Bound<'_, PyString>,
+    prompt: &Bound<'_, PyString>,
+    strict: bool,
+) -> PyResult<Vec<(&'static str, String)>> {
+    let prompt = text_of(prompt)?;
+    let spans = read(reply, |reply| replies::scan(reply, &prompt, strict))?;
+    Ok(spans.into_iter().map(|(form, text)| (form.into(), text)).collect())
+}
 
-    fn final_answer(
-        &self,
-        reply: &Bound<'_, PyString>,
-        prompt: &Bound<'_, PyString>,
-        strict: bool,
-    ) -> PyResult<Option<MarkedAnswer>> {
-        let (py, said, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
-        let found = scan(py, said.len(), || replies::final_answer(&said, &prompt, strict, &self.0));
-        Ok(found.map(|answer| {
-            // Handing back the reply itself saves decoding it, and encoding it for the next scan.
-            let is_all = matches!(said, Cow::Borrowed(all) if all == answer.text);
-            let text = if is_all { reply.clone() } else { PyString::new(py, &answer.text) };
-            let after = PyString::new(py, &answer.after).unbind();
-            MarkedAnswer { form: answer.form.name(), text: text.unbind(), after }
-        }))
-    }
+#[pyfunction]
+fn split_marks(text: &str) -> Vec<(&'static str, &str)> {
+    replies::split_marks(text).into_iter().map(|(form, text)| (form.into(), text)).collect()
+}
 
-    fn own_words(
-        &self,
-        reply: &Bound<'_, PyString>,
-        prompt: &Bound<'_, PyString>,
-    ) -> PyResult<String> {
-        let (py, reply, prompt) = (reply.py(), repaired(reply)?, repaired(prompt)?);
-        Ok(scan(py, reply.len(), || replies::own_words(&reply, &prompt, &self.0)))
-    }
+#[pyfunction]
+fn json_members(text: &str) -> Vec<(&str, &str, &str)> {
+    replies::members(text)
+}
 
-    fn offers_choice(&self, gap: &Bound<'_, PyString>) -> PyResult<bool> {
-        Ok(self.0.offers_choice(&repaired(gap)?))
-    }
+#[pyfunction]
+fn narrowed(text: &Bound<'_, PyString>) -> PyResult<String> {
+    read(text, replies::narrowed)
+}
 
-    fn object_members<'py>(
-        &self,
-        text: &Bound<'py, PyString>,
-        whole: bool,
-    ) -> PyResult<Bound<'py, PyList>> {
-        let (py, text) = (text.py(), repaired(text)?);
-        member_list(py, &scan(py, text.len(), || replies::objects(&text, whole, &self.0)))
-    }
+#[pyfunction]
+fn add_up(values: Vec<u64>, in_chinese: bool) -> Option<u64> {
+    replies::add_up(&values, in_chinese)
 }
 
 #[pyfunction]
 fn words_after_thought(reply: &Bound<'_, PyString>) -> PyResult<String> {
-    let (py, reply) = (reply.py(), repaired(reply)?);
-    let words = || replies::words_after_thought(&reply).unwrap_or_default().into_owned();
-    Ok(scan(py, reply.len(), words))
+    read(reply, |it| {
+        replies::words_after_thought(&replies::repaired(it)).unwrap_or_default().into()
+    })
 }
 
 #[pyfunction]
 fn opens_thought(prompt: &Bound<'_, PyString>) -> PyResult<bool> {
-    Ok(replies::opens_thought(&repaired(prompt)?))
+    read(prompt, replies::opens_thought)
 }
 
-fn member_list<'py>(py: Python<'py>, members: &[Member]) -> PyResult<Bound<'py, PyList>> {
-    let list = PyList::empty(py);
-    for (key, value) in members {
-        match value {
-            Value::Text(text) => list.append((key, text))?,
-            Value::Object(inner) => list.append((key, member_list(py, inner)?))?,
-        }
-    }
-    Ok(list)
+fn parsed<T: std::str::FromStr>(name: &str) -> PyResult<T> {
+    name.parse().map_err(|_| PyValueError::new_err(format!("unknown kind {name:?}")))
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
 struct Labels(replies::Labels);
 
-#[pyclass(frozen, get_all, module = "maze_test._core")]
-struct LabelledLine {
-    start: usize,
-    number: Option<usize>,
-    body: String,
-    values: Vec<(usize, String)>,
-    above: String,
-    after: String,
-}
-
 #[pymethods]
 impl Labels {
     #[new]
-    fn new(
-        meanings: Vec<(String, usize)>,
-        fillers: Vec<String>,
-        qualifiers: Vec<String>,
-        copulas: Vec<String>,
-    ) -> Self {
-        Self(replies::Labels::new(&meanings, &fillers, &qualifiers, copulas))
+    fn new(labels: Vec<(String, usize)>, fillers: Vec<String>) -> Self {
+        Self(replies::Labels::new(&labels, &fillers))
     }
 
-    fn meaning(&self, label: &str) -> Option<usize> {
-        self.0.meaning(label)
+    fn find(&self, text: &str) -> Vec<(usize, usize, usize)> {
+        self.0.find(text)
+    }
+}
+
+#[pyclass(frozen, module = "maze_test._core")]
+struct ExactRecords {
+    fields: Vec<(String, Kind, Vec<String>)>,
+    keys: Vec<Py<PyString>>,
+}
+
+#[pymethods]
+impl ExactRecords {
+    #[new]
+    fn new(py: Python<'_>, fields: Vec<(String, String, Vec<String>)>) -> PyResult<Self> {
+        let keys = fields.iter().map(|it| PyString::intern(py, &it.0).unbind()).collect();
+        let fields =
+            fields.into_iter().map(|(name, kind, words)| Ok((name, parsed(&kind)?, words)));
+        Ok(Self { fields: fields.collect::<PyResult<_>>()?, keys })
     }
 
-    fn last_line(
+    fn read<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         text: &str,
-        before: Option<usize>,
-        highest: usize,
-    ) -> Option<LabelledLine> {
-        let end = before.unwrap_or(text.len());
-        let line = scan(py, end, || replies::last_line(text, end, &self.0, highest))?;
-        Some(LabelledLine {
-            start: line.start,
-            number: line.number,
-            body: line.body.to_owned(),
-            values: line.values.iter().map(|(meaning, it)| (*meaning, (*it).to_owned())).collect(),
-            above: line.above.to_owned(),
-            after: text[line.end..end].to_owned(),
+        is_list: bool,
+    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let values = replies::exact_records(text, &self.fields, is_list).unwrap_or_default();
+        let record = |values: &[Value]| {
+            let record = PyDict::new(py);
+            for (key, value) in self.keys.iter().zip(values) {
+                match value {
+                    Value::Integer(it) => record.set_item(key, it),
+                    Value::Boolean(it) => record.set_item(key, it),
+                    Value::Text(it) => record.set_item(key, it),
+                    Value::Cells(it) => record.set_item(key, it.iter().copied().into_py_dict(py)?),
+                }?;
+            }
+            Ok(record)
+        };
+        values.chunks(self.keys.len().max(1)).map(record).collect()
+    }
+}
+
+type Runs = Vec<(String, u64)>;
+/// The runs, whether they are a choice of routes, the style, and the text before and after.
+type Mention = (Runs, bool, &'static str, String, String);
+
+#[pyclass(frozen, module = "maze_test._core")]
+struct RouteReader(replies::MoveWords);
+
+#[pymethods]
+impl RouteReader {
+    #[new]
+    fn new(words: Vec<(String, String, u64)>) -> PyResult<Self> {
+        let entry = |(word, class, it): (_, String, _)| Ok((word, (parsed::<Class>(&class)?, it)));
+        Ok(Self(replies::MoveWords(words.into_iter().map(entry).collect::<PyResult<_>>()?)))
+    }
+
+    fn read(&self, text: &Bound<'_, PyString>) -> PyResult<(Runs, bool, bool)> {
+        let route = read(text, |text| replies::read_route(text, &self.0))?;
+        Ok((route.runs, route.clean, route.is_choice))
+    }
+
+    fn mentions(&self, text: &Bound<'_, PyString>, most: usize) -> PyResult<Vec<Mention>> {
+        read(text, |text| {
+            let (mut found, mut last) = (replies::route_mentions(text, &self.0), Vec::new());
+            let mut stop = text.len();
+            while let Some(it) = found.pop().filter(|_| last.len() < most) {
+                let from = found.last().map_or(0, |earlier| earlier.place.end);
+                let (before, after) = (&text[from..it.place.start], &text[it.place.end..stop]);
+                let (runs, style) = (it.route.runs, it.style.into());
+                last.push((runs, it.route.is_choice, style, before.to_owned(), after.to_owned()));
+                stop = it.place.start;
+            }
+            last
         })
     }
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(scan_reply, module)?)?;
+    module.add_function(wrap_pyfunction!(split_marks, module)?)?;
+    module.add_function(wrap_pyfunction!(json_members, module)?)?;
+    module.add_function(wrap_pyfunction!(narrowed, module)?)?;
+    module.add_function(wrap_pyfunction!(add_up, module)?)?;
     module.add_function(wrap_pyfunction!(words_after_thought, module)?)?;
     module.add_function(wrap_pyfunction!(opens_thought, module)?)?;
-    module.add_class::<ReplyScanner>()?;
-    module.add_class::<MarkedAnswer>()?;
-    module.add_class::<LabelledLine>()?;
-    module.add_class::<Labels>()
+    module.add_class::<Labels>()?;
+    module.add_class::<ExactRecords>()?;
+    module.add_class::<RouteReader>()
 }

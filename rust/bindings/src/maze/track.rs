@@ -101,20 +101,6 @@ fn state<'py>(cell: Bound<'py, PyString>, counts: &[u64]) -> PyResult<Bound<'py,
     Ok(state)
 }
 
-#[pyfunction]
-fn track_exact_states<'py>(
-    py: Python<'py>,
-    text: &str,
-    counts: usize,
-) -> PyResult<Option<Vec<Bound<'py, PyDict>>>> {
-    let names = &COUNTS[..counts.min(COUNTS.len())];
-    let convert =
-        |(cell, values): (_, [u64; 6])| state(PyString::new(py, cell), &values[..names.len()]);
-    track::read_exact(text, names)
-        .map(|states| states.into_iter().map(convert).collect())
-        .transpose()
-}
-
 fn claim(given: &Bound<'_, PyDict>) -> PyResult<Claim> {
     let mut claim = Claim::default();
     if let Some(name) = given.get_item("cell")? {
@@ -297,7 +283,6 @@ impl TrackWording {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("TRACK_MAX_MOVES", track::MAX_MOVES)?;
     module.add("TRACK_MAX_SIDE", track::MAX_SIDE)?;
-    module.add_function(wrap_pyfunction!(track_exact_states, module)?)?;
     module.add_function(wrap_pyfunction!(track_growing_legs, module)?)?;
     module.add_class::<Track>()?;
     module.add_class::<TrackRecipe>()?;

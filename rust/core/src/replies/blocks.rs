@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use memchr::memchr_iter;
 
-use super::choice::{Hedges, Offer};
 use super::echo::is_layout;
 use super::tags::Tag;
 
@@ -22,7 +21,7 @@ pub struct Block<'a> {
     pub text: &'a str,
     pub closed: bool,
     /// Where the opening tag starts and ends, and where the block ends.
-    start: usize,
+    pub start: usize,
     inside: usize,
     pub end: usize,
 }
@@ -52,37 +51,18 @@ fn before_cut_tag(text: &str) -> &str {
     lengths.find_map(|length| text.trim_end().strip_suffix(&CLOSING[..length])).unwrap_or(text)
 }
 
-pub struct Blocks<'a> {
-    last: Option<Block<'a>>,
-    previous: Option<Block<'a>>,
-    pub offer: Offer<'a>,
-    /// The stretches round tags that repeat the prompt.
-    pub echoes: Vec<Range<usize>>,
-}
-
-impl<'a> Blocks<'a> {
-    pub fn scan(reply: &'a str, prompt: &str, hedges: &'a Hedges) -> Self {
-        let shown: Vec<_> = blocks(prompt).take(PROMPT_TAGS).collect();
-        let mut found =
-            Self { last: None, previous: None, offer: Offer::new(hedges), echoes: Vec::new() };
-        for block in blocks(reply) {
-            if let Some(echo) = shown.iter().find_map(|it| echo(reply, &block, prompt, it)) {
-                found.echoes.push(echo);
-            } else if !is_spoken_of(reply, &block, found.last.is_some()) {
-                found.offer.add(reply, block.text, block.start, block.end);
-                found.previous = found.last.replace(block);
-            }
+/// The reply's own blocks, and the stretches round the tags that repeat the prompt.
+pub fn own_blocks<'a>(reply: &'a str, prompt: &str) -> (Vec<Block<'a>>, Vec<Range<usize>>) {
+    let shown: Vec<_> = blocks(prompt).take(PROMPT_TAGS).collect();
+    let (mut own, mut echoes) = (Vec::new(), Vec::new());
+    for block in blocks(reply) {
+        if let Some(echo) = shown.iter().find_map(|it| echo(reply, &block, prompt, it)) {
+            echoes.push(echo);
+        } else if !is_spoken_of(reply, &block, !own.is_empty()) {
+            own.push(block);
         }
-        found
     }
-
-    /// The block that counts. An unfinished one that adds nothing to the one before is a
-    /// closing tag without its slash, or a repetition that was cut off.
-    pub fn last(&self, strict: bool) -> Option<Block<'a>> {
-        let last = self.last?;
-        let repeats = |earlier: &Block| earlier.text.trim().starts_with(last.text.trim());
-        Some(self.previous.filter(|it| !strict && !last.closed && repeats(it)).unwrap_or(last))
-    }
+    (own, echoes)
 }
 
 /// Whether a tag is part of a sentence about the answer. One that `follows_answer` needs less

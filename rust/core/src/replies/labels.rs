@@ -1,130 +1,108 @@
-//! Looks up the label that a reply puts before a value, however it is formatted.
+//! Finds the labels of fields in a line, however they are spelt or formatted.
 
-use std::collections::HashMap;
+use std::ops::Range;
 
-/// The longest label that is looked up, in bytes: a whole question fits.
-pub const LONGEST_LABEL: usize = 400;
-/// Filler words that are taken off one label.
+/// Filler words on either side of a label that belong to it.
 const MOST_FILLERS: usize = 4;
+/// Bytes of letters from which a label is a question, which may hold a comma or a colon.
+const SHORTEST_QUESTION: usize = 30;
+
+/// Phrases by their letters and digits alone, in order, each with its meaning.
+type Phrases = Vec<(String, usize)>;
 
 /// Labels by their letters and digits alone, so that `final_position` is `**Final position**`.
 pub struct Labels {
-    meanings: HashMap<String, usize>,
-    has_numbered_label: bool,
-    fillers: Vec<String>,
-    qualifiers: Vec<String>,
-    /// Words that stand for a colon in a list: "the health is 8".
-    pub(super) copulas: Vec<String>,
+    labels: Phrases,
+    fillers: Phrases,
+}
+
+struct Word {
+    /// Its place among the characters of the text, and among the bytes of all the letters.
+    place: Range<usize>,
+    letters: Range<usize>,
+    follows_break: bool,
 }
 
 impl Labels {
-    /// A label listed twice keeps its first meaning. `fillers` may stand before or after a label
-    /// without changing it, while one of the `qualifiers` makes it another label.
-    pub fn new(
-        meanings: &[(String, usize)],
-        fillers: &[String],
-        qualifiers: &[String],
-        copulas: Vec<String>,
-    ) -> Self {
-        let reduce = |words: &[String]| -> Vec<String> {
-            words.iter().map(|word| letters(word)).filter(|word| !word.is_empty()).collect()
+    /// A label listed twice keeps its first meaning. `fillers` leave a label's meaning as it is.
+    pub fn new(labels: &[(String, usize)], fillers: &[String]) -> Self {
+        let sorted = |mut phrases: Phrases| {
+            phrases.sort_by(|a, b| a.0.cmp(&b.0));
+            phrases
         };
-        let has_numbered_label = meanings.iter().any(|(label, _)| is_numbered(label));
-        let meanings = meanings.iter().rev().map(|(label, it)| (letters(label), *it)).collect();
-        let mut fillers = reduce(fillers);
-        fillers.sort_by_key(|filler| std::cmp::Reverse(filler.len()));
-        Self { meanings, has_numbered_label, fillers, qualifiers: reduce(qualifiers), copulas }
-    }
-
-    pub fn meaning(&self, label: &str) -> Option<usize> {
-        if label.len() > LONGEST_LABEL || ends_in_comparison(label) {
-            return None;
+        Self {
+            labels: sorted(labels.iter().map(|(label, it)| (words(label).0, *it)).collect()),
+            fillers: sorted(fillers.iter().map(|filler| (words(filler).0, 0)).collect()),
         }
-        // Most lines of scratch work start with the number of a step, and need no look-up.
-        if !self.has_numbered_label && is_numbered(label) {
-            return self.bracketed(label);
+    }
+
+    /// The first character, the end and the meaning of each label, with its fillers.
+    pub fn find(&self, text: &str) -> Vec<(usize, usize, usize)> {
+        let (letters, words) = words(text);
+        let longest = |phrases: &Phrases, first: usize| {
+            let (mut found, mut is_broken) = (None, false);
+            for (last, word) in words.iter().enumerate().skip(first) {
+                let said = &letters[words[first].letters.start..word.letters.end];
+                let next = phrases.get(phrases.partition_point(|it| it.0.as_str() < said));
+                let Some((phrase, meaning)) = next.filter(|it| it.0.starts_with(said)) else {
+                    break;
+                };
+                is_broken |= last > first && word.follows_break;
+                if phrase == said && (!is_broken || said.len() >= SHORTEST_QUESTION) {
+                    found = Some((last + 1, *meaning));
+                }
+            }
+            found
+        };
+        let goes_on = |at: &usize| words.get(*at).is_some_and(|word| !word.follows_break);
+        let filler = |at: usize| longest(&self.fillers, at).map(|(end, _)| end);
+        let (mut found, mut first) = (Vec::new(), 0);
+        while first < words.len() {
+            let starts = std::iter::successors(Some(first), |at| filler(*at).filter(goes_on));
+            let labels = starts.take(MOST_FILLERS + 1).filter_map(|at| longest(&self.labels, at));
+            let Some((end, meaning)) = labels.reduce(|a, b| if b.0 > a.0 { b } else { a }) else {
+                first += 1;
+                continue;
+            };
+            let is_free = |at: &usize| goes_on(at) && longest(&self.labels, *at).is_none();
+            let ends = std::iter::successors(Some(end), |at| filler(*at).filter(|_| is_free(at)));
+            let end = ends.take(MOST_FILLERS + 1).last().unwrap_or(end);
+            found.push((words[first].place.start, words[end - 1].place.end, meaning));
+            first = end;
         }
-        let plain = letters(label);
-        self.bare(&plain, MOST_FILLERS)
-            .or_else(|| self.bracketed(label))
-            .or_else(|| self.translated(&plain))
-    }
-
-    /// The brackets are the more exact: "Keys (copper)", "生命 (health)".
-    fn bracketed(&self, label: &str) -> Option<usize> {
-        let (outside, inside) = label.split_once(['(', '（'])?;
-        let (inside, after) = inside.split_once([')', '）'])?;
-        if self.qualifies(inside) || !letters(after).is_empty() {
-            return None;
-        }
-        self.bare(&letters(inside), 1).or_else(|| self.bare(&letters(outside), MOST_FILLERS))
-    }
-
-    /// A label beside its translation: "生命 health".
-    fn translated(&self, label: &str) -> Option<usize> {
-        let is_latin = label.as_bytes().first()?.is_ascii();
-        let (first, second) =
-            label.split_at(label.bytes().position(|it| it.is_ascii() != is_latin)?);
-        self.bare(first, MOST_FILLERS).filter(|it| self.bare(second, MOST_FILLERS) == Some(*it))
-    }
-
-    /// Whether words beside a label tie it to some moment or limit: "at the start", "move 12".
-    pub(super) fn qualifies(&self, words: &str) -> bool {
-        let words = letters(words);
-        words.contains(|it: char| it.is_ascii_digit())
-            || self.qualifiers.iter().any(|word| words.contains(word))
-    }
-
-    fn bare(&self, label: &str, fillers_left: usize) -> Option<usize> {
-        let (&first, &last) = (label.as_bytes().first()?, label.as_bytes().last()?);
-        if let Some(meaning) = self.meanings.get(label) {
-            return Some(*meaning);
-        }
-        let fillers_left = fillers_left.checked_sub(1)?;
-        let starting = self.fillers.iter().filter(|it| it.as_bytes().first() == Some(&first));
-        let ending = self.fillers.iter().filter(|it| it.as_bytes().last() == Some(&last));
-        let without_start = starting.filter_map(|filler| label.strip_prefix(filler.as_str()));
-        let without_end = ending.filter_map(|filler| label.strip_suffix(filler.as_str()));
-        without_start.chain(without_end).find_map(|rest| self.bare(rest, fillers_left))
+        found
     }
 }
 
-/// Whether the value after the label is only a bound: "Health > 8", "Health != 8".
-fn ends_in_comparison(label: &str) -> bool {
-    let label = label.trim_end_matches([' ', '=']);
-    let is_tag_or_arrow = || label.contains('<') || label.ends_with("->") || label.ends_with("=>");
-    label.ends_with(['!', '<', '~', '≈', '≠', '≤', '≥', '＜', '＞', '～'])
-        || (label.ends_with('>') && !is_tag_or_arrow())
-}
-
-fn is_numbered(label: &str) -> bool {
-    label.bytes().any(|byte| matches!(byte, b'1'..=b'9'))
-}
-
-/// The ASCII character for a full-width one.
-pub fn narrow(character: char) -> char {
-    match character {
-        '！'..='～' => char::from_u32(u32::from(character) - 0xFEE0).unwrap_or(character),
-        _ => character,
-    }
-}
-
-/// Letters and digits in lower case, without LaTeX commands and HTML tags.
-pub(super) fn letters(text: &str) -> String {
-    let mut kept = String::with_capacity(text.len());
-    let mut in_markup = false;
-    for character in text.chars().map(narrow) {
-        if character.is_ascii_alphabetic() {
-            kept.extend((!in_markup).then(|| character.to_ascii_lowercase()));
-            continue;
+/// All letters and digits in lower case, and the words in them. A capital after a small letter
+/// starts a word, and so does a number or a Chinese character.
+fn words(text: &str) -> (String, Vec<Word>) {
+    let (mut letters, mut words) = (String::new(), Vec::<Word>::new());
+    let (mut previous, mut follows_break) = (' ', false);
+    for (place, character) in text.chars().enumerate() {
+        if is_chinese(character) || character.is_alphanumeric() {
+            let goes_on = !is_chinese(character)
+                && !is_chinese(previous)
+                && previous.is_alphanumeric()
+                && previous.is_numeric() == character.is_numeric()
+                && !(previous.is_lowercase() && character.is_uppercase());
+            let from = letters.len();
+            letters.push(character.to_ascii_lowercase());
+            match words.last_mut().filter(|_| goes_on) {
+                Some(word) => (word.place.end, word.letters.end) = (place + 1, letters.len()),
+                None => {
+                    let (place, letters) = (place..place + 1, from..letters.len());
+                    words.push(Word { place, letters, follows_break });
+                }
+            }
+            follows_break = false;
         }
-        in_markup = matches!(character, '\\' | '<') || (in_markup && character == '/');
-        // The first test spares Chinese the searches in Unicode's tables.
-        if ('一'..='鿿').contains(&character) || character.is_ascii_digit() {
-            kept.push(character);
-        } else if !character.is_ascii() && character.is_alphanumeric() {
-            kept.extend(character.to_lowercase());
-        }
+        follows_break |= ",;:|=./?，；：".contains(character);
+        previous = character;
     }
-    kept
+    (letters, words)
+}
+
+pub fn is_chinese(character: char) -> bool {
+    ('一'..='鿿').contains(&character)
 }

@@ -1,86 +1,95 @@
-//! Finds the structure of a model's reply, in time linear in its length. Knows no task.
+//! Scans a model's reply into spans, in time linear in its length. It knows no task, and leaves
+//! the choice of the final answer to its caller.
 
 mod blocks;
 mod braces;
-mod choice;
 mod echo;
+mod exact;
+mod json;
 mod labels;
-mod lines;
-mod object;
+mod move_tokens;
 mod reasoning;
+mod repair;
+mod routes;
 mod tags;
 mod turns;
 
 use std::borrow::Cow;
 
-use blocks::Blocks;
-pub use choice::Hedges;
+pub use braces::split_marks;
+pub use exact::{Kind, Value, exact_records};
+pub use json::members;
 pub use labels::Labels;
-pub use lines::{Line, last_line};
-pub use object::{Member, Value, objects};
+pub use move_tokens::{Class, MoveWords, add_up};
 pub use reasoning::{opens_thought, words_after_thought};
+pub use repair::{narrowed, repaired};
+pub use routes::{read_route, route_mentions};
 
-/// How a reply marks its final answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Spans that are kept apart, from the end. Earlier ones become one text, without their marks.
+const MOST_SPANS: usize = 65;
+
+/// What marks a span.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Form {
     Block,
     OpenBlock,
+    /// Tags that say "answer" in another way than the prompt's.
+    Tagged,
     Boxed,
     Json,
-    /// Nothing is marked.
     Text,
 }
 
-impl Form {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Block => "block",
-            Self::OpenBlock => "open-block",
-            Self::Boxed => "boxed",
-            Self::Json => "json",
-            Self::Text => "text",
-        }
+/// The model's own words: texts, with a marked span between each two. Reasoning, other turns and
+/// echoes of the prompt are left out. Only blocks are marked under `strict`, or before a block.
+pub fn scan(reply: &str, prompt: &str, strict: bool) -> Vec<(Form, String)> {
+    let reply = repaired(reply);
+    let text = reasoning::final_words(&reply).unwrap_or_default();
+    let (blocks, echoes) = blocks::own_blocks(&text, prompt);
+    let (mut spans, mut from) = (Vec::new(), 0);
+    for block in blocks {
+        spans.push((Form::Text, Cow::Borrowed(&text[from..block.start])));
+        spans.push(match block.closed {
+            true => (Form::Block, braces::without_box_tokens(block.text)),
+            // An echo's own tags cut short the block that holds it.
+            false if block.text.len() < echo::SHORTEST_WHOLE_ECHO => {
+                (Form::OpenBlock, block.text.into())
+            }
+            false => (Form::OpenBlock, echo::drop_echo(block.text, prompt, Vec::new())),
+        });
+        from = block.end;
     }
+    let rest = if strict || text[from..].trim().is_empty() {
+        Cow::Borrowed("")
+    } else {
+        let later = echoes.iter().filter(|it| it.end > from);
+        let known = later.map(|it| it.start.saturating_sub(from)..it.end - from).collect();
+        echo::drop_echo(&text[from..], prompt, known)
+    };
+    let rest = without_programs(&rest);
+    spans.extend(split_marks(&rest).into_iter().map(|(form, it)| (form, it.into())));
+
+    let first = spans.len().saturating_sub(MOST_SPANS);
+    let earlier: Vec<&str> = spans[..=first].iter().map(|(_, it)| it.as_ref()).collect();
+    let later = spans[first + 1..].iter().map(|(form, it)| (*form, it.to_string()));
+    std::iter::once((Form::Text, earlier.join(" "))).chain(later).collect()
 }
 
-pub struct Answer {
-    pub form: Form,
-    pub text: String,
-    /// What the model says after it, echoes included.
-    pub after: String,
-}
-
-impl Answer {
-    /// An answer that runs to the end of the reply.
-    fn last(form: Form, text: String) -> Self {
-        Self { form, text, after: String::new() }
+/// The text without its fenced programs, whose variables only look like answers.
+fn without_programs(text: &str) -> Cow<'_, str> {
+    let is_code = |line: &str| {
+        let line = line.trim();
+        let starts = |words: &[&str]| words.iter().any(|word| line.starts_with(word));
+        (starts(&["def ", "function "]) && line.contains('('))
+            || starts(&["import ", "for (", "while ("])
+            || (starts(&["from "]) && line.contains(" import "))
+            || (starts(&["for ", "while "]) && line.ends_with(':'))
+    };
+    if !text.contains("```") {
+        return text.into();
     }
-}
-
-/// The last marked answer among the model's final words, outside any echo of the prompt.
-pub fn final_answer(reply: &str, prompt: &str, strict: bool, hedges: &Hedges) -> Option<Answer> {
-    let text = reasoning::final_words(reply)?;
-    let blocks = Blocks::scan(&text, prompt, hedges);
-    if let Some(block) = blocks.last(strict) {
-        let answer = blocks.offer.with_rival(block.text);
-        if block.closed {
-            let after = if strict { "" } else { &text[block.end..] };
-            return Some(Answer { form: Form::Block, text: answer, after: after.to_owned() });
-        }
-        // An echo's own tags cut short the block that holds it.
-        let said = || echo::drop_echo(&answer, prompt, Vec::new()).into_owned();
-        return (!strict).then(|| Answer::last(Form::OpenBlock, said()));
-    }
-    if strict {
-        return None;
-    }
-    let text = echo::drop_echo(&text, prompt, blocks.echoes);
-    let braced = braces::last_braced(&text, hedges);
-    Some(braced.unwrap_or_else(|| Answer::last(Form::Text, text.into_owned())))
-}
-
-/// All the model's final words outside any echo of the prompt.
-pub fn own_words(reply: &str, prompt: &str, hedges: &Hedges) -> String {
-    let text = reasoning::final_words(reply).unwrap_or(Cow::Borrowed(""));
-    echo::drop_echo(&text, prompt, Blocks::scan(&text, prompt, hedges).echoes).into_owned()
+    let parts = text.split("```").enumerate();
+    let kept = parts.map(|(n, it)| if n % 2 == 1 && it.lines().any(is_code) { "\n" } else { it });
+    kept.collect::<Vec<_>>().join("```").into()
 }

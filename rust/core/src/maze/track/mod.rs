@@ -10,7 +10,6 @@ mod warps;
 
 use std::ops::Range;
 
-pub use answer::read_exact;
 pub use causes::{Cause, Causes, Claim};
 pub use draw::Recipe;
 pub use legs::Schedule;

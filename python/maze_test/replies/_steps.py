@@ -13,7 +13,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from maze_test.replies import any_of, excerpt, meanings
+from maze_test.replies._markup import excerpt
+from maze_test.replies._words import any_of, meanings
 
 _LONGEST_TEXT, _LONGEST_LINE, _MOST_LINES = 4_000_000, 400, 50_000
 _CELL = r"(?<![a-z\d])[a-z]{1,2}[1-9]\d{0,3}(?![a-z\d])"
@@ -71,11 +72,6 @@ def _parse(plain: str) -> re.Match[str] | None:
     found = _opening().match(plain)
     is_step = found and not found["run"] and (found["way"] or (found["word"] and found["number"]))
     return found if is_step else None
-
-
-def is_step_line(plain: str) -> bool:
-    """Whether a lower-case line is about one move of the walk."""
-    return _parse(plain) is not None
 
 
 def first_wrong_line(

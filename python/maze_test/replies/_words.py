@@ -1,0 +1,221 @@
+"""What the words round an answer say of it: that it is final, in doubt, denied or an aside.
+
+The words of every language count at once, since a model may answer in any of them.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from maze_test._util.catalogue import Catalogues
+from maze_test.replies._markup import strip_markup
+
+Refusal = Literal["", "choice", "doubt", "denial", "unclean", "too long"]
+
+CATALOGUES = Catalogues(__file__)
+
+_INCLUDES = {
+    "hedges": ("choices", "doubts", "corrections"),
+    "fresh starts": ("corrections",),
+    "answer labels": ("answer keys",),
+    "other subjects": ("suppositions",),
+    "starts": ("beginnings",),
+    "misgivings": ("doubts",),
+}
+_REACH = 16_000
+"""Characters at the end of a text in which an answer can be announced."""
+_MOST_LABELS = 8
+_LONGEST_SENTENCE = 200
+_LONGEST_CLAUSE = 40
+_SENTENCE_END = r"[.!?;]\W{0,2}\s|[。！？；\n]"
+_CLAUSE_END = rf"{_SENTENCE_END}|[,，]|[.!?;)）]$"
+_OPENING_MARKUP = r"(?:[\s*_`~\"'“$:：#>\[({（\\|•-]|(?<=[`~])[a-z]+\b|\\[a-z]+)+$"
+
+
+@cache
+def words(entry: str) -> list[str]:
+    """The words of an entry of `locales`, with those of the entries that it includes."""
+    entries = (entry, *_INCLUDES.get(entry, ()))
+    return [
+        word for code in CATALOGUES.languages for it in entries for word in CATALOGUES[code][it]
+    ]
+
+
+@cache
+def meanings(entry: str) -> dict[str, Any]:
+    """What each word of an entry stands for, such as a number or a direction."""
+    return {
+        word: it for code in CATALOGUES.languages for word, it in CATALOGUES[code][entry].items()
+    }
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for the longest of the phrases. One in Latin letters must be a whole word."""
+    ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
+    latin = "|".join(re.escape(it) for it in ordered if it[0].isalpha() and it[0] < "\u0250")
+    other = "|".join(re.escape(it) for it in ordered if not (it[0].isalpha() and it[0] < "\u0250"))
+    return f"(?:(?<![a-z])(?:{latin or '(?!)'})(?![a-z])|{other or '(?!)'})"
+
+
+@cache
+def pattern(template: str) -> re.Pattern[str]:
+    """Compile a pattern for lower-case text, in which `<entry>` is any word of that entry."""
+    return re.compile(re.sub(r"(?<!P)<([a-z ]+)>", lambda it: any_of(words(it[1])), template))
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every character in its place. Only İ would become two."""
+    return text.replace("İ", "I").lower()
+
+
+def has_words(text: str) -> bool:
+    """Whether the text has a letter or a digit, beyond the name of a fence's language."""
+    return re.search(r"[^\W_]", re.sub(r"(?:```|~~~)[a-z]*", "", text)) is not None
+
+
+class Label(NamedTuple):
+    """Words that announce an answer, which starts at `end`."""
+
+    end: int
+    is_final: bool
+    """Whether it says "answer" or "final route", and not only "route"."""
+
+
+@cache
+def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    return pattern(
+        rf"(?P<noun>{any_of([*words('answer labels'), *names])})"
+        r"(?: ?[(（][^()（）\n]{1,24}[)）])?"
+        r"[*_ ]{0,4}(?:<assertions>(?:,? <conclusions>,?)?[*_ ]{0,4}[:：]?|[:：]"
+        r"|(?P<heading>(?=\r?\n)))|<restatements>[:：]?"
+    )
+
+
+def labels_in(text: str, names: tuple[str, ...]) -> Iterator[Label]:
+    """From the last, the labels that announce an answer, by that word or one of its `names`."""
+    offset = max(len(text) - _REACH, 0)
+    lower = lowered(text[offset:])
+    cues = [*names, *words("answer labels"), *words("restatements")]
+    if not (places := [place for cue in cues if (place := lower.find(cue)) >= 0]):
+        return
+    for found in reversed(list(_label_pattern(names).finditer(lower, min(places)))[-_MOST_LABELS:]):
+        before = lower[max(found.start() - _LONGEST_SENTENCE, 0) : found.start()]
+        if found["heading"] is not None:
+            if any(map(str.isalpha, pattern("<emphases>").sub("", before.rpartition("\n")[2]))):
+                continue
+        elif not found["noun"] and not corrects(before):
+            continue
+        clause = re.split(_CLAUSE_END, before)[-1][-_LONGEST_CLAUSE:] + found[0]
+        if not (is_aside(before) or objection(clause) or _is_verdict(lower[found.end() :])):
+            is_final = found["noun"] not in names or pattern("<emphases>").search(clause)
+            yield Label(offset + found.end(), bool(is_final))
+
+
+def label_before(before: str, names: tuple[str, ...]) -> Label | None:
+    """The label that the text ends with."""
+    before = before[-_LONGEST_SENTENCE:]
+    label = next(labels_in(before, names), None)
+    return label if label and not has_words(before[label.end :]) else None
+
+
+def _is_verdict(text: str) -> bool:
+    """Whether "the answer is" goes on to judge it: "right", but not "right, down"."""
+    text = strip_markup(text[:_LONGEST_CLAUSE])
+    verdict = pattern("<verdicts>").match(text)
+    goes_on = pattern(r"[,\s*]{0,4}(?:then )?(?:x?\d|<directions>|<numerals>|<repeats>)")
+    return verdict is not None and not goes_on.match(text, verdict.end())
+
+
+def correction_in(text: str) -> int | None:
+    """Where the text first takes back what came before it."""
+    offset = max(len(text) - _REACH, 0)
+    lower = lowered(text[offset:])
+    is_likely = any(word in lower for word in words("corrections"))
+    found = pattern("<corrections>").search(lower) if is_likely else None
+    return offset + found.start() if found else None
+
+
+def corrects(text: str) -> bool:
+    return correction_in(text) is not None
+
+
+def offers_choice(gap: str) -> bool:
+    """Whether the text between two answers says "or" and no more. "Or rather" corrects."""
+    if len(gap) > _LONGEST_SENTENCE:
+        return False
+    plain = re.sub(r"(?:\\|```|~~~|</?)[a-z]+", " ", gap.lower())
+    if pattern(r"\A[\W_]*\n[^\w\n]*<choices>[^\w\n]*\n").match(plain):
+        return True  # on a line of its own, whatever leads up to the second answer
+    offer = pattern("(?:<choices>|<doubts>)(?: ?(?:<choices>|<doubts>))?是?")
+    return gap.strip() == "/" or bool(offer.fullmatch(" ".join(re.findall(r"[^\W_]+", plain))))
+
+
+def is_aside(before: str) -> bool:
+    """Whether the words before an answer make it an example, a supposition or an old one."""
+    # A heading's colon carries its sentence over to the next lines.
+    lead = re.sub(r"[:：](?:[\W_]|json|text)*$|[,， ]+$", "", before[-_LONGEST_SENTENCE:].lower())
+    sentence, clause = (re.split(end, lead)[-1] for end in (_SENTENCE_END, _CLAUSE_END))
+    return bool(pattern("<suppositions>").search(sentence) or pattern("<asides>").search(clause))
+
+
+def is_start(before: str) -> bool:
+    """Whether values stand under or after words such as "Initial state"."""
+    lines = before[-2 * _LONGEST_SENTENCE :].lower().split("\n")
+    if has_words(lines[-1]):
+        return pattern(r"\W*<starts>").match(lines[-1]) is not None
+    headings = (it for it in lines[::-1] if has_words(it) and not re.match(r" *[-*•] .*[^:]$", it))
+    return pattern(r"\W*<beginnings>\W*").fullmatch(next(headings, "")) is not None
+
+
+def objection(before: str, after: str = "") -> Refusal:
+    """What the words beside an answer hold against it: "maybe X", "X?", "not X", "X is wrong"."""
+    return _objection_before(before[-_LONGEST_SENTENCE:]) or _objection_after(after)
+
+
+def _objection_before(before: str) -> Refusal:
+    if not any(map(str.isalpha, before)):
+        return ""
+    before = before.lower().replace("’", "'")
+    lead = re.sub(_OPENING_MARKUP, "", before)
+    clause = pattern("<idioms>").sub(" ", re.split(_CLAUSE_END, lead)[-1][-_LONGEST_CLAUSE:])
+    if pattern("<negations>(?: be)?(?: <pronouns>| the answer)?$").search(clause):
+        return "denial"
+    # A line above speaks of the answer only if a colon or its last words lead up to it.
+    if re.match("[^:：]*\n", before[len(lead) :]):
+        return "doubt" if pattern("<doubts>(?: ?(?:it )?<assertions>)?$").search(clause) else ""
+    refusal = pattern(r"<refusals>(?: [a-z]+|[^ -~]{0,4})(?: ?<assertions>| was)?$").search(clause)
+    # "That was wrong: X" corrects.
+    if refusal and not pattern("(?:<copulas> ?|'s |<emphases>.*)$").search(
+        clause, 0, refusal.start()
+    ):
+        return "denial"
+    return "doubt" if pattern("<doubts>").search(clause) else ""
+
+
+def _objection_after(after: str) -> Refusal:
+    after = after[:_LONGEST_SENTENCE].lower().replace("’", "'")
+    if not (said := after.lstrip(" \t\r\n*_`~\"'”$}]\\,，(（—-")):
+        return ""
+    is_beside = "\n" not in after[: len(after) - len(said)]
+    remark = pattern(r"[?？]|<misgivings>[\W_]*(?:\n|$)").match(said)
+    if remark or (is_beside and pattern("<choices>|<doubts>").match(said)):
+        return "doubt"
+    subject = r"[\W_]{0,8}(?:<openers>[\W_]{0,4}){0,2}(?:<pronouns>)"
+    failure = pattern(rf"(?:{subject}|(?P<bare>))(?: ?<adverbs>){{0,4}} ?<failures>").match(said)
+    return "denial" if failure and (is_beside or failure["bare"] is None) else ""
+
+
+def without_courtesy(text: str) -> str:
+    """The text without closing sentences such as "Hope this helps!"."""
+    for _ in range(_MOST_LABELS):
+        tail = text.rstrip()[-_LONGEST_SENTENCE:]
+        last = re.split(_SENTENCE_END, tail.rstrip(" .!?*_)。！？"))[-1]
+        rest = text[: text.rfind(last)].rstrip()
+        is_courtesy = pattern("<courtesies>").match(last.lower().lstrip(" *_(")) or (
+            last and not last.isascii() and re.fullmatch(r"[\s\U0001f300-\U0001faff]+", last)
+        )
+        if not is_courtesy or not rest or re.search("[:：]", last + rest[-1]):
+            break
+        text = rest
+    return text

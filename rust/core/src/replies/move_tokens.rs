@@ -1,0 +1,405 @@
+//! Splits a written route into moves, repeat counts and other words.
+
+use rustc_hash::FxHashMap;
+
+use super::labels::is_chinese;
+
+/// What a count of ten digits or more stands for.
+pub const HUGE: u64 = 1_000_000_000;
+const LONGEST_NUMBER: usize = 16;
+const LONGEST_CHINESE_WORD: usize = 3;
+const ARROWS: [&str; 4] = ["↑⬆⇧⇑▲🔼", "↓⬇⇩⇓▼🔽", "←⬅⇦⇐◀⟵", "→➡⇨⇒▶⟶⮕"];
+const WAYS: [&str; 4] = ["U", "D", "L", "R"];
+const SPELT_LIKE_MOVES: [&str; 7] = ["dud", "dull", "lull", "url", "dr", "ur", "dll"];
+
+/// The part that a word or a sign plays.
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum Class {
+    Direction,
+    Numeral,
+    /// "twice"
+    Repeat,
+    /// "steps"
+    Unit,
+    /// "by", which is part of a clean route, and "go", which is not.
+    Glue,
+    Filler,
+    /// "row", and then any coordinates.
+    Place,
+    Or,
+    Pause,
+    Then,
+    /// "is", after which a direction is spoken of and not taken.
+    Verb,
+    /// "because"
+    Reason,
+    /// "but", which starts a new thought.
+    Turn,
+    Times,
+    Stop,
+    Colon,
+    Open,
+    Close,
+    Stray,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notation {
+    Words,
+    Compass,
+    Arrows,
+    Letters,
+    Group,
+}
+
+/// Moves that a count can repeat as one. `wordlike` ones, such as `see`, may be prose.
+#[derive(Clone, PartialEq)]
+pub struct Moves {
+    pub letters: String,
+    pub notation: Notation,
+    pub times: Option<u64>,
+    pub wordlike: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Kind {
+    Moves(Moves),
+    /// A count that stands apart. `x2` `trails` its move, and `2 steps` has a `unit`.
+    Count {
+        times: u64,
+        trails: bool,
+        unit: bool,
+    },
+    /// The number of an item in a list, or 0 for a bullet.
+    Item(u64),
+    Other(Class),
+}
+
+#[derive(Clone)]
+pub struct Token {
+    pub kind: Kind,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl Token {
+    pub fn is(&self, class: Class) -> bool {
+        matches!(self.kind, Kind::Other(it) if it == class)
+    }
+
+    pub fn is_count(&self) -> bool {
+        matches!(self.kind, Kind::Count { .. })
+    }
+
+    pub fn moves(&self) -> Option<&Moves> {
+        if let Kind::Moves(moves) = &self.kind { Some(moves) } else { None }
+    }
+
+    pub fn is_in(&self, notation: Notation) -> bool {
+        self.moves().is_some_and(|it| it.notation == notation)
+    }
+}
+
+pub fn moves(letters: &str, notation: Notation) -> Moves {
+    Moves { letters: letters.to_owned(), notation, times: None, wordlike: false }
+}
+
+/// The lower-case words of every language, each with its class and its number or direction.
+pub struct MoveWords(pub FxHashMap<String, (Class, u64)>);
+
+impl MoveWords {
+    /// The tokens of one line.
+    pub fn tokens(&self, line: &str) -> Vec<Token> {
+        let mut tokens: Vec<Token> = Vec::with_capacity(16);
+        let (mut at, mut item, mut has_moves) = (0, None, false);
+        while let Some(first) = line[at..].chars().next() {
+            let (rest, last) = (&line[at..], tokens.last());
+            let may_count = !has_moves && last.is_none_or(|it| it.is(Class::Colon));
+            let next = item.filter(|_| line[..at].ends_with([' ', ',', ';'])).map(|it| it + 1);
+            let numbered = (may_count || next.is_some()).then(|| list_item(rest, last.is_none()));
+            let numbered = numbered.flatten().filter(|it| may_count || Some(it.0) == next);
+            let (kinds, length) = if let Some((number, length)) = numbered {
+                item = Some(number).filter(|it| *it > 0);
+                (Some(Kind::Item(number)), length)
+            } else if is_chinese(first) {
+                let mut ends = rest.char_indices().map(|(at, it)| at + it.len_utf8());
+                let ends: [_; LONGEST_CHINESE_WORD] = std::array::from_fn(|_| ends.next());
+                let word = ends.iter().rev().flatten().find_map(|end| self.known(rest, *end));
+                word.map_or((Some(Kind::Other(Class::Stray)), 3), |it| (Some(it.0), it.1))
+            } else if first.is_alphanumeric() {
+                let word = &rest[..word_length(rest, line[..at].ends_with([' ', 'x', '×']))];
+                let read = self.known(rest, word.len()).map(|(kind, length)| (vec![kind], length));
+                let (kinds, length) = read.unwrap_or_else(|| (self.unknown(word), word.len()));
+                has_moves |= matches!(kinds.first(), Some(Kind::Moves(_)));
+                tokens.extend(kinds.into_iter().map(|kind| Token {
+                    kind,
+                    start: at,
+                    end: at + length,
+                }));
+                (None, length)
+            } else {
+                sign(rest, first, line[..at].ends_with('*'))
+            };
+            has_moves |= matches!(kinds, Some(Kind::Moves(_)));
+            tokens.extend(kinds.map(|kind| Token { kind, start: at, end: at + length }));
+            at += length;
+        }
+        in_context(tokens, line)
+    }
+
+    fn get(&self, word: &str) -> Option<(Class, u64)> {
+        let is_lower = !word.bytes().any(|it| it.is_ascii_uppercase());
+        if is_lower { self.0.get(word) } else { self.0.get(&word.to_ascii_lowercase()) }.copied()
+    }
+
+    /// The known word in the first `length` bytes, with all the words of a number.
+    fn known(&self, text: &str, mut length: usize) -> Option<(Kind, usize)> {
+        let kind = match self.get(&text[..length])? {
+            (Class::Direction, way) => {
+                Kind::Moves(moves(WAYS.get(usize::try_from(way).ok()?)?, Notation::Words))
+            }
+            (Class::Repeat, times) => Kind::Count { times, trails: true, unit: false },
+            (Class::Numeral, mut times) => {
+                let (mut values, in_chinese) = (vec![times], !text[..length].is_ascii());
+                while values.len() < LONGEST_NUMBER {
+                    let rest = &text[length..];
+                    let rest =
+                        rest.strip_prefix([' ', '-']).filter(|_| !in_chinese).unwrap_or(rest);
+                    let rest = rest.strip_prefix("and ").filter(|_| times >= 100).unwrap_or(rest);
+                    let size = if in_chinese { 3 } else { word_length(rest, false) };
+                    let next = rest.get(..size).and_then(|word| self.get(word));
+                    let Some((Class::Numeral, value)) = next else { break };
+                    values.push(value);
+                    let Some(sum) = add_up(&values, in_chinese) else { break };
+                    (times, length) = (sum, text.len() - rest.len() + size);
+                }
+                Kind::Count { times, trails: false, unit: false }
+            }
+            (class, _) => Kind::Other(class),
+        };
+        Some((kind, length))
+    }
+
+    /// `RRD`, `12`, `x2`, `R2D3`, `2R3D` or `rightx2`. Counts lead or trail, as the first does.
+    fn unknown(&self, word: &str) -> Vec<Kind> {
+        let stray = || vec![Kind::Other(Class::Stray)];
+        if !word.bytes().any(|it| it.is_ascii_digit()) {
+            return self.spelt(word).map_or_else(stray, |it| vec![Kind::Moves(it)]);
+        }
+        let is_times = |it: char| matches!(it, 'x' | 'X');
+        if let Some(times) = number(&word.trim_matches(is_times).replace(',', "")) {
+            return vec![Kind::Count { times, trails: word.starts_with(is_times), unit: false }];
+        }
+        let leading = word.starts_with(|it: char| it.is_ascii_digit());
+        let (mut read, mut pending) = (Vec::<Moves>::new(), None);
+        for piece in word.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()) {
+            let piece = str::from_utf8(piece).unwrap_or("").trim_matches(is_times);
+            match (number(piece), self.spelt(piece), read.last_mut()) {
+                (Some(times), ..) if leading => pending = Some(times),
+                (Some(times), _, Some(last)) if last.times.is_none() => {
+                    let letters = last.letters.split_off(last.letters.len() - 1);
+                    last.times = Some(1);
+                    let counted = Moves { letters, times: Some(times), ..last.clone() };
+                    read.push(counted);
+                }
+                (_, Some(mut first), _) if pending.is_some() => {
+                    let letters = first.letters.split_off(1);
+                    let rest = Moves { letters, times: Some(1), ..first.clone() };
+                    read.extend([Moves { times: pending.take(), ..first }, rest]);
+                }
+                (_, Some(moves), _) => read.push(moves),
+                _ => return stray(),
+            }
+        }
+        if pending.is_some() || read.iter().any(|it| it.notation != read[0].notation) {
+            return stray();
+        }
+        read.into_iter().filter(|it| !it.letters.is_empty()).map(Kind::Moves).collect()
+    }
+
+    fn spelt(&self, word: &str) -> Option<Moves> {
+        let is_over = |set: &[u8]| word.bytes().all(|it| set.contains(&it.to_ascii_uppercase()));
+        let is_lower = || word.bytes().any(|it| it.is_ascii_lowercase());
+        if word.is_empty() {
+            None
+        } else if is_over(b"UDLR") {
+            let is_word = SPELT_LIKE_MOVES.iter().any(|it| it.eq_ignore_ascii_case(word));
+            let letters = moves(&word.to_ascii_uppercase(), Notation::Letters);
+            Some(Moves { wordlike: is_word && is_lower(), ..letters })
+        } else if is_over(b"NSWE") {
+            let way = |it: char| WAYS["NSWE".find(it.to_ascii_uppercase()).unwrap_or(0)];
+            let letters: String = word.chars().map(way).collect();
+            Some(Moves { wordlike: is_lower(), ..moves(&letters, Notation::Compass) })
+        } else if let Some((Kind::Moves(moves), _)) = self.known(word, word.len()) {
+            Some(moves)
+        } else {
+            None
+        }
+    }
+}
+
+/// A number in words, from their values: `two hundred one` and `二百零一`, but not `eight nine`.
+pub fn add_up(values: &[u64], in_chinese: bool) -> Option<u64> {
+    let (mut total, mut previous) = (*values.first()?, *values.first()?);
+    for (place, &value) in values.iter().enumerate().skip(1) {
+        // 十 multiplies, unlike "ten".
+        let is_scale =
+            value >= if in_chinese { 10 } else { 100 } && 10_u64.pow(value.ilog10()) == value;
+        total = if is_scale {
+            let factor = Some(total % value).filter(|it| *it > 0)?;
+            (total - factor).checked_add(factor.checked_mul(value)?)?
+        } else if in_chinese && previous >= 100 && place + 1 == values.len() {
+            total.checked_add(value * previous / 10)? // 一百二 is short for 一百二十
+        } else {
+            let room = 10_u64.pow(value.checked_ilog10().map_or(2, |it| it + 1));
+            let fits = total > 0 && total % room == 0 && (in_chinese || previous != 10);
+            total.checked_add(value).filter(|_| fits)?
+        };
+        previous = value;
+    }
+    Some(total)
+}
+
+fn number(digits: &str) -> Option<u64> {
+    let is_number = !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit());
+    is_number.then(|| digits.parse().map_or(HUGE, |it: u64| it.min(HUGE)))
+}
+
+fn digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+/// A word takes in an apostrophe, a decimal point, and the commas of a number that `stands_alone`.
+fn word_length(text: &str, stands_alone: bool) -> usize {
+    let (mut previous, mut is_number) = (' ', stands_alone);
+    let ends = |(at, it): &(usize, char)| {
+        let rest = &text[at + it.len_utf8()..];
+        let goes_on = match it {
+            '\'' => rest.starts_with(|it: char| it.is_ascii_lowercase()),
+            '.' => previous.is_ascii_digit() && !digits(rest).0.is_empty(),
+            ',' => is_number && digits(rest).0.len() == 3,
+            _ => !is_chinese(*it) && it.is_alphanumeric(),
+        };
+        (previous, is_number) = (*it, is_number && (it.is_ascii_digit() || *it == ','));
+        !goes_on
+    };
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+}
+
+/// The number and length of `3.`, `(3)`, `Step 3:`, `第3步`, `| 3 |`, or a bullet at `line_start`.
+fn list_item(text: &str, line_start: bool) -> Option<(u64, usize)> {
+    let bare = text.trim_start_matches(['-', '+', '•', '|', '*', '#', ' ']);
+    let bare = if line_start { bare } else { text };
+    let named = ["step", "move", "第"].iter().find_map(|word| {
+        bare.split_at_checked(word.len()).filter(|it| it.0.eq_ignore_ascii_case(word))
+    });
+    let (count, rest) = digits(named.map_or(bare, |it| it.1).trim_start_matches([' ', '(']));
+    let rest = rest.trim_start_matches([' ', '*']);
+    let after = match rest.strip_prefix('步').filter(|_| named.is_some()) {
+        Some(rest) => Some(rest.strip_prefix(':').unwrap_or(rest)),
+        None if named.is_some() => rest.strip_prefix(['.', ')', ':', '-', '—']),
+        None if text.starts_with('|') => rest.strip_prefix('|'),
+        None => rest.strip_prefix(['.', ')', ':']).filter(|it| digits(it).0.is_empty()),
+    };
+    let numbered = number(count).zip(after).map(|(number, it)| (number, text.len() - it.len()));
+    let is_bullet = text.starts_with(['-', '+', '•', '|']) || text.starts_with("* ");
+    let bullet = (line_start && is_bullet).then(|| (0, text.len() - bare.len()));
+    numbered.or(bullet)
+}
+
+/// The token, if any, and the length of the punctuation that `text` starts with.
+fn sign(text: &str, first: char, follows_star: bool) -> (Option<Kind>, usize) {
+    let rest = &text[first.len_utf8()..];
+    let coordinates = || {
+        let (row, rest) = digits(rest.trim_start_matches(' '));
+        let rest = rest.trim_start_matches(' ').strip_prefix(',')?;
+        let (column, rest) = digits(rest.trim_start_matches(' '));
+        let rest = rest.trim_start_matches(' ').strip_prefix([')', ']'])?;
+        (!row.is_empty() && !column.is_empty()).then(|| text.len() - rest.len())
+    };
+    let class = match first {
+        '(' | '[' => match coordinates() {
+            Some(length) => return (Some(Kind::Other(Class::Place)), length),
+            None => Class::Open,
+        },
+        ')' | ']' => Class::Close,
+        ',' => Class::Pause,
+        '-' | '=' if rest.starts_with('>') => return (Some(Kind::Other(Class::Pause)), 2),
+        '.' if rest.starts_with("..") => return (Some(Kind::Other(Class::Stray)), 3),
+        '.' | ';' | '!' | '?' => Class::Stop,
+        ':' => Class::Colon,
+        '×' | '^' => Class::Times,
+        '*' if !follows_star && !digits(rest.strip_prefix(' ').unwrap_or(rest)).0.is_empty() => {
+            Class::Times
+        }
+        _ if first.is_whitespace() || "{}\"'`*_$|/\\+·•—>-".contains(first) => {
+            return (None, first.len_utf8());
+        }
+        _ => match ARROWS.iter().position(|arrows| arrows.contains(first)) {
+            Some(way) => {
+                return (Some(Kind::Moves(moves(WAYS[way], Notation::Arrows))), first.len_utf8());
+            }
+            None => Class::Stray,
+        },
+    };
+    (Some(Kind::Other(class)), first.len_utf8())
+}
+
+/// Joins counts to their signs and units, and finds the arrows and directions that are no moves.
+fn in_context(mut tokens: Vec<Token>, line: &str) -> Vec<Token> {
+    let is_arrow = |it: &Token| it.is_in(Notation::Arrows);
+    let is_linked = |it: Option<&Token>| it.is_some_and(|it| !is_arrow(it) && !it.is(Class::Pause));
+    let links = |(at, it): (usize, &Token)| {
+        let is_between = at > 0 && is_linked(tokens.get(at - 1)) && is_linked(tokens.get(at + 1));
+        let is_first = at == 1 && matches!(tokens[0].kind, Kind::Item(_));
+        !is_arrow(it) || ("→⇒⟶".contains(&line[it.start..it.end]) && is_between && !is_first)
+    };
+    if tokens.iter().enumerate().all(links) {
+        tokens
+            .iter_mut()
+            .filter(|it| is_arrow(it))
+            .for_each(|it| it.kind = Kind::Other(Class::Pause));
+    }
+    // Chinese has no spaces, so a direction or a numeral that touches an unknown word is part of it.
+    let is_part = |it: &Token| {
+        line[it.start..].starts_with(is_chinese)
+            && (it.is(Class::Stray) || it.is_count() || it.moves().is_some())
+    };
+    let mut is_led = false;
+    for word in tokens.chunk_by_mut(|a, b| a.end == b.start && is_part(a) && is_part(b)) {
+        if word.iter().any(|it| it.is(Class::Stray)) {
+            word.iter_mut()
+                .skip(usize::from(is_led))
+                .for_each(|it| it.kind = Kind::Other(Class::Stray));
+        }
+        is_led = word[0].is(Class::Glue);
+    }
+    let mut kept: Vec<Token> = Vec::with_capacity(tokens.len());
+    for mut token in tokens {
+        let Some(last) = kept.last_mut() else {
+            kept.push(token);
+            continue;
+        };
+        match (&mut last.kind, &mut token.kind) {
+            (Kind::Count { unit, .. }, Kind::Other(Class::Unit)) => {
+                (*unit, last.end) = (true, token.end)
+            }
+            (Kind::Count { unit: true, .. }, Kind::Other(Class::Filler)) => {}
+            (Kind::Other(Class::Times), Kind::Count { trails, .. }) => {
+                *trails = true;
+                *last = token;
+            }
+            (Kind::Other(Class::Place), Kind::Count { .. })
+                if !line[..last.end].ends_with([')', ']']) => {}
+            (Kind::Count { .. }, Kind::Other(Class::Place))
+                if line[token.start..].starts_with(is_chinese) =>
+            {
+                last.kind = Kind::Other(Class::Place); // 第3行
+            }
+            (_, Kind::Other(Class::Glue)) => {}
+            _ => kept.push(token),
+        }
+    }
+    kept
+}
