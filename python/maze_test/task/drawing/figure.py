@@ -274,7 +274,9 @@ def _legend(
                 for at, band in enumerate(sample):
                     box = left + icon * at // len(sample), y - 3, left + icon, y + 3
                     parts.append(Boxes([box], band.colour))
-            parts.append(Text(label, left + icon + size, y, size, centred=False))
+            parts.append(
+                Text(label[:1].upper() + label[1:], left + icon + size, y, size, centred=False)
+            )
         right = left + icon + size * (1 + max(display_width(label) for label, _ in column))
         bottom = max(bottom, grid.top + len(column) * pitch)
     return parts, right, bottom
