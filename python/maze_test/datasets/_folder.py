@@ -77,7 +77,7 @@ def resumed(folder: Path, recipe: Recipe, shard_size: int, unset: set[str]) -> R
             seed = seed if "seed" in unset and seed is not None else items.seed
             items = replace(items, tasks=tasks, seed=seed, split=split)
         begun = replace(recipe, items=items, split=split, layout=layout)
-        if settings_of(begun, shard_size) == plan.settings:
+        if settings_of(begun, shard_size, plan) == plan.settings:
             return begun
     return recipe
 
@@ -128,7 +128,8 @@ class Folder:
         self._folder, self._recipe, self._workers = folder, recipe, workers
         self._show_progress = show_progress
         self._card, self._work = folder / "README.md", folder / _WORK
-        self._settings = settings_of(recipe, shard_size)
+        stored = Manifest.load(self._work / _PLAN) or Manifest.load(folder / MANIFEST)
+        self._settings = settings_of(recipe, shard_size, stored)
 
     def write(self, overwrite: bool, on_start: Callable[[], None]) -> list[Path]:
         """Gives the shards. `on_start` is called once the folder is known to be free."""

@@ -74,7 +74,7 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def load(cls, path: Path) -> Manifest | None:
         """None if the file is missing or damaged."""
-        with suppress(FileNotFoundError, ValueError, RecursionError, msgspec.DecodeError):
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError, RecursionError, msgspec.DecodeError):
             return msgspec.json.decode(path.read_bytes(), type=cls)
         return None
 
@@ -91,7 +91,7 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
         ]
 
 
-def settings_of(recipe: Recipe, shard_size: int) -> dict[str, Any]:
+def settings_of(recipe: Recipe, shard_size: int, stored: Manifest | None) -> dict[str, Any]:
     """What must be the same for a run to go on from another, under the names that users know.
 
     A folder without answers must not give away its seed, or a secret list of words. A setting
@@ -119,11 +119,13 @@ def settings_of(recipe: Recipe, shard_size: int) -> dict[str, Any]:
     tasks = items.tasks
     own |= {"task": [task.name for task in tasks], "revision": [task.revision for task in tasks]}
     own["seed"] = digest(items.seed)
-    # A task's option may have the name of a setting.
-    return own | {
-        f"task.{name}" if name in own else name: digest([it.resolved.get(name) for it in tasks])
-        for name in sorted({name for task in tasks for name in task.options})
-    }
+    for name in sorted({name for task in tasks for name in task.options}):
+        key = f"task.{name}" if name in own else name  # an option may have a setting's name
+        # An option that a task has gained since the folder was begun stood for nothing then.
+        own[key] = digest([task.options.get(name) for task in tasks])
+        if stored is None or stored.settings.get(key) != own[key]:
+            own[key] = digest([task.resolved.get(name) for task in tasks])
+    return own
 
 
 def digest(value: object) -> str:
