@@ -50,10 +50,12 @@ class Encoder:
             return b"".join(map(_lines, chunks))
         import pyarrow as pa
 
-        schema = pa.Table.from_pylist([self.blank]).schema
-        if "images" in self.blank:
-            schema = schema.with_metadata({"huggingface": compact_json(_DECODED_BY_DATASETS)})
-        return pa.concat_tables(pa.Table.from_pylist(it, schema) for it in chain([[]], chunks))
+        kind = pa.infer_type([self.blank])
+        structs = pa.chunked_array([pa.array(chunk, kind) for chunk in chunks], kind)
+        table = pa.Table.from_arrays(structs.flatten(), schema=pa.schema(kind))
+        if "images" not in self.blank:
+            return table
+        return table.replace_schema_metadata({"huggingface": compact_json(_DECODED_BY_DATASETS)})
 
     def write_rows(self, file: BinaryIO, rows: Iterator[Row]) -> None:
         self.write(file, map(self.encode, _in_lists(rows, min(self.group_rows, _ROWS_AT_ONCE))))
