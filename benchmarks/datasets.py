@@ -251,7 +251,7 @@ def cluster_rows(task: str, items: int) -> Iterator[Row]:
         f"{TARGET_SHARE:.0%}",
     )
     relaying = (file.coordinator - small_file.coordinator) / (items // 4 - SMALL)
-    yield "The same for one file, all of which passes it", share(relaying), ""
+    yield "The same for one file, all of which it compresses", share(relaying), ""
     yield (
         "Merely receiving and writing those bytes",
         share(relay_seconds(calm.file_bytes) / items),

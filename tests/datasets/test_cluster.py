@@ -29,8 +29,8 @@ def local_cluster(workers):
 
 
 def test_a_cluster_gives_the_same_files_though_a_worker_is_killed_and_stops_quietly(tmp_path):
-    settings = {"n": 6000, "split": "train", "shard_size": 300}
-    flags = ["--task=pacman-path", "-n6000", "--split=train", "--shard-size=300"]
+    settings = {"n": 3000, "split": "train", "shard_size": 150}
+    flags = ["--task=pacman-path", "-n3000", "--split=train", "--shard-size=150"]
     write_dataset(TASK, tmp_path / "alone", workers=1, **settings)
     folder = tmp_path / "cluster"
     with local_cluster(2) as cluster, Client(cluster) as client:

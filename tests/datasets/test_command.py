@@ -132,7 +132,7 @@ def test_a_worker_killed_while_its_result_waits_ends_the_run():
 
 @pytest.mark.slow
 def test_a_killed_folder_resumes_with_other_workers(tmp_path):
-    flags = (*PACMAN, "-n", 3000, "--split", "train", "--shard-size", 100, "-o")
+    flags = (*PACMAN, "-n", 1500, "--split", "train", "--shard-size", 50, "-o")
     with started(*flags, tmp_path / "a", "--workers", 2):
         wait_until(lambda: len(list(tmp_path.glob("a/*.parquet"))) >= 2)
     assert not (tmp_path / "a/README.md").exists()

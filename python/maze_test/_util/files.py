@@ -90,8 +90,13 @@ def _encoding_of(sample: bytes, given: str | None, may_guess: bool) -> str | Non
 
     narrow = _WINDOWS if may_guess and not given else ()
     allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if 0 in sample else narrow)]
-    # It is not to go by the language: English around a few Chinese words would mean cp1252.
-    found = from_bytes(sample, threshold=0.5, cp_isolation=allowed, language_threshold=2).best()
+    found = from_bytes(
+        sample,
+        chunk_size=4096,  # a map alone looks like no text
+        threshold=0.5,
+        cp_isolation=allowed,
+        language_threshold=2,  # or English around a few Chinese words would mean cp1252
+    ).best()
     return _WINDOWS.get(found.encoding, found.encoding) if found else given
 
 
