@@ -74,7 +74,9 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
     @classmethod
     def load(cls, path: Path) -> Manifest | None:
         """None if the file is missing or damaged."""
-        with suppress(FileNotFoundError, NotADirectoryError, ValueError, RecursionError, msgspec.DecodeError):
+        with suppress(
+            FileNotFoundError, NotADirectoryError, ValueError, RecursionError, msgspec.DecodeError
+        ):
             return msgspec.json.decode(path.read_bytes(), type=cls)
         return None
 
