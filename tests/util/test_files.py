@@ -41,6 +41,12 @@ def test_utf_8_is_never_taken_for_anything_else(tmp_path_factory, text):
     assert read(tmp_path_factory.getbasetemp(), text.encode()) == text
 
 
+@pytest.mark.parametrize("text", WESTERN + CHINESE)
+def test_utf_8_with_a_stray_byte_is_refused(tmp_path, text):
+    with pytest.raises(InputError, match="not UTF-8 text"):
+        read(tmp_path, text.encode() + b"\xe9 more")
+
+
 def test_another_encoding_is_read_only_by_its_name(tmp_path):
     with pytest.raises(InputError, match=r"cannot be told.*--encoding"):
         read(tmp_path, "id,reply\na,иду направо".encode("cp1251"))

@@ -7,7 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import TextIO, cast
 
 from maze_test._util.terminal import printable
@@ -80,12 +80,13 @@ def _sample(raw: io.BufferedReader) -> bytes:
 
 
 def _encoding_of(sample: bytes, given: str | None, may_guess: bool) -> str | None:
-    """Valid UTF-8 is never put to the library, whose answer is a guess."""
-    with suppress(UnicodeDecodeError):
-        codecs.getincrementaldecoder("utf-8")().decode(sample)
-        if 16 * sample.count(0) <= len(sample):  # or else it is UTF-16
-            # ASCII from a pipe tells nothing of what is still to come.
-            return given if given and sample and sample.isascii() else "utf-8-sig"
+    """UTF-8 is never put to the library, which would misread it over one stray byte."""
+    text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
+    faults = text.count("\ufffd") - sample.count("\ufffd".encode())
+    is_damaged = not given and 2 * faults <= len(text) - len(text.encode("ascii", "ignore"))
+    if (not faults or is_damaged) and 16 * sample.count(0) <= len(sample):  # or else UTF-16
+        # ASCII from a pipe tells nothing of what is still to come.
+        return given if given and sample and sample.isascii() else "utf-8-sig"
     from charset_normalizer import from_bytes
 
     narrow = _WINDOWS if may_guess and not given else ()
