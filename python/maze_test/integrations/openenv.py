@@ -57,7 +57,9 @@ class _Environment(env_server.Environment):
         return Message(text=player.start(item), messages=player.episode.messages)
 
     def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> Message:
-        turn, outcome = self._player.step(action.text, action.truncated)
+        # The reply comes back in `messages`, whose UTF-8 cannot hold half of a surrogate pair.
+        reply = (action.text or "").encode(errors="replace").decode()
+        turn, outcome = self._player.step(reply, action.truncated)
         self._state.step_count += 1
         return Message(
             text=turn.observation,
