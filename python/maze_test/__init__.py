@@ -38,15 +38,7 @@ __all__ = [
     "register_task",
     "score",
 ]
-__getattr__, __dir__ = lazy_exports(
-    globals(),
-    {
-        "evaluation": ("evaluate",),
-        "maze": ("Trial", "generate_answer", "generate_question", "generate_trial"),
-        "task": ("Episode", "Item", "Score"),
-        "training": ("Curriculum",),
-    },
-)
+__getattr__, __dir__ = lazy_exports(globals(), "task", "maze", "training", "evaluation")
 # `gymnasium.make("maze_test:MazeTest-v0")` only imports this package, which may have come first.
 when_imported(
     "gymnasium",

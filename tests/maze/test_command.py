@@ -145,7 +145,7 @@ def test_a_guessable_scenario_says_so_at_a_terminal(at_terminal, scenario, capsy
 
 @pytest.mark.parametrize(("moves", "guessable"), [(10, True), (1000, False)])
 def test_audit_lists_leaks_apart_and_says_what_can_be_guessed(moves, guessable, capsys):
-    assert main(["audit", "--moves", str(moves), "-n", "5"]) == 0
+    assert main(["audit", "--task", "maze", "--moves", str(moves), "-n", "5"]) == 0
     out = capsys.readouterr().out
     assert out.index("no-moves") < out.index("guess floor") < out.index("\nbeam")
     assert ("This setting can be guessed" in out) == guessable

@@ -63,9 +63,12 @@ def add_run_options(parser: Parser) -> None:
 
 
 def add_budget_options(parser: Parser) -> None:
-    """They give `args.max_total_tokens` and `args.prices`, which a runner takes."""
+    """Add the flags for `args.max_total_tokens`, `args.prices` and `args.dry_run`."""
     parser.add_option(MAX_TOTAL_TOKENS, group="cost")
     parser.add_option(PRICE, metavar="IN,OUT", group="cost")
+    parser.group("cost").add_argument(
+        "--dry-run", action="store_true", help="show the number and size of requests; send none"
+    )
 
 
 def peek(argv: Sequence[str], *flags: str) -> str | None:

@@ -35,9 +35,6 @@ def run(argv: list[str]) -> int:
     parser.add_option(SAMPLES, group="items")
     add_run_options(parser)
     add_budget_options(parser)
-    parser.group("cost").add_argument(
-        "--dry-run", action="store_true", help="show the number and size of requests; send none"
-    )
     add_stored_task(parser, argv)
     args = parser.parse(argv)
     model = None if args.dry_run else endpoint_of(parser, args)
@@ -47,7 +44,7 @@ def run(argv: list[str]) -> int:
         if args.format == "json":
             print_json(size)
         else:
-            print("\n".join(_told(size, args)))
+            print("\n".join(_dry_run_lines(size, args)))
         return 0
     budget, prices = args.max_total_tokens, args.prices
     finished = run_evaluation(model, evaluation, args.output, True, budget, prices)
@@ -56,7 +53,7 @@ def run(argv: list[str]) -> int:
     return 0
 
 
-def _told(size: dict[str, Any], args: argparse.Namespace) -> Iterator[str]:
+def _dry_run_lines(size: dict[str, Any], args: argparse.Namespace) -> Iterator[str]:
     done = f", less {size['done']:,} already in {args.output}" if size["done"] else ""
     yield f"requests: {size['requests']:,} ({size['n']:,} items x {size['samples']:,}{done})"
     spread = "{total:,} in all; median {median:,}, largest {max:,}".format

@@ -13,7 +13,7 @@ from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.cli._reporting import print_sizes
 from maze_test.evaluation import (
-    BUDGET,
+    HORIZON_COUNT,
     MAX_MOVES,
     MIN_MOVES,
     horizon_summary,
@@ -34,13 +34,10 @@ _EXAMPLES = (
 
 def run(argv: list[str]) -> int:
     parser = Parser("horizon", _DESCRIPTION, _EXAMPLES)
-    for option in (BUDGET, MIN_MOVES, MAX_MOVES):
+    for option in (HORIZON_COUNT, MIN_MOVES, MAX_MOVES):
         parser.add_option(option, group="size of the run")
     add_run_options(parser)
     add_budget_options(parser)
-    parser.group("cost").add_argument(
-        "--dry-run", action="store_true", help="show the most requests and tokens; send none"
-    )
     add_stored_task(parser, argv)
     args = parser.parse(argv)
     require_extra("eval", parser.prog, "numpy", "scipy", "tabulate")

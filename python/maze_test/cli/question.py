@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from maze_test.cli._output import print_json, tell
@@ -47,6 +46,8 @@ def run(argv: list[str]) -> int:
 
 def write_images(item: Item, name: str | None) -> list[str]:
     """Writes the item's images, numbering any after the first, and gives their files' names."""
+    from pathlib import Path
+
     from maze_test._util.disk import whole_file
 
     first = Path(f"{item.task}-{item.id}.png" if name is None else name)

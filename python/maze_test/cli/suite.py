@@ -40,9 +40,6 @@ def run(argv: list[str]) -> int:
         SET_SEED, group="items", help="draw a private set of the same difficulty from this seed"
     )
     add_budget_options(parser)
-    parser.group("cost").add_argument(
-        "--dry-run", action="store_true", help="show the number and size of requests; send none"
-    )
     add_model_options(parser)
     parser.add_json()
     for flag in _FROZEN:

@@ -24,7 +24,7 @@ def run(argv: list[str]) -> int:
     if args.format == "json":
         print_json(result)
     else:
-        lines = [line for entry in result["runs"] for line in _told(entry)]
+        lines = [line for entry in result["runs"] for line in _lines_for(entry)]
         lines += [
             "",
             "No check of a file can prove:",
@@ -33,27 +33,26 @@ def run(argv: list[str]) -> int:
         print("\n".join(map(one_line, lines)))
     failed = next((entry for entry in result["runs"] if not entry["ok"]), None)
     if failed:
-        tell(one_line(f"maze-test: {failed['file']} fails: {_placed(failed['differences'][0])}"))
+        tell(one_line(f"maze-test: {failed['file']} fails: {_located(failed['differences'][0])}"))
     return 1 if failed else 0
 
 
-def _told(entry: Mapping[str, Any]) -> Iterator[str]:
+def _lines_for(entry: Mapping[str, Any]) -> Iterator[str]:
     if entry["ok"]:
         yield "{file}: verified, {results:,} results of {model}".format_map(entry)
     else:
         more = entry["differenceCount"] - 1
-        yield f"{entry['file']}: FAILED" + f", with {more:,} more after this difference" * bool(
-            more
-        )
-        yield f"  {_placed(entry['differences'][0])}"
+        rest = f", with {more:,} more after this difference" if more else ""
+        yield f"{entry['file']}: FAILED{rest}"
+        yield f"  {_located(entry['differences'][0])}"
     if changed := entry["changed"]:
         yield f"  This version reads replies differently, so {len(changed):,} of the scores change:"
-        yield from (f"    {_placed(change)}" for change in changed[:_MOST_CHANGES])
+        yield from (f"    {_located(change)}" for change in changed[:_MOST_CHANGES])
         yield from ["    and more, which --json lists"] * (len(changed) > _MOST_CHANGES)
     yield from (f"  Not proven: {each}" for each in entry["unproven"])
 
 
-def _placed(found: Mapping[str, Any]) -> str:
+def _located(found: Mapping[str, Any]) -> str:
     place = [] if found["line"] is None else [f"line {found['line']}"]
     place += (
         [] if found["index"] is None else [f"item {found['index'] + 1} (index {found['index']})"]

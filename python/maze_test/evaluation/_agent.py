@@ -35,11 +35,11 @@ _INSTRUCTIONS = (
 _log = logging.getLogger("maze_test")
 
 
-class RefusedError(MazeTestError):
+class BadCallError(MazeTestError):
     """A call that the agent can mend. Only these messages are shown to it."""
 
 
-class Told(NamedTuple):
+class ToolResult(NamedTuple):
     """All that an agent learns from a call."""
 
     episode: int | None
@@ -62,7 +62,7 @@ class AgentRun:
                 if index not in self._store.ids:
                     recorder.add(ItemLine(index, item))
 
-    def start(self) -> Told:
+    def start(self) -> ToolResult:
         """The next item. First come the episodes that an earlier server left open."""
         waiting = (index for index in self._open() if index not in self._offered)
         while (index := next(waiting, None)) is not None or (index := self._draw()) is not None:
@@ -71,10 +71,10 @@ class AgentRun:
                 said = zip(episode.replies, episode.observations, strict=True)
                 turns = (f"You replied:\n{reply}\n\n{told}" for reply, told in said)
                 text = "\n\n".join([episode.item.prompt, *turns])
-                return Told(index + 1, text, False, episode.item.images)
+                return ToolResult(index + 1, text, False, episode.item.images)
         still_open = ", ".join(str(index + 1) for index in self._open())
         rest = f" These episodes are still open: {still_open}." if still_open else ""
-        return Told(None, f"No puzzle is left.{rest}", True)
+        return ToolResult(None, f"No puzzle is left.{rest}", True)
 
     def _open(self) -> list[int]:
         return [index for index in sorted(self._store.ids) if not self._store.is_scored(index, 0)]
@@ -100,15 +100,15 @@ class AgentRun:
             self._plays[index] = play
         return self._plays[index]
 
-    def reply(self, episode: int, text: str) -> Told:
+    def reply(self, episode: int, text: str) -> ToolResult:
         """Store a turn, play it, and tell what follows."""
         index = episode - 1
         if index not in self._offered and not self._is_begun(index):
-            raise RefusedError(f"There is no episode {episode}. Call start to get one.")
+            raise BadCallError(f"There is no episode {episode}. Call start to get one.")
         if self._store.is_scored(index, 0) or (play := self._play(index)).episode.done:
-            raise RefusedError(f"Episode {episode} is over. Call start for the next puzzle.")
+            raise BadCallError(f"Episode {episode} is over. Call start for the next puzzle.")
         if len(text) > _LONGEST_REPLY:
-            raise RefusedError(
+            raise BadCallError(
                 f"The text has {len(text):,} characters, and the limit is {_LONGEST_REPLY:,}. "
                 "It was not played: send a shorter one."
             )
@@ -119,7 +119,9 @@ class AgentRun:
         )
         if not play.episode.done:
             self._plays[index] = play
-        return Told(episode, play.episode.observations[-1] or "It is over.", play.episode.done)
+        return ToolResult(
+            episode, play.episode.observations[-1] or "It is over.", play.episode.done
+        )
 
     def _is_begun(self, index: int) -> bool:
         """Whether an earlier server handed it out. Given items are stored before they are."""
@@ -181,7 +183,7 @@ def _server(run: AgentRun) -> "MCPServer":
         text: str
         done: bool
 
-    def answer(call: Callable[[], Told]) -> CallToolResult:
+    def answer(call: Callable[[], ToolResult]) -> CallToolResult:
         try:
             told = call()
         except Exception as error:
@@ -218,7 +220,7 @@ def _server(run: AgentRun) -> "MCPServer":
 
 def _refusal(error: Exception) -> str:
     """A fault's own message may name a seed or the run file, so only the log gets it."""
-    if isinstance(error, RefusedError):
+    if isinstance(error, BadCallError):
         return str(error)
     _log.error("A call failed: %s", error)
     return "The server failed, through no fault of yours. Try again, or tell the user."

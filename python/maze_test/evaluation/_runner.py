@@ -31,7 +31,7 @@ class Request(NamedTuple):
     until: int | None = None
 
 
-class _Asked(NamedTuple):
+class _InFlight(NamedTuple):
     play: Play
     question: Question
 
@@ -51,7 +51,7 @@ class Runner:
         """The episodes that are being asked, or that wait to go on."""
         self._until: dict[Key, int | None] = {}
         self._ready: deque[Play] = deque()
-        self._in_flight: dict[Future[Response], _Asked] = {}
+        self._in_flight: dict[Future[Response], _InFlight] = {}
         self._arrived: SimpleQueue[Future[Response]] = SimpleQueue()
         self._causes_told: set[str] = set()
         self._refusals = 0
@@ -142,7 +142,7 @@ class Runner:
             return
         question = play.question()
         future = self._model.ask(question)
-        self._in_flight[future] = _Asked(play, question)
+        self._in_flight[future] = _InFlight(play, question)
         future.add_done_callback(self._arrived.put)
 
     def _record_next(self) -> None:

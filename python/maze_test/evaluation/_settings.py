@@ -39,7 +39,7 @@ PRICE = Option(
     flags=("--price",),
 )
 
-BUDGET = Option(
+HORIZON_COUNT = Option(
     "n",
     Integer(1, MOST_SEARCHED),
     None,

@@ -73,34 +73,5 @@ __all__ = [
 ]
 # Printing a question needs none of the lower level.
 __getattr__, __dir__ = lazy_exports(
-    globals(),
-    {
-        "_generate": ("build_trial", "generate_answer", "generate_question", "generate_trial"),
-        "_map_scene": ("walk_scene",),
-        "_maze": (
-            "Maze",
-            "Metrics",
-            "build_maze",
-            "carve",
-            "draw",
-            "furnish",
-            "measure",
-            "shortest_path",
-            "validate",
-        ),
-        "_pieces": (
-            "Cell",
-            "Chest",
-            "Door",
-            "Key",
-            "Medicine",
-            "Potion",
-            "Trap",
-            "cell_name",
-            "parse_cell",
-        ),
-        "_task": ("MazeTask",),
-        "_trial": ("Trial",),
-        "_walk": ("Answers", "InitialState", "State", "Step", "Walk", "simulate"),
-    },
+    globals(), "_task", "_generate", "_pieces", "_maze", "_walk", "_map_scene"
 )

@@ -11,7 +11,7 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.maze._fields import FIELD_TYPES
-from maze_test.maze._map_scene import event_teller
+from maze_test.maze._map_scene import event_describer
 from maze_test.maze._maze import pieces_of
 from maze_test.maze._options import CATALOGUES
 from maze_test.maze._pieces import events_of, parse_cell
@@ -152,15 +152,13 @@ def _checkpoint_notes(walk: _core.MazeWalk, error: Json, language: str) -> Itera
     runs = [f"{letter}{len(list(run))}" for letter, run in groupby(error["moves"])]
     shown = _shortened(runs, " ", 5 * _MOST_TOLD)
     yield words["moves"].format(first=right["move"] + 1, last=wrong["move"], runs=shown)
-    tell, comma = (
-        event_teller(walk.layout(), language),
-        CATALOGUES[language]["punctuation"]["details"],
-    )
+    describe_events = event_describer(walk.layout(), language)
+    comma = CATALOGUES[language]["punctuation"]["details"]
     eventful = [event["move"] for event in error["events"] if event["type"] != "poison-tick"]
     moves = list(dict.fromkeys(eventful))
     for move in moves[:_MOST_TOLD]:
         step = walk.step(move - 1)
-        what = comma.join(event.text for event in tell(step.events))
+        what = comma.join(event.text for event in describe_events(step.events))
         yield words["event"].format(move=move, cell=step.after["finalPosition"], what=what)
     if len(moves) > _MOST_TOLD:
         yield "  …"

@@ -7,9 +7,11 @@ from functools import cache, partial
 from typing import Any, Literal
 
 from maze_test import _core
+from maze_test._core import parse_cell_name
 from maze_test.maze._fields import FIELD_TYPES
 from maze_test.maze._options import CATALOGUES
-from maze_test.task.scene import Cell, Event, Look, Mark, Route, Scene, Step
+from maze_test.maze._phrases import counted
+from maze_test.task.scene import Event, Look, Mark, Route, Scene, Step
 
 # Letters, shape, colour, and the tone of the event that uses it.
 _KINDS: dict[str, tuple[str, str, str, Literal["good", "bad", "plain"]]] = {
@@ -35,8 +37,8 @@ def maze_scene(layout: _core.MazeLayout, language: str = "en") -> Scene:
     words = catalogue["scene"]
     outline = layout.outline()
     marks = [_mark(cell, traits, catalogue) for cell, traits in layout.pieces(False)]
-    marks.append(Mark(_cell(outline.entry), Look(words["entry"], "S", "start", "green")))
-    marks.append(Mark(_cell(outline.goal), Look(words["goal"], "G", "flag", "green")))
+    marks.append(Mark(parse_cell_name(outline.entry), Look(words["entry"], "S", "start", "green")))
+    marks.append(Mark(parse_cell_name(outline.goal), Look(words["goal"], "G", "flag", "green")))
     columns = [_core.cell_name(0, col)[:-1] for col in range(outline.cols)]
     return Scene(layout.draw().split("\n"), columns, marks, language)
 
@@ -49,23 +51,19 @@ def walk_scene(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Sce
     route = Route(
         Look(catalogue["scene"]["walker"], "@", "face", "indigo"),
         walk.moves(),
-        lambda: [scene.marks[-2].cell, *map(cache(_cell), walk.checkpoints(1))],
+        lambda: [scene.marks[-2].cell, *map(cache(parse_cell_name), walk.checkpoints(1))],
         [renamed.get(name, catalogue["fields"][name]["label"]) for name in asked],
         partial(_steps, walk, asked, language),
     )
     return scene._replace(route=route)
 
 
-def event_teller(
+def event_describer(
     layout: _core.MazeLayout, language: str
 ) -> Callable[[_core.StepEvents], list[Event]]:
     """Puts what happened in a move into words that the prompt's reader knows."""
     pieces, catalogue = layout.pieces(False), CATALOGUES[language]
     return cache(lambda step: list(_events(step, pieces, catalogue)))
-
-
-def _cell(name: str) -> Cell:
-    return _core.parse_cell_name(name)
 
 
 def _mark(cell: str, traits: _core.PieceTraits, catalogue: Words) -> Mark:
@@ -79,13 +77,12 @@ def _mark(cell: str, traits: _core.PieceTraits, catalogue: Words) -> Mark:
         look = Look(label, letters + material[0], shape, material, _BADGES[material])
     facts: dict[str, object] = {"amount": amount, "duration": traits.duration}
     if treasure:
-        forms = catalogue["counts"][treasure]
-        facts["treasure"] = forms.get(str(amount), forms["n"]).format(n=amount)
-    return Mark(_cell(cell), look, wording.get("detail", "").format(**facts))
+        facts["treasure"] = counted(catalogue["counts"][treasure], amount)
+    return Mark(parse_cell_name(cell), look, wording.get("detail", "").format(**facts))
 
 
 def _steps(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Iterator[Step]:
-    values, events = CATALOGUES[language]["values"], event_teller(walk.layout(), language)
+    values, events = CATALOGUES[language]["values"], event_describer(walk.layout(), language)
     worded = [at for at, name in enumerate(asked) if FIELD_TYPES.get(name, "cell") != "cell"]
 
     def readings(fields: Mapping[str, Any]) -> list[object]:

@@ -1,4 +1,4 @@
-"""The problem of a user's own walk, and the item that stores it whole, as no seed gives it."""
+"""Items of a user's own maze. No seed gives one, so the item stores the maze and the moves."""
 
 from __future__ import annotations
 

@@ -75,10 +75,6 @@ def _named_cell(given: Any) -> Cell | None:
     return row - 1, col - 1
 
 
-def _prefix(walk: _core.MazeWalk, moves: int) -> _core.MazeWalk:
-    return walk.layout().walk(walk.moves()[:moves], walk.start())
-
-
 def _parting_move(walk: _core.MazeWalk, cause: str, score: Score) -> int:
     """A move before which the misreading gives the true state, and after which it does not.
 
@@ -95,7 +91,7 @@ def _parting_move(walk: _core.MazeWalk, cause: str, score: Score) -> int:
     ]
 
     def has_parted(moves: int) -> bool:
-        part = _prefix(walk, moves)
+        part = walk.layout().walk(walk.moves()[:moves], walk.start())
         return part.misreadings()[forms[0]][1] != part.fields()
 
     return bisect_left(range(len(walk)), True, key=has_parted) if forms else len(walk)

@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from maze_test import _core
 from maze_test.errors import OptionError
-from maze_test.maze._map_scene import event_teller
+from maze_test.maze._map_scene import event_describer
 from maze_test.maze._options import CATALOGUES
 from maze_test.maze._phrases import around_blanks, field_form
+from maze_test.maze._prompt import Problem
 
 _MOST_MOVES = 2_000_000
 """A line takes about 100 bytes."""
 
 
-def worked_steps(walk: _core.MazeWalk, asked: Sequence[str], language: str, interval: int) -> str:
+def worked_steps(problem: Problem) -> str:
+    walk, language = problem.walk, problem.writer.setting.language
     if len(walk) > _MOST_MOVES:
         raise OptionError(
             f"a solution has a line for each move, and {len(walk):,} moves are past its limit "
             f"of {_MOST_MOVES:,}"
         )
-    catalogue, tell = CATALOGUES[language], event_teller(walk.layout(), language)
+    catalogue, describe_events = CATALOGUES[language], event_describer(walk.layout(), language)
     stop = catalogue["punctuation"]["stop"] + catalogue["punctuation"]["space"]
     events = {
-        step: "".join(event.text + stop for event in tell(step)) for step in walk.distinct_events()
+        step: "".join(event.text + stop for event in describe_events(step))
+        for step in walk.distinct_events()
     }
-    lines, state = _phrases(language, tuple(asked))
+    lines, state = _phrases(language, problem.writer.asked)
+    interval = problem.writer.setting.checkpoints
     return f"{catalogue['solution']['intro']}\n{lines.describe(walk, state, interval, events)}"
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, MazeTestError, OptionError
-from maze_test.maze import _options
 from maze_test.maze._fields import field_labels
 from maze_test.maze._options import (
     CATALOGUES,
@@ -108,7 +107,7 @@ class MazeTask(Task):
         return problem
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        return self._problem(self._recipe.generate(seed)[0], seed).item_parts()
+        return self._problem(self._walk_of(seed), seed).item_parts()
 
     def content(self, seed: int) -> bytes:
         return self._recipe.walls(seed)
@@ -117,7 +116,7 @@ class MazeTask(Task):
     def form(cls, language: str) -> Form:
         from maze_test.task.form import Form
 
-        words = form_words(_options.__file__, cls.name, language)
+        words = form_words(__file__, cls.name, language)
         return Form(
             **words | {"names": field_labels(language) | words["names"]},
             entry="blanks",
@@ -132,9 +131,8 @@ class MazeTask(Task):
         if not expected or not isinstance(expected, dict) or not isinstance(checkpoints, dict):
             raise InputError(f"the metadata of item {item.id} holds no answers to score against")
         diagnose = partial(_diagnose_item, cls, item)
-        return score_reply(
-            reply, strict, item.prompt, expected, checkpoints, diagnose, _language(item)
-        )
+        language = CATALOGUES.language_in(item.options)
+        return score_reply(reply, strict, item.prompt, expected, checkpoints, diagnose, language)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.maze._shortcuts import fit_shortcuts
@@ -155,11 +153,8 @@ class MazeTask(Task):
         from maze_test.task import Worked
 
         problem = cls._problem_of(item)
-        walk, writer = problem.walk, problem.writer
-        steps = worked_steps(
-            walk, writer.asked, writer.setting.language, writer.setting.checkpoints
-        )
-        return Worked(steps, writer.reply(walk, problem.checkpoints()))
+        answer = problem.writer.reply(problem.walk, problem.checkpoints())
+        return Worked(worked_steps(problem), answer)
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
@@ -182,9 +177,7 @@ class MazeTask(Task):
         return _TrialPrintout(self, seed)
 
 
-def _diagnose_item(
-    task: type[MazeTask], item: Item, reading: Reading, reply: str = ""
-) -> Diagnosis:
+def _diagnose_item(task: type[MazeTask], item: Item, reading: Reading, reply: str) -> Diagnosis:
     from maze_test.maze._diagnosis import diagnose
     from maze_test.task import Diagnosis
 
@@ -193,13 +186,9 @@ def _diagnose_item(
     try:
         problem = task._problem_of(item)
     except MazeTestError:
-        return Diagnosis(notes=(CATALOGUES[_language(item)]["diagnosis"]["noTrial"],))
+        words = CATALOGUES.or_english(item.options.get("language"))
+        return Diagnosis(notes=(words["diagnosis"]["noTrial"],))
     return diagnose(problem, reading, reply)
-
-
-def _language(item: Item) -> str:
-    language = item.options.get("language")
-    return str(language) if language in CATALOGUES.languages else "en"
 
 
 class _TrialPrintout(Printout):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property, partial
 from operator import methodcaller
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from maze_test.maze._options import OPTIONS, TEXT_OPTIONS
 from maze_test.maze._prompt import Problem, Sections, Setting, writer_for
@@ -18,19 +18,12 @@ if TYPE_CHECKING:  # imported where they are used, as printing a question needs 
     from maze_test.task import Diagnosis, Item, Score
 
 
-class Origin:
+class Origin(NamedTuple):
     """What a generated trial came from. The first two decide the third."""
 
-    __slots__ = ("effective_seed", "seed", "task")
-
-    def __init__(self, task: Task, seed: int, effective_seed: int) -> None:
-        self.task, self.seed, self.effective_seed = task, seed, effective_seed
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Origin) and (self.task, self.seed) == (other.task, other.seed)
-
-    def __hash__(self) -> int:
-        return hash((self.task, self.seed))
+    task: Task
+    seed: int
+    effective_seed: int
 
 
 class Trial:
@@ -175,7 +168,7 @@ def trial_of(walk: Walk, setting: Setting) -> Trial:
     return Trial(Problem(walk._native, writer_for(setting)), walk)
 
 
-def _diagnose_trial(trial: Trial, reading: Reading, reply: str = "") -> Diagnosis:
+def _diagnose_trial(trial: Trial, reading: Reading, reply: str) -> Diagnosis:
     from maze_test.maze._diagnosis import diagnose
 
     return diagnose(trial._problem, reading, reply)

@@ -32,7 +32,7 @@ _KEYS = OptionSet(*(Option(material, _AMOUNT, 0, "") for material in MATERIALS))
 
 
 @dataclass(frozen=True)
-class _Record:
+class _JsonReady:
     def to_dict(self) -> dict[str, Any]:
         """JSON-ready, with camelCase keys."""
         return {camel_case(name): _plain(value) for name, value in vars(self).items()}
@@ -45,7 +45,7 @@ def _plain(value: object) -> object:
 
 
 @dataclass(frozen=True)
-class InitialState(_Record):
+class InitialState(_JsonReady):
     """`keys` counts the ordinary keys only."""
 
     health: int
@@ -56,7 +56,7 @@ class InitialState(_Record):
 
 
 @dataclass(frozen=True)
-class State(_Record):
+class State(_JsonReady):
     """The explorer between two moves. `keys` counts the ordinary keys only."""
 
     position: Cell
@@ -82,7 +82,7 @@ class State(_Record):
 
 
 @dataclass(frozen=True)
-class Answers(_Record):
+class Answers(_JsonReady):
     """The end of a walk. `keys` and `treasures` count all kinds together."""
 
     final_position: str
@@ -107,7 +107,7 @@ class Answers(_Record):
     blocked_after_death: int
 
 
-def record_values(record: type[_Record], values: Mapping[str, Any]) -> dict[str, Any]:
+def record_values(record: type[_JsonReady], values: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a record's attributes that the core's fields give under the same name."""
     values = {
         **values,
@@ -118,9 +118,7 @@ def record_values(record: type[_Record], values: Mapping[str, Any]) -> dict[str,
     return {name: values[key] for name, key in keys.items() if key in values}
 
 
-def checked_start(
-    start: InitialState | Mapping[str, Any] | None,
-) -> MazeStart:
+def checked_start(start: InitialState | Mapping[str, Any] | None) -> MazeStart:
     """A user's starting state, as the core takes it."""
     if isinstance(start, InitialState):
         start = start.to_dict()

@@ -46,12 +46,4 @@ __all__ = [
     "truncated_score",
 ]
 # These bring `dataclasses`, which printing a maze question does not need.
-__getattr__, __dir__ = lazy_exports(
-    globals(),
-    {
-        "_check": ("check_task",),
-        "_episode": ("MOST_UNREADABLE_IN_A_ROW", "Episode", "Game", "Turn", "require_single_turn"),
-        "_item": ("FORMAT_VERSION", "Item", "Shortcut", "Worked", "chat_content"),
-        "_score": ("Diagnosis", "FieldScore", "Score", "Status", "truncated_score"),
-    },
-)
+__getattr__, __dir__ = lazy_exports(globals(), "_item", "_score", "_episode", "_check")

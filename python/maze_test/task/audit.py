@@ -29,7 +29,7 @@ _BEST_KNOWN = "A better one may exist, so guessing earns at least this much."
 Earnings = dict[str, float]
 
 
-class _Tally:
+class _Totals:
     """What each of some guessers has earned so far."""
 
     def __init__(self, task: Task, guessers: Mapping[str, Shortcut]) -> None:
@@ -68,7 +68,7 @@ def audit_task(task: Task, n: int, seed: int = 0) -> dict[str, Any]:
     # Neighbouring seeds are what users loop over, so repeats among them are what is counted.
     tried = range(seed, seed + n)
     examples = _examples(task, tried)
-    shortcuts, leaks = _Tally(task, task.shortcuts(examples)), _Tally(task, task.leaks(examples))
+    shortcuts, leaks = _Totals(task, task.shortcuts(examples)), _Totals(task, task.leaks(examples))
     contents, sizes = set(), []
     for number in tried:
         item = task.item(number % 2**53)
@@ -105,7 +105,7 @@ def guess_floor(task: Task) -> Earnings:
     size = max(len(first.prompt), len(repr(first.metadata)))
     tried = range(_within(_FLOOR_ITEMS, _FLOOR_CHARACTERS // size))
     examples = [task.item(seed) for seed in islice(_far_seeds(tried), len(tried))]
-    tally = _Tally(task, task.shortcuts(examples))
+    tally = _Totals(task, task.shortcuts(examples))
     for item in chain([first], map(task.item, tried[1:])):
         tally.add(item)
         if (

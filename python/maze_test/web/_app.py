@@ -97,9 +97,9 @@ async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) 
         return _json({"error": translated(str(cause), language), **more}, status)
 
     try:
-        asked = _views.read_request(await _body(request))
-        language = asked.language
-        return _json(await _while_wanted(request, workers.run(view, asked)))
+        fields = _views.read_request(await _body(request))
+        language = fields.language
+        return _json(await _while_wanted(request, workers.run(view, fields)))
     except BadSetting as error:
         return refusal(400, error, setting=error.name)
     except MazeTestError as error:

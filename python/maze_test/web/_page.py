@@ -15,14 +15,7 @@ from maze_test.web._settings import offered_options
 
 CATALOGUES = Catalogues(__file__)
 _ASSETS = Path(__file__).with_name("assets")
-_FILES = (
-    "playground.css",
-    "parts.js",
-    "form.js",
-    "reply.js",
-    "result.js",
-    "playground.js",
-)
+_FILES = ("playground.css", "parts.js", "form.js", "reply.js", "result.js", "playground.js")
 
 
 def playground_page(most_bytes: int) -> str:

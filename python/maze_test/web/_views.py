@@ -22,14 +22,14 @@ _MOST_MOVES = 50_000
 _MOST_CELLS = 301 * 301
 
 
-class Asked(NamedTuple):
+class PageRequest(NamedTuple):
     settings: Mapping[str, str]
     replies: Sequence[str]
     reader: Reader
     language: str
 
 
-def read_request(body: bytes) -> Asked:
+def read_request(body: bytes) -> PageRequest:
     try:
         fields = json.loads(body)
     except (ValueError, RecursionError):
@@ -43,16 +43,16 @@ def read_request(body: bytes) -> Asked:
     if not isinstance(replies, list) or not all(type(text) is str for text in replies):
         raise InputError("a reply must be text")
     language = fields.get("ui") if fields.get("ui") in CATALOGUES.languages else "en"
-    return Asked(
+    return PageRequest(
         settings, replies, READER.check(fields.get("reader", READER.default)), str(language)
     )
 
 
-def question(asked: Asked) -> dict[str, Any]:
-    settings, item = _item(asked)
+def question(request: PageRequest) -> dict[str, Any]:
+    settings, item = _item(request)
     task = settings.task
     scene = task.episode(item).scene() if task.multi_turn else scene_of(item)
-    entry = task.form(asked.language).entry
+    entry = task.form(request.language).entry
     if (entry == "moves" and not scene) or (entry == "blanks" and not (scene and scene.blanks)):
         entry = "text"
     return {
@@ -71,56 +71,56 @@ def question(asked: Asked) -> dict[str, Any]:
     }
 
 
-def play(asked: Asked) -> dict[str, Any]:
+def play(request: PageRequest) -> dict[str, Any]:
     """What followed each reply of an episode. The server keeps none, so it plays them all."""
-    settings, item = _item(asked)
-    episode, form = _played(asked, settings, item), settings.task.form(asked.language)
+    settings, item = _item(request)
+    episode, form = _played(request, settings, item), settings.task.form(request.language)
     shown = {"observations": episode.observations, "map": _bare_map(episode.scene())}
-    return shown | ({"score": _marks(episode.score(), form.names)} if episode.done else {})
+    return shown | ({"score": _score_json(episode.score(), form.names)} if episode.done else {})
 
 
-def score(asked: Asked) -> dict[str, Any]:
+def score(request: PageRequest) -> dict[str, Any]:
     """What the reply earned and which of its fields are right, but not what they should be."""
-    settings, item = _item(asked)
-    episode, form = _played(asked, settings, item), settings.task.form(asked.language)
-    marked = {"score": _marks(episode.score(), form.names)}
+    settings, item = _item(request)
+    episode, form = _played(request, settings, item), settings.task.form(request.language)
+    marked = {"score": _score_json(episode.score(), form.names)}
     # The reply's own drawing gives nothing away.
-    if form.entry == "board" and asked.replies:
+    if form.entry == "board" and request.replies:
         return marked | {"replay": _bare_map(episode.scene())}
     return marked
 
 
-def answer(asked: Asked) -> dict[str, Any]:
-    settings, item = _item(asked)
+def answer(request: PageRequest) -> dict[str, Any]:
+    settings, item = _item(request)
     shown: dict[str, Any] = {"answer": settings.task.printout(item.seed).answer}
     if steps := settings.task.work_out(item).steps:
         shown["solution"] = shortened(steps, _LONGEST_SOLUTION, item.options.get("language"))
     scene = None
-    if asked.replies:
-        episode = _played(asked, settings, item)
+    if request.replies:
+        episode = _played(request, settings, item)
         earned, scene = episode.score(), episode.scene()
-        names = settings.task.form(asked.language).names
-        shown["score"] = _marks(earned, names) | {"explanation": earned.explain()}
+        names = settings.task.form(request.language).names
+        shown["score"] = _score_json(earned, names) | {"explanation": earned.explain()}
         for field, scored in zip(shown["score"]["fields"], earned.fields.values(), strict=True):
             field["expected"] = _as_text(scored.expected)
     scene = scene or scene_of(item)
     try:
         return shown | {"replay": scene and _whole_replay(scene)}
     except OptionError as too_large:
-        return shown | {"noReplay": translated(str(too_large), asked.language)}
+        return shown | {"noReplay": translated(str(too_large), request.language)}
 
 
-def _played(asked: Asked, settings: Settings, item: Item) -> Episode:
+def _played(request: PageRequest, settings: Settings, item: Item) -> Episode:
     """A key pressed while the last turn was under way may follow the end, and is dropped."""
-    episode = settings.task.episode(item, reader=asked.reader)
-    for reply in asked.replies:
+    episode = settings.task.episode(item, reader=request.reader)
+    for reply in request.replies:
         if not episode.done:
             episode.step(reply)
     return episode
 
 
-def _item(asked: Asked) -> tuple[Settings, Item]:
-    settings = read_settings(asked.settings)
+def _item(request: PageRequest) -> tuple[Settings, Item]:
+    settings = read_settings(request.settings)
     item = settings.task.item(settings.seed)
     if len(item.prompt) > _LONGEST_PROMPT:
         raise OptionError(
@@ -130,7 +130,7 @@ def _item(asked: Asked) -> tuple[Settings, Item]:
     return settings, item
 
 
-def _marks(earned: Score, names: Mapping[str, str]) -> dict[str, Any]:
+def _score_json(earned: Score, names: Mapping[str, str]) -> dict[str, Any]:
     fields = [
         {"name": field_label(names, name), "given": _as_text(field.given), "right": field.right}
         for name, field in earned.fields.items()

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import os
-import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from typing import Any
@@ -43,9 +41,7 @@ class Workers:
             worker.close()
 
     async def _run_on(self, worker: Processes, function: Callable[..., Any], args: Any) -> Any:
-        work = asyncio.wrap_future(
-            worker.submit(_with_deadline, 2 * self.seconds + 1, function, args)
-        )
+        work = asyncio.wrap_future(worker.submit(function, *args))
         try:
             return await asyncio.wait_for(work, self.seconds)
         except (asyncio.TimeoutError, asyncio.CancelledError, BrokenExecutor):
@@ -61,13 +57,3 @@ class Workers:
         worker = Processes(1)
         self._all.add(worker)
         self._idle.put_nowait(worker)
-
-
-def _with_deadline(seconds: float, function: Callable[..., Any], args: Any) -> Any:
-    """A server that is killed cannot stop its workers, so overlong work also ends by itself."""
-    timer = threading.Timer(seconds, os._exit, [1])
-    timer.start()
-    try:
-        return function(*args)
-    finally:
-        timer.cancel()

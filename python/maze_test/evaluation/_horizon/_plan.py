@@ -14,7 +14,7 @@ from maze_test.errors import GenerationError, InputError, OptionError
 from maze_test.evaluation._horizon._steering import RULES, Rule, lengths_between
 from maze_test.evaluation._run_file import Path, stored_revision, stored_settings
 from maze_test.evaluation._settings import (
-    BUDGET,
+    HORIZON_COUNT,
     MAX_MOVES,
     MIN_MOVES,
     MOST_SEARCHED,
@@ -175,7 +175,7 @@ def plan_horizon(
     most = min(most, getattr(length.kind, "high", most))
     if max_moves is not None:
         most = length.check(MAX_MOVES.check(max_moves), "--max-moves")
-    plan = Plan(settings, usual_n if n is None else BUDGET.check(n), 1, most)
+    plan = Plan(settings, usual_n if n is None else HORIZON_COUNT.check(n), 1, most)
     if plan.is_survival:
         if min_moves is not None:
             raise OptionError("in turns every walk starts at its first move: leave out --min-moves")
