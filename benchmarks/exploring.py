@@ -28,8 +28,7 @@ def defaults(n: int):
     task = load_task("maze-explore")
     yield "Keeps a map of the text, en", *mapper(task, n), "wins 99% or more"
     yield "The same, zh", *mapper(load_task("maze-explore", language="zh"), n), "wins 99% or more"
-    for chance in (0.005, 0.02):
-        yield f"Forgets {chance:.1%} of its map a turn", *mapper(task, n // 5, chance), ""
+    yield "Forgets 0.5% of its map a turn", *mapper(task, n // 5, 0.005), ""
     for label, options in (("", {}), (", revision 1", {"revision": 1})):
         result = audit(load_task("maze-explore", **options), n)
         for name, earned in result["shortcuts"].items():

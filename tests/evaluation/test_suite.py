@@ -33,7 +33,7 @@ DIGESTS = {
     "core-2 track-turns": "a5538d7664546dd9",
     "core-2 track-direct": "d0f3dc9e58e3c86e",
     "core-2 track-map": "9e2a2ad6d52960b7",
-    "core-2 maze-explore": "9d59ad2f777cda83",
+    "core-2 maze-explore": "16e7971ab885cde2",
     "core-2 pacman-build": "8cddaec7fcca05f8",
     "core-2 pacman-path": "9625d85401200e60",
     "core-2 pangram": "49e84d80b07b3ea6",

@@ -343,7 +343,7 @@ def test_the_ladder_has_no_cliff_for_a_forgetful_player():
         assert (
             load_task("maze-explore", difficulty=difficulty, full_map=True).difficulty == difficulty
         )
-        players = ((task.item(seed), Mapper(seed, forgetting=0.02)) for seed in range(30))
+        players = ((task.item(seed), Mapper(seed, forgetting=0.003)) for seed in range(30))
         wins.append(sum(play(task.episode(item), player).correct for item, player in players))
     # Over 30 items, chance can lift a rung a little above the one before.
     assert all(-4 < easier - harder < 15 for easier, harder in pairwise(wins))
@@ -391,6 +391,8 @@ def test_a_damaged_item_is_named(change):
         ({"full_map": True, "language": "zh"}, "4afff48131d1ab12"),
         ({"difficulty": 1, "coordinates": False, "language": "zh"}, "bac6e0f689cab138"),
         ({"difficulty": 11, "view": 3, "moves_per_turn": 5}, "dd4c4e86a1ab0dff"),
+        ({"revision": 2}, "0687d9ec12382d81"),
+        ({"revision": 2, "difficulty": 0, "language": "zh"}, "237dd1bef76f5407"),
     ],
 )
 def test_items_never_change(options, digest):

@@ -37,6 +37,7 @@ class Writer:
             "full-map": setting.full_map,
             "turns": not setting.full_map,
             "fade": setting.fades,
+            "no-fade": not setting.fades,
         }
         whole = ([part] if isinstance(part, str) else part for part in parts)
         return joiner.join(text for *needs, text in whole if all(holds[need] for need in needs))
