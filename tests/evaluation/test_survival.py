@@ -51,6 +51,16 @@ def test_a_cliff_is_placed_within_its_leg_whatever_fell_before_it():
     assert [found["horizon50"][end] for end in ("low", "high")] == [*LEG_ENDS[leg - 1 : leg + 1]]
 
 
+def test_the_walks_stop_when_just_35_percent_survive_however_that_is_rounded(monkeypatch):
+    slips, given = iter([1, 1, 1, 1, 2, 3, 3, 3, 4, 4, 5, 7, 8]), {}
+    model = walker(
+        monkeypatch, lambda seed: given.get(seed) or given.setdefault(seed, next(slips, 99))
+    )
+    in_turns(model, n=20, output=RUN)
+    assert [len(walk.turns) for walk in read_run(RUN).under_way] == [8] * 7
+    assert verify(RUN)["ok"]
+
+
 def test_the_curve_is_kaplan_and_meiers():
     ends = LEG_ENDS[:20].tolist()
     walks = [Attempt(n, ends[n % 20], "wrong" if n % 3 else "right") for n in range(100)]

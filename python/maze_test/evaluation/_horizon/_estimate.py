@@ -264,6 +264,11 @@ class Leg(NamedTuple):
     def band(self) -> Estimate:
         return share(self.survival * self.size, self.size)
 
+    @property
+    def is_last(self) -> bool:
+        """The survival is a product, which can round to just above `STOP_AT` where it equals it."""
+        return self.survival <= STOP_AT + 1e-9
+
 
 def legs_of(walks: Sequence[Attempt], ends: Sequence[int], cut_offs_fail: bool = True) -> list[Leg]:
     """The survival leg by leg, until no walk is left or it has fallen to `STOP_AT`."""
@@ -277,7 +282,7 @@ def legs_of(walks: Sequence[Attempt], ends: Sequence[int], cut_offs_fail: bool =
             break
         size, survival = asked / survival, survival * (1 - wrong / asked)
         legs.append(Leg(Counts(end, asked - wrong, wrong, start), survival, size))
-        if survival <= STOP_AT + 1e-9:
+        if legs[-1].is_last:
             break
     return legs
 

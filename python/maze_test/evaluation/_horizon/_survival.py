@@ -58,7 +58,7 @@ def walks_due(walks: Walks, plan: Plan, censored: Collection[int] = ()) -> list[
         right = sum(walk.moves > ends[0] or walk.outcome == "right" for walk in tried)
         return due if (share(right, len(tried))["high"] or 0) >= STOP_AT else []
     legs = legs_of([*filter(None, walks.values())], ends[:leg])
-    return due if legs and legs[-1].survival > STOP_AT else []
+    return due if legs and not legs[-1].is_last else []
 
 
 def survive(runner: Runner, plan: Plan) -> None:
