@@ -248,6 +248,23 @@ def test_a_direct_run_stops_if_the_model_reasons(message, usage, stops):
     assert not read_run("a.jsonl").results
 
 
+@pytest.mark.parametrize("form", FORMS[:3])
+@pytest.mark.parametrize(
+    ("content", "more", "calls", "is_right"),
+    [
+        (None, {}, 1, True),
+        ("\n", {}, 1, True),
+        ("First to C3, then to A1.", {}, 1, False),
+        (None, {"steps": "C3, A1"}, 1, False),
+        (None, {}, 2, False),
+    ],
+)
+def test_working_beside_a_direct_call_earns_nothing(form, content, more, calls, is_right):
+    item = load_task("maze-track", rules="warps", moves=3, direct=True).item(1)
+    reply = Reply(content, calls=(json.dumps(more | {"text": item.answer}),) * calls)
+    assert play(lambda _: reply, item, tools=True, **form)[0].correct == is_right
+
+
 SEEN = load_task("maze-track", rules="walls", moves=9, legs=3, turns=True, map_format="image").item(
     1
 )

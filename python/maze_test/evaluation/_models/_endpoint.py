@@ -225,7 +225,8 @@ class Endpoint(Model):
         body = form.body(question)
         try:
             completion = await self._transport.post(form.path, body)
-            response = self._stored(read_completion(completion, form.limit, form.tools), question)
+            read = read_completion(completion, form.limit, form.tools, question.forbids_reasoning)
+            response = self._stored(read, question)
         except RecursionError:
             raise RequestError("bad-response", "the response is nested too deeply") from None
         earlier = [question.turns[turn] for turn in question.shown if turn is not None]

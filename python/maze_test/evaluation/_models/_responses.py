@@ -92,10 +92,11 @@ def _read_usage(usage: object) -> dict[str, int]:
     return read | ({"cached": cached} if cached else {})
 
 
-def read_completion(completion: Any, limit: object, tools: bool) -> Response:
+def read_completion(completion: Any, limit: object, tools: bool, direct: bool = False) -> Response:
     """The reply in a chat completion or an object of the Responses API.
 
-    With `tools`, the reply is the text that the first tool call holds, if there is a call.
+    With `tools`, the reply is the text that the first tool call holds, if there is a call. Where
+    the answer must be `direct`, whatever else the message holds is working, so it stays.
     """
     raise_inner_error(completion)
     if not (choices := read_response(completion)):
@@ -106,7 +107,7 @@ def read_completion(completion: Any, limit: object, tools: bool) -> Response:
         calls, carried = _chat_parts(part(choice, "message"), reasoning, tools)
     else:
         calls, carried = _responses_parts(_objects(part(completion, "output")))
-    if tools and calls:
+    if tools and calls and (not direct or _is_bare_call(text)):
         text = _text_argument(calls[0])
     model, identifier = (part(completion, key) for key in ("model", "id"))
     return response_of(text, reasoning, finish_reason, part(completion, "usage"), limit).replace(
@@ -145,6 +146,12 @@ def _responses_parts(output: list[dict[str, Any]]) -> tuple[list[dict[str, Any]]
     ]
     has_reasoning = any(entry.get("type") == "reasoning" for entry in output)
     return calls, {"output": output} if has_reasoning else {}
+
+
+def _is_bare_call(said: str | None) -> bool:
+    """Whether all that a message says is one call's `text`."""
+    arguments = parse_json(said or "")
+    return isinstance(arguments, dict) and arguments.keys() == {"text"}
 
 
 def _text_argument(call: dict[str, Any]) -> str:
