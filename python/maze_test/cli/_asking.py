@@ -10,15 +10,13 @@ from typing import Any
 from maze_test._util.extras import require_extra
 from maze_test.cli._parser import Parser, task_options
 from maze_test.cli._vary import add_vary, varied_tasks
-from maze_test.datasets import read_items
+from maze_test.datasets import MODEL, SENT, read_items
 from maze_test.evaluation import (
     CONCURRENCY,
     CONNECTION,
     COUNT,
     MAX_TOTAL_TOKENS,
-    MODEL,
     PRICE,
-    SENT,
     SET_SEED,
     TOOLS,
     Endpoint,

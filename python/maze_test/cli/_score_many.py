@@ -11,9 +11,9 @@ from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import task_options
 from maze_test.cli._reporting import print_report
+from maze_test.datasets import MODEL
 from maze_test.errors import OptionError
 from maze_test.evaluation import (
-    MODEL,
     Run,
     Scorer,
     Tally,

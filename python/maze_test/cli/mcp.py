@@ -10,8 +10,9 @@ from maze_test._util.files import STDIN
 from maze_test.cli._asking import add_item_options, add_stored_task, evaluation_of, peek
 from maze_test.cli._output import tell
 from maze_test.cli._parser import Parser
+from maze_test.datasets import MODEL
 from maze_test.errors import OptionError
-from maze_test.evaluation import MODEL, SET_SEED, agent_run, agent_run_file, serve, stored_settings
+from maze_test.evaluation import SET_SEED, agent_run, agent_run_file, serve, stored_settings
 from maze_test.task.options import Integer, Option
 from maze_test.task.registry import AGENT_TASK
 from maze_test.task.sampling import SPLIT

@@ -32,11 +32,11 @@ def nested_value(cell: object) -> object:
     with suppress(ValueError, RecursionError):
         return json.loads(cell, strict=False)
     with suppress(ValueError, TypeError, RecursionError):
-        return _Parser(cell.strip()).whole()
+        return _ReprParser(cell.strip()).whole()
     return cell
 
 
-class _Parser:
+class _ReprParser:
     def __init__(self, text: str) -> None:
         self._text, self._at = text, 0
 

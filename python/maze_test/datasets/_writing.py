@@ -183,8 +183,8 @@ def _recipe(
 def _tasks_of_many_turns(items: Iterable[Item]) -> Iterator[Task]:
     kinds = {(item.task, item.revision, compact_json(item.options)): item for item in items}
     for item in kinds.values():
-        if (kind := task_class(item.task)).is_multi_turn(item.options):
-            yield kind(item.options, item.revision)
+        if item.multi_turn:
+            yield task_class(item.task)(item.options, item.revision)
 
 
 def _destination(name: str, layout: Layout, shard_format: str | None) -> tuple[bool, FileFormat]:

@@ -51,10 +51,8 @@ from maze_test.evaluation._settings import (
     MAX_MOVES,
     MAX_TOTAL_TOKENS,
     MIN_MOVES,
-    MODEL,
     PRICE,
     SAMPLES,
-    SENT,
     SET_SEED,
 )
 from maze_test.evaluation._suites import QUICK, SUITE

@@ -25,7 +25,6 @@ from maze_test.evaluation._records import ItemLine, Result, Run, Store, lines_of
 from maze_test.evaluation._replay import (
     as_played,
     episode_response,
-    is_multi_turn,
     replay_result,
     stored_score,
     task_of,
@@ -116,7 +115,7 @@ class Scorer:
     def results(self, index: int, item: Item, entries: list[Entry]) -> Iterator[Result]:
         """An item's samples, with no score yet. A lone reply to many turns stands for them all."""
         for entry in entries:
-            if not is_multi_turn(item):
+            if not item.multi_turn:
                 yield from (self._result(index, item, [one], False) for one in entry.samples())
                 continue
             for turns in entry.episodes():

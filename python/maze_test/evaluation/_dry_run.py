@@ -9,9 +9,8 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from maze_test.evaluation._evaluate import Evaluation
-from maze_test.evaluation._models import sent_options, sent_settings
-from maze_test.evaluation._records import BYTES_A_TOKEN, Store, size_of
-from maze_test.evaluation._replay import is_multi_turn
+from maze_test.evaluation._models import sent_options, sent_settings, size_of
+from maze_test.evaluation._records import BYTES_A_TOKEN, Store
 from maze_test.evaluation._run_file import resumable_store
 from maze_test.task import MOST_UNREADABLE_IN_A_ROW, Item
 from maze_test.task.registry import task_class
@@ -77,7 +76,7 @@ def dry_run(
 
 def _sizes(item: Item, history: int | None) -> _Sizes:
     opening = size_of(item.prompt) + sum(map(_image_bytes, item.images))
-    if not is_multi_turn(item):
+    if not item.multi_turn:
         return _Sizes([opening], 1, 0, 0, 0)
     task, size = task_class(item.task), lru_cache(maxsize=None)(size_of)
     episode, expected, shortened = task.episode(item, history=history), [], 0

@@ -18,7 +18,7 @@ from msgspec import Meta, Struct
 
 from maze_test._core import VERSION
 from maze_test.errors import InputError
-from maze_test.evaluation._models import Response
+from maze_test.evaluation._models import Response, size_of
 from maze_test.evaluation._settings import MOST_SAMPLES
 from maze_test.task import Item, Status
 from maze_test.task.options import describe
@@ -328,11 +328,6 @@ class Store:
             self.tokens[kind] += response.usage.get(kind) or estimate
         if is_turn and "history" not in self.settings:
             self._reply_sizes[key] += written
-
-
-def size_of(text: str) -> int:
-    """The bytes of a text in UTF-8."""
-    return len(text.encode(errors="replace"))
 
 
 _Places = tuple[Key, int, tuple[int, ...], int | None]

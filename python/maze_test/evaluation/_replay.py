@@ -21,10 +21,6 @@ Doubt = Literal["key", "prompt", "origin"]
 """The stored key or prompt is not that of the item's seed, or the item cannot be made again."""
 
 
-def is_multi_turn(item: Item) -> bool:
-    return task_class(item.task).is_multi_turn(item.options)
-
-
 def replay(item: Item, responses: Iterable[Response], settings: Mapping[str, Any]) -> Episode:
     """The item's episode after these responses, under a run's settings.
 
@@ -97,7 +93,7 @@ class Play:
         """Store a response and play it. Returns what it counts as."""
         response = as_played(response, len(self.turns))
         if not response.error:
-            if is_multi_turn(self.item):
+            if self.item.multi_turn:
                 self.record_item()
                 number = len(self.turns) + 1
                 self._recorder.add(
@@ -129,7 +125,7 @@ def replay_result(result: Result, settings: Mapping[str, Any]) -> tuple[Episode,
     episode = replay(item, result.responses, settings)
     score = episode.score()
     # A file of replies made elsewhere may answer all the turns at once.
-    is_whole = settings["command"] == "score" and not result.turns and is_multi_turn(item)
+    is_whole = settings["command"] == "score" and not result.turns and item.multi_turn
     if is_whole and score.status != "truncated":
         score = task_class(item.task).score(item, episode.replies[0], reader=settings["reader"])
     return episode, score

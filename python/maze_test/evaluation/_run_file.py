@@ -7,7 +7,6 @@ import io
 import json
 import os
 import pathlib
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -33,6 +32,7 @@ from maze_test.evaluation._records import (
     lines_of,
 )
 from maze_test.task import Item, Status
+from maze_test.task.options import camel_case
 
 Path = str | os.PathLike[str]
 
@@ -40,10 +40,7 @@ _NEWEST_FORMAT = 2
 """Format 1 is the same, but without the settings that its reader would get wrong."""
 _OPENING = '{"kind": "run", "formatVersion": '
 _KINDS: dict[object, type[Line]] = {kind.__struct_config__.tag: kind for kind in get_args(Line)}
-_RESPONSE_KEYS = {
-    field.name: re.sub("_(.)", lambda found: found[1].upper(), field.name)
-    for field in dataclasses.fields(Response)
-}
+_RESPONSE_KEYS = {field.name: camel_case(field.name) for field in dataclasses.fields(Response)}
 _WRITTEN_IF_NULL = {"reply", "reasoning", "finishReason", "servedModel", "error"}
 
 
@@ -56,27 +53,27 @@ class DamagedRunError(InputError):
 _Figure = Annotated[float, Meta(gt=-(2.0**63), lt=2.0**63)]
 
 
-class _Settings(Struct):
+class _SettingsSchema(Struct):
     command: str
     model: str
     reader: str
 
 
-class _Plan(Struct):
+class _PlanSchema(Struct):
     n: Index
     samples: Index
 
 
-class _Field(Struct):
+class _FieldSchema(Struct):
     right: bool
 
 
-class _Score(Struct, rename="camel"):
+class _ScoreSchema(Struct, rename="camel"):
     status: Status
     correct: bool
     reward: Annotated[float, Meta(ge=0, le=1)]
     metrics: dict[str, _Figure | bool]
-    fields: dict[str, _Field]
+    fields: dict[str, _FieldSchema]
     likely_causes: list[str]
 
     def __post_init__(self) -> None:
@@ -84,7 +81,7 @@ class _Score(Struct, rename="camel"):
             raise ValueError("the score of an error is null")
 
 
-class _Counts(Struct):
+class _CountsSchema(Struct):
     usage: dict[str, Index]
     seconds: _Figure
     attempts: Index
@@ -93,9 +90,8 @@ class _Counts(Struct):
 def encode(line: Line) -> bytes:
     """A line of the file. It is ASCII, so lone surrogates survive and a cut splits no character."""
     record: dict[str, Any] = {"kind": line.__struct_config__.tag}
-    for key, value in zip(
-        line.__struct_encode_fields__, msgspec.structs.astuple(line), strict=True
-    ):
+    values = msgspec.structs.astuple(line)
+    for key, value in zip(line.__struct_encode_fields__, values, strict=True):
         if isinstance(value, Response):
             record |= _response_keys(value)
         elif key != "turns" or value:
@@ -122,17 +118,17 @@ def _decode(record: Any) -> Line | None:
     if kind is ItemLine:
         record = record | {"item": Item.from_dict(record.get("item"))}  # type: ignore[arg-type]
     elif kind in (TurnLine, ResultLine):
-        msgspec.convert(record, _Counts)
+        msgspec.convert(record, _CountsSchema)
         given = {name: record[key] for name, key in _RESPONSE_KEYS.items() if key in record}
         response = msgspec.convert(given, Response)
         record = record | {"response": response} | ({"score": None} if response.error else {})
     line = msgspec.convert(record, kind)
     if isinstance(line, RunLine):
-        msgspec.convert(line.settings, _Settings)
+        msgspec.convert(line.settings, _SettingsSchema)
     elif isinstance(line, PlanLine):
-        msgspec.convert(line.plan, _Plan)
+        msgspec.convert(line.plan, _PlanSchema)
     elif isinstance(line, ResultLine) and not line.response.error:
-        msgspec.convert(line.score, _Score)
+        msgspec.convert(line.score, _ScoreSchema)
     return line
 
 

@@ -4,18 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from maze_test.datasets import MODEL as MODEL
-from maze_test.datasets import SENT as SENT
-from maze_test.task.options import (
-    HISTORY,
-    READER,
-    SEED,
-    THINKING,
-    Integer,
-    ListOf,
-    Number,
-    Option,
-)
+from maze_test.task.options import HISTORY, READER, SEED, THINKING, Integer, ListOf, Number, Option
 from maze_test.task.sampling import SPLIT
 
 MOST_SAMPLES = 10_000

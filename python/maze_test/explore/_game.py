@@ -9,10 +9,10 @@ from maze_test.explore._options import CATALOGUES, Puzzle
 from maze_test.explore._prompt import writer_for
 from maze_test.replies import Moves, read_route
 from maze_test.task import Diagnosis, Game, Item, Score, Status
+from maze_test.task.scene import Scene
 
 if TYPE_CHECKING:
     from maze_test._core import _Tally
-    from maze_test.task.scene import Scene
 
 _REWARD_FOR_WINNING = 0.5
 _REWARD_FOR_PROGRESS = 0.4

@@ -8,7 +8,7 @@ from itertools import accumulate
 from maze_test.explore._options import Puzzle
 from maze_test.explore._prompt import numbered_map
 from maze_test.task import Worked
-from maze_test.task.scene import OFFSETS
+from maze_test.task.scene import moved
 
 _UNSEEN = "_"
 _MOST_CELLS_WRITTEN = 1600
@@ -57,10 +57,6 @@ def _corners(cells: Sequence[Position]) -> list[Position]:
     return [(min(rows), min(cols)), (max(rows), max(cols))]
 
 
-def _moved(cell: Position, move: str) -> Position:
-    return cell[0] + OFFSETS[move][0], cell[1] + OFFSETS[move][1]
-
-
 def answer_block(moves: str) -> str:
     return f"<answer>{' '.join(moves)}</answer>"
 
@@ -93,7 +89,7 @@ def careful_turns(puzzle: Puzzle) -> Iterator[tuple[str, str]]:
         if written is None:
             yield setting.words["space"].join(said), moves
             continue
-        cells = list(accumulate(moves, _moved, initial=plan["start"]))
+        cells = list(accumulate(moves, moved, initial=plan["start"]))
         is_whole, drawn = written.write(cells, (top, left))
         written.walk(cells, moves)
         here, *reasons, conclusion = said

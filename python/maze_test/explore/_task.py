@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from maze_test._core import ExploreMap
 from maze_test._util.catalogue import form_words
@@ -12,17 +12,10 @@ from maze_test.explore._game import ExploreGame
 from maze_test.explore._options import LADDER, OPTIONS, Puzzle, Setting, resolve
 from maze_test.explore._prompt import writer_for
 from maze_test.explore._shortcuts import shortcuts
-from maze_test.explore._solution import (
-    answer_block,
-    careful_turns,
-    explored_route,
-    searched_route,
-)
+from maze_test.explore._solution import answer_block, careful_turns, explored_route, searched_route
 from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
-
-if TYPE_CHECKING:
-    from maze_test.task.scene import Scene
+from maze_test.task.scene import Scene
 
 
 class ExploreTask(Task):

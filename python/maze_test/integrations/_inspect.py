@@ -21,13 +21,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
 from maze_test.evaluation import PromptCheck, Question, Response, classify_refusal
-from maze_test.integrations._playing import (
-    NO_REPLY,
-    holds_answer,
-    is_multi_turn,
-    later_messages,
-    play,
-)
+from maze_test.integrations._playing import NO_REPLY, holds_answer, later_messages, play
 from maze_test.integrations._settings import (
     MEASURING,
     ItemSet,
@@ -119,7 +113,7 @@ def play_episode(reader: Reader = "lenient") -> Solver:
                     break
             state.messages.append(state.output.message)
             responses.append(_checked(prompts, episode, responses, state))
-            if not is_multi_turn(item) or _server_fault(state, item):
+            if not item.multi_turn or _server_fault(state, item):
                 return state
             turn = episode.step(state.output.completion, truncated=_is_cut_off(state.output))
             if turn.done or state.completed:
@@ -194,7 +188,7 @@ def _checked(
 def _server_fault(state: TaskState, item: Item) -> str | None:
     """Why the output, which Inspect hands over as a reply, says nothing about the model."""
     # A model that has filled the context in the course of an episode has lost it.
-    if _is_too_long(state.output) and not (is_multi_turn(item) and len(_replies(state)) > 1):
+    if _is_too_long(state.output) and not (item.multi_turn and len(_replies(state)) > 1):
         return "The prompt is longer than the model's context."
     if state.store.get(_PROMPT_WAS_CUT):
         return "The server cut the prompt: give it a longer context."

@@ -27,16 +27,11 @@ _SEEDS = 2**48
 _MOST_DRAWS = 24
 
 
-def is_multi_turn(item: Item) -> bool:
-    """Whether the item's episode can take more than one reply."""
-    return task_class(item.task).is_multi_turn(item.options)
-
-
 def play(
     item: Item, replies: Sequence[str | None], reader: Reader, *, truncated: bool = False
 ) -> Episode:
     """The episode after these replies. `truncated` says that it ran out of tokens at the last."""
-    if not is_multi_turn(item):
+    if not item.multi_turn:
         replies = replies[-1:]  # a framework may let the model draft before it answers
     episode = task_class(item.task).episode(item, reader=reader)
     for number, reply in enumerate(replies, 1):
@@ -65,7 +60,7 @@ def holds_answer(item: Item, reply: str | None) -> bool:
     """Whether a reply that ended for an unknown reason got as far as an answer."""
     if "</answer>" in (reply or ""):
         return True
-    return not is_multi_turn(item) and play(item, [reply], "lenient").score().status == "complete"
+    return not item.multi_turn and play(item, [reply], "lenient").score().status == "complete"
 
 
 def score_reply(
@@ -73,7 +68,7 @@ def score_reply(
 ) -> Score:
     """The score for a trainer's reward function, which sees one reply."""
     task = task_class(item.task)
-    if is_multi_turn(item):
+    if item.multi_turn:
         require_single_turn(task(item.options, item.revision), "a reward function")
     if truncated:
         return truncated_score(task, item)

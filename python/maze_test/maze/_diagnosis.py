@@ -19,7 +19,7 @@ from maze_test.maze._prompt import Problem
 from maze_test.maze._scoring import Reading
 from maze_test.replies import TrueStep, WrongLine, first_wrong_line
 from maze_test.task import Diagnosis
-from maze_test.task.scene import OFFSETS
+from maze_test.task.scene import moved
 
 Json = dict[str, Any]
 
@@ -122,9 +122,9 @@ def _first_wrong_line(problem: Problem, reply: str) -> WrongLine | None:
     def true_step(move: int) -> TrueStep:
         step = walk.step(move - 1)
         before, after = step.before["finalPosition"], step.after
-        (row, col), (down, across) = _core.parse_cell_name(before), OFFSETS[step.direction]
-        on_map = 0 <= row + down < outline.rows and 0 <= col + across < outline.cols
-        target = _core.cell_name(row + down, col + across) if on_map else None
+        row, col = moved(_core.parse_cell_name(before), step.direction)
+        on_map = 0 <= row < outline.rows and 0 <= col < outline.cols
+        target = _core.cell_name(row, col) if on_map else None
         counts = {name: after[name] for name in problem.writer.asked}
         return TrueStep(after["finalPosition"], bool(step.events.blocked), target, counts)
 

@@ -16,7 +16,6 @@ from maze_test.replies import read_answer, read_route
 from maze_test.task import Item
 from maze_test.task.drawing import image_of
 from maze_test.task.scene import (
-    OFFSETS,
     WALL,
     Cell,
     Event,
@@ -28,6 +27,7 @@ from maze_test.task.scene import (
     Scene,
     Step,
     circle,
+    moved,
 )
 
 _ICONS = {
@@ -118,12 +118,8 @@ def _board_scene(rows: Sequence[str], language: str) -> Scene:
     return Scene(rows, [str(col + 1) for col in range(len(rows[0]))], marks, language)
 
 
-def _moved(cell: Cell, move: str) -> Cell:
-    return cell[0] + OFFSETS[move][0], cell[1] + OFFSETS[move][1]
-
-
 def _cells(start: Cell, moves: str) -> list[Cell]:
-    return list(accumulate(moves, _moved, initial=start))
+    return list(accumulate(moves, moved, initial=start))
 
 
 def _steps(scene: Scene, game: PacmanGame, cells: Sequence[Cell], words: Words) -> Iterator[Step]:
@@ -144,7 +140,7 @@ def _steps(scene: Scene, game: PacmanGame, cells: Sequence[Cell], words: Words) 
 def _faults(game: PacmanGame, cells: Sequence[Cell], words: Words) -> Iterator[Fault]:
     last = len(cells) - 1
     if game.ending != "cherry":
-        hit = None if game.ending == "short" else _moved(cells[-1], game.moves[game.made])
+        hit = None if game.ending == "short" else moved(cells[-1], game.moves[game.made])
         yield Fault(words["events"][game.ending], last, last, hit)
     elif len(game.moves) > game.shortest:
         text = words["longer"].format(given=len(game.moves), best=game.shortest)

@@ -11,7 +11,7 @@ from typing import Any
 from maze_test._core import pacman_forks, pacman_replay, pacman_walk
 from maze_test.pacman._boards import brief_of, find_symbol, solve_board
 from maze_test.task import Item, Shortcut
-from maze_test.task.scene import OFFSETS
+from maze_test.task.scene import OFFSETS, moved
 
 _FIXED_ROUTES_TRIED = 20
 _FITTING_CELLS = 2_000_000
@@ -78,7 +78,7 @@ def _straight_walk(rows: Sequence[str]) -> str:
             if (gap := down * (to_row - row) + right * (to_col - col)) > 0
         ]
         moves.append(min(ways)[-1])
-        row, col = row + OFFSETS[moves[-1]][0], col + OFFSETS[moves[-1]][1]
+        row, col = moved((row, col), moves[-1])
     return "".join(moves)
 
 
@@ -91,7 +91,7 @@ def _ghostless_route(rows: Sequence[str]) -> str:
 
 Cell = tuple[int, int]
 """A row and a column inside the border, counted from 0."""
-Asked = dict[str, Any]
+Metadata = dict[str, Any]
 """An item's metadata, all of which its prompt states."""
 Pattern = Callable[[int, int], list[Cell]]
 """For a height and a width, the cells that are open, in the order of a walk through them."""
@@ -103,7 +103,7 @@ def build_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
     of_that_size = [it for it in examples if (it.metadata["rows"], it.metadata["cols"]) == size]
     pieces = Counter(_pieces(item.metadata) for item in of_that_size)
     fixed = max(of_that_size, key=lambda item: pieces[_pieces(item.metadata)]).answer
-    recipes: dict[str, Callable[[Asked], list[Cell]]] = {
+    recipes: dict[str, Callable[[Metadata], list[Cell]]] = {
         "empty room": lambda asked: _room(*_inside(asked)),
         "piled walls": _room_above_walls,
         "snake": partial(_corridor, _snake),
@@ -118,15 +118,15 @@ def build_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
     return found
 
 
-def _pieces(asked: Asked) -> tuple[int, int]:
+def _pieces(asked: Metadata) -> tuple[int, int]:
     return asked.get("ghosts", 1), asked.get("pellets", 1)
 
 
-def _inside(asked: Asked) -> tuple[int, int]:
+def _inside(asked: Metadata) -> tuple[int, int]:
     return asked["rows"] - 2, asked["cols"] - 2
 
 
-def _given(asked: Asked) -> list[str]:
+def _given(asked: Metadata) -> list[str]:
     return [row[1:-1] for row in asked.get("given", [])[1:-1]]
 
 
@@ -134,7 +134,7 @@ def _room(height: int, width: int) -> list[Cell]:
     return list(product(range(height), range(width)))
 
 
-def _room_above_walls(asked: Asked) -> list[Cell]:
+def _room_above_walls(asked: Metadata) -> list[Cell]:
     cells = _room(*_inside(asked))
     return cells[: len(cells) - asked.get("minInnerWalls", 0) - _pieces(asked)[0]]
 
@@ -165,14 +165,14 @@ def _comb(height: int, width: int) -> list[Cell]:
     return sorted(cells, key=lambda cell: (cell[1], cell[0] if cell[1] else -cell[0]))
 
 
-def _corridor(pattern: Pattern, asked: Asked) -> list[Cell]:
+def _corridor(pattern: Pattern, asked: Metadata) -> list[Cell]:
     """No longer than is asked, unless it must pass given cells."""
     cells = pattern(*_inside(asked))
     moves = max(asked.get("minRouteLength", 0), _pieces(asked)[1] + 2)
     return cells if "given" in asked else cells[: moves + 1]
 
 
-def _detour(asked: Asked) -> list[Cell]:
+def _detour(asked: Metadata) -> list[Cell]:
     """Three sides of a rectangle from P to C, so deep that they have the asked length."""
     height, width = _inside(asked)
     start, end, moves = (0, 0), (0, width - 1), asked.get("minRouteLength", 0) + 1
@@ -200,7 +200,7 @@ def _lines(corners: Sequence[Cell]) -> Iterator[Cell]:
             yield row, col
 
 
-def _reply(recipe: Callable[[Asked], list[Cell]], item: Item) -> str:
+def _reply(recipe: Callable[[Metadata], list[Cell]], item: Item) -> str:
     """The recipe's cells in solid wall, patched to fit the given cells, with the asked pieces."""
     asked = item.metadata
     height, width = _inside(asked)
@@ -224,7 +224,7 @@ def _reply(recipe: Callable[[Asked], list[Cell]], item: Item) -> str:
     return "\n".join(["<answer>", "#" * (width + 2), *rows, "#" * (width + 2), "</answer>"])
 
 
-def _given_cells(asked: Asked) -> dict[Cell, str]:
+def _given_cells(asked: Metadata) -> dict[Cell, str]:
     return {
         (row, col): symbol
         for row, line in enumerate(_given(asked))

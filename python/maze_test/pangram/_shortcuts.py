@@ -82,11 +82,11 @@ def shortcuts(
         "commonest token": lambda view, row: view.rows[row][1],
         "row's place": _View.place,
     }
-    records = {name: _Record(trait) for name, trait in traits.items()}
-    clues = [records["commonest answer"], _Record(_own_pairs), _Record(_ending)]
+    hit_rates = {name: _HitRate(trait) for name, trait in traits.items()}
+    clues = [hit_rates["commonest answer"], _HitRate(_own_pairs), _HitRate(_ending)]
     for item in examples:
-        for record in {*records.values(), *clues}:
-            record.learn(view_of(item.seed))
+        for hit_rate in {*hit_rates.values(), *clues}:
+            hit_rate.learn(view_of(item.seed))
     ranks: dict[str, _Rank] = {
         "absent token": lambda view, row: row,
         "rarest letter in English": lambda view, row: _rarities(view.word(row)),
@@ -94,7 +94,7 @@ def shortcuts(
         "rarest letter in the table": lambda view, row: _counts(view, _letters(view.word(row))),
         "rarest pair in the table": lambda view, row: _counts(view, _pairs(view.word(row))),
         "longest word": lambda view, row: -len(view.word(row)),
-        **{name: record.rank for name, record in records.items()},
+        **{name: hit_rate.rank for name, hit_rate in hit_rates.items()},
         "learnt clues": lambda view, row: -prod(clue.rate(view, row) for clue in clues),
     }
 
@@ -120,7 +120,7 @@ def shortcuts(
     return guessers | {"planted answer": planted, "knows the candidates": first_candidate}
 
 
-class _Record:
+class _HitRate:
     """How often a possible row with each value of a trait was right, in the examples."""
 
     def __init__(self, trait: _Trait) -> None:
@@ -137,7 +137,7 @@ class _Record:
 
     def rate(self, view: _View, row: int) -> float:
         value = self._trait(view, row)
-        # The added counts keep a few lucky or unlucky examples from outweighing a steady record.
+        # The added counts keep a few lucky or unlucky examples from outweighing a steady rate.
         return (self._right[value] + 0.4) / (self._seen[value] + 20)
 
     def rank(self, view: _View, row: int) -> float:

@@ -12,12 +12,7 @@ from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, OptionError
 from maze_test.pangram._key import metadata_of
 from maze_test.pangram._lists import Pinned, as_lines
-from maze_test.pangram._options import (
-    ENGLISH_ONLY,
-    LADDER,
-    OPTIONS,
-    feature_names,
-)
+from maze_test.pangram._options import ENGLISH_ONLY, LADDER, OPTIONS, feature_names
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
 from maze_test.task import Item, Score, Shortcut, Task, Worked

@@ -50,6 +50,11 @@ class Item:
         held["metadata"] = metadata
 
     @property
+    def multi_turn(self) -> bool:
+        """Whether its episode can take more than one reply."""
+        return task_class(self.task).is_multi_turn(self.options)
+
+    @property
     def has_images(self) -> bool:
         return asks_for_images(self.options)
 

@@ -12,6 +12,11 @@ WALL = "#"
 OFFSETS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 
+def moved(cell: Cell, move: str) -> Cell:
+    """The cell that a move of `UDLR` leads to, whatever is in the way."""
+    return cell[0] + OFFSETS[move][0], cell[1] + OFFSETS[move][1]
+
+
 class Layer(NamedTuple):
     """A path of an icon, which is 24 units square, in SVG's absolute commands M, L, Q, C and Z.
 

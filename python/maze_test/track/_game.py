@@ -5,17 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from maze_test.replies import read_answer
 from maze_test.task import Game, Item, Score, Status, Worked
+from maze_test.task.scene import Scene
 from maze_test.track._options import is_growing
 from maze_test.track._prompt import writer_for
 from maze_test.track._scoring import score_states, shape_of
 from maze_test.track._stored import State, stored_states, stored_track
-
-if TYPE_CHECKING:
-    from maze_test.task.scene import Scene
 
 
 class LegByLeg(Game):

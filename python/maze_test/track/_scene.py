@@ -5,17 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from maze_test import _core
 from maze_test.errors import OptionError
+from maze_test.task import Item, Score
 from maze_test.task.drawing import image_of
 from maze_test.task.scene import Blank, Cell, Event, Exchange, Fault, Look, Mark, Route, Scene, Step
 from maze_test.track._diagnosis import cause_notes, event_types, leg_note, line_note
 from maze_test.track._stored import stored_track, stored_warps, words_of
-
-if TYPE_CHECKING:
-    from maze_test.task import Item, Score
 
 Words = Mapping[str, Any]
 

@@ -16,7 +16,7 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.task import Item, Shortcut
-from maze_test.task.scene import OFFSETS
+from maze_test.task.scene import moved
 from maze_test.track._game import turn_answer
 from maze_test.track._options import RULES, WARPS, is_growing
 from maze_test.track._stored import State, cell_names, stored_warps
@@ -86,7 +86,7 @@ def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
             "no-map": lambda shown: shown.follow(shown.redrawn("#THKDCPFS", ".")),
             "random-walls": _random_walls,
             "net-moves": _net_moves,
-            "learned": _Table(others, keys).guess,
+            "learned": _LearnedGuesser(others, keys).guess,
         }
     if options["rules"] in RULES[1:]:  # under `walls` it would be the honest way
         guesses["no-objects"] = lambda shown: shown.follow(shown.redrawn("THKDCPFS", "."))
@@ -182,32 +182,32 @@ def _displacement(moves: str) -> tuple[int, int]:
     return moves.count("D") - moves.count("U"), moves.count("R") - moves.count("L")
 
 
-class _Table:
-    """Learns how the true state differs from that on an empty map, by what a glance shows."""
+class _LearnedGuesser:
+    """Learns how the true state differs from that on an empty map, given a few cheap features."""
 
     def __init__(self, examples: list[_Shown], keys: list[list[State]]) -> None:
         seen: defaultdict[Hashable, Counter[tuple[int, ...]]] = defaultdict(Counter)
         for shown, key in zip(examples, keys, strict=True):
-            for (features, base), state in zip(self._glances(shown), key, strict=False):
+            for (features, base), state in zip(self._features(shown), key, strict=False):
                 change = tuple(a - b for a, b in zip(_numbers(state), _numbers(base), strict=True))
                 seen[features][change] += 1
         self._changes = {features: it.most_common(1)[0][0] for features, it in seen.items()}
 
     @staticmethod
-    def _glances(shown: _Shown) -> Iterable[tuple[Hashable, State]]:
+    def _features(shown: _Shown) -> Iterable[tuple[Hashable, State]]:
         """A leg's number, the first move and what that meets, with the empty map's state."""
         if not shown.ends:
             return
-        (row, col), (down, right) = _core.parse_cell_name(shown.start), OFFSETS[shown.moves[0]]
-        is_inside = 0 <= row + down < len(shown.grid) and 0 <= col + right < len(shown.grid[0])
+        row, col = moved(_core.parse_cell_name(shown.start), shown.moves[0])
+        is_inside = 0 <= row < len(shown.grid) and 0 <= col < len(shown.grid[0])
         # Where that move is the whole first leg, to look ahead would be the honest way.
-        ahead = shown.grid[row + down][col + right] if is_inside and shown.ends[0] > 1 else ""
+        ahead = shown.grid[row][col] if is_inside and shown.ends[0] > 1 else ""
         for leg, base in enumerate(shown.follow(shown.redrawn("#THKDCPFS", "."))):
             yield (leg, shown.moves[0], ahead), base
 
     def guess(self, shown: _Shown) -> list[State]:
         states = []
-        for features, base in self._glances(shown):
+        for features, base in self._features(shown):
             change = self._changes.get(features, (0,) * (len(base) + 1))
             row, col, *counts = (max(a + b, 0) for a, b in zip(_numbers(base), change, strict=True))
             states.append(dict(zip(base, [_core.cell_name(row, col), *counts], strict=True)))

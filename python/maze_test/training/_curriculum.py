@@ -26,7 +26,7 @@ _MOST_CANDIDATES = 3_000
 
 
 @dataclass
-class _Supply:
+class _Cursor:
     """How far a rung's candidates have been used, and the content that they gave."""
 
     position: int = 0
@@ -37,22 +37,22 @@ class _Supply:
         return {"position": self.position, "seen": list(map(hex, sorted(self.seen)))}
 
     @classmethod
-    def read(cls, stored: Mapping[str, Any]) -> _Supply:
+    def read(cls, stored: Mapping[str, Any]) -> _Cursor:
         return cls(SEED.kind.check(stored["position"]), {int(text, 16) for text in stored["seen"]})
 
 
 @dataclass
-class _Tally:
+class _Accuracy:
     """The replies on one rung since the last decision."""
 
     results: int = 0
     right: float = 0.0
 
-    def reaches(self, accuracy: float) -> bool:
-        return self.right / self.results >= accuracy
+    def reaches(self, least: float) -> bool:
+        return self.right / self.results >= least
 
     @classmethod
-    def read(cls, stored: Mapping[str, Any]) -> _Tally:
+    def read(cls, stored: Mapping[str, Any]) -> _Accuracy:
         results = SEED.kind.check(stored["results"])
         return cls(results, Number(0, results).check(stored["right"]))
 
@@ -83,10 +83,10 @@ class Curriculum:
             raise OptionError(f"{kind.name} has no difficulty ladder, so it has no curriculum")
         given = kind.declared_options.check(options)
         self._difficulty: int = given.pop("difficulty", 0)
-        self._drawn, self._top, self._below = 0, _Tally(), _Tally()
+        self._drawn, self._top, self._below = 0, _Accuracy(), _Accuracy()
         self._follows_latest = revision is None
         self._rungs = [_rung(kind, rung, given, revision) for rung in range(len(kind.ladder))]
-        self._supplies: dict[int, _Supply] = {}
+        self._cursors: dict[int, _Cursor] = {}
         self._settings: dict[str, Any] = {
             "task": kind.name,
             "revision": self._rungs[0].revision,
@@ -114,13 +114,13 @@ class Curriculum:
             raise OptionError(f"the item belongs to the task {describe(item.task)}, not {name}")
         if credit is None:
             return
-        for rung, tally in (self._difficulty, self._top), (self._difficulty - 1, self._below):
+        for rung, accuracy in (self._difficulty, self._top), (self._difficulty - 1, self._below):
             if rung >= 0 and item.id == self._rungs[rung].item_id(item.seed):
-                tally.results += 1
-                tally.right += credit
+                accuracy.results += 1
+                accuracy.right += credit
         if self._top.results >= self.prompts * self.samples:
             self._difficulty = min(max(self._difficulty + self._step(), 0), len(self._rungs) - 1)
-            self._top, self._below = _Tally(), _Tally()
+            self._top, self._below = _Accuracy(), _Accuracy()
 
     def state_dict(self) -> dict[str, Any]:
         """All that it remembers, JSON-ready."""
@@ -130,7 +130,7 @@ class Curriculum:
             "drawn": self._drawn,
             **asdict(self._top),
             "below": asdict(self._below),
-            "rungs": {str(rung): supply.to_dict() for rung, supply in self._supplies.items()},
+            "rungs": {str(rung): cursor.to_dict() for rung, cursor in self._cursors.items()},
         }
 
     def load_state_dict(self, state: Mapping[str, Any]) -> None:
@@ -144,16 +144,16 @@ class Curriculum:
                 settings["revision"] = REVISION.kind.check(state["settings"]["revision"])
             changed = [key for key, it in settings.items() if state["settings"][key] != it]
             difficulty = Integer(0, len(self._rungs) - 1).check(state["difficulty"])
-            drawn, top = SEED.kind.check(state["drawn"]), _Tally.read(state)
-            below = _Tally.read(state["below"]) if "below" in state else _Tally()  # new in 0.3
-            supplies = {int(rung): _Supply.read(it) for rung, it in state["rungs"].items()}
+            drawn, top = SEED.kind.check(state["drawn"]), _Accuracy.read(state)
+            below = _Accuracy.read(state.get("below", asdict(_Accuracy())))  # new in 0.3
+            cursors = {int(rung): _Cursor.read(it) for rung, it in state["rungs"].items()}
         except (AttributeError, KeyError, TypeError, ValueError):
             raise InputError(f"not a state of this curriculum: {describe(state)}") from None
         for key in changed:
             was, now = describe(state["settings"][key]), describe(settings[key])
             raise InputError(f"the state's {key} is {was}, but this curriculum's is {now}")
         self._rungs = [task.at_revision(settings["revision"]) for task in self._rungs]
-        self._settings, self._supplies = settings, supplies
+        self._settings, self._cursors = settings, cursors
         self._difficulty, self._drawn, self._top, self._below = difficulty, drawn, top, below
 
     def _step(self) -> int:
@@ -170,7 +170,7 @@ class Curriculum:
         rung = rungs[int(Random(f"{seed}/{self._drawn}").random() * len(rungs))]
         task = self._rungs[rung]
         stream = Stream((task,), seed, "train", number=rung)
-        item = _next_item(stream, self._supplies.setdefault(rung, _Supply()))
+        item = _next_item(stream, self._cursors.setdefault(rung, _Cursor()))
         self._drawn += 1
         return item
 
@@ -206,26 +206,26 @@ def _credit(score: object) -> float | None:
     return float(score if isinstance(score, bool) else _CREDIT.check(score))
 
 
-def _next_item(stream: Stream, supply: _Supply) -> Item:
+def _next_item(stream: Stream, cursor: _Cursor) -> Item:
     repeats, failure = 0, None
     for _ in range(_MOST_CANDIDATES):
-        position, supply.position = supply.position, supply.position + 1
+        position, cursor.position = cursor.position, cursor.position + 1
         candidate, _, error = stream.survey(range(position, position + 1))
         if not candidate:
             failure = error or failure
             continue
         _, seed, fingerprint = candidate
-        if fingerprint in supply.seen:
+        if fingerprint in cursor.seen:
             repeats += 1
             if repeats < _REPEATS_WHEN_RUN_OUT:
                 continue
-            supply.seen.clear()
+            cursor.seen.clear()
         try:
             (item,) = stream.items(seed)
         except GenerationError as refusal:
             failure = refusal
             continue
-        supply.seen.add(fingerprint)
+        cursor.seen.add(fingerprint)
         return item
     why = f": {failure}" if failure else ""
     raise GenerationError(f"no seed of {_MOST_CANDIDATES:,} gave an item in the train split{why}")

@@ -11,7 +11,7 @@ from maze_test.evaluation._models._endpoint import (
     sent_settings,
 )
 from maze_test.evaluation._models._model import EndpointError, Model, ReplyFunction
-from maze_test.evaluation._models._records import Failure, Question, Response
+from maze_test.evaluation._models._records import Failure, Question, Response, size_of
 from maze_test.evaluation._models._refusals import classify_refusal, refused
 from maze_test.evaluation._models._responses import finish_failure, response_of
 
@@ -34,4 +34,5 @@ __all__ = [
     "response_of",
     "sent_options",
     "sent_settings",
+    "size_of",
 ]

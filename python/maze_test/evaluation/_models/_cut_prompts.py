@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Literal
 
-from maze_test.evaluation._models._records import Failure, Question, Response
+from maze_test.evaluation._models._records import Failure, Question, Response, size_of
 
 Evidence = Literal["none", "possible", "proof"]
 
@@ -103,7 +103,7 @@ def _in_episode(question: Question, response: Response) -> Evidence:
         return "none"
     # A cache of the previous request leaves what is new, which past a full history is nearly all.
     _, reply, observation = question.exchanges()[-1]
-    new = turns[-1].usage.get("completion", len(_bytes(reply))) + len(_bytes(observation))
+    new = turns[-1].usage.get("completion", size_of(reply)) + size_of(observation)
     may_be_cached = count <= new + _CACHE_BLOCK or len(question.shown) < len(turns)
     has_counted_whole = len(turns) > 1 and not any(turn.may_be_cut for turn in turns)
     reasoning = sum(turn.usage.get("completion", least) for turn in turns if _may_shrink(turn))
@@ -144,16 +144,12 @@ def _most(usage: Mapping[str, int]) -> int:
     return usage.get("prompt", 0) + usage.get("cached", 0)
 
 
-def _bytes(text: str) -> bytes:
-    return text.encode(errors="replace")
-
-
 def _words(text: str) -> int:
-    return len(_WORD.findall(_bytes(text)))
+    return len(_WORD.findall(text.encode(errors="replace")))
 
 
 def _fewest_tokens(text: str) -> int:
-    return min(_words(text), len(_bytes(text)) // _MOST_BYTES_A_TOKEN)
+    return min(_words(text), size_of(text) // _MOST_BYTES_A_TOKEN)
 
 
 def _is_round(count: int) -> bool:

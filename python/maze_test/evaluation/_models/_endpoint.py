@@ -13,7 +13,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from maze_test._util.extras import require_extra
-from maze_test.datasets import Text, request_fields
+from maze_test.datasets import MODEL, SENT, Text, request_fields
 from maze_test.errors import OptionError
 from maze_test.evaluation._models._model import EndpointError, FunctionModel, Model, in_background
 from maze_test.evaluation._models._records import Failure, Question, Response
@@ -28,9 +28,8 @@ from maze_test.evaluation._models._secrets import (
     read_key,
 )
 from maze_test.evaluation._models._transport import Transport
-from maze_test.evaluation._settings import CONCURRENCY, MODEL, SENT
+from maze_test.evaluation._settings import CONCURRENCY
 from maze_test.task.options import Choice, Integer, Number, Option, OptionSet, Switch, describe
-from maze_test.task.registry import task_class
 
 if TYPE_CHECKING:
     from tenacity import RetryCallState
@@ -111,8 +110,8 @@ def sent_settings(model: str, options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 @dataclass
-class _Asking:
-    """A question on its way, with the number of its requests and the start of the last."""
+class _Pending:
+    """A question in flight, with the number of requests sent for it and when the last began."""
 
     question: Question
     attempts: int = 0
@@ -160,12 +159,12 @@ class Endpoint(Model):
         return self._transport.streamed_tokens
 
     def ask(self, question: Question) -> Future[Response]:
-        return in_background(self._ask(_Asking(question)))
+        return in_background(self._ask(_Pending(question)))
 
     def close(self) -> None:
         in_background(self._transport.close()).result()
 
-    async def _ask(self, asking: _Asking) -> Response:
+    async def _ask(self, pending: _Pending) -> Response:
         from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt
 
         retrying = AsyncRetrying(
@@ -175,10 +174,10 @@ class Endpoint(Model):
             reraise=True,
         )
         try:
-            response: Response = await retrying(self._negotiate, asking)
+            response: Response = await retrying(self._negotiate, pending)
         except RequestError as error:
             response = self._outcome(error)
-        if asking.question.forbids_reasoning and response.has_reasoning:
+        if pending.question.forbids_reasoning and response.has_reasoning:
             raise EndpointError(
                 f"{self.settings['model']!r} reasons before it replies, and these items ask for a "
                 "direct answer. Turn reasoning off with --reasoning-effort none, or with the "
@@ -186,23 +185,23 @@ class Endpoint(Model):
                 '\'{"chat_template_kwargs": {"enable_thinking": false}}\'',
                 cause="reasoning",
             )
-        seconds = round(time.monotonic() - asking.start, 3)
-        return response.replace(seconds=seconds, attempts=asking.attempts)
+        seconds = round(time.monotonic() - pending.start, 3)
+        return response.replace(seconds=seconds, attempts=pending.attempts)
 
-    async def _negotiate(self, asking: _Asking) -> Response:
+    async def _negotiate(self, pending: _Pending) -> Response:
         """Asks until the endpoint takes the request's form, which uses up no retry."""
-        question, dropped = asking.question, list[str]()
+        question, dropped = pending.question, list[str]()
         while True:
             await self._wait_to_start()
-            asking.attempts, asking.start = asking.attempts + 1, time.monotonic()
+            pending.attempts, pending.start = pending.attempts + 1, time.monotonic()
             form = self._form.without(*dropped)
             try:
                 response = await self._post(form, question)
             except RequestError as error:
                 self._was_reached |= error.kind != "unreachable"
-                self._stop_if_blind(question, error)
-                if form.mended(error.kind) != form:
-                    self._switch(self._form.mended(error.kind), error.kind)
+                self._stop_if_images_refused(question, error)
+                if form.adapted_to(error.kind) != form:
+                    self._switch(self._form.adapted_to(error.kind), error.kind)
                 elif extra := _refused_extra(form, question, error):
                     dropped.append(extra)
                 else:
@@ -230,9 +229,8 @@ class Endpoint(Model):
         except RecursionError:
             raise RequestError("bad-response", "the response is nested too deeply") from None
         earlier = [question.turns[turn] for turn in question.shown if turn is not None]
-        if (is_sent := "reasoning" in form.extras(question)) or any(
-            t.has_reasoning for t in earlier
-        ):
+        is_sent = "reasoning" in form.extras(question)
+        if is_sent or any(turn.has_reasoning for turn in earlier):
             response = response.replace(reasoning_sent=is_sent)
         if error := response.error:
             raise RequestError(error.cause, error.message, response=response)
@@ -241,23 +239,19 @@ class Endpoint(Model):
     def _stored(self, response: Response, question: Question) -> Response:
         """Without secrets, which a gateway may repeat in any text, and what no turn will need."""
         item = question.item
-        if not (response.tool_calls or task_class(item.task).is_multi_turn(item.options)):
+        if not (response.tool_calls or item.multi_turn):
             response = response.replace(carried=None)
         hidden = partial(self._address.secrets.hidden, public=item.prompt)
         names = ("reply", "reasoning", "finish_reason", "served_model", "response_id")
-        return response.replace(
-            **{
-                it: map_texts(getattr(response, it), hidden)
-                for it in (*names, "tool_calls", "carried")
-            }
-        )
+        texts = {it: getattr(response, it) for it in (*names, "tool_calls", "carried")}
+        return response.replace(**{it: map_texts(text, hidden) for it, text in texts.items()})
 
     def _switch(self, form: RequestForm, reason: str) -> None:
         if form != self._form and reason in _SWITCHES:
             _log.warning(_SWITCHES[reason])
         self._form = form
 
-    def _stop_if_blind(self, question: Question, error: RequestError) -> None:
+    def _stop_if_images_refused(self, question: Question, error: RequestError) -> None:
         if question.has_images and "images" not in self._accepted and error.refuses_images:
             message = self._address.secrets.one_line(error.message)
             raise EndpointError(
@@ -293,10 +287,8 @@ class Endpoint(Model):
 
     def _has_fitted(self, refusal: str) -> bool:
         """Whether the refused token limit has fitted beside other prompts, on this server."""
-        context, limit = (
-            re.search(r"context length (?:is|of) (\d{1,12})", refusal),
-            self._form.limit,
-        )
+        context = re.search(r"context length (?:is|of) (\d{1,12})", refusal)
+        limit = self._form.limit
         if context is None or (isinstance(limit, int) and limit >= int(context[1])):
             return False
         return self._has_replied or self.resumes_replies
@@ -333,7 +325,7 @@ def _backoff(state: RetryCallState) -> float:
     from tenacity import wait_exponential, wait_random
 
     error = state.outcome and state.outcome.exception()
-    is_blind = isinstance(error, RequestError) and error.kind == "rate-limit" and not error.wait
-    first, growth = (2 * _FIRST_BACKOFF, 4) if is_blind else (_FIRST_BACKOFF, 2)
+    is_bare_429 = isinstance(error, RequestError) and error.kind == "rate-limit" and not error.wait
+    first, growth = (2 * _FIRST_BACKOFF, 4) if is_bare_429 else (_FIRST_BACKOFF, 2)
     wait = wait_exponential(first, _LONGEST_BACKOFF, growth)
     return wait(state) * wait_random(0.8, 1)(state)

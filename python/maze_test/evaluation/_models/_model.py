@@ -16,7 +16,6 @@ from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._models._cut_prompts import PromptCheck
 from maze_test.evaluation._models._records import Failure, Question, Response
 from maze_test.evaluation._models._secrets import Secrets
-from maze_test.task.registry import task_class
 
 T = TypeVar("T")
 ReplyFunction = Callable[[Any], str | None] | Callable[[Any], Awaitable[str | None]]
@@ -68,7 +67,7 @@ class Model(ABC):
         """The response, with an error or a mark if it may not answer what was asked."""
         if response.error:
             return response
-        if not question.turns and self._first_sample(question, response) != question.sample:
+        if not question.turns and self.remember(question, response) != question.sample:
             message = "a cache gave the response of another sample again; turn that cache off"
             return response.replace(error=Failure("cached", message))
         checked = self.prompts.checked(question, response)
@@ -76,11 +75,8 @@ class Model(ABC):
             return response.replace(may_be_cut=True)
         return checked
 
-    def remember(self, question: Question, response: Response) -> None:
-        """Note a stored first reply, so that a copy of it does not pass for another sample."""
-        self._first_sample(question, response)
-
-    def _first_sample(self, question: Question, response: Response) -> int:
+    def remember(self, question: Question, response: Response) -> int:
+        """Note an opening's reply, and give the first sample that got this very response."""
         if len(response.response_id or "") < _SHORTEST_UNIQUE_ID:
             return question.sample
         key = hash((question.item.id, response.response_id, response.reply))
@@ -117,7 +113,7 @@ class FunctionModel(Model):
 
     def ask(self, question: Question) -> Future[Response]:
         item = question.item
-        needs_messages = question.has_images or task_class(item.task).is_multi_turn(item.options)
+        needs_messages = question.has_images or item.multi_turn
         argument = question.messages if needs_messages else item.prompt
         if self._is_async:
             return in_background(self._await(lambda: self._function(argument)))

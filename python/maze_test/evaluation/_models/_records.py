@@ -110,3 +110,8 @@ class Question(NamedTuple):
             else:
                 texts[-1][1] = message["content"]
         return [(turn, said, seen) for turn, (said, seen) in zip(self.shown, texts, strict=True)]
+
+
+def size_of(text: str) -> int:
+    """The bytes of a text in UTF-8."""
+    return len(text.encode(errors="replace"))

@@ -10,7 +10,6 @@ from typing import Any
 from maze_test.datasets import encodable
 from maze_test.evaluation._models._records import Question, Response
 from maze_test.evaluation._models._responses import parse_json, part
-from maze_test.task.registry import task_class
 
 Json = dict[str, Any]
 
@@ -60,7 +59,7 @@ class RequestForm:
         names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
         return next((self.fields[name] for name in names if name in self.fields), None)
 
-    def mended(self, refusal: str) -> RequestForm:
+    def adapted_to(self, refusal: str) -> RequestForm:
         """The form that this refusal asks for, which is the same one if it asks for none."""
         if refusal == "needs-max-completion-tokens" and "max_tokens" in self.fields:
             return replace(self, token_limit="max_completion_tokens")
@@ -76,16 +75,14 @@ class RequestForm:
 
         They are fields of the body, but for `reasoning`, which stands for that of earlier turns.
         """
-        item, extras = question.item, dict[str, Any]()
+        extras: Json = {}
         if question.sample:  # so that a caching proxy does not take it for the first sample
             extras["user"] = f"sample-{question.sample}"
         if self.stream and self.is_chat:
             extras["stream_options"] = {"include_usage": True}
         if not self.is_chat:
             extras["store"] = False
-            if "reasoning" not in self.left_out and task_class(item.task).is_multi_turn(
-                item.options
-            ):
+            if "reasoning" not in self.left_out and question.item.multi_turn:
                 extras["include"] = ["reasoning.encrypted_content"]
         extras = {name: value for name, value in extras.items() if name not in self.fields}
         if any(self._carried(question.turns[turn]) for turn in question.shown if turn is not None):

@@ -27,7 +27,7 @@ _LABELS = ("role", "type", "id", "name", "format")
 _BYTES_AN_ENTRY = 100
 
 
-class Stream:
+class EventStream:
     """Feed it the body as it arrives. `on_token` is called for each piece of text."""
 
     def __init__(self, on_token: Callable[[], object]) -> None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from maze_test.evaluation._models._refusals import RequestError
 from maze_test.evaluation._models._responses import MOST_BYTES, http_error, parse_body, too_large
 from maze_test.evaluation._models._secrets import Address
-from maze_test.evaluation._models._stream import Stream
+from maze_test.evaluation._models._stream import EventStream
 
 if TYPE_CHECKING:
     from openai import AsyncOpenAI
@@ -123,7 +123,7 @@ class Transport:
                 # Some servers ignore the request for a stream, and some mislabel one.
                 if may_stream and stream is None and chunk.strip():
                     may_stream = not chunk.lstrip().startswith((b"{", b"[", b"<"))
-                    stream = Stream(self._count_token) if may_stream else None
+                    stream = EventStream(self._count_token) if may_stream else None
                 if stream is None:
                     body += chunk
                     if len(body) > MOST_BYTES:

@@ -13,7 +13,7 @@ from pydantic import Field, create_model, model_validator
 from verifiers.v1.dialects.chat import message_to_wire
 
 from maze_test.evaluation import classify_refusal
-from maze_test.integrations._playing import NO_REPLY, is_multi_turn, later_messages, play
+from maze_test.integrations._playing import NO_REPLY, later_messages, play
 from maze_test.integrations._settings import (
     ItemSet,
     figures,
@@ -188,7 +188,7 @@ class LocalEnv(vf.Env[LocalEnvConfig]):
 
     async def run(self, task: ItemTask, agents: vf.Agents) -> None:
         item = task.data.to_item()
-        if not is_multi_turn(item):
+        if not item.multi_turn:
             await agents.agent.run(task)  # which, unlike an interaction, verifiers can retry
             return
         episode, observation = play(item, [], task.data.reader), None
