@@ -126,3 +126,21 @@ def test_images_are_sent_but_not_stored_and_their_run_resumes_and_verifies(cli, 
         sizes[form] = path.stat().st_size, json.loads(dry)["promptTokens"]["total"]
     assert sizes["image"][0] < 1.2 * sizes["grid"][0]
     assert sizes["image"][1] > sizes["grid"][1] + 300
+
+
+@pytest.mark.parametrize("command", [["eval", "-n", 3], ["horizon", "--turns", "--max-moves", 9]])
+def test_a_dry_run_gives_the_cost_at_the_price(cli, command):
+    args = [*command, "--dry-run", "--price", "1e6,2e6"]
+    prompts = json.loads(cli(*args, "--json").stdout)["promptTokens"]["total"]
+    assert f"cost: about {prompts:,.2f} without the replies" in cli(*args).stdout
+    args += ["--max-tokens", 50]
+    worst = json.loads(cli(*args, "--json").stdout)["worstCase"]
+    most = worst["promptTokens"] + 2 * worst["replyTokens"]
+    assert cli(*args).stdout.endswith(f"cost: at most about {most:,.2f}\n")
+
+
+def test_a_dry_run_of_a_search_counts_each_turn_and_owns_up_to_its_prompts(cli):
+    args = ["horizon", "--turns", "--schedule", "even", "--legs", 4, "-n", 20, "--dry-run"]
+    size = json.loads(cli(*args, "--json").stdout)
+    assert (size["requests"], size["worstCase"]["requests"]) == (80, 240)
+    assert "prompts are not counted" in cli(*args, "--price", "1,1").stdout

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser
-from maze_test.evaluation import Summary, Table, report_text, tables_text
+from maze_test.evaluation import Summary, Table, cost_of, report_text, tables_text
 
 
 def parse_with_runs(parser: Parser, argv: Sequence[str]) -> argparse.Namespace:
@@ -29,9 +29,29 @@ def print_report(report: Summary, form: str) -> None:
         print(report_text(report, form), end="")
 
 
-def print_sizes(title: str, size: Summary, parts: Sequence[Summary], form: str) -> None:
+def cost_line(parts: Sequence[Summary], prices: Sequence[float]) -> str:
+    """What the parts of a dry run cost together, as far as their tokens are known."""
+
+    def cost(prompts: Iterable[int | None], replies: Iterable[int | None] = ()) -> str:
+        tokens = {"prompt": sum(filter(None, prompts)), "completion": sum(filter(None, replies))}
+        return f"{cost_of(tokens, prices):,.2f}"
+
+    worst = [part["worstCase"] for part in parts]
+    prompts = [part["promptTokens"] and part["promptTokens"]["total"] for part in parts]
+    but = "; a search's prompts are not counted" * (None in prompts)
+    if any(case["replyTokens"] is None for case in worst):
+        return (
+            f"cost: about {cost(prompts)} without the replies, which only --max-tokens bounds{but}"
+        )
+    most = ([case[kind] for case in worst] for kind in ("promptTokens", "replyTokens"))
+    return f"cost: at most about {cost(*most)}{but}"
+
+
+def print_sizes(
+    title: str, size: Summary, parts: Sequence[Summary], args: argparse.Namespace
+) -> None:
     """Print the dry run of a horizon or a suite, with a row for each part."""
-    if form == "json":
+    if args.format == "json":
         print_json(size)
         return
     rows = []
@@ -49,3 +69,5 @@ def print_sizes(title: str, size: Summary, parts: Sequence[Summary], form: str) 
         "about its items times the model's horizon. --max-total-tokens sets a budget."
     )
     print(tables_text([table], [note]), end="")
+    if args.prices:
+        print(f"\n{cost_line(parts, args.prices)}")

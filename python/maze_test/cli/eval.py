@@ -16,8 +16,8 @@ from maze_test.cli._asking import (
 )
 from maze_test.cli._output import print_json
 from maze_test.cli._parser import Parser
-from maze_test.cli._reporting import print_report
-from maze_test.evaluation import SAMPLES, cost_of, dry_run, report, run_evaluation
+from maze_test.cli._reporting import cost_line, print_report
+from maze_test.evaluation import SAMPLES, dry_run, report, run_evaluation
 
 _EXAMPLES = (
     "maze-test eval --model NAME --base-url http://localhost:8000/v1 -o a.jsonl",
@@ -69,8 +69,7 @@ def _dry_run_lines(size: dict[str, Any], args: argparse.Namespace) -> Iterator[s
     )
     if worst["replyTokens"] is None:
         yield f"{words}, and more with long replies, which only --max-tokens bounds"
-        return
-    yield f"{words} and {worst['replyTokens']:,} reply tokens"
+    else:
+        yield f"{words} and {worst['replyTokens']:,} reply tokens"
     if args.prices:
-        tokens = {"prompt": worst["promptTokens"], "completion": worst["replyTokens"]}
-        yield f"cost: at most about {cost_of(tokens, args.prices):,.2f}"
+        yield cost_line([size], args.prices)

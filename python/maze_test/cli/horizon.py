@@ -53,7 +53,7 @@ def run(argv: list[str]) -> int:
     )
     if args.dry_run:
         size = horizon_size(plan, args.model, vars(args), args.output)
-        print_sizes("horizon", size, [{"name": args.task} | size], args.format)
+        print_sizes("horizon", size, [{"name": args.task} | size], args)
         return 0
     endpoint = endpoint_of(parser, args)
     flags = task_flags(plan.task(plan.min_moves), plan.settings["options"])

@@ -59,7 +59,7 @@ def run(argv: list[str]) -> int:
     result = suite(args.model, args.output, **keywords)
     if args.dry_run:
         title = result["suite"] + " (quick)" * result["quick"]
-        print_sizes(title, result, result["parts"], args.format)
+        print_sizes(title, result, result["parts"], args)
         return 0
     print_report(result, args.format)
     for part in result["runs"]:

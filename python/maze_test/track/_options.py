@@ -77,8 +77,11 @@ def resolve(given: dict[str, Any]) -> dict[str, Any]:
         return options | {"legs": options["legs"] or min(_DEFAULT_LEGS, options["moves"])}
     legs = _core.track_growing_legs(options["moves"]) if grows else 1
     if options["legs"] not in (None, legs):
-        cause = "a growing schedule" if grows else "direct"
-        raise OptionError(f"{cause} sets legs to {legs}, not {options['legs']}: leave out legs")
+        raise OptionError(
+            "a growing schedule sets legs by itself: leave out legs, or set schedule to even"
+            if grows
+            else f"direct sets legs to {legs}, not {options['legs']}: leave out legs"
+        )
     return options | {"legs": legs}
 
 

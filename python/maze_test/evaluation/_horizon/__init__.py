@@ -29,6 +29,7 @@ from maze_test.evaluation._models import Model, sent_options, sent_settings
 from maze_test.evaluation._records import Run, Store
 from maze_test.evaluation._run_file import Path, resumable_store
 from maze_test.evaluation._runner import running
+from maze_test.task import MOST_UNREADABLE_IN_A_ROW
 
 __all__ = [
     "EXTENDING",
@@ -89,6 +90,10 @@ def horizon_size(
         done = sum(store.is_scored(*key) for key in store.results if key[0] < plan.n)
         requests, tokens = plan.n - done, None
         worst = {"requests": requests, "promptTokens": None}
+        if (task := plan.task(plan.min_moves)).multi_turn:
+            item = next(plan.items(plan.min_moves))
+            requests *= task.most_actions(item)
+            worst["requests"] = requests * MOST_UNREADABLE_IN_A_ROW
     limit = sent.get("max_tokens")
     return plan.to_dict() | {
         "requests": requests,
