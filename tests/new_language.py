@@ -38,7 +38,7 @@ def use(name, code):
 
     settings = {"task": name, "difficulty": "1", "language": code}
     for language in CATALOGUES.languages:
-        asked = _views.Asked(settings, [wrong], "lenient", language)
+        asked = _views.PageRequest(settings, [wrong], "lenient", language)
         assert _views.question(asked)["prompt"] == task.item(1).prompt
         assert _views.answer(asked)["score"]["explanation"]
 

@@ -34,7 +34,7 @@ def english_in(text, *allowed):
 
 
 def ask(view, settings, replies=(), reader="lenient"):
-    return view(_views.Asked(settings, replies, reader, "zh"))
+    return view(_views.PageRequest(settings, replies, reader, "zh"))
 
 
 def names_of(task):
@@ -82,7 +82,7 @@ def test_no_refusal_of_settings_stays_in_english(name):
         settings = odd_settings(task, random)
         settings |= {option: small[option] for option in small.keys() & settings.keys()}
         try:
-            _views._item(_views.Asked({"task": name} | settings, [], "lenient", "zh"))
+            _views._item(_views.PageRequest({"task": name} | settings, [], "lenient", "zh"))
         except MazeTestError as error:
             told = translated(str(error), "zh")
             assert not english_in(told, settings, "none", *names_of(task)), (settings, told)
