@@ -51,10 +51,10 @@ def trainer_arguments(
 def _endless_dataset(curriculum: Curriculum) -> IterableDataset:
     def rows() -> Iterator[dict[str, Any]]:
         while True:
-            row = chat_row(curriculum.sample(1)[0]) | {_MARK: True}
+            row = chat_row(curriculum.sample(1)[0])
             if "images" in row:
                 row["images"] = list(map(Image().decode_example, row["images"]))
-            yield row
+            yield row | {_MARK: True}
 
     dataset = IterableDataset.from_generator(rows)
     # The items are random already, and a shuffle's buffer would lag a thousand prompts behind.
