@@ -19,8 +19,10 @@ from maze_test.replies._words import (
     any_of,
     correction_in,
     corrects,
+    gives_up,
     is_aside,
     is_start,
+    is_trial,
     label_before,
     labels_in,
     offers_choice,
@@ -92,22 +94,23 @@ def _choose(spans: Spans, shape: Shape[T], strict: bool) -> Mention[T] | None:
         given = _read_blocks(spans, block, shape, False)
         return _correction(given, spans[block + 1 :], shape) or given
 
-    # 4. Or else the last box or JSON value that holds a whole answer.
+    # 4. Or else the last box or JSON value that holds a whole answer, unless the reply gives up.
+    text = without_courtesy(_joined(spans, shape))
+    if _is_null(text) or gives_up(text):
+        return Mention(None, form="abstained") if _is_null(text) else None
     marked = _last(_marks(spans, block, shape), shape, is_marked=True)
     if marked and marked.is_whole:
         given = _correction(marked, spans[marked.place + 1 :], shape) or marked
         if given.refusal != "denial" or shape.needs_label:
             return given
 
-    # 5. Or else the last answer that nothing marks. A box that holds none may still rule it out.
-    text = without_courtesy(_joined(spans, shape))
-    if _is_null(text):
-        return Mention(None, form="abstained")
+    # 5. Or else the last answer that nothing marks. Without a label, mere moves or words above a
+    # box are working.
     found = _last(shape.mentions(text), shape, is_marked=False)
     if found and label_before(found.before, shape.names):
         return replace(found, form="stated")
-    is_overruled = shape.needs_label and len(spans) > 1 and spans[-2][0] in ("boxed", "tagged")
-    return None if found and is_overruled and spans[-2][1] in found.after else found
+    is_boxed = shape.needs_label and not marked and len(spans) > 1 and spans[-2][0] != "json"
+    return _last(shape.mentions(spans[-1][1]), shape, is_marked=False) if is_boxed else found
 
 
 def _last(mentions: Iterable[Mention[T]], shape: Shape[T], is_marked: bool) -> Mention[T] | None:
@@ -158,7 +161,7 @@ def _announced(spans: Spans, shape: Shape[T]) -> Iterator[tuple[Mention[T] | Non
     marks = {it.place: it for it in _marks(spans, 0, shape)}
     for place in reversed(range(0, len(spans), 2)):
         above, text = _joined(spans[:place], shape), spans[place][1]
-        if (mark := marks.get(place + 1)) and not is_aside(text):
+        if (mark := marks.get(place + 1)) and not (is_aside(text) or is_trial(text)):
             is_labelled = any(it.is_final for it in labels_in(text, shape.names))
             if mark.form == "tagged" or is_labelled or corrects(above + text):
                 yield _last([mark], shape, is_marked=True), True
@@ -172,7 +175,7 @@ def _announced(spans: Spans, shape: Shape[T]) -> Iterator[tuple[Mention[T] | Non
             rest = without_courtesy(_joined([("text", text[start:]), *spans[place + 1 :]], shape))
             mentions = shape.opening(rest) if shape.needs_label else shape.mentions(rest)
             found = _last(mentions, shape, is_marked=False)
-            is_meant = found and not is_aside(found.before)
+            is_meant = found and not (is_aside(found.before) or is_trial(found.before))
             yield replace(found, form="stated") if found and is_meant else None, is_explicit
 
 
@@ -208,6 +211,8 @@ def _read_mark(form: str, text: str, shape: Shape[T], strict: bool) -> Mention[T
     """The value in a marked span, or in the JSON that wraps it, with the span's own objections."""
     is_cut = form in ("open-block", "json")
     if not strict:
+        if tagged := re.fullmatch(r"(?is)\s*<(final.answer)>(.*)</\1>\s*", text):
+            form, text = "tagged", tagged[2]
         text = _without_call(html.unescape(text) if form == "tagged" else _unescaped(text))
     if text.strip() == "null" or (not strict and _is_null(text)):
         return Mention(None, form="abstained")

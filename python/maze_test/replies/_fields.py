@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from maze_test import _core
 from maze_test.replies._markup import unquoted
 from maze_test.replies._values import CELL, CELL_NAME, INTEGER, Cells, Kind, agreed_value, is_blank
-from maze_test.replies._words import has_words, objection, pattern, words
+from maze_test.replies._words import has_words, label_before, objection, pattern, words
 
 Pair = tuple[str, str]
 """A field's name, and the text of its value."""
@@ -128,7 +128,8 @@ class Fields:
             elif re.fullmatch(r"\W*\d+ ?[^ -~]?\W*", piece) and not label.mark:  # `17 blocked`
                 is_label, rest = bool(re.match(rf"\s*(?:$|{_BREAK}|\d|and |with )", rest)), piece
             elif has_words(piece):  # `C4 blocked 17`, or `not health: 8` for the reader to refuse
-                is_led = re.search(rf"{CELL_NAME}\W*$", piece) or objection(piece)
+                is_led = re.search(rf"{CELL_NAME}\W*$", piece) or label_before(piece, ())
+                is_led = is_led or objection(piece)
                 is_tied = label.mark or rest[:1].isdecimal()
                 is_label, kept = bool(is_led and is_tied and not pairs), before
             else:

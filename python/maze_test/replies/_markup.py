@@ -19,7 +19,7 @@ _FENCE_NAME = (
 )
 _MARKUP = (
     rf"```{_FENCE_NAME}|~~~{_FENCE_NAME}|~~[^~\n]+~~|\*\*|`|\$"
-    r"|</?(?:b|i|u|em|strong|code|pre|br|final_answer) ?/?>"
+    r"|</?(?:b|i|u|em|strong|code|pre|br) ?/?>"
     r"|<\|[\w▁]{1,24}\|>|</s>|<eos>|<(?:start|end)_of_turn>"  # special tokens that a server left in
 )
 _EDGES = " \t\r\n*_\"'"

@@ -190,6 +190,8 @@ def _plain(text: str) -> str:
     if not text.isascii():
         text = _core.narrowed(with_plain_numbering(text))
         text = text.replace("²", "^2").replace("³", "^3")
+    if "~~" in text:
+        text = re.sub(r"(?<!~)~~[^~\n]+~~", " # ", text)  # what is struck out leaves a mark
     text = blank_markup(text.replace("\r\n", "\n").replace("\r", "\n"))
     is_carets = re.fullmatch(r"[\^vV<>\d\s,x]+", text)
     return text.translate(str.maketrans("^vV<>", "↑↓↓←→")) if is_carets else text

@@ -13,6 +13,7 @@ from maze_test.replies._words import (
     any_of,
     corrects,
     has_words,
+    is_aside,
     label_before,
     labels_in,
     objection,
@@ -79,6 +80,8 @@ class Token(Shape[Any]):
                 ):
                     break
                 yield it
+                if is_aside(before):
+                    continue
                 if place + 2 < len(found) and offers_choice(found[place + 1][0]):
                     yield self._mention(found[place + 2][0], "", "or")
                 return
@@ -105,7 +108,8 @@ class Token(Shape[Any]):
         """The value without its formatting, and without prose round it that offers no other."""
         if len(text) > _LONGEST_ANSWER:
             return Mention(excerpt(text), is_whole=False)
-        text = " ".join(strip_markup(re.sub(r"^(?:#{1,6}|[>-]) ", "", text.strip())).split())
+        text = pattern(r"^(?:#{1,6}|[>-]) |</\w+>|<<wrappers>>(?=.*</)").sub("", text.strip())
+        text = " ".join(strip_markup(text).split())
         style = ""
         for _ in range(2):  # as in "Answer: the token is fox"
             if end := self._end_of_label(text[:_LONGEST_SENTENCE]):
@@ -131,7 +135,7 @@ class Token(Shape[Any]):
         ).search(text.lower())
         if label:
             lead = f"{text[: label.start()]} {label['qualifier']}"
-            is_plain = not objection(text[: label.end()]) if self._kind else self._explains(lead)
+            is_plain = not objection(text[: label.end()]) and (self._kind or self._explains(lead))
             return label.end() if is_plain and len(text.lower()) == len(text) else 0
         arrow = re.match(r'(\w+)[" ]*(?:→|-?->)', text)
         if arrow and arrow[1] == self._subject:

@@ -6,10 +6,11 @@ The words of every language count at once, since a model may answer in any of th
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from string import ascii_lowercase
 from typing import Any, Literal, NamedTuple
 
 from maze_test._util.catalogue import Catalogues
-from maze_test.replies._markup import strip_markup
+from maze_test.replies._markup import strip_markup, without_latex
 
 Refusal = Literal["", "choice", "doubt", "denial", "unclean", "too long"]
 
@@ -30,7 +31,6 @@ _LONGEST_SENTENCE = 200
 _LONGEST_CLAUSE = 40
 _SENTENCE_END = r"[.!?;]\W{0,2}\s|[。！？；\n]"
 _CLAUSE_END = rf"{_SENTENCE_END}|[,，]|[.!?;)）]$"
-_OPENING_MARKUP = r"(?:[\s*_`~\"'“$:：#>\[({（\\|•-]|(?<=[`~])[a-z]+\b|\\[a-z]+)+$"
 
 
 @cache
@@ -70,8 +70,8 @@ def lowered(text: str) -> str:
 
 
 def has_words(text: str) -> bool:
-    """Whether the text has a letter or a digit, beyond the name of a fence's language."""
-    return re.search(r"[^\W_]", re.sub(r"(?:```|~~~)[a-z]*", "", text)) is not None
+    """Whether the text has a letter or a digit, beyond a fence's language or a closing tag."""
+    return re.search(r"[^\W_]", re.sub(r"(?:```|~~~)[a-z]*|</\w+>", "", text)) is not None
 
 
 class Label(NamedTuple):
@@ -145,7 +145,7 @@ def offers_choice(gap: str) -> bool:
     if len(gap) > _LONGEST_SENTENCE:
         return False
     plain = re.sub(r"(?:\\|```|~~~|</?)[a-z]+", " ", gap.lower())
-    if pattern(r"\A[\W_]*\n[^\w\n]*<choices>[^\w\n]*\n").match(plain):
+    if pattern(r"\A[\W_]*\n[^\w\n]*(?:<choices>|(?<=\s)/(?=\s))[^\w\n]*\n").match(plain):
         return True  # on a line of its own, whatever leads up to the second answer
     offer = pattern("(?:<choices>|<doubts>)(?: ?(?:<choices>|<doubts>))?是?")
     return gap.strip() == "/" or bool(offer.fullmatch(" ".join(re.findall(r"[^\W_]+", plain))))
@@ -154,9 +154,13 @@ def offers_choice(gap: str) -> bool:
 def is_aside(before: str) -> bool:
     """Whether the words before an answer make it an example, a supposition or an old one."""
     # A heading's colon carries its sentence over to the next lines.
-    lead = re.sub(r"[:：](?:[\W_]|json|text)*$|[,， ]+$", "", before[-_LONGEST_SENTENCE:].lower())
+    lead = re.sub(
+        r"(?:[:：]|(?<= be| is))(?:[\W_]|json|text)*$|[,， ]+$",
+        "",
+        before[-_LONGEST_SENTENCE:].lower(),
+    )
     sentence, clause = (re.split(end, lead)[-1] for end in (_SENTENCE_END, _CLAUSE_END))
-    return bool(pattern("<suppositions>").search(sentence) or pattern("<asides>").search(clause))
+    return _says("suppositions", sentence) or _says("asides", clause)
 
 
 def is_start(before: str) -> bool:
@@ -170,40 +174,76 @@ def is_start(before: str) -> bool:
 
 def objection(before: str, after: str = "") -> Refusal:
     """What the words beside an answer hold against it: "maybe X", "X?", "not X", "X is wrong"."""
-    return _objection_before(before[-_LONGEST_SENTENCE:]) or _objection_after(after)
+    before, after = before[-_LONGEST_SENTENCE:], after[:_LONGEST_SENTENCE]
+    if "~~" in before and re.search(r"(?<!~)~~\s*$", before) and re.match(r"\s*~~", after):
+        return "denial"
+    return _objection_before(_plain(before)) or _objection_after(_plain(after))
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
 
 
 def _objection_before(before: str) -> Refusal:
     if not any(map(str.isalpha, before)):
         return ""
-    before = before.lower().replace("’", "'")
-    lead = re.sub(_OPENING_MARKUP, "", before)
+    lead = _without_opening_markup(before)
     clause = pattern("<idioms>").sub(" ", re.split(_CLAUSE_END, lead)[-1][-_LONGEST_CLAUSE:])
     if pattern("<negations>(?: be)?(?: <pronouns>| the answer)?$").search(clause):
         return "denial"
     # A line above speaks of the answer only if a colon or its last words lead up to it.
-    if re.match("[^:：]*\n", before[len(lead) :]):
-        return "doubt" if pattern("<doubts>(?: ?(?:it )?<assertions>)?$").search(clause) else ""
+    is_above = re.match("[^:：]*\n", before[len(lead) :])
+    if is_above and not pattern("(?:<assertions>|<doubts>|<disbeliefs>)$").search(clause):
+        return ""
     refusal = pattern(r"<refusals>(?: [a-z]+|[^ -~]{0,4})(?: ?<assertions>| was)?$").search(clause)
     # "That was wrong: X" corrects.
-    if refusal and not pattern("(?:<copulas> ?|'s |<emphases>.*)$").search(
-        clause, 0, refusal.start()
-    ):
+    is_correction = pattern("(?:<copulas> ?|'s |<emphases>.*)$").search
+    if (refusal and not is_correction(clause, 0, refusal.start())) or _says("disbeliefs", clause):
         return "denial"
-    return "doubt" if pattern("<doubts>").search(clause) else ""
+    return "doubt" if pattern(r"<doubts>|<options> ?[a-e\d一二三]$").search(clause) else ""
 
 
 def _objection_after(after: str) -> Refusal:
-    after = after[:_LONGEST_SENTENCE].lower().replace("’", "'")
     if not (said := after.lstrip(" \t\r\n*_`~\"'”$}]\\,，(（—-")):
         return ""
     is_beside = "\n" not in after[: len(after) - len(said)]
     remark = pattern(r"[?？]|<misgivings>[\W_]*(?:\n|$)").match(said)
     if remark or (is_beside and pattern("<choices>|<doubts>").match(said)):
         return "doubt"
-    subject = r"[\W_]{0,8}(?:<openers>[\W_]{0,4}){0,2}(?:<pronouns>)"
+    subject = r"[\W_]{0,8}(?:<openers>[\W_]{0,4}){0,2}<pronouns>"
     failure = pattern(rf"(?:{subject}|(?P<bare>))(?: ?<adverbs>){{0,4}} ?<failures>").match(said)
-    return "denial" if failure and (is_beside or failure["bare"] is None) else ""
+    is_about_it = failure and (
+        is_beside or failure["bare"] is None or pattern("<copulas>").match(said)
+    )
+    return "denial" if is_about_it else ""
+
+
+def _without_opening_markup(before: str) -> str:
+    """The text without what opens an answer: a colon, a fence, a bracket, quotes or a command."""
+    for _ in range(_MOST_LABELS):
+        before = before.rstrip(" \t\r\n*_`~\"'“$:：#>[({（\\|•-")
+        word = before[len(before.rstrip(ascii_lowercase)) :]
+        if not word or not before.removesuffix(word).endswith(("```", "~~~", "\\")):
+            break
+        before = before.removesuffix(word)
+    return before
+
+
+def _says(entry: str, text: str) -> bool:
+    return pattern(f"<{entry}>").search(text) is not None
+
+
+def is_trial(before: str) -> bool:
+    """Whether the words before a value only put it to the test: "let me check X"."""
+    lead = _without_opening_markup(_plain(before[-_LONGEST_CLAUSE:]))
+    return pattern("<trials>$").search(lead) is not None
+
+
+def gives_up(text: str) -> bool:
+    """Whether a text ends in a sentence, or an answer, such as "I give up"."""
+    ending = _plain(without_latex(text[-_LONGEST_SENTENCE:]))
+    opening = r"(?:[\n.!。！]|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
+    return pattern(rf"{opening}<give ups>(?: it| this)?[\W_]*$").search(ending) is not None
 
 
 def without_courtesy(text: str) -> str:

@@ -36,6 +36,7 @@ pub enum Class {
     Reason,
     /// "but", which starts a new thought.
     Turn,
+    Not,
     Times,
     Stop,
     Colon,

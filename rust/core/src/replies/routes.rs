@@ -72,9 +72,14 @@ pub fn route_mentions(text: &str, words: &MoveWords) -> Vec<Mention> {
         without_statements(&mut tokens);
         let (mut rest, mut is_listed) = (tokens.as_slice(), false);
         while let Some(first) = rest.first() {
-            let ends = |it: &Token| it.is(Class::Stop) || it.is(Class::Turn);
+            let ends = |at: &usize| {
+                let is_word_next = || rest.get(at + 1).is_some_and(|it| it.is(Class::Stray));
+                [Class::Stop, Class::Turn, Class::Not].iter().any(|it| rest[*at].is(*it))
+                    // "It is not LLU, it is RRD"
+                    || (first.is(Class::Not) && rest[*at].is(Class::Pause) && is_word_next())
+            };
             let (mut sentence, after) =
-                rest.split_at(rest[1..].iter().position(ends).map_or(rest.len(), |at| at + 1));
+                rest.split_at((1..rest.len()).find(ends).unwrap_or(rest.len()));
             rest = after;
             let lead_in = sentence.iter().take_while(|it| it.moves().is_none());
             let colon = lead_in.enumerate().filter(|(_, it)| it.is(Class::Colon)).last();
@@ -192,11 +197,9 @@ fn without_statements(tokens: &mut [Token]) {
 /// down 2 to (6, 6), past the ghost on the left". In a list, a move that has a count may come
 /// after any words that state nothing: "Follow the corridor left 4 steps".
 fn step(sentence: &[Token], is_listed: bool) -> (Route, bool) {
-    let is_word = |it: &Token| {
-        [Class::Stray, Class::Verb, Class::Reason, Class::Unit, Class::Turn, Class::Or]
-            .iter()
-            .any(|class| it.is(*class))
-    };
+    use Class::{Not, Or, Reason, Stray, Turn, Unit, Verb};
+    let is_word =
+        |it: &Token| matches!(it.kind, Kind::Other(Stray | Verb | Reason | Unit | Turn | Not | Or));
     let (mut kept, mut is_all) = (Vec::new(), true);
     for clause in sentence.split_inclusive(|it| it.is(Class::Then)) {
         let first = clause.iter().position(|it| it.moves().is_some() || it.is_count());
