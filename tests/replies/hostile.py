@@ -31,7 +31,21 @@ PIECES = [
 KEY = {"finalPosition": "D6", "keys": 0, "health": 8, "alive": True, "finalSpeed": "fast"}
 ASKED = list(KEY)
 ANSWER = f"<answer>{json.dumps(KEY)}</answer>"
-ITEMS = [load_task(name).item(3) for name in ("pacman-build", "pangram")]
+WALK = load_task("maze-track", moves=20, legs=2, rules="walls").item(3)
+DIRECT = load_task("maze-track", moves=3, rules="warps", direct=True).item(3)
+BOARD, PANGRAM = (load_task(name, revision=1).item(3) for name in ("pacman-build", "pangram"))
+NEEDED = [
+    (WALK, re.findall(r"\d+|\D+", WALK.metadata["states"][0]["cell"])),
+    (DIRECT, list(DIRECT.metadata["states"][0]["cell"])),
+    (BOARD, ["#"]),
+    (PANGRAM, [PANGRAM.metadata["token"]]),
+]
+"""Items, each with what any reply that earns something must hold."""
+PIECES += [
+    "Leg 1: ", "Leg 2", "第二段", "cell ", "blocked ", '{"cell":', "| Leg | Cell | Blocked |\n", "~~~",
+    "<final_answer>", "</final_answer>", "not ", "Ġ", "x3", "(RD)", "token", "1 R C4\n", "[{", "}]",
+    PANGRAM.metadata["token"], *(json.dumps(it) for it in WALK.metadata["states"]),
+]  # fmt: skip
 
 MAZE = load_task("maze").item(1)
 
@@ -61,13 +75,19 @@ def check_any_reply(reply, prompt):
         assert reading.status in ("complete", "partial") or not reading.given
         for value in reading.given.values():
             assert len(value) <= 60 if type(value) is str else abs(value) < 2**63
+    if lenient.given.get("finalPosition") == "D6":
+        assert "d" in reply.lower()
+        assert "6" in reply
     if strict.given:
         assert final_answer(reply, prompt, strict=True).form == "block"
 
     for text in (reply, f"<answer>U</answer>{reply}", with_open_thought(reply)):
         assert set(read_route(text, prompt, strict=False)[1].moves) <= set("UDLR")
-        for item in ITEMS:
-            json.dumps(score(item, text).to_dict(), ensure_ascii=False).encode()
+        for item, needed in NEEDED:
+            for reader in ("lenient", "strict"):
+                result = score(item, text, reader=reader)
+                json.dumps(result.to_dict(), ensure_ascii=False).encode()
+                assert not result.reward or all(it.lower() in text.lower() for it in needed)
 
     # Whatever the reasoning holds, it neither earns nor spoils anything.
     for mode in (False, True):

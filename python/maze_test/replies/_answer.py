@@ -267,7 +267,7 @@ def _members(text: str) -> list[tuple[str, str]]:
 
 def _without_call(text: str) -> str:
     """The arguments of `{"name": …, "arguments": …}`, as an object or a string. Or else `text`."""
-    for depth in range(_DEEPEST_WRAPPER):
+    for depth in range(_DEEPEST_WRAPPER * any(key in text for key in _ARGUMENTS)):
         members = _members(text)
         given = [value for key, value in members if key in _ARGUMENTS]
         if len(given) == 1 and _CALL_KEYS.issuperset(key for key, _ in members):
@@ -281,8 +281,10 @@ def _without_call(text: str) -> str:
 
 def _under_key(text: str, names: tuple[str, ...], is_cut: bool) -> str | None:
     """What an object holds under `answer` or one of the `names`. Two values are a choice."""
-    members = _members(text if is_cut else f"{text}\n")
-    for wanted in (*words("answer keys"), *names) if members else ():
+    keys, lower = (*words("answer keys"), *names), text.lower()
+    is_named = "\\u" in lower or any(key in lower for key in keys)
+    members = _members(text if is_cut else f"{text}\n") if is_named else []
+    for wanted in keys:
         values = [value for key, value in members if key.endswith(wanted)]
         if wanted in names:  # `"moves": 28` and `"path": [[1, 2]]` only describe the answer
             values = [value for value in values if re.search(r"[^\W\d]", value)]

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from maze_test import _core
 from maze_test.replies._markup import unquoted
 from maze_test.replies._values import CELL, CELL_NAME, INTEGER, Cells, Kind, agreed_value, is_blank
-from maze_test.replies._words import has_words, label_before, objection, pattern, words
+from maze_test.replies._words import has_words, objection, pattern, words
 
 Pair = tuple[str, str]
 """A field's name, and the text of its value."""
 
 _BREAK = r"(?:[,;](?!\d{3}(?!\d))|[|:=→—]|\.(?!\d)|->| - | and | with )"
+_BREAKS = re.compile(_BREAK)
 _AFTER_LABEL = (
     r"[ *_`\"']*(?:\((?P<remark>[^()]*)\))?[ *_`\"')\]]*"
     r"(?:(?P<mark>=>|->|[:=?|→—\t]|(?<= )- )|<copulas>)?"
@@ -121,23 +122,23 @@ class Fields:
                 if has_words(rest) or label.mark not in ("", "|"):
                     pairs[-1], position = (label.name, rest), label.value
                 continue
-            *earlier, piece = re.split(_BREAK, before)
+            *earlier, piece = _BREAKS.split(before)
             kept = before[: len(before) - len(piece)]
             if pairs and not earlier and re.fullmatch(_ONE_VALUE, piece):  # `keys=7 health=2`
                 is_label, kept = bool(label.mark) or rest[:1].isdecimal(), before
             elif re.fullmatch(r"\W*\d+ ?[^ -~]?\W*", piece) and not label.mark:  # `17 blocked`
                 is_label, rest = bool(re.match(rf"\s*(?:$|{_BREAK}|\d|and |with )", rest)), piece
             elif has_words(piece):  # `C4 blocked 17`, or `not health: 8` for the reader to refuse
-                is_led = re.search(rf"{CELL_NAME}\W*$", piece) or label_before(piece, ())
-                is_led = is_led or objection(piece)
-                is_tied = label.mark or rest[:1].isdecimal()
-                is_label, kept = bool(is_led and is_tied and not pairs), before
+                is_tied = not pairs and bool(label.mark or rest[:1].isdecimal())
+                opening = pattern(rf"(?:{CELL_NAME}|<answer labels>(?: ?<assertions>)?)\W*$")
+                is_label = is_tied and bool(opening.search(piece.lower()) or objection(piece))
+                kept = before
             else:
                 is_heading = not (pairs or has_words(rest))
                 is_label = bool(label.mark) or is_heading or self._starts_value(label.name, rest)
             if not is_label:
                 continue
-            kept = re.sub(r"(?:[,;|. ]| and | with )+$", "", kept)
+            kept = kept.removesuffix(" and ").removesuffix(" with ").rstrip(",;|. ")
             if not pairs:
                 lead, is_explicit = kept, bool(label.mark)
             elif pairs[-1][1] == line[position:]:
@@ -157,20 +158,23 @@ class Fields:
                     continue
             tail = pattern(_AFTER_LABEL).match(line, end)
             remark = (tail and tail["remark"]) or ""
-            if tail and not pattern(r"\d|<qualifiers>").search(remark.lower()):
+            if tail and not (remark and pattern(r"\d|<qualifiers>").search(remark.lower())):
                 name = (remark and self.name_of(remark)) or self._names[meaning]
                 # A question may end in an instruction, and that in a full stop.
                 stop = end - start > _SHORTEST_QUESTION and line.startswith(".", tail.end())
                 yield _Label(name, start, end, tail.end() + stop, tail["mark"] or "." * stop)
 
     def _starts_value(self, name: str, text: str) -> bool:
-        value = re.split(_BREAK, text, maxsplit=1)[0]
+        value = _BREAKS.split(text, maxsplit=1)[0]
         is_listing = isinstance(self.known[name].kind, Cells)
         return is_listing or any(self.is_readable(name, it) for it in (value, *value.split()[:1]))
 
     def members(self, text: str) -> list[Pair]:
         """What a JSON object states. Beside a field's own key, a synonym is something else."""
-        named = [(self.name_of(key), key, value) for key, value in members_of(text)]
+        members = members_of(text)
+        if all(key in self.known for key, _ in members):
+            return members
+        named = [(self.name_of(key), key, value) for key, value in members]
         is_own = [_letters(key) == _letters(name or "") for name, key, _ in named]
         taken = {name for (name, _, _), own in zip(named, is_own, strict=True) if own}
         return [
@@ -184,7 +188,8 @@ class Fields:
         wordings: dict[str, list[str]] = {}
         parts: dict[str, list[str]] = {}
         for name, text in dict.fromkeys(pairs):
-            for part, value in self._inside(name, text.strip()):
+            is_plain = "{" not in text and "(" not in text
+            for part, value in [(name, text)] if is_plain else self._inside(name, text.strip()):
                 if part in self.asked and (self.is_readable(part, value) or not is_blank(value)):
                     (wordings if part == name else parts).setdefault(part, []).append(value)
         given = {}

@@ -148,10 +148,10 @@ class LineReader:
         """The value in `text`, after a question in the model's own words, or on the lines below."""
         is_readable = self._fields.is_readable
         further = []
-        for line in (it for it in below if has_words(it.text)):
+        for line in below:
             if line.pairs or line.number or line.kind != "prose" or line.part is not None:
                 break
-            further.append(line)
+            further += [line] * has_words(line.text)
         if not is_readable(name, text):
             *label, value = re.split(r"[:?|]| [-—] ", strip_markup(text).strip("| "), maxsplit=1)
             if label and (
@@ -195,8 +195,10 @@ class LineReader:
 
     def part_in(self, text: str) -> int | None:
         """The number of the part that a text names."""
-        mark = self._part_mark.search(text.lower()) if self._units else None
-        said = next(filter(None, mark.groups())) if mark else ""
+        lower = text.lower()
+        if not (mark := any(it in lower for it in self._units) and self._part_mark.search(lower)):
+            return None
+        said = next(filter(None, mark.groups()))
         number: int | None = meanings("ordinals").get(said) or INTEGER.read(said)
         return number
 

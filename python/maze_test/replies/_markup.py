@@ -73,6 +73,8 @@ def unquoted(text: str) -> str:
     """The inside of a string in JSON's or Python's quotes, or any other text as it is."""
     if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
         return text
+    if "\\" not in text:
+        return text if text[0] in text[1:-1] else text[1:-1]
     try:
         inside = str(json.loads(f'"{text[1:-1]}"', strict=False))
     except ValueError:

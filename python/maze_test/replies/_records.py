@@ -166,13 +166,13 @@ class Record(Shape[Values]):
             return [pair for _, it in members for pair in self._json(it, depth - 1)]
         pairs = fields.members(text) if members else []
         for key, value in members:
-            if is_wrapper(key) and not fields.name_of(key):
+            if "{" in value and is_wrapper(key) and not fields.name_of(key):
                 inner = unquoted(value) if len(members) == 1 else value
                 pairs += self._json(inner, depth - 1) if inner.startswith("{") else []
-        numbered = {key.lstrip("Qq"): value for key, value in members}
+        if pairs or len(numbered := {key.lstrip("Qq"): it for key, it in members}) < len(members):
+            return pairs
         values = [numbered.get(str(number), "") for number in range(1, len(fields.required) + 1)]
-        is_numbered = not pairs and len(numbered) == len(members)
-        return fields.by_place(values, needs_all=False) if is_numbered else pairs
+        return fields.by_place(values, needs_all=False)
 
     def _read_by_number(self, lines: list[Line]) -> None:
         """Read the unlabelled lines of each list that is numbered like the questions."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from typing import Any
 
 from maze_test.replies._markup import excerpt, strip_markup
@@ -68,7 +69,11 @@ class Token(Shape[Any]):
     def mentions(self, text: str) -> Iterator[Mention[Any]]:
         """The last line, or else the last sentence that is labelled or set off, and its rival."""
         found = self._sentences(text[-_LONGEST_ANSWER:], from_end=True)
+        cues = (*words("answer labels"), *self.names)
         for place, (sentence, before, after) in enumerate(found):
+            said = f"{before[-_LONGEST_SENTENCE:]}{sentence}".lower()
+            if place and len(sentence.split()) > 2 and not any(cue in said for cue in cues):
+                continue
             it = self._mention(sentence, before, after)
             is_line = not has_words(before.rpartition("\n")[2] + after.partition("\n")[0])
             is_set_off = re.fullmatch(r"\s*(\*\*|`).+\1\s*", sentence) or not has_words(before)
@@ -129,11 +134,7 @@ class Token(Shape[Any]):
 
     def _end_of_label(self, text: str) -> int:
         """Where the value starts, after words such as "so the token for that entry is"."""
-        label = pattern(
-            rf"{any_of([*words('answer labels'), *self.names])}(?P<qualifier>[^,.;:=]{{0,80}}?)"
-            r"(?:[:=]| [-—] |(?<!that )(?<!which )(?<!不)<assertions>(?: filled (?:with|by))? ?:?)"
-        ).search(text.lower())
-        if label:
+        if label := _label_pattern(self.names).search(text.lower()):
             lead = f"{text[: label.start()]} {label['qualifier']}"
             is_plain = not objection(text[: label.end()]) and (self._kind or self._explains(lead))
             return label.end() if is_plain and len(text.lower()) == len(text) else 0
@@ -156,3 +157,11 @@ class Token(Shape[Any]):
         prose = pattern(r"<namings>\W{0,5}(?!the\b|word\b)[a-z]+").sub(" ", prose)
         known = {self._subject, *self.names, *self._glossary, *words("plain words")}
         return known.issuperset(re.findall("[a-z]{2,}", prose))
+
+
+@cache
+def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    return pattern(
+        rf"{any_of([*words('answer labels'), *names])}(?P<qualifier>[^,.;:=]{{0,80}}?)"
+        r"(?:[:=]| [-—] |(?<!that )(?<!which )(?<!不)<assertions>(?: filled (?:with|by))? ?:?)"
+    )

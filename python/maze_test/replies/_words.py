@@ -27,6 +27,7 @@ _INCLUDES = {
 _REACH = 16_000
 """Characters at the end of a text in which an answer can be announced."""
 _MOST_LABELS = 8
+_WORD = re.compile(r"[^\W_]")
 _LONGEST_SENTENCE = 200
 _LONGEST_CLAUSE = 40
 _SENTENCE_END = r"[.!?;]\W{0,2}\s|[。！？；\n]"
@@ -71,7 +72,9 @@ def lowered(text: str) -> str:
 
 def has_words(text: str) -> bool:
     """Whether the text has a letter or a digit, beyond a fence's language or a closing tag."""
-    return re.search(r"[^\W_]", re.sub(r"(?:```|~~~)[a-z]*|</\w+>", "", text)) is not None
+    if "``" in text or "~~" in text or "</" in text:
+        text = re.sub(r"(?:```|~~~)[a-z]*|</\w+>", "", text)
+    return _WORD.search(text) is not None
 
 
 class Label(NamedTuple):
@@ -242,7 +245,7 @@ def is_trial(before: str) -> bool:
 def gives_up(text: str) -> bool:
     """Whether a text ends in a sentence, or an answer, such as "I give up"."""
     ending = _plain(without_latex(text[-_LONGEST_SENTENCE:]))
-    opening = r"(?:[\n.!。！]|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
+    opening = r"(?:[\n.!;。！；]|,? but|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
     return pattern(rf"{opening}<give ups>(?: it| this)?[\W_]*$").search(ending) is not None
 
 

@@ -38,7 +38,7 @@ class Diagnosis(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Score:
     """What a reply earned. `notes` say in words what failed.
 
@@ -59,10 +59,26 @@ class Score:
     _names: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
     """What `explain` calls the fields. In English it calls them by their keys."""
 
-    def __post_init__(self) -> None:
+    def __init__(
+        self,
+        status: Status,
+        correct: bool,
+        reward: float,
+        metrics: dict[str, float] | None = None,
+        fields: dict[str, FieldScore] | None = None,
+        notes: tuple[str, ...] = (),
+        _diagnose: Callable[[], Diagnosis] = Diagnosis,
+        language: str = "en",
+        _names: Mapping[str, str] | None = None,
+    ) -> None:
         # Where a task cannot say how far a reply got, it got all the way or nowhere.
-        if "progress" not in self.metrics:
-            object.__setattr__(self, "metrics", {**self.metrics, "progress": float(self.correct)})
+        if metrics is None or "progress" not in metrics:
+            metrics = {**(metrics or {}), "progress": float(correct)}
+        # A frozen class's own constructor would take longer than reading a well-formed reply.
+        own = self.__dict__
+        own["status"], own["correct"], own["reward"] = status, correct, reward
+        own["metrics"], own["fields"], own["notes"] = metrics, fields or {}, notes
+        own["_diagnose"], own["language"], own["_names"] = _diagnose, language, _names
 
     def _worded_for(self, task: type[Task], item: Item) -> Score:
         language = item.options.get("language", self.language)

@@ -161,9 +161,13 @@ class Task(ABC):
             for text in reply:
                 episode.step(text)
             return episode.score()
-        text = reply_text(reply, THINKING.check(thinking))
+        # Trainers call this for every rollout, so the usual arguments skip their checks.
+        if type(reply) is not str or thinking is not False:
+            reply = reply_text(reply, THINKING.check(thinking))
+        if reader not in ("lenient", "strict"):
+            reader = READER.check(reader)
         item = cls._own(item)
-        return cls.grade(item, text, READER.check(reader) == "strict")._worded_for(cls, item)
+        return cls.grade(item, reply, reader == "strict")._worded_for(cls, item)
 
     @classmethod
     def episode(

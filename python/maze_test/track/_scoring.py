@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache, partial
-from itertools import zip_longest
+from operator import eq
 
 from maze_test.replies import CELL, INTEGER, Field, RecordList, is_bare, read_answer
 from maze_test.task import Diagnosis, FieldScore, Item, Score, Status
@@ -39,19 +39,26 @@ def score_states(
     notes: tuple[str, ...] = (),
 ) -> Score:
     """`status` becomes `partial` where some of the key's values are given, but not all."""
-    legs, fields, leading, right = len(key), {}, 0, 0
-    for leg, (expected, state) in enumerate(zip_longest(key, given), 1):
-        right += (is_right := state == expected)
-        leading += right == leg
-        fields[f"leg {leg}"] = _field_score((expected, state or None, is_right))
-    if given and right < legs and sum(map(len, given)) < legs * len(key[0]):
-        status = "partial"
+    legs = right = leading = len(key)
+    states: list[State] | list[State | None] = given
+    rights = [True] * legs
+    if given != key:
+        states = [state or None for state in given] + [None] * (legs - len(given))
+        rights = list(map(eq, key, states))
+        right, leading = sum(rights), rights.index(False)
+        status = "partial" if given and sum(map(len, given)) < legs * len(key[0]) else status
+    fields = dict(zip(_leg_names(legs), map(_field_score, zip(key, states, rights))))  # noqa: B905
     reward = leading / legs
     metrics = {"progress": reward, "legs": right / legs}
     diagnose = partial(_diagnose, item, given, reply)
     return Score(
         status, leading == legs, reward, metrics, fields, notes, diagnose, language_of(item)
     )
+
+
+@lru_cache(maxsize=16)
+def _leg_names(legs: int) -> list[str]:
+    return [f"leg {leg}" for leg in range(1, legs + 1)]
 
 
 @lru_cache(maxsize=256)

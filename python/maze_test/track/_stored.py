@@ -85,8 +85,8 @@ def _check_setting(setting: Setting) -> None:
 
 
 def language_of(item: Item) -> str:
-    language = item.options.get("language")
-    return str(language) if language in CATALOGUES.languages else "en"
+    language: str = item.options.get("language", "en")
+    return language if language in CATALOGUES.languages else "en"
 
 
 def words_of(item: Item) -> dict[str, Any]:

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use maze_test_core::replies::{self, Class, Kind, Value};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyString};
+use pyo3::types::{IntoPyDict, PyBytes, PyDict, PyList, PyString};
 
 use crate::call::detach_if_large;
 
@@ -37,14 +37,15 @@ fn read<T: Send>(text: &Bound<'_, PyString>, work: impl FnOnce(&str) -> T + Send
 }
 
 #[pyfunction]
-fn scan_reply(
-    reply: &Bound<'_, PyString>,
-    prompt: &Bound<'_, PyString>,
+fn scan_reply<'py>(
+    reply: &Bound<'py, PyString>,
+    prompt: &Bound<'py, PyString>,
     strict: bool,
-) -> PyResult<Vec<(&'static str, String)>> {
-    let prompt = text_of(prompt)?;
-    let spans = read(reply, |reply| replies::scan(reply, &prompt, strict))?;
-    Ok(spans.into_iter().map(|(form, text)| (form.into(), text)).collect())
+) -> PyResult<Bound<'py, PyList>> {
+    let (py, reply, prompt) = (reply.py(), text_of(reply)?, text_of(prompt)?);
+    let scan = || replies::scan(&reply, &prompt, strict);
+    let spans = detach_if_large(py, reply.len() / BYTES_A_CELL, scan);
+    PyList::new(py, spans.into_iter().map(|(form, text)| (<&str>::from(form), text)))
 }
 
 #[pyfunction]
@@ -102,16 +103,19 @@ impl Labels {
 struct ExactRecords {
     fields: Vec<(String, Kind, Vec<String>)>,
     keys: Vec<Py<PyString>>,
+    /// A record with every key, which is quicker to copy than one is to grow.
+    blank: Py<PyDict>,
 }
 
 #[pymethods]
 impl ExactRecords {
     #[new]
     fn new(py: Python<'_>, fields: Vec<(String, String, Vec<String>)>) -> PyResult<Self> {
-        let keys = fields.iter().map(|it| PyString::intern(py, &it.0).unbind()).collect();
+        let keys: Vec<_> = fields.iter().map(|it| PyString::intern(py, &it.0).unbind()).collect();
         let fields =
             fields.into_iter().map(|(name, kind, words)| Ok((name, parsed(&kind)?, words)));
-        Ok(Self { fields: fields.collect::<PyResult<_>>()?, keys })
+        let blank = keys.iter().map(|key| (key, 0)).into_py_dict(py)?.unbind();
+        Ok(Self { fields: fields.collect::<PyResult<_>>()?, keys, blank })
     }
 
     fn read<'py>(
@@ -122,7 +126,7 @@ impl ExactRecords {
     ) -> PyResult<Vec<Bound<'py, PyDict>>> {
         let values = replies::exact_records(text, &self.fields, is_list).unwrap_or_default();
         let record = |values: &[Value]| {
-            let record = PyDict::new(py);
+            let record = self.blank.bind(py).copy()?;
             for (key, value) in self.keys.iter().zip(values) {
                 match value {
                     Value::Integer(it) => record.set_item(key, it),

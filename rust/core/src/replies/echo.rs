@@ -8,7 +8,7 @@ use memchr::memmem;
 /// Bytes of wording that make an echo. A single restated question is shorter, and is kept.
 const SHORTEST_ECHO: usize = 200;
 /// The same, for a reply that holds nothing else.
-pub const SHORTEST_WHOLE_ECHO: usize = 40;
+const SHORTEST_WHOLE_ECHO: usize = 40;
 /// Samples of this length are compared. With steps that share no factor, every echo has several
 /// samples that line up.
 const SAMPLE: usize = 32;

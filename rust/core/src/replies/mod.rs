@@ -41,39 +41,52 @@ pub enum Form {
     Text,
 }
 
+pub type Span<'a> = (Form, Cow<'a, str>);
+
 /// The model's own words: texts, with a marked span between each two. Reasoning, other turns and
 /// echoes of the prompt are left out. Only blocks are marked under `strict`, or before a block.
-pub fn scan(reply: &str, prompt: &str, strict: bool) -> Vec<(Form, String)> {
-    let reply = repaired(reply);
-    let text = reasoning::final_words(&reply).unwrap_or_default();
-    let (blocks, echoes) = blocks::own_blocks(&text, prompt);
+pub fn scan<'a>(reply: &'a str, prompt: &str, strict: bool) -> Vec<Span<'a>> {
+    let of_changed = |text: &str| spans(text, prompt, strict).into_iter().map(owned).collect();
+    match repaired(reply) {
+        Cow::Borrowed(reply) => match reasoning::final_words(reply).unwrap_or_default() {
+            Cow::Borrowed(text) => spans(text, prompt, strict),
+            Cow::Owned(text) => of_changed(&text),
+        },
+        Cow::Owned(reply) => of_changed(&reasoning::final_words(&reply).unwrap_or_default()),
+    }
+}
+
+fn owned<'a>((form, text): (Form, impl Into<String>)) -> Span<'a> {
+    (form, text.into().into())
+}
+
+fn spans<'a>(text: &'a str, prompt: &str, strict: bool) -> Vec<Span<'a>> {
+    let (blocks, echoes) = blocks::own_blocks(text, prompt);
     let (mut spans, mut from) = (Vec::new(), 0);
+    let last_start = blocks.last().map(|it| it.start);
     for block in blocks {
         spans.push((Form::Text, Cow::Borrowed(&text[from..block.start])));
         spans.push(match block.closed {
             true => (Form::Block, braces::without_box_tokens(block.text)),
+            false if Some(block.start) != last_start => (Form::OpenBlock, block.text.into()),
             // An echo's own tags cut short the block that holds it.
-            false if block.text.len() < echo::SHORTEST_WHOLE_ECHO => {
-                (Form::OpenBlock, block.text.into())
-            }
             false => (Form::OpenBlock, echo::drop_echo(block.text, prompt, Vec::new())),
         });
         from = block.end;
     }
-    let rest = if strict || text[from..].trim().is_empty() {
-        Cow::Borrowed("")
+    if strict || text[from..].trim().is_empty() {
+        spans.push((Form::Text, "".into()));
     } else {
         let later = echoes.iter().filter(|it| it.end > from);
         let known = later.map(|it| it.start.saturating_sub(from)..it.end - from).collect();
-        echo::drop_echo(&text[from..], prompt, known)
-    };
-    let rest = without_programs(&rest);
-    spans.extend(split_marks(&rest).into_iter().map(|(form, it)| (form, it.into())));
-
-    let first = spans.len().saturating_sub(MOST_SPANS);
-    let earlier: Vec<&str> = spans[..=first].iter().map(|(_, it)| it.as_ref()).collect();
-    let later = spans[first + 1..].iter().map(|(form, it)| (*form, it.to_string()));
-    std::iter::once((Form::Text, earlier.join(" "))).chain(later).collect()
+        let rest = echo::drop_echo(&text[from..], prompt, known);
+        spans.extend(split_marks(&without_programs(&rest)).into_iter().map(owned));
+    }
+    if let Some(last) = spans.len().checked_sub(MOST_SPANS) {
+        let earlier: Vec<_> = spans.drain(..=last).map(|(_, it)| it).collect();
+        spans.insert(0, (Form::Text, earlier.join(" ").into()));
+    }
+    spans
 }
 
 /// The text without its fenced programs, whose variables only look like answers.

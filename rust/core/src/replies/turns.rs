@@ -82,7 +82,6 @@ pub fn own_turn(text: &str) -> (&str, bool) {
     let mut ends = block_ends(text);
     let first_block = ends.next();
     let last_block = ends.last().or(first_block);
-    let first_word = text.len() - text.trim_start().len();
     let invented = headers(text).find(|header| {
         let follows = |other: Option<usize>| other.is_some_and(|at| at > header.start);
         let after_block = first_block.is_some_and(|at| at < header.start);
@@ -91,7 +90,6 @@ pub fn own_turn(text: &str) -> (&str, bool) {
             Nobody => after_block,
             Question => after_block && (follows(answer) || follows(assistant)),
             User if after_block => true,
-            User if header.start <= first_word => false,
             // After a colon, the model only quotes the real question.
             User if follows(assistant) => !text[..header.start].trim_end().ends_with([':', '：']),
             // With no reply to it, "User: wants a route" may be a note on the way to the block.
