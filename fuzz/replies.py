@@ -1,6 +1,7 @@
 """Fuzzes the reply reader with atheris. `fuzz/run` builds the core with coverage and runs this."""
 
 import json
+import string
 import sys
 import time
 
@@ -20,7 +21,14 @@ PROMPT = (
     + "If you cannot work it out, reply <answer>null</answer>.\n"
 )
 # A byte is a character or a whole piece, so that one mutation adds a tag.
-ALPHABET = [*map(chr, range(32, 127)), *PIECES, PROMPT, *PROMPT.splitlines(keepends=True)]
+ALPHABET = [
+    *string.ascii_letters,
+    *string.digits,
+    *"!%*;^_~",
+    *PIECES,
+    PROMPT,
+    *PROMPT.splitlines(keepends=True),
+]
 
 
 def check_time(reply: str) -> None:

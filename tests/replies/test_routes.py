@@ -2,6 +2,7 @@
 
 import pytest
 
+from maze_test import load_task
 from maze_test.replies import read_route
 
 ROUTE = "DLLLLUUUURR"
@@ -117,3 +118,17 @@ def test_a_rejected_or_hedged_route_is_none(reply):
 def test_a_part_of_the_route_replaces_no_block(sequel):
     form, route = read_route(f"<answer>{ROUTE}</answer>\n{sequel}", "", strict=False)
     assert (form, route.moves) == ("block", ROUTE)
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("label", ["", "Observation: "])
+def test_a_move_in_answer_to_an_invented_observation_is_not_played(language, label):
+    task = load_task("maze-explore", language=language)
+    item = task.item(4)
+
+    def seen(reply):
+        return task.episode(item).step(reply).observation
+
+    real, later = "<answer>D R</answer>", "<answer>U</answer>"
+    assert seen(real) != seen(later) == seen(f"{real}\nNo, I go up instead.\n{later}")
+    assert seen(f"{real}\n\n{label}{seen(real)}\n\nA dead end.\n{later}") == seen(real)

@@ -248,3 +248,68 @@ def test_a_turn_without_one_state_is_asked_again():
 def test_an_explanation_stays_short_however_many_legs_are_wrong():
     item = load_task("maze-track", moves=500, legs=500).item(1)
     assert score(item, block([{"cell": "Z9"}])).explain().count("\n") < 50
+
+
+def commented(comment):
+    rows = (f"  {json.dumps(it)}, {comment.format(n)}\n" for n, it in enumerate(KEY, 1))
+    return f"[\n{''.join(rows)}]"
+
+
+@pytest.mark.parametrize(
+    ("reply", "legs"),
+    [
+        (lines("Leg {n}: <answer>" + OBJECT + "</answer>"), 3),
+        (lines("<answer>Leg {n}: " + LABELLED + "</answer>"), 3),
+        (lines("<answer>" + OBJECT + "</answer>"), 0),
+        (lines("Leg {n}: <answer>" + OBJECT + "</answer>") + f"\nNo.\n{block(WRONG)}", 0),
+        (lines("Leg {n}: " + OBJECT).replace("2: ", "2: not "), 1),
+        (f"<answer>{commented('// leg {}')}</answer>", 3),
+        (f"The states are:\n```json\n{commented('# after leg {}')}\n```", 3),
+        (f"<answer>{commented('/* leg {} */')}</answer>", 3),
+        (f"<answer>{commented('// or A{}')}</answer>", 0),
+        (block(dict(enumerate(KEY))), 3),
+        (block(dict(enumerate([WRONG[0], *KEY]))), 3),
+        (block({name: [it[name] for it in KEY] for name in KEY[0]}), 3),
+        (block({"first": KEY, "second": WRONG}), 0),
+        (block([it | {"cell": f"<{it['cell']}>"} for it in KEY]), 3),
+    ],
+    ids=lambda it: str(it)[:20],
+)
+def test_other_ways_to_list_the_legs(reply, legs):
+    assert earned(reply)[1] == legs
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_an_answer_to_a_leg_that_the_model_made_up_is_not_played(language):
+    task = load_task("maze-track", moves=60, legs=3, turns=True, language=language)
+    item = task.item(4)
+    first, second, _ = item.metadata["states"]
+    invented = task.episode(item).step(block(first)).observation
+    episode = task.episode(item)
+    episode.step(f"{block(first)}\n\n{invented}\n\n{block(second)}")
+    assert episode.score().fields["leg 1"].right
+
+
+@pytest.mark.parametrize(
+    ("reply", "reward"),
+    [
+        ('<answer>[{"cell": "@"}]</answer>', 1),
+        ('<think>\n\n</think>\n\n```json\n<answer>[{"cell": "@"}]</answer>\n```<|im_end|>', 1),
+        ("@", 1),
+        ("Final answer: position @", 1),
+        ('R then U. <answer>[{"cell": "@"}]</answer>', 0),
+        ('<think>A1 B2</think><answer>[{"cell": "@"}]</answer>', 0),
+        ('<think>A1 B2</think>Thanks!\n<answer>[{"cell": "@"}]</answer>', 0),
+        ('<A1><B2><answer>[{"cell": "@"}]</answer>', 0),
+        ('```left\n<answer>[{"cell": "@"}]</answer>', 0),
+        ('↑ → ↓ <answer>[{"cell": "@"}]</answer>', 0),
+        ('<answer>[{"path": "A1 B2", "cell": "@"}]</answer>', 0),
+        ('<answer>[{"cell": "@ (via B2)"}]</answer>', 0),
+        ("." * 500 + '<answer>[{"cell": "@"}]</answer>', 0),
+    ],
+    ids=lambda it: str(it)[:20],
+)
+def test_a_direct_answer_has_no_working(reply, reward):
+    item = load_task("maze-track", rules="warps", moves=3, direct=True).item(1)
+    result = score(item, reply.replace("@", item.metadata["states"][0]["cell"]))
+    assert (result.reward, "more than its answer" in result.explain()) == (reward, not reward)

@@ -331,11 +331,15 @@ def is_bare(reply: str, value: object, labels: Iterable[str] = ()) -> bool:
     `value` is what was read from it, and `labels` are other words that it may use, each once.
     """
     asked = json.dumps(value, ensure_ascii=False)
-    said = re.sub(r"</?[\w:|▁]{1,24}>|(?:```|~~~)[a-z]*|\\[a-z]+", " ", without_courtesy(reply))
-    allowed = " ".join([asked, *labels, *words("answer labels"), "the final is 最终 是"])
-    own, known = (Counter(re.findall(r"[a-z\d]+|[^\W_]", it.lower())) for it in (said, allowed))
-    # Filler is working too, since a model computes at every token.
-    return not own - known and len(said) <= 4 * len(asked) + 100
+    marks = (
+        r"</?(?:\w+[:_])?(?:answer|think)>|<\|\w+\|>|</s>|<eos>|(?:```|~~~)json|\\(?:boxed|text)"
+    )
+    said = re.sub(marks, " ", without_courtesy(reply).lower())
+    allowed = " ".join([asked.lower(), *labels, *words("answer labels"), "the final is 最终 是"])
+    # An arrow is a word too, and so is filler, since a model computes at every token.
+    word = r"[a-z\d]+|[^\W_]|[^\x00-\x7f：，。“”]"
+    extra = Counter(re.findall(word, said)) - Counter(re.findall(word, allowed))
+    return not extra and len(said) <= 4 * len(asked) + 50
 
 
 class FinalAnswer(NamedTuple):

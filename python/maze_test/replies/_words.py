@@ -184,6 +184,7 @@ def objection(before: str, after: str = "") -> Refusal:
 
 
 def _plain(text: str) -> str:
+    text = re.sub(r"<\|\w+\|>", "\n", text) if "<|" in text else text
     return text.lower().replace("’", "'")
 
 
@@ -198,10 +199,12 @@ def _objection_before(before: str) -> Refusal:
     is_above = re.match("[^:：]*\n", before[len(lead) :])
     if is_above and not pattern("(?:<assertions>|<doubts>|<disbeliefs>)$").search(clause):
         return ""
-    refusal = pattern(r"<refusals>(?: [a-z]+|[^ -~]{0,4})(?: ?<assertions>| was)?$").search(clause)
     # "That was wrong: X" corrects.
-    is_correction = pattern("(?:<copulas> ?|'s |<emphases>.*)$").search
-    if (refusal and not is_correction(clause, 0, refusal.start())) or _says("disbeliefs", clause):
+    refusal = pattern(r"<refusals>(?: [a-z]+|[^ -~]{0,4})(?: ?<assertions>| was)?$").search(clause)
+    is_correction = refusal and (
+        corrects(clause) or pattern("(?:<copulas>|'s) ?<refusals>的?$").search(clause)
+    )
+    if (refusal and not is_correction) or _says("disbeliefs", clause):
         return "denial"
     return "doubt" if pattern(r"<doubts>|<options> ?[a-e\d一二三]$").search(clause) else ""
 
@@ -245,7 +248,9 @@ def is_trial(before: str) -> bool:
 def gives_up(text: str) -> bool:
     """Whether a text ends in a sentence, or an answer, such as "I give up"."""
     ending = _plain(without_latex(text[-_LONGEST_SENTENCE:]))
-    opening = r"(?:[\n.!;。！；]|,? but|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
+    opening = (
+        r"(?:[\n.!;。！；]|,? but|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
+    )
     return pattern(rf"{opening}<give ups>(?: it| this)?[\W_]*$").search(ending) is not None
 
 

@@ -138,7 +138,7 @@ def _check_other_replies(task: Task, seed: int) -> None:
             score = _checked_score(task, item, reply, reader)
             _require(
                 not (score.correct or score.reward or score.metrics["progress"]),
-                f"{called} must earn nothing: find the answer with maze_test.replies.final_answer",
+                f"{called} must earn nothing: find the answer with maze_test.replies.read_answer",
             )
         for reply in _ODD_REPLIES if seed == 0 else ():
             _checked_score(task, item, reply, reader)

@@ -3,12 +3,13 @@
 from random import Random
 
 from maze_test import Score, Task
-from maze_test.replies import final_answer
+from maze_test.replies import CELL, Token, read_answer
 from maze_test.task import Worked
 from maze_test.task.options import Integer, Option, OptionSet
 from maze_test.task.scene import OFFSETS, Look, Mark, Route, Scene, Step
 
 COLUMNS = "ABCDEFGHI"
+SHAPE = Token(CELL, names=["cell"])
 START = Look("Start", "S", "start", "green")
 WALKER = Look("Walker", "@", "face", "blue")
 
@@ -46,9 +47,9 @@ class ToyGrid(Task):
 
     @classmethod
     def grade(cls, item, reply, strict):
-        given = final_answer(reply, item.prompt, strict).text.strip()
-        right = given.upper() == item.metadata["cell"]
-        return Score("complete" if given else "no-answer", right, float(right))
+        answer = read_answer(reply, item.prompt, SHAPE, strict)
+        right = answer.value == item.metadata["cell"]
+        return Score(answer.status, right, float(right))
 
     @classmethod
     def work_out(cls, item):
