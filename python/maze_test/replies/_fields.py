@@ -83,13 +83,20 @@ class Fields:
         )
 
     def _read(self, name: str, text: str) -> Any:
-        field = self.known[name]
-        # A boolean's labels are values too.
-        labels = () if field.kind.name == "boolean" else (name, *field.labels)
-        leads = (*field.leads, *(it.lower() for it in labels if len(it) < _SHORTEST_QUESTION))
+        kind = self.known[name].kind
         value, _, remark = text.partition("(")
         is_own_label = remark and self.name_of(remark.rstrip(" .").removesuffix(")")) == name
-        return field.kind.read(value if is_own_label and not labels else text, leads)
+        return kind.read(value if is_own_label else text, self._leads[name])
+
+    @cached_property
+    def _leads(self) -> dict[str, tuple[str, ...]]:
+        leads = {}
+        for name, field in self.known.items():
+            # A boolean's labels are values too.
+            labels = () if field.kind.name == "boolean" else (name, *field.labels)
+            short = (it.lower() for it in labels if len(it) < _SHORTEST_QUESTION)
+            leads[name] = (*field.leads, *short)
+        return leads
 
     def is_readable(self, name: str, text: str) -> bool:
         return self.read(name, text) is not None
@@ -115,6 +122,10 @@ class Fields:
         pairs: list[Pair] = []
         for label in self._labels_in(line[:_LONGEST_LINE]):
             before, rest = line[position : label.start], line[label.value :]
+            if label.mark and not pairs and label.start == 0:  # the usual case
+                lead, is_explicit, position = "", True, label.value
+                pairs.append((label.name, rest))
+                continue
             if label.start < position or _is_in_brackets(before, "({" if pairs else "("):
                 continue
             if pairs and label.name == pairs[-1][0] and not has_words(before):

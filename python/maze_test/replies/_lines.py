@@ -102,9 +102,9 @@ class LineReader:
         line = pieces.pop(0)
         if line.kind != "prose" or not has_words(line.text):
             return [line]
-        if (table := self._table(line.text, pieces)) is not None:
+        if ":" not in line.text and (table := self._table(line.text, pieces)) is not None:
             return table
-        item = re.compile(_LIST_ITEM).match(line.text)
+        item = pattern(_LIST_ITEM).match(line.text)
         number, start = _number_of(item) if item else None, item.end() if item else 0
         is_listed = number is not None or bool(item and item["bullet"])
         lines = []
@@ -121,7 +121,7 @@ class LineReader:
 
     def _shared(self, body: str) -> list[Pair]:
         """`coins / gems: 5 / 4`"""
-        labels, values = (re.split("[/,]", side) for side in body.partition(":")[::2])
+        labels, values = (side.replace("/", ",").split(",") for side in body.partition(":")[::2])
         if not 1 < len(labels) == len(values):
             return []
         names = [name for label in labels if (name := self._fields.name_of(label))]
@@ -205,11 +205,7 @@ class LineReader:
     def _table(self, header: str, pieces: list[Line]) -> list[Line] | None:
         """If `header` starts a table with a column for each field or part, take its rows."""
         delimiter = next((it for it in "|\t," if it in header), None)
-        if (
-            ":" in header
-            or len(header) > _LONGEST_LINE
-            or len(cells := _cells(header, delimiter)) < 2
-        ):
+        if len(header) > _LONGEST_LINE or len(cells := _cells(header, delimiter)) < 2:
             return None
         parts = [self.part_in(cell) for cell in cells[1:]] if delimiter else []
         is_turned = len(parts) > 1 and None not in parts

@@ -72,7 +72,8 @@ class Token(Shape[Any]):
         cues = (*words("answer labels"), *self.names)
         for place, (sentence, before, after) in enumerate(found):
             said = f"{before[-_LONGEST_SENTENCE:]}{sentence}".lower()
-            if place and len(sentence.split()) > 2 and not any(cue in said for cue in cues):
+            is_prose = not re.fullmatch(r"\W*\w+(?: \w+)?\W*", sentence)
+            if place and is_prose and not any(cue in said for cue in cues):
                 continue
             it = self._mention(sentence, before, after)
             is_line = not has_words(before.rpartition("\n")[2] + after.partition("\n")[0])

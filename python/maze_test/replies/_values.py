@@ -57,12 +57,12 @@ class Kind:
         """
         if len(text := text.strip()) > _LONGEST_VALUE:
             return None
+        if self.candidate.fullmatch(plain := text.strip("* ").lower()):
+            return self.meaning(plain)
         text = strip_markup(unquoted(text).replace('\\"', '"')).lower().strip("{}|:=, \t\n")
         if text.startswith("<") and text.endswith(">"):  # the brackets of a placeholder
             text = text[1:-1]
         text = strip_markup(re.sub(_POINTER, "", text))
-        if self.candidate.fullmatch(text):
-            return self.meaning(text)
         lead_words = _lead_pattern(leads)
         for _ in range(_MOST_LEADS):
             found = self.candidate.match(text)
@@ -267,10 +267,14 @@ class Cells(Kind):
 
 def agreed_value(wordings: Iterable[str], read: Callable[[str], Any]) -> Any:
     """The one value that all the wordings give, or else their text, which equals no value."""
-    texts = [text.strip("* ") for text in dict.fromkeys(wordings)]
+    texts = list(dict.fromkeys(wordings))
     values = [read(text) for text in texts[:_MOST_WORDINGS]]
     is_agreed = len(texts) <= _MOST_WORDINGS and values.count(values[0]) == len(values)
-    return values[0] if is_agreed and values[0] is not None else excerpt(" | ".join(texts))
+    return (
+        values[0]
+        if is_agreed and values[0] is not None
+        else excerpt(" | ".join(it.strip("* ") for it in texts))
+    )
 
 
 def is_blank(text: str) -> bool:

@@ -170,7 +170,8 @@ def is_start(before: str) -> bool:
     """Whether values stand under or after words such as "Initial state"."""
     lines = before[-2 * _LONGEST_SENTENCE :].lower().split("\n")
     if has_words(lines[-1]):
-        return pattern(r"\W*<starts>").match(lines[-1]) is not None
+        # "Starting from A1, the states are" goes on to something else.
+        return pattern(r"\W*<starts>(?!.*[,，].*<assertions>)").match(lines[-1]) is not None
     headings = (it for it in lines[::-1] if has_words(it) and not re.match(r" *[-*•] .*[^:]$", it))
     return pattern(r"\W*<beginnings>\W*").fullmatch(next(headings, "")) is not None
 
@@ -202,7 +203,8 @@ def _objection_before(before: str) -> Refusal:
     # "That was wrong: X" corrects.
     refusal = pattern(r"<refusals>(?: [a-z]+|[^ -~]{0,4})(?: ?<assertions>| was)?$").search(clause)
     is_correction = refusal and (
-        corrects(clause) or pattern("(?:<copulas>|'s) ?<refusals>的?$").search(clause)
+        corrects(clause[: refusal.start()])
+        or pattern("(?:<copulas>|'s) ?<refusals>的?$").search(clause)
     )
     if (refusal and not is_correction) or _says("disbeliefs", clause):
         return "denial"

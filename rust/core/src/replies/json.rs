@@ -42,7 +42,8 @@ fn value_end(all: &str, is_list: bool) -> (usize, usize) {
             let separates = filler.contains(|it| is_comma(it) || it == '\n');
             (rest, in_word) = (filled, false);
             let is_next = || is_list || key(filled).is_some();
-            if depth == 0 && (separates || (!is_list && filled.starts_with('"'))) && is_next() {
+            let opens = filled.starts_with(if is_list { '{' } else { '"' });
+            if depth == 0 && (separates || opens) && is_next() {
                 break;
             }
             continue;

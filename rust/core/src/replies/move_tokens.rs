@@ -77,6 +77,9 @@ pub enum Kind {
     Other(Class),
 }
 
+pub const PAUSE: Kind = Kind::Other(Class::Pause);
+pub const STRAY: Kind = Kind::Other(Class::Stray);
+
 #[derive(Clone)]
 pub struct Token {
     pub kind: Kind,
@@ -115,35 +118,46 @@ impl MoveWords {
         let mut tokens: Vec<Token> = Vec::with_capacity(16);
         let (mut at, mut item, mut has_moves) = (0, None, false);
         while let Some(first) = line[at..].chars().next() {
+            if first == ' ' {
+                at += 1;
+                continue;
+            }
             let (rest, last) = (&line[at..], tokens.last());
+            // A list's number starts its line, follows a lead-in, or goes on from the one before.
             let may_count = !has_moves && last.is_none_or(|it| it.is(Class::Colon));
-            let next = item.filter(|_| line[..at].ends_with([' ', ',', ';'])).map(|it| it + 1);
+            let goes_on = matches!(first, '0'..='9' | '(' | 'S' | 's' | '第');
+            let next = item.filter(|_| goes_on && line[..at].ends_with([' ', ',', ';']));
             let numbered = (may_count || next.is_some()).then(|| list_item(rest, last.is_none()));
-            let numbered = numbered.flatten().filter(|it| may_count || Some(it.0) == next);
-            let (kinds, length) = if let Some((number, length)) = numbered {
-                item = Some(number).filter(|it| *it > 0);
-                (Some(Kind::Item(number)), length)
-            } else if is_chinese(first) {
-                let mut ends = rest.char_indices().map(|(at, it)| at + it.len_utf8());
-                let ends: [_; LONGEST_CHINESE_WORD] = std::array::from_fn(|_| ends.next());
-                let word = ends.iter().rev().flatten().find_map(|end| self.known(rest, *end));
-                word.map_or((Some(Kind::Other(Class::Stray)), 3), |it| (Some(it.0), it.1))
-            } else if first.is_alphanumeric() {
-                let word = &rest[..word_length(rest, line[..at].ends_with([' ', 'x', '×']))];
-                let read = self.known(rest, word.len()).map(|(kind, length)| (vec![kind], length));
-                let (kinds, length) = read.unwrap_or_else(|| (self.unknown(word), word.len()));
-                has_moves |= matches!(kinds.first(), Some(Kind::Moves(_)));
-                tokens.extend(kinds.into_iter().map(|kind| Token {
-                    kind,
-                    start: at,
-                    end: at + length,
-                }));
-                (None, length)
-            } else {
-                sign(rest, first, line[..at].ends_with('*'))
+            let is_next = |number: u64| may_count || next.is_some_and(|it| it + 1 == number);
+            let (kind, length) = match numbered.flatten().filter(|it| is_next(it.0)) {
+                Some((number, length)) => {
+                    item = Some(number).filter(|it| *it > 0);
+                    (Some(Kind::Item(number)), length)
+                }
+                None if is_chinese(first) => {
+                    let size = first.len_utf8();
+                    let ends = (1..=LONGEST_CHINESE_WORD).rev().map(|it| it * size);
+                    let mut ends = ends.filter(|end| rest.is_char_boundary(*end));
+                    let word = ends.find_map(|end| self.known(rest, end));
+                    word.map_or((Some(STRAY), size), |(kind, length)| (Some(kind), length))
+                }
+                None if first.is_alphanumeric() => {
+                    let word = &rest[..word_length(rest, line[..at].ends_with([' ', 'x', '×']))];
+                    if let Some((kind, length)) = self.known(rest, word.len()) {
+                        (Some(kind), length)
+                    } else if word.contains(|it: char| it.is_ascii_digit()) {
+                        let (mut kinds, end) = (self.counted(word), at + word.len());
+                        let last = kinds.pop();
+                        tokens.extend(kinds.into_iter().map(|kind| Token { kind, start: at, end }));
+                        (last, word.len())
+                    } else {
+                        (Some(in_letters(word).map_or(STRAY, Kind::Moves)), word.len())
+                    }
+                }
+                None => sign(rest, first, line[..at].ends_with('*')),
             };
-            has_moves |= matches!(kinds, Some(Kind::Moves(_)));
-            tokens.extend(kinds.map(|kind| Token { kind, start: at, end: at + length }));
+            has_moves |= matches!(kind, Some(Kind::Moves(_)));
+            tokens.extend(kind.map(|kind| Token { kind, start: at, end: at + length }));
             at += length;
         }
         in_context(tokens, line)
@@ -182,12 +196,8 @@ impl MoveWords {
         Some((kind, length))
     }
 
-    /// `RRD`, `12`, `x2`, `R2D3`, `2R3D` or `rightx2`. Counts lead or trail, as the first does.
-    fn unknown(&self, word: &str) -> Vec<Kind> {
-        let stray = || vec![Kind::Other(Class::Stray)];
-        if !word.bytes().any(|it| it.is_ascii_digit()) {
-            return self.spelt(word).map_or_else(stray, |it| vec![Kind::Moves(it)]);
-        }
+    /// `12`, `x2`, `R2D3`, `2R3D` or `rightx2`. Counts lead or trail, as the first does.
+    fn counted(&self, word: &str) -> Vec<Kind> {
         let is_times = |it: char| matches!(it, 'x' | 'X');
         if let Some(times) = number(&word.trim_matches(is_times).replace(',', "")) {
             return vec![Kind::Count { times, trails: word.starts_with(is_times), unit: false }];
@@ -210,34 +220,37 @@ impl MoveWords {
                     read.extend([Moves { times: pending.take(), ..first }, rest]);
                 }
                 (_, Some(moves), _) => read.push(moves),
-                _ => return stray(),
+                _ => return vec![STRAY],
             }
         }
         if pending.is_some() || read.iter().any(|it| it.notation != read[0].notation) {
-            return stray();
+            return vec![STRAY];
         }
         read.into_iter().filter(|it| !it.letters.is_empty()).map(Kind::Moves).collect()
     }
 
     fn spelt(&self, word: &str) -> Option<Moves> {
-        let is_over = |set: &[u8]| word.bytes().all(|it| set.contains(&it.to_ascii_uppercase()));
-        let is_lower = || word.bytes().any(|it| it.is_ascii_lowercase());
-        if word.is_empty() {
-            None
-        } else if is_over(b"UDLR") {
-            let is_word = SPELT_LIKE_MOVES.iter().any(|it| it.eq_ignore_ascii_case(word));
-            let letters = moves(&word.to_ascii_uppercase(), Notation::Letters);
-            Some(Moves { wordlike: is_word && is_lower(), ..letters })
-        } else if is_over(b"NSWE") {
-            let way = |it: char| WAYS["NSWE".find(it.to_ascii_uppercase()).unwrap_or(0)];
-            let letters: String = word.chars().map(way).collect();
-            Some(Moves { wordlike: is_lower(), ..moves(&letters, Notation::Compass) })
-        } else if let Some((Kind::Moves(moves), _)) = self.known(word, word.len()) {
-            Some(moves)
-        } else {
-            None
+        match self.known(word, word.len()) {
+            Some((Kind::Moves(moves), _)) => Some(moves),
+            _ => in_letters(word),
         }
     }
+}
+
+/// A word over `UDLR` or over `NSWE`.
+fn in_letters(word: &str) -> Option<Moves> {
+    let is_over = |set: &[u8]| word.bytes().all(|it| set.contains(&it.to_ascii_uppercase()));
+    let is_lower = || word.bytes().any(|it| it.is_ascii_lowercase());
+    if !word.is_empty() && is_over(b"UDLR") {
+        let is_word = SPELT_LIKE_MOVES.iter().any(|it| it.eq_ignore_ascii_case(word));
+        let letters = moves(&word.to_ascii_uppercase(), Notation::Letters);
+        return Some(Moves { wordlike: is_word && is_lower(), ..letters });
+    }
+    (!word.is_empty() && is_over(b"NSWE")).then(|| {
+        let way = |it: char| WAYS["NSWE".find(it.to_ascii_uppercase()).unwrap_or(0)];
+        let letters: String = word.chars().map(way).collect();
+        Moves { wordlike: is_lower(), ..moves(&letters, Notation::Compass) }
+    })
 }
 
 /// A number in words, from their values: `two hundred one` and `二百零一`, but not `eight nine`.
@@ -326,8 +339,8 @@ fn sign(text: &str, first: char, follows_star: bool) -> (Option<Kind>, usize) {
         },
         ')' | ']' => Class::Close,
         ',' => Class::Pause,
-        '-' | '=' if rest.starts_with('>') => return (Some(Kind::Other(Class::Pause)), 2),
-        '.' if rest.starts_with("..") => return (Some(Kind::Other(Class::Stray)), 3),
+        '-' | '=' if rest.starts_with('>') => return (Some(PAUSE), 2),
+        '.' if rest.starts_with("..") => return (Some(STRAY), 3),
         '.' | ';' | '!' | '?' => Class::Stop,
         ':' => Class::Colon,
         '×' | '^' => Class::Times,
@@ -356,11 +369,8 @@ fn in_context(mut tokens: Vec<Token>, line: &str) -> Vec<Token> {
         let is_first = at == 1 && matches!(tokens[0].kind, Kind::Item(_));
         !is_arrow(it) || ("→⇒⟶".contains(&line[it.start..it.end]) && is_between && !is_first)
     };
-    if tokens.iter().enumerate().all(links) {
-        tokens
-            .iter_mut()
-            .filter(|it| is_arrow(it))
-            .for_each(|it| it.kind = Kind::Other(Class::Pause));
+    if !line.is_ascii() && tokens.iter().enumerate().all(links) {
+        tokens.iter_mut().filter(|it| is_arrow(it)).for_each(|it| it.kind = PAUSE);
     }
     // Chinese has no spaces, so a direction or a numeral that touches an unknown word is part of it.
     let is_part = |it: &Token| {
@@ -370,9 +380,7 @@ fn in_context(mut tokens: Vec<Token>, line: &str) -> Vec<Token> {
     let mut is_led = false;
     for word in tokens.chunk_by_mut(|a, b| a.end == b.start && is_part(a) && is_part(b)) {
         if word.iter().any(|it| it.is(Class::Stray)) {
-            word.iter_mut()
-                .skip(usize::from(is_led))
-                .for_each(|it| it.kind = Kind::Other(Class::Stray));
+            word.iter_mut().skip(usize::from(is_led)).for_each(|it| it.kind = STRAY);
         }
         is_led = word[0].is(Class::Glue);
     }

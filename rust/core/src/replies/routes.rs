@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::move_tokens::{Class, HUGE, Kind, MoveWords, Moves, Notation, Token, moves};
+use super::move_tokens::{
+    Class, HUGE, Kind, MoveWords, Moves, Notation, PAUSE, STRAY, Token, moves,
+};
 
 /// Moves in brackets that are spelt out, so that a count can repeat them. A longer group that
 /// is repeated is past every limit.
@@ -53,7 +55,7 @@ pub struct Mention {
 
 /// All the moves in a text that is meant as the answer.
 pub fn read_route(text: &str, words: &MoveWords) -> Route {
-    let pause = Token { kind: Kind::Other(Class::Pause), start: 0, end: 0 };
+    let pause = Token { kind: PAUSE, start: 0, end: 0 };
     let lines = text
         .lines()
         .flat_map(|line| grouped(words.tokens(line), line).into_iter().chain([pause.clone()]));
@@ -188,7 +190,7 @@ fn without_statements(tokens: &mut [Token]) {
         in_reason = tokens[at].is(Class::Reason) || (in_reason && !ends);
         let is_subject = tokens.get(at + 1).is_some_and(|it| it.is(Class::Verb));
         if tokens[at].is_in(Notation::Words) && (in_reason || is_subject) {
-            tokens[at].kind = Kind::Other(Class::Stray);
+            tokens[at].kind = STRAY;
         }
     }
 }
@@ -225,6 +227,9 @@ fn step(sentence: &[Token], is_listed: bool) -> (Route, bool) {
 /// Brackets hold a count, a group of moves, another route or a remark. Square ones hold a group
 /// only where a count follows.
 fn grouped(tokens: Vec<Token>, line: &str) -> Vec<Token> {
+    if !tokens.iter().any(|it| it.is(Class::Open) || it.is(Class::Close)) {
+        return tokens;
+    }
     let (mut kept, mut open) = (Vec::<Token>::with_capacity(tokens.len()), None);
     let mut tokens = tokens.into_iter().peekable();
     while let Some(mut token) = tokens.next() {
@@ -235,10 +240,7 @@ fn grouped(tokens: Vec<Token>, line: &str) -> Vec<Token> {
                 && count.end == token.start
                 && before.end < count.start
             {
-                kept.insert(
-                    kept.len() - 1,
-                    Token { kind: Kind::Other(Class::Pause), ..count.clone() },
-                );
+                kept.insert(kept.len() - 1, Token { kind: PAUSE, ..count.clone() });
             }
             open = Some((kept.len(), token.start));
             continue;
@@ -246,7 +248,7 @@ fn grouped(tokens: Vec<Token>, line: &str) -> Vec<Token> {
         if token.is(Class::Close) {
             let is_repeated =
                 tokens.peek().is_some_and(|it| matches!(it.kind, Kind::Count { trails: true, .. }));
-            token.kind = Kind::Other(Class::Pause);
+            token.kind = PAUSE;
             if let Some((from, start)) =
                 open.take().filter(|_| is_repeated || line[token.start..].starts_with(')'))
             {
@@ -256,7 +258,7 @@ fn grouped(tokens: Vec<Token>, line: &str) -> Vec<Token> {
                         Some(Kind::Count { times: *times, trails: true, unit: *unit })
                     }
                     [first, ..] if first.is(Class::Or) => None,
-                    _ if !route.clean => Some(Kind::Other(Class::Stray)),
+                    _ if !route.clean => Some(STRAY),
                     _ if route.length() > LONGEST_GROUP && !is_repeated => None,
                     _ if route.length() > LONGEST_GROUP => {
                         let endless = moves(&route.runs[0].0, Notation::Group);
@@ -297,7 +299,9 @@ fn read(tokens: &[Token]) -> Route {
     }
     without_total(&mut kinds);
     bind_counts(&mut kinds);
-    without_prose(&mut kinds, has_filler);
+    if all_moves(&kinds).nth(1).is_some() || all_moves(&kinds).any(|it| it.wordlike) {
+        without_prose(&mut kinds, has_filler);
+    }
 
     let (mut route, mut is_offer) = (Route::default(), false);
     for kind in &kinds {
@@ -313,9 +317,6 @@ fn read(tokens: &[Token]) -> Route {
     let has_words = has_filler || kinds.contains(&STRAY) || kinds.contains(&Kind::Other(Class::Or));
     Route { clean: !has_words && !route.runs.is_empty(), ..route }
 }
-
-const PAUSE: Kind = Kind::Other(Class::Pause);
-const STRAY: Kind = Kind::Other(Class::Stray);
 
 fn all_moves(kinds: &[Kind]) -> impl Iterator<Item = &Moves> {
     kinds.iter().filter_map(|kind| if let Kind::Moves(it) = kind { Some(it) } else { None })
