@@ -241,9 +241,13 @@ def _by_pair(
     rows = [(pair, row) for pair in report["pairs"] for row in rows_of(pair)]
     has_tasks = tasks_differ(runs)
     names = [*["task"] * has_tasks, "first", "second", *labels]
+
+    def tasks(pair: Summary) -> str:
+        return " against ".join(dict.fromkeys(task_text(runs[pair[side]]) for side in "ab"))
+
     cells = [
-        [*[task_text(runs[p["a"]])] * has_tasks, runs[p["a"]]["label"], runs[p["b"]]["label"], *row]
-        for p, row in sorted(rows, key=lambda found: task_text(runs[found[0]["a"]]))
+        [*[tasks(p)] * has_tasks, runs[p["a"]]["label"], runs[p["b"]]["label"], *row]
+        for p, row in sorted(rows, key=lambda found: tasks(found[0]))
     ]
     return Table(title, [*names, *figures], cells, len(names))
 
