@@ -265,6 +265,13 @@ def test_working_beside_a_direct_call_earns_nothing(form, content, more, calls, 
     assert play(lambda _: reply, item, tools=True, **form)[0].correct == is_right
 
 
+def test_a_calls_text_is_an_answer_where_the_template_opens_a_thought():
+    def respond(request):
+        return Reply("Hm.</think>", calls=(json.dumps({"text": answer(turn_of(request))}),))
+
+    assert play(respond, tools=True, thinking=True)[0].correct
+
+
 SEEN = load_task("maze-track", rules="walls", moves=9, legs=3, turns=True, map_format="image").item(
     1
 )

@@ -197,3 +197,17 @@ def test_verify_trusts_neither_the_seed_nor_a_survivors_key(monkeypatch):
     assert problem() == "item"
     RUN.write_text(honest.replace(json.dumps(survivor.answer), '"other"'))
     assert problem() == "item"
+
+
+def test_a_copy_that_is_read_otherwise_ends_the_walks_that_were_under_way(cli, monkeypatch):
+    in_turns(walker(monkeypatch, lambda seed: 4 if seed % 5 else 99), n=20, output=RUN)
+    assert read_run(RUN).under_way
+    cli("score", "--run", RUN, "--thinking", "-o", "copy.jsonl")
+    assert [result.status for result in read_run("copy.jsonl").results] == ["no-answer"] * 20
+    assert verify("copy.jsonl")["ok"]
+
+
+def test_a_ratio_of_two_kinds_of_horizon_names_both(cli):
+    in_turns(lambda _: "", n=20, output=RUN)
+    horizon(lambda _: "", n=20, progress=False, output="search.jsonl")
+    assert "maze-track in turns against maze-track " in cli("report", RUN, "search.jsonl").stdout

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from maze_test.errors import MazeTestError
@@ -37,8 +38,9 @@ def _step(episode: Episode, response: Response, settings: Mapping[str, Any]) -> 
     if episode.done:
         return
     reply = response.reply
-    # A server that gives the reasoning apart has already taken the thought out of the reply.
-    if reply and settings.get("thinking") and not response.reasoning:
+    # The thought is out of the reply where a server gave it apart, or the reply is a call's text.
+    is_apart = response.reasoning or (settings.get("tools") and response.tool_calls)
+    if reply and settings.get("thinking") and not is_apart:
         reply = with_open_thought(reply)
     episode.step(reply, truncated=classify_finish(response.finish_reason) == "truncated")
 
@@ -178,13 +180,22 @@ def rescore(
     settings |= {"thinking": True} if thinking else {}
     counts: Counter[str] = Counter()
 
+    # Read otherwise, an episode that was under way may have ended.
+    ended: list[Result] = []
+    under_way: list[Result] = []
+    for begun in run.under_way:
+        if replay(begun.item, begun.turns, settings).done:
+            ended.append(replace(begun, response=episode_response(begun.turns, begun.response)))
+        else:
+            under_way.append(begun)
+
     def results() -> Iterator[Result]:
-        for stored, item, doubt in _with_trusted_items(run.results):
+        for stored, item, doubt in _with_trusted_items(chain(run.results, ended)):
             fresh = rescore_result(replace(stored, item=item), settings)
             counts.update(changed=verdict(fresh) != verdict(stored), key=doubt == "key")
             yield fresh
 
-    return Store(lines_of(settings, run.plan, results(), run.under_way)).run(run.path), counts
+    return Store(lines_of(settings, run.plan, results(), under_way)).run(run.path), counts
 
 
 def _with_trusted_items(results: Iterable[Result]) -> Iterator[tuple[Result, Item, Doubt | None]]:
