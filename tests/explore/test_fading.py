@@ -146,6 +146,7 @@ def test_the_scene_has_in_view_what_the_last_observation_shows():
         assert {*scene.in_view} == shown & cells_of(item).keys()
         seen = {*scene.seen_at_first, *(cell for it in scene.turns for cell in it.revealed)}
         faded = {cell for it in scene.turns for cell in it.faded}
+        assert len(faded) == sum(len(it.faded) for it in scene.turns)
         assert seen - faded | {(row, col)} == {*scene.in_view}
         episode.step(turn.answer)
     assert LASTING.episode(LASTING.item(2)).scene().in_view is None

@@ -53,14 +53,16 @@ def with_turns(scene: Scene, puzzle: Puzzle, turns: Sequence[str]) -> Scene:
     """The scene as the model met it, a view at a time. `turns` has each reply's moves."""
     play, exchanges, fades = puzzle.start(puzzle.budget), [], puzzle.setting.fades
     at_first = in_view = _cells(play.seen(0))
-    made, known = 0, len(at_first)
+    made, known, gone = 0, len(at_first), set[Cell]()
     for number, moves in enumerate(turns, 1):
         play.take_turn(number, moves)
         # The last observation has no view, so it reveals nothing, and nothing fades.
         revealed, faded = [] if play.ending else _cells(play.seen(known)), []
         if fades and not play.ending:
             before, in_view = in_view, _cells(play.shown())
-            faded = sorted({*before} - {*in_view})
+            # The player's own cell is in view even if it has faded before.
+            faded = sorted({*before} - {*in_view} - gone)
+            gone.update(faded)
         made, known = made + len(moves), known + len(revealed)
         exchanges.append(Exchange("", "", made, revealed, faded))
     scene = scene._replace(turns=exchanges, seen_at_first=at_first, controls=_CONTROLS)
