@@ -229,6 +229,9 @@ def test_without_tools_a_call_is_read_for_an_answer_or_noted(form, is_answer):
         ({"reasoning_content": "so"}, {}, True),
         ({}, {"completion_tokens_details": {"reasoning_tokens": 9}}, True),
         ({}, {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 99}, True),
+        ({"content": "<think>\nC3, then"}, {}, True),
+        ({"content": "C3, then A1.\n</think>\n<answer>A1</answer>"}, {}, True),
+        ({"content": "<think>\n\n</think>\n\n<answer>D2</answer>"}, {}, False),
         (
             {"reasoning_content": "\n\n"},
             {"completion_tokens_details": {"reasoning_tokens": 0}},

@@ -41,6 +41,7 @@ _COUNTS = {
 }
 _CACHED_BY_ANTHROPIC = ("cache_read_input_tokens", "cache_creation_input_tokens")
 _WHOLE_ANSWER = re.compile(r"</answer>\W*$", re.IGNORECASE)
+_THOUGHT_IN_TEXT = re.compile(r"<think(?:ing)?>\s{0,9}[^\s<]|[^\s>]\s{0,9}</think")
 _JSON = json.JSONDecoder(strict=False, parse_constant=lambda _: None)  # NaN could not be sent back
 
 
@@ -107,6 +108,8 @@ def read_completion(completion: Any, limit: object, tools: bool, direct: bool = 
         calls, carried = _chat_parts(part(choice, "message"), reasoning, tools)
     else:
         calls, carried = _responses_parts(_objects(part(completion, "output")))
+    if direct and not reasoning and _THOUGHT_IN_TEXT.search(text or ""):
+        reasoning = text  # a server with no reasoning parser leaves the thought in the reply
     if tools and calls and (not direct or _is_bare_call(text)):
         text = _text_argument(calls[0])
     model, identifier = (part(completion, key) for key in ("model", "id"))
