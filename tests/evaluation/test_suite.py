@@ -259,3 +259,15 @@ def test_the_full_form_extends_the_quick_one_and_hopeless_horizons_end_early():
     )
     assert [run["n"] for run in data["runs"]] == [20, 32, 50, 100, 100, 100]
     assert verify("out")["ok"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("status", "is_left_out"), [(429, False), (503, False), (400, True)])
+def test_only_a_refusal_of_every_image_leaves_that_part_out(status, is_left_out):
+    def respond(request):
+        has_image = not isinstance(request.messages[0]["content"], str)
+        return failure(status, "No.") if has_image else "<answer>null</answer>"
+
+    with ModelServer(respond) as server:
+        suite("m", "out", quick=True, base_url=server.base_url, retries=0, progress=False)
+    assert ("track-map" in Path("out/suite.json").read_text()) == is_left_out

@@ -108,9 +108,14 @@ def suite(
 
 
 def _fails_on_images(run: Run) -> bool:
-    """Whether text was answered while every image got an error, as from a function for text."""
-    seen = {(result.item.has_images, result.score is not None) for result in run.results}
-    return {(False, True), (True, False)} <= seen and (True, True) not in seen
+    """Whether text was answered while every image was refused, as by a function for text.
+
+    A rate limit or an outage tells nothing of the model, so the part stays, to be resumed.
+    """
+    errors = [result.response.error for result in run.results if result.item.has_images]
+    are_refused = all(error and error.cause in ("exception", "rejected") for error in errors)
+    is_whole = len(run.results) == run.plan["n"]
+    return is_whole and are_refused and any(result.score for result in run.results)
 
 
 def _folder(path: str, suite: str | None, seed: int, quick: bool) -> SuiteFolder:
