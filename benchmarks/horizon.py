@@ -4,7 +4,8 @@
 
 Cost is the moves asked, over the true horizon. For a steady model, no method can have a
 cost x ln(high/low)^2 under 22. Tokens are those of real prompts and worked solutions, at three
-bytes each. With the default of 100 runs for each row it takes about three minutes.
+bytes each. The "first search" steers as core-1 does. The default of 200 runs for each row takes
+about three minutes.
 """
 
 import math
@@ -44,7 +45,7 @@ def sizes_by_length(in_turns: bool) -> tuple[list[int], np.ndarray]:
 
 
 def main() -> None:
-    count, rows = int(sys.argv[1]) if sys.argv[1:] else 100, []
+    count, rows = int(sys.argv[1]) if sys.argv[1:] else 200, []
     sizes = {in_turns: sizes_by_length(in_turns) for in_turns in (True, False)}
     for name, model in MODELS.items():
         for truth in HORIZONS:

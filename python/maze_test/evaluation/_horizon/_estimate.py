@@ -29,7 +29,7 @@ _MISFIT = 0.005
 """A length whose results have less than this chance under the curve refutes it."""
 _LARGEST_FALL = 0.3
 """Where the chance falls by more than this from one length to the next, its shape is unknown."""
-_WINDOW = 0.48, 2.5
+_WINDOW = 0.55, 2.5
 """A survival curve is fitted between these multiples of its level's cumulative hazard."""
 EXTENDING = " A larger --max-moves or -n extends the run."
 _EXPLANATIONS = {
