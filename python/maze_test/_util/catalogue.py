@@ -25,7 +25,7 @@ class Catalogues:
         return _load(self._folder, language)
 
     def or_english(self, language: object) -> dict[str, Any]:
-        """For a language that some other catalogue offers, and this one may lack."""
+        """The catalogue of a language, or the English one where there is none."""
         return self[self.language_in({"language": language})]
 
     def language_in(self, options: Mapping[str, Any]) -> str:

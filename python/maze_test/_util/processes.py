@@ -33,13 +33,13 @@ class Processes(ProcessPoolExecutor):  # type: ignore[misc]
         try:
             arguments = self._lifeline[0], self._results.name
             super().__init__(count, initializer=_prepare_worker, initargs=arguments)
-            if sys.platform != "win32":  # started later, it would undo `_deaf_to_interrupts`
+            if sys.platform != "win32":  # started later, it would undo `_interrupts_blocked`
                 resource_tracker.ensure_running()
         finally:
             sys.warnoptions.pop()
 
     def submit(self, function: Callable[..., Any], /, *args: Any) -> Future[Any]:
-        with _deaf_to_interrupts():  # the first call starts the workers
+        with _interrupts_blocked():  # the first call starts the workers
             future: Future[Any] = super().submit(_call, self._results.name, function, *args)
         # loky's shutdown fails on a call that was cancelled while it waited.
         future.cancel = lambda: False  # type: ignore[method-assign]
@@ -51,8 +51,8 @@ class Processes(ProcessPoolExecutor):  # type: ignore[misc]
 
 
 @contextmanager
-def _deaf_to_interrupts() -> Iterator[None]:
-    """A process started meanwhile stays so, and leaves Ctrl-C to its parent from the first."""
+def _interrupts_blocked() -> Iterator[None]:
+    """Block SIGINT. A process started meanwhile inherits that, and leaves Ctrl-C to its parent."""
     if sys.platform == "win32":
         yield
         return

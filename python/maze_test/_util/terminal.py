@@ -22,7 +22,7 @@ def one_line(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    """In Latin letters: a Chinese character takes the room of two, and a combining mark none."""
+    """The columns that a text takes: two for a Chinese character, none for a combining mark."""
     if text.isascii():  # spares the command the library's tables
         return len(text)
     from wcwidth import wcswidth

@@ -98,7 +98,7 @@ def add_item_options(parser: Parser) -> None:
 
 
 def evaluation_of(parser: Parser, args: argparse.Namespace, **keywords: Any) -> Evaluation:
-    """`keywords` are those of `plan_evaluation`, with `output` among them."""
+    """Plan what the flags ask. `keywords` are those of `plan_evaluation`, `output` included."""
     if args.items is None:
         args.revision = args.revision or stored_revision(keywords["output"], args.task)
         return plan_evaluation(varied_tasks(args), paired=args.paired, **keywords)
@@ -123,7 +123,7 @@ def endpoint_of(parser: Parser, args: argparse.Namespace) -> Endpoint:
 
 
 def require_a_reply(run: Run) -> None:
-    """A script must not take a run of nothing but errors for a success."""
+    """Raise if every request failed, so that a script does not take the run for a success."""
     errors = [error for result in run.results if (error := result.response.error)]
     if errors and len(errors) == len(run.results):
         has_turns = any(result.turns for result in run.results)

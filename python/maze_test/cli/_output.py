@@ -35,13 +35,13 @@ def flush_or_discard(stream: TextIO) -> None:
 
 
 def tell(message: str) -> None:
-    """A message that nobody can read is no reason to stop the work."""
+    """Print a message on stderr. If that fails, the work goes on."""
     with suppress(OSError):
         print(printable(message), file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
-    """In batches, since a long trace joined whole takes many times its own memory."""
+    """Print JSON in batches, since a long trace joined whole takes many times its own memory."""
     parts = json.JSONEncoder(indent=2, ensure_ascii=False, allow_nan=False).iterencode(value)
     while batch := "".join(islice(parts, 10_000)):
         sys.stdout.write(printable(batch))

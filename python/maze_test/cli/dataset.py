@@ -101,7 +101,7 @@ def _add_shape_of_rows(parser: Parser) -> None:
 
 @contextmanager
 def _termination_as_interrupt() -> Iterator[None]:
-    """A job that its scheduler ends should clean up as it does after Ctrl-C."""
+    """Treat SIGTERM as Ctrl-C, so that a job that its scheduler ends cleans up."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

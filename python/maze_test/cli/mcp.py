@@ -66,14 +66,14 @@ def run(argv: list[str]) -> int:
 
 
 def _run_file(argv: list[str]) -> Path:
-    """Found ahead of parsing, since the task of a run in it decides which flags there are."""
+    """Find the run file before parsing, since its task decides which flags there are."""
     if output := peek(argv, "-o", "--output"):
         return Path(output).expanduser()
     return agent_run_file(peek(argv, "--name") or _NAME.default)
 
 
 def _require_out_of_reach(files: dict[str, str | None]) -> None:
-    """Under stdio the server starts in the agent's working folder."""
+    """Refuse files in the working folder, which under stdio is the agent's too."""
     for flag, name in files.items():
         if name == STDIN:
             raise OptionError(f"{flag} cannot be standard input or output, where the agent speaks")

@@ -176,7 +176,7 @@ def _verdict(score: Score) -> str:
 
 
 def _play(item: Item) -> Score | None:
-    """The solution goes to stderr, so that a redirected prompt never holds it."""
+    """Ask for an answer and judge it. The solution goes to stderr, never beside the prompt."""
     reply = _ask("\nYour answer (or Enter to give up): ")
     if reply is None:
         return None

@@ -85,7 +85,7 @@ def _show_opening(episode: Episode, text: str, screen: TextIO) -> None:
 
 
 def _play_with_keys(episode: Episode, controls: Mapping[str, str], screen: TextIO) -> None:
-    """The prompt ends with the first view, and each later one takes its place."""
+    """Play with the arrow keys. Each view is drawn in the place of the one before."""
     rules, _, first_view = episode.item.prompt.rpartition("\n\n")
     _show_opening(episode, rules, screen)
     view = Redrawn(screen)

@@ -15,9 +15,9 @@ from maze_test._util.terminal import printable
 from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, one_trial_task, reply_flags
 from maze_test.errors import InputError, OptionError
-from maze_test.pictures import check_size, scene_of, text_of, trial_page
+from maze_test.pictures import scene_of, text_of, trial_page
 from maze_test.task import Score
-from maze_test.task.drawing import png_of, svg_of
+from maze_test.task.drawing import check_size, png_of, svg_of
 from maze_test.task.options import READER, Choice, Option, describe
 from maze_test.task.scene import Scene
 

@@ -69,7 +69,7 @@ class Draft(NamedTuple):
     size: int
 
     def has_arrived(self) -> bool:
-        """A worker in a container may have written to its own copy, or as another user."""
+        """Whether the file is here and ours. A worker in a container may have its own copy."""
         try:
             file, folder = os.stat(self.path), os.stat(os.path.dirname(self.path))
         except OSError:
@@ -88,7 +88,7 @@ def source_of(recipe: Recipe, workers: Workers) -> Coordinator | GivenItems:
 
 
 def _encoder(recipe: Recipe, examples: list[tuple[Item, type[Task] | None]]) -> Encoder:
-    """One that is fitted to some items of the set. Also warns where they give their seed away."""
+    """An encoder fitted to some items of the set. Warns if their prompts show their seeds."""
     layout = recipe.layout
     if not layout.shows_answers and any(
         item.seed >= _SMALLEST_SECRET_SEED and str(item.seed) in item.prompt for item, _ in examples

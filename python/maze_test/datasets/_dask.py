@@ -50,7 +50,7 @@ def dask_executor(address: str) -> Iterator[DaskExecutor]:
 
 
 class DaskExecutor(Executor):
-    """Dask's own executor never settles a future whose result could not be fetched."""
+    """Runs calls on a cluster. Dask's own executor hangs if a result cannot be fetched."""
 
     def __init__(self, client: Any) -> None:
         self._client = client
@@ -94,7 +94,7 @@ class DaskExecutor(Executor):
 
 
 def _connect(dask: Any, address: str) -> Any:
-    """In a thread, since a client waits for ever on a port that is open but not a scheduler's."""
+    """Connect in a thread, since a client hangs on an open port that is not a scheduler's."""
     outcome: list[Any] = []
 
     def attempt() -> None:

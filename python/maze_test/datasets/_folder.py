@@ -255,7 +255,7 @@ class Folder:
 
     @contextmanager
     def _drafts_folder(self) -> Iterator[str]:
-        """Its name is new, so only a worker that shares the disk finds it, and only in this run."""
+        """A new folder for drafts, which only this run's workers on the same disk can find."""
         shutil.rmtree(self._work / _DRAFTS, ignore_errors=True)
         folder = self._work.absolute() / _DRAFTS / os.urandom(8).hex()
         folder.mkdir(parents=True)

@@ -71,7 +71,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _with_nested_values(fields: dict[str, Any]) -> dict[str, Any]:
-    """A table saves a list or a mapping as text."""
+    """Read back the lists and mappings that a table saved as text."""
     for name in ("extra_info", "messages", "options", "metadata", "prompt"):
         cell = fields.get(name)
         if cell == "":
@@ -84,13 +84,13 @@ def _with_nested_values(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_not_rounded(seed: object) -> None:
-    """A spreadsheet saves a long number as it shows it, and another seed is another item."""
+    """Refuse a seed that a spreadsheet has rounded, since it names another item."""
     if isinstance(seed, str) and re.fullmatch(r"\d[.,]\d{1,9}[eE]\+?\d\d", seed.strip()):
         raise InputError(f"the seed was rounded to {seed}: {_ADVICE}")
 
 
 def _check_prompt(item: Item, version: object) -> None:
-    """What a spreadsheet does to a text without a word. Only in a table is the version text."""
+    """Refuse a prompt that a spreadsheet cut or garbled. Only a table has `version` as text."""
     if isinstance(version, str) and len(item.prompt) == LONGEST_EXCEL_CELL:
         raise InputError(f"a spreadsheet cut the prompt short: {_ADVICE}")
     is_chinese = item.options.get("language") == "zh" and "????" in item.prompt

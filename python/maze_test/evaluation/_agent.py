@@ -219,7 +219,7 @@ def _server(run: AgentRun) -> "MCPServer":
 
 
 def _refusal(error: Exception) -> str:
-    """A fault's own message may name a seed or the run file, so only the log gets it."""
+    """What the agent is told of an error. A fault's own words may name a seed, so are logged."""
     if isinstance(error, BadCallError):
         return str(error)
     _log.error("A call failed: %s", error)

@@ -50,7 +50,7 @@ _REASONED = Failure(
 
 @dataclass
 class Tally:
-    """Each item weighs the same, however many replies it has. Errors are not wrong answers."""
+    """The totals so far. Each item weighs the same, and errors are not wrong answers."""
 
     items: int = 0
     scored: int = 0
@@ -176,7 +176,7 @@ class Scorer:
         return score
 
     def _keep(self, store: Store, results: list[Result], scores: list[Score]) -> None:
-        """Errors come last, where a reply to a later try pushes them out of the plan."""
+        """Store an item's samples. Errors come last, so that a retry's reply takes their place."""
         pairs = sorted(zip(results, scores, strict=True), key=lambda it: it[1].status == "error")
         if len(pairs) > MOST_SAMPLES:
             raise InputError(f"a run holds at most {MOST_SAMPLES:,} replies to an item")

@@ -136,7 +136,7 @@ def run_evaluation(
     max_total_tokens: int | None = None,
     prices: Sequence[float] | None = None,
 ) -> Run:
-    """Closes the model, so each run needs one of its own."""
+    """Ask the model all that the evaluation lacks, and close it."""
     settings, plan = evaluation.settings, evaluation.plan
     with running(model, output, settings, plan, progress, max_total_tokens, prices) as runner:
         runner.ask(evaluation.requests(runner.store))
@@ -157,7 +157,7 @@ def plan_evaluation(
     thinking: bool = False,
     output: Path | None = None,
 ) -> Evaluation:
-    """A run in `output` keeps its task and its revision, unless they are named."""
+    """Decide what to ask. A run in `output` keeps its task and revision, unless they are named."""
     samples, paired = SAMPLES.check(samples), PAIRED.check(paired)
     count = None if n is None else COUNT.check(n)
     settings = {"command": "eval"} | play_settings(reader, history, thinking)
@@ -236,7 +236,7 @@ def _task_settings(tasks: Sequence[Task], paired: bool) -> dict[str, Any]:
 
 
 def _given_items(source: Items, n: int | None) -> Mapping[int, Item]:
-    """Read and tried in full, so that a bad item is found before any request is paid for."""
+    """Read and try every item, so that a bad one is found before any request is paid for."""
     if isinstance(source, (str, os.PathLike)):
         source = read_items(source)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):

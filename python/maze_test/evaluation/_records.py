@@ -47,7 +47,7 @@ class RunLine(_Line, frozen=True, tag="run"):
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> RunLine:
-        """Has the lowest version that is safe, so that no earlier release misreads the run."""
+        """The line for these settings, in format 2 only if a reader of 1 would misread them."""
         is_later = settings.get("thinking") or settings.get("method")
         is_plain = settings["command"] in ("eval", "horizon") and not is_later
         return cls(1 if is_plain else 2, settings)

@@ -37,7 +37,7 @@ class _InFlight(NamedTuple):
 
 
 class Runner:
-    """At most `concurrency` requests are ever asked but not yet recorded."""
+    """Asks a model and records its replies, with at most `concurrency` requests unrecorded."""
 
     def __init__(
         self, model: Model, recorder: Recorder, budget: int | None, show: Callable[[int], object]
@@ -165,7 +165,7 @@ class Runner:
             self._notice(response.error)
 
     def _withdraw_cut_prompts(self) -> None:
-        """A prompt that lost only a little shows as cut once later ones stop at the same count."""
+        """Turn scored results into errors where later token counts prove that they were cut."""
         prompts = self._model.prompts
         for result in self.run().results if prompts.limits and self._model.checks_prompts else ():
             if result.score and not result.turns:

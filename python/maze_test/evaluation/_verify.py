@@ -94,7 +94,7 @@ def _entries(name: str) -> Iterator[dict[str, Any]]:
 
 
 def _verified(name: str) -> tuple[list[Difference], _Verification | None]:
-    """A damaged run is a difference, but what is no run at all is a mistake in the call."""
+    """Check one file. A damaged run gives a difference, and a file that is no run raises."""
     try:
         found = _Verification(read_store(name))
     except DamagedRunError as error:
@@ -120,7 +120,7 @@ def _entry(
 
 
 class _Verification:
-    """`changed` are the scores of an earlier version that today's reader changes."""
+    """Checks one run. `changed` are an earlier version's scores that today's reader changes."""
 
     def __init__(self, store: Store) -> None:
         self.run, self._store = store.run(), store
@@ -137,7 +137,7 @@ class _Verification:
             self.counts.update(right=result.correct, errors=result.score is None)
 
     def _order(self) -> Iterator[Difference]:
-        """Finds what the fold forgets: lines that replace what should have stood."""
+        """Find lines that wrongly replace an earlier item or score, which a `Store` hides."""
         version, ids, answered = "", dict[int, str](), set[int]()
         scored: dict[int, dict[int, int]] = {}
         for number, line in self._store.lines():
@@ -199,7 +199,7 @@ class _Verification:
             yield Difference("settings", f"its items cannot be made again: {error}", 1)
 
     def _coverage(self) -> Iterator[Difference]:
-        """Every plan counts, or a later and smaller one could excuse what was dropped."""
+        """Compare the results with every plan, so that a later, smaller one hides no gap."""
         results = self._store.results
         for index, sample in results:
             if not any(index < n and sample < samples for n, samples in self._plans):
@@ -221,7 +221,7 @@ class _Verification:
             yield Difference("unfinished", "no reply was scored")
 
     def _agents_coverage(self) -> Iterator[Difference]:
-        """An agent may stop early, since a report counts the rest of the last plan as lost."""
+        """Check an agent's plans. It may stop early, since a report counts the rest as lost."""
         ids, n = self._store.ids, self.run.plan["n"]
         if any(plan != (min(plan[0], n), 1) for plan in self._plans):
             yield Difference("plan", "an agent's plan only grows, and has one sample of each item")
@@ -260,7 +260,7 @@ class _Verification:
         yield Difference("turns" if problem else "score", message, line, index)
 
     def unproven(self) -> Iterator[str]:
-        """Beyond what holds for every run."""
+        """What cannot be proven of this run, beyond what cannot be of any."""
         run, errors, retried = self.run, self.counts["errors"], self.counts["retried"]
         if run.settings.get("source") == "items":
             yield "how its items were chosen: they were given with --items"

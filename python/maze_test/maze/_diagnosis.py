@@ -65,7 +65,7 @@ def _likely_causes(walk: _core.MazeWalk, given: Mapping[str, Any]) -> Iterator[s
 
 
 def _is_attempt(given: object) -> bool:
-    """A filler such as `null` or `?` names no cell, so it shows neither right nor wrong."""
+    """Whether a value tries to name a cell, unlike a filler such as `null` or `?`."""
     return re.search(r"\d", str(given)) is not None
 
 

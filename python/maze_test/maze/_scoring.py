@@ -27,7 +27,7 @@ _field_score = partial(tuple.__new__, FieldScore)
 
 
 class Reading(NamedTuple):
-    """A value that is hedged or cannot be read is there as text that equals no right value."""
+    """What a reply gives. A hedged or unreadable value is text that equals no right value."""
 
     given: dict[str, Any]
     checkpoints: dict[str, Any]
@@ -42,7 +42,7 @@ def score_reply(
     diagnose: Callable[[Reading, str], Diagnosis],
     language: str,
 ) -> Score:
-    """`diagnose` runs only once a diagnosis is asked for, and must pickle."""
+    """Score a reply field by field. `diagnose` runs only on demand, and must pickle."""
     answer = read_answer(reply, prompt, _shape(tuple(expected), tuple(checkpoints)), strict)
     given = answer.value or {}
     cells = given.pop("checkpoints", {})

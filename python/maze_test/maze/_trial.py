@@ -92,7 +92,7 @@ class Trial:
     def score(
         self, reply: str | None, *, reader: Reader = "lenient", thinking: bool = False
     ) -> Score:
-        """`thinking` says that the prompt opened a thought, which the reply must close to count."""
+        """Score a reply. `thinking` says that the prompt opened a thought, which it must close."""
         from maze_test.maze._scoring import score_reply
 
         text, strict = reply_text(reply, THINKING.check(thinking)), READER.check(reader) == "strict"

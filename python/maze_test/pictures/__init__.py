@@ -30,15 +30,5 @@ from maze_test.pictures._items import scene_of, trial_page
 from maze_test.pictures._page import page, shortened, text
 from maze_test.pictures._replay import replay_of
 from maze_test.pictures._terminal import text_of
-from maze_test.task.drawing import check_size
 
-__all__ = [
-    "check_size",
-    "page",
-    "replay_of",
-    "scene_of",
-    "shortened",
-    "text",
-    "text_of",
-    "trial_page",
-]
+__all__ = ["page", "replay_of", "scene_of", "shortened", "text", "text_of", "trial_page"]

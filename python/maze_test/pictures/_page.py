@@ -24,7 +24,7 @@ _ICON = (
 
 
 def words_in(language: object) -> dict[str, Any]:
-    """A task may speak a language that the pictures do not."""
+    """The pictures' words in a language, or in English where a task has one that they lack."""
     return _CATALOGUES.or_english(language)
 
 

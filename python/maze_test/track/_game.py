@@ -28,10 +28,10 @@ class LegByLeg(Game):
 
     @property
     def done(self) -> bool:
-        return len(self._given) == len(self._key) or self._has_fallen
+        return len(self._given) == len(self._key) or self._has_failed
 
     @property
-    def _has_fallen(self) -> bool:
+    def _has_failed(self) -> bool:
         """A growing walk ends at its first wrong leg, since no later one could earn anything."""
         return self._is_growing and self._marks[-1:] == [False]
 
@@ -40,7 +40,7 @@ class LegByLeg(Game):
         return self._marks
 
     def summary(self) -> list[tuple[str, str]] | None:
-        """An answer holds the whole state but for potions, whose moves are shown again."""
+        """The last answer, which holds the state, after the legs in which a potion may act."""
         if not self._is_growing:
             return None
         numbers, answered = self._item.metadata["numbers"], len(self._given)
@@ -74,8 +74,8 @@ class LegByLeg(Game):
         given, replies = list(self._given), "\n".join(self._replies)
         status: Status = "complete" if given else "no-answer"
         score = score_states(self._item, self._key, given, replies, status)
-        # The legs after a fall were never asked, so the answers lack nothing.
-        is_whole = self._has_fallen and len(self._given[-1]) == len(self._fields)
+        # The legs after a mistake were never asked, so the answers lack nothing.
+        is_whole = self._has_failed and len(self._given[-1]) == len(self._fields)
         return replace(score, status="complete") if is_whole else score
 
     def scene(self) -> Scene:

@@ -49,7 +49,7 @@ class Writer:
         return self._wording.leg(track, leg) + self._after_leg
 
     def reminder(self, track: _core.Track, leg: int) -> str:
-        """It repeats the leg, which a short history may have dropped."""
+        """The message after an unreadable reply. It repeats the leg, which may be out of view."""
         return f"{self._wording.leg(track, leg)}\n\n{self._reminder}"
 
 
@@ -74,7 +74,7 @@ def _rule_lines(catalogue: Mapping[str, Any], rules: str, map_format: str) -> li
 
 
 def _form(fields: list[str], legs: int, turns: bool) -> str:
-    """It has placeholders, since any example would be the answer to some item."""
+    """The answer's form, in placeholders, since any example would answer some item."""
     counts = "".join(f', "{name}": N' for name in fields[1:])
     state = f'{{"cell": "<cell>"{counts}}}'
     shown = state if turns else f"[{state}]" if legs == 1 else f"[{state}, ...]"

@@ -43,7 +43,7 @@ _MOVES_AT_A_TIME = 20_000
 
 
 def track_image(item: Item) -> bytes:
-    """It shows what the grid of symbols does, and so not the start, which the prompt names."""
+    """The map as a PNG. Like the grid of symbols, it leaves the start to the prompt."""
     stored_track(item)  # refuses damaged metadata
     return image_of(_map_scene(item, words_of(item)))
 
@@ -133,7 +133,7 @@ def _cell(name: object) -> Cell | None:
 
 
 def _blanks(fields: list[str], legs: int, words: Words) -> Iterator[Blank]:
-    """All of them or none, since a form that lacks a leg cannot be answered right."""
+    """The form's blanks for every leg, or none where there are too many legs."""
     if legs > _MOST_LEGS_WITH_BLANKS:
         return
     for leg in range(1, legs + 1):

@@ -132,7 +132,7 @@ async def _body(request: Request) -> bytes:
 
 
 async def _while_wanted(request: Request, work: Any) -> Any:
-    """The page drops a request when its settings change, which must free the worker."""
+    """Await `work`, and cancel it if the page drops the request, which frees the worker."""
     result, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([result, leaving], return_when=asyncio.FIRST_COMPLETED)

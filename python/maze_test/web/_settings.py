@@ -61,7 +61,7 @@ class Settings:
         ) + "\nimages = item.images  # PNG files, as bytes" * self.task.has_images
 
     def _keywords(self) -> dict[str, Any]:
-        """`load_task` has other defaults than the command, so it may need one more option."""
+        """The keywords with which `load_task`, whose defaults differ, gives this task."""
         resolved = self.task.options
         for more in [{}, *({name: value} for name, value in resolved.items())]:
             with suppress(OptionError):

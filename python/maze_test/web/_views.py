@@ -111,7 +111,7 @@ def answer(request: PageRequest) -> dict[str, Any]:
 
 
 def _played(request: PageRequest, settings: Settings, item: Item) -> Episode:
-    """A key pressed while the last turn was under way may follow the end, and is dropped."""
+    """The episode after the replies. Keys that were pressed after its end are dropped."""
     episode = settings.task.episode(item, reader=request.reader)
     for reply in request.replies:
         if not episode.done:
@@ -139,7 +139,7 @@ def _score_json(earned: Score, names: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _as_text(value: object) -> str | None:
-    """JavaScript would round a long number."""
+    """A value as text, since JavaScript would round a long number."""
     return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
 

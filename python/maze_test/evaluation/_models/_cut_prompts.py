@@ -67,7 +67,7 @@ class PromptCheck:
         return count in self.limits or (is_stuck and not self._most_nearby(count))
 
     def _in_opening(self, prompt: str, usage: Mapping[str, int]) -> Evidence:
-        """A cache gives a low count, and chance a round or a repeated one, but none gives two."""
+        """Judge a first prompt's count. Any two of low, round and repeated prove a cut."""
         count = usage.get("prompt", 0)
         if count < _SMALLEST_LIMIT:
             return "none"

@@ -119,7 +119,7 @@ class _Pending:
 
 
 class Endpoint(Model):
-    """Has retries of its own, since the official client's would miss several kinds of error."""
+    """A model at an endpoint. It retries by itself, since the client would miss some errors."""
 
     def __init__(self, model: str, options: Mapping[str, Any], concurrency: int | None) -> None:
         require_extra("eval", "evaluating a model at an endpoint", "openai", "tenacity")
@@ -237,7 +237,7 @@ class Endpoint(Model):
         return response
 
     def _stored(self, response: Response, question: Question) -> Response:
-        """Without secrets, which a gateway may repeat in any text, and what no turn will need."""
+        """The response to store: with secrets hidden, and without what no later turn needs."""
         item = question.item
         if not (response.tool_calls or item.multi_turn):
             response = response.replace(carried=None)
@@ -321,7 +321,7 @@ def _refused_extra(form: RequestForm, question: Question, error: RequestError) -
 
 
 def _backoff(state: RetryCallState) -> float:
-    """Four retries of a rate limit that names no wait outlast a window of one minute."""
+    """The seconds before a retry. Four after a rate limit with no stated wait pass a minute."""
     from tenacity import wait_exponential, wait_random
 
     error = state.outcome and state.outcome.exception()

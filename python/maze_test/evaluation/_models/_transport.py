@@ -91,7 +91,7 @@ class Transport:
         request.extensions["trace"] = _keep_alive
 
     async def _raise_refusal(self, response: Any) -> None:
-        """Before the client, which reads an error's body without a limit."""
+        """Raise for an error status before the client can read its body without a limit."""
         if response.is_success or (response.has_redirect_location and not self._address.headers):
             return
         body = bytearray()

@@ -18,6 +18,7 @@ from maze_test.evaluation._horizon import (
     survival_summary,
 )
 from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, CheckedRun, Outcome, Variant
+from maze_test.evaluation._runner import cost_of
 from maze_test.evaluation._statistics import Estimate, clustered_mean, pass_at_k
 from maze_test.task import Status
 from maze_test.task.audit import guess_floor
@@ -152,10 +153,10 @@ def _tokens(outcomes: Sequence[Outcome]) -> dict[str, int | None]:
 
 
 def _cost(outcomes: Sequence[Outcome], price: Price | None) -> float | None:
-    tokens = _tokens(outcomes)
+    tokens: dict[str, Any] = _tokens(outcomes)
     if price is None or tokens["prompt"] is None or tokens["completion"] is None:
         return None
-    return (tokens["prompt"] * price[0] + tokens["completion"] * price[1]) / 1e6
+    return cost_of(tokens, price)
 
 
 def _per_exact_match(scored: Sequence[Outcome], price: Price | None) -> dict[str, float | None]:
@@ -185,7 +186,7 @@ def varied_length(outcomes: Sequence[Outcome]) -> list[Outcome]:
     return [o for o in outcomes if [o.variant.name] == varied and o.variant.length]
 
 
-def horizon_summary(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[str, Any]:
+def horizon_of(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """The horizon of some of a run's outcomes, as `maze-test horizon --json` prints it."""
     run, variants = checked.run, [*dict.fromkeys(outcome.variant for outcome in outcomes)]
     unit = next((variant.length_option for variant in variants), None) or "moves"

@@ -10,7 +10,7 @@ from typing import Any
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._horizon import Plan, search_is_over, walks_due
 from maze_test.evaluation._records import Run
-from maze_test.evaluation._reports._measures import horizon_summary
+from maze_test.evaluation._reports._measures import horizon_of
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
 from maze_test.evaluation._reports._wording import horizon_text
 from maze_test.task.registry import AGENT_TASK
@@ -125,7 +125,7 @@ def _possible_cuts(scored: Sequence[Outcome], checked: CheckedRun) -> list[str]:
         "tokens suggests that its context cut the prompt, though a cache could explain it too."
     )
     if whole and checked.run.is_horizon:
-        found = horizon_text(horizon_summary(checked, whole)["horizon50"])
+        found = horizon_text(horizon_of(checked, whole)["horizon50"])
         note += f" The 50% horizon over the other {len(whole):,} is {found}."
     elif whole:
         right = sum(outcome.correct for outcome in whole) / len(whole)

@@ -29,10 +29,12 @@ from maze_test.evaluation._reports._wording import (
     report_notes,
     run_names,
     task_text,
+    value_text,
     with_labels,
 )
-from maze_test.pictures import check_size, page, replay_of, text
+from maze_test.pictures import page, replay_of, text
 from maze_test.task import Item
+from maze_test.task.drawing import check_size
 
 _ASSETS = [Path(__file__).with_name("assets") / name for name in ("report.css", "report.js")]
 _SHARE = re.compile(r"\d+\.\d%")
@@ -173,7 +175,7 @@ def _setting(value: object) -> str:
 
 
 def _failed_items(runs: Sequence[CheckedRun], names: Sequence[str]) -> list[dict[str, Any]]:
-    """A request that got no reply is no failure of the model, so it is left out."""
+    """Each run's failed items. A request that got no reply is not among them."""
     listed = []
     for checked, name in zip(runs, names, strict=True):
         scored = [at for at, outcome in enumerate(checked.outcomes) if outcome.is_scored]
@@ -275,7 +277,7 @@ def _played(result: Result, run: Run, was_read: bool) -> dict[str, Any]:
 
 
 def _value(value: object) -> str:
-    return _clipped(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    return _clipped(value_text(value))
 
 
 def _clipped(text: str) -> str:

@@ -103,9 +103,9 @@ def _checked_runs(sources: Runs) -> list[CheckedRun]:
 
 def _group_names(by: By) -> list[str]:
     """One name, several, or several joined by commas."""
-    given = (
-        [] if by is None else [by] if isinstance(by, str) or not isinstance(by, Iterable) else by
-    )
+    if by is None:
+        return []
+    given = [by] if isinstance(by, str) or not isinstance(by, Iterable) else by
     names = []
     for text in given:
         if not isinstance(text, str):

@@ -11,7 +11,7 @@ from typing import Any
 from maze_test.evaluation._reports._comparison import compare_groups, compare_runs, labels_of
 from maze_test.evaluation._reports._measures import (
     Price,
-    horizon_summary,
+    horizon_of,
     measures,
     varied_length,
 )
@@ -67,7 +67,7 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
     notes = notes_on(checked)
     varied = outcomes if run.is_horizon else varied_length(outcomes)
     if varied or run.is_horizon:
-        summary["horizon"] = horizon_summary(checked, varied)
+        summary["horizon"] = horizon_of(checked, varied)
         notes += [] if names else mixture_notes(varied)
     if checked.is_survival:  # its walks end at their first mistake, and the horizon tells where
         summary |= {"byTurn": None, "fields": {}}
@@ -78,7 +78,7 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
         for value, group in grouped(outcomes, names).items():
             figures = measures(group, price, has_floor=by_length or not run.is_horizon)
             if own := varied_length(group):
-                figures["horizon"] = horizon_summary(checked, own)
+                figures["horizon"] = horizon_of(checked, own)
             summary["groups"].append({"value": json.loads(value)} | figures)
     if paired_by := names or _paired_options(run.settings):
         summary["pairedBy"] = list(paired_by)

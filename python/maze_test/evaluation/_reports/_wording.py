@@ -72,9 +72,8 @@ def with_groups(summary: Summary, report: Summary) -> Iterator[tuple[list[str], 
 
 def task_text(run: Summary) -> str:
     horizon = run.get("horizon", {})
-    way = " in turns" * (horizon.get("method") == "survival") + " directly" * horizon.get(
-        "direct", 0
-    )
+    way = " in turns" if horizon.get("method") == "survival" else ""
+    way += " directly" if horizon.get("direct") else ""
     return run["part"] or ", ".join(run["tasks"]) + way or NOTHING
 
 
