@@ -398,7 +398,7 @@ class MovePhrases:
         single: Sequence[str],
     ) -> MovePhrases: ...
 
-class _Author(Protocol):
+class _Writer(Protocol):
     def template(
         self,
         *,
@@ -417,7 +417,7 @@ class QuestionForm:
     def __new__(
         cls, *, rows: RowPhrases, pieces: PiecePhrases, moves: MovePhrases, interval: int
     ) -> QuestionForm: ...
-    def fill(self, walk: MazeWalk, seed: int | None, writer: _Author, gap: str) -> str:
+    def fill(self, walk: MazeWalk, seed: int | None, writer: _Writer, gap: str) -> str:
         """`writer` must be the same in every call, since what it says is remembered."""
 
 # maze-track. Legs and places in the moves are counted from 0.

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use maze_test_core::maze::{self, Author, Memo, Piece, Shape};
+use maze_test_core::maze::{self, Piece, Shape, TextCache, Writer};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyString};
 
@@ -11,9 +11,9 @@ use super::walk::MazeWalk;
 use super::wire::PieceTraits;
 use crate::call::detach_if_large;
 
-struct Writer<'a, 'py>(&'a Bound<'py, PyAny>);
+struct PyWriter<'a, 'py>(&'a Bound<'py, PyAny>);
 
-impl Author for Writer<'_, '_> {
+impl Writer for PyWriter<'_, '_> {
     type Error = PyErr;
 
     fn template(&self, shape: Shape) -> PyResult<String> {
@@ -39,7 +39,7 @@ impl Author for Writer<'_, '_> {
 pub struct QuestionForm {
     form: maze::QuestionForm,
     /// A call takes one out, so that no lock is held while Python or another thread runs.
-    memos: Mutex<Vec<Memo>>,
+    caches: Mutex<Vec<TextCache>>,
 }
 
 #[pymethods]
@@ -48,7 +48,10 @@ impl QuestionForm {
     #[pyo3(signature = (*, rows, pieces, moves, interval))]
     fn new(rows: &RowPhrases, pieces: &PiecePhrases, moves: &MovePhrases, interval: usize) -> Self {
         let (rows, pieces, moves) = (rows.0.clone(), pieces.0.clone(), moves.0.clone());
-        Self { form: maze::QuestionForm { rows, pieces, moves, interval }, memos: Mutex::default() }
+        Self {
+            form: maze::QuestionForm { rows, pieces, moves, interval },
+            caches: Mutex::default(),
+        }
     }
 
     fn fill<'py>(
@@ -60,17 +63,17 @@ impl QuestionForm {
     ) -> PyResult<Bound<'py, PyString>> {
         let (py, walk) = (writer.py(), &walk.walk);
         let size = walk.maze.grid.area() + walk.moves.len();
-        let mut memo = self.memos.lock().ok().and_then(|mut kept| kept.pop()).unwrap_or_default();
+        let mut cache = self.caches.lock().ok().and_then(|mut kept| kept.pop()).unwrap_or_default();
         let text = loop {
-            match detach_if_large(py, size, || self.form.fill(walk, seed, &memo, gap)) {
+            match detach_if_large(py, size, || self.form.fill(walk, seed, &cache, gap)) {
                 Some(text) => break text,
-                None => self.form.learn(walk, seed, &mut memo, &Writer(writer))?,
+                None => self.form.extend_cache(walk, seed, &mut cache, &PyWriter(writer))?,
             }
         };
-        if memo.is_worth_keeping()
-            && let Ok(mut kept) = self.memos.lock()
+        if cache.is_worth_keeping()
+            && let Ok(mut kept) = self.caches.lock()
         {
-            kept.push(memo);
+            kept.push(cache);
         }
         PyString::from_bytes(py, &text)
     }

@@ -30,7 +30,7 @@ pub use metrics::{Metrics, measure, problems};
 pub use misreading::Misreading;
 pub use phrase::Phrase;
 pub use pieces::{Material, Piece, PotionKind, Speed, Treasure};
-pub use question::{Author, Memo, QuestionForm, Shape};
+pub use question::{QuestionForm, Shape, TextCache, Writer};
 pub use recipe::{Recipe, Scenario, Trial};
 pub use solution::StepPhrases;
 pub use text::{Form, MovePhrases, PiecePhrases, RowPhrases};

@@ -42,8 +42,8 @@ pub struct Shape {
     pub checkpoints: usize,
 }
 
-/// Gives the words that a [`Memo`] lacks.
-pub trait Author {
+/// Writes the parts of a question that depend on its language and style.
+pub trait Writer {
     type Error;
 
     /// The question, with each blank's name in braces.
@@ -53,15 +53,15 @@ pub trait Author {
     fn detail(&self, piece: Piece) -> Result<String, Self::Error>;
 }
 
-/// What an [`Author`] has said so far.
+/// The texts that a [`Writer`] has written so far.
 #[derive(Default)]
-pub struct Memo {
+pub struct TextCache {
     templates: FxHashMap<Shape, Vec<Part<Blank>>>,
     keys_held: FxHashMap<[u64; 4], String>,
     listings: FxHashMap<Piece, Listing>,
 }
 
-impl Memo {
+impl TextCache {
     pub fn is_worth_keeping(&self) -> bool {
         self.templates.len() <= MOST_TEMPLATES
             && self.keys_held.len() + self.listings.len() <= MOST_PHRASES
@@ -88,37 +88,43 @@ impl QuestionForm {
         }
     }
 
-    /// Adds to `memo` all that the question of this walk needs.
-    pub fn learn<A: Author>(
+    /// Adds to `cache` all that the question of this walk needs.
+    pub fn extend_cache<W: Writer>(
         &self,
         walk: &Walk,
         seed: Option<u64>,
-        memo: &mut Memo,
-        author: &A,
-    ) -> Result<(), A::Error> {
+        cache: &mut TextCache,
+        writer: &W,
+    ) -> Result<(), W::Error> {
         let (shape, keys) = (self.shape(walk, seed), walk.start.keys);
-        if let Entry::Vacant(entry) = memo.templates.entry(shape) {
-            entry.insert(cut(&author.template(shape)?, |name| name.parse().ok()));
+        if let Entry::Vacant(entry) = cache.templates.entry(shape) {
+            entry.insert(cut(&writer.template(shape)?, |name| name.parse().ok()));
         }
-        if let Entry::Vacant(entry) = memo.keys_held.entry(keys) {
-            entry.insert(author.keys_held(keys)?);
+        if let Entry::Vacant(entry) = cache.keys_held.entry(keys) {
+            entry.insert(writer.keys_held(keys)?);
         }
         for &(_, piece) in walk.maze.pieces() {
-            if let Entry::Vacant(entry) = memo.listings.entry(piece) {
-                entry.insert(self.pieces.listing(piece, author.detail(piece)?));
+            if let Entry::Vacant(entry) = cache.listings.entry(piece) {
+                entry.insert(self.pieces.listing(piece, writer.detail(piece)?));
             }
         }
         Ok(())
     }
 
-    /// The question in UTF-8, with `gap` between its sections. None if there is more to learn.
-    pub fn fill(&self, walk: &Walk, seed: Option<u64>, memo: &Memo, gap: &str) -> Option<Vec<u8>> {
+    /// The question in UTF-8, with `gap` between its sections. None if `cache` lacks a text.
+    pub fn fill(
+        &self,
+        walk: &Walk,
+        seed: Option<u64>,
+        cache: &TextCache,
+        gap: &str,
+    ) -> Option<Vec<u8>> {
         let (maze, grid) = (&walk.maze, &walk.maze.grid);
-        let template = memo.templates.get(&self.shape(walk, seed))?;
-        let keys_held = memo.keys_held.get(&walk.start.keys)?;
+        let template = cache.templates.get(&self.shape(walk, seed))?;
+        let keys_held = cache.keys_held.get(&walk.start.keys)?;
         let mut listed = Vec::with_capacity(maze.pieces().len());
         for (cell, piece) in maze.pieces() {
-            listed.push((*cell, memo.listings.get(piece)?));
+            listed.push((*cell, cache.listings.get(piece)?));
         }
         let size = 8192 + grid.area() * 2 + listed.len() * 48 + walk.moves.len() * 6;
         let (columns, mut text) = (columns(grid.cols()), Text::with_capacity(size));
