@@ -140,6 +140,7 @@ def test_direct_asks_the_same_walk_in_one_leg_and_shows_no_working():
     assert task.forbids_reasoning
     assert item.metadata == warps(difficulty=4, legs=1).item(1).metadata
     assert task.solution(item) == item.answer
+    assert task.score(item, f"First to C3.\n{item.answer}").likely_causes == ["working"]
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,9 @@ from maze_test.task import Diagnosis, FieldScore, Item, Score, Status
 from maze_test.track._options import CATALOGUES
 from maze_test.track._stored import State, language_of, stored_states, words_of
 
+WORKING = "working"
+"""The cause of failure where a direct answer was asked, and the reply holds more."""
+
 # A named tuple's own constructor is written in Python, and takes twice as long.
 _field_score = partial(tuple.__new__, FieldScore)
 
@@ -23,11 +26,12 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     elif len(given) > len(key):
         note = "too many"
     elif given and item.options.get("direct") and not is_bare(reply, given, labels()):
-        note = "working"
+        note = WORKING
     if not note:
         return score_states(item, key, given, reply, answer.status)
     notes = (words_of(item)["notes"][note].format(legs=len(key)),)
-    return score_states(item, key, [], reply, "complete", notes)
+    causes = (WORKING,) if note == WORKING else ()
+    return score_states(item, key, [], reply, "complete", notes, causes)
 
 
 def score_states(
@@ -37,8 +41,12 @@ def score_states(
     reply: str,
     status: Status,
     notes: tuple[str, ...] = (),
+    causes: tuple[str, ...] = (),
 ) -> Score:
-    """`status` becomes `partial` where some of the key's values are given, but not all."""
+    """`status` becomes `partial` where some of the key's values are given, but not all.
+
+    With `causes`, no others are sought.
+    """
     legs = right = leading = len(key)
     states: list[State] | list[State | None] = given
     rights = [True] * legs
@@ -50,7 +58,9 @@ def score_states(
     fields = dict(zip(_leg_names(legs), map(_field_score, zip(key, states, rights))))  # noqa: B905
     reward = leading / legs
     metrics = {"progress": reward, "legs": right / legs}
-    diagnose = partial(_diagnose, item, given, reply)
+    diagnose = (
+        partial(Diagnosis, None, causes) if causes else partial(_diagnose, item, given, reply)
+    )
     return Score(
         status, leading == legs, reward, metrics, fields, notes, diagnose, language_of(item)
     )
