@@ -1,5 +1,6 @@
 """Runs that releases wrote open, verify and resume. Never write these files again."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from maze_test import evaluate, load_task
 from maze_test.cli import main
-from maze_test.evaluation import read_run, suite, verify
+from maze_test.evaluation import read_run, report, suite, verify
 from tests.model_server import ModelServer
 
 HERE = Path(__file__).parent
@@ -62,3 +63,11 @@ def test_a_folder_of_core_1_verifies_and_resumes_as_what_it_is():
     )
     assert (len(asked), summary["leagues"][0]["suite"]) == (1, "core-1")
     assert verify("folder")["ok"]
+
+
+def test_a_route_that_a_release_stored_with_no_cause_is_given_one():
+    evaluate(lambda _: f"<answer>{'U' * 20}</answer>", "pacman-path", n=2, output=RUN)
+    causes = report(RUN)["runs"][0]["likelyCauses"]
+    RUN.write_text(re.sub(r'"likelyCauses": \[.*?\]', '"likelyCauses": []', RUN.read_text()))
+    assert not any(result.score["likelyCauses"] for result in read_run(RUN).results)
+    assert report(RUN)["runs"][0]["likelyCauses"] == causes != {}

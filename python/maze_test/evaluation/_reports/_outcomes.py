@@ -212,13 +212,18 @@ class CheckedRun:
 
 
 def diagnosed(check: Recheck, run: Run) -> Result:
-    """The fresh result with its causes. They are slow to find, so an unchanged score's are kept."""
+    """The fresh result with its causes. An unchanged score's are kept, since they are slow to find.
+
+    Earlier releases sought them only in walks, so another failure that has none is diagnosed.
+    """
     stored, fresh, _ = check
     if fresh is None or fresh.score is None:
         return fresh or stored
     read = ("status", "correct", "reward", "metrics", "fields")
     if stored.score and all(stored.score[key] == fresh.score[key] for key in read):
-        return stored
+        has_causes = stored.correct or stored.score.get("likelyCauses")
+        if has_causes or task_class(stored.item.task).length_option:
+            return stored
     return rescore_result(fresh, run.settings)
 
 
