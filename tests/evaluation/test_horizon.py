@@ -265,3 +265,9 @@ def test_options_that_leave_nothing_to_search_are_refused(cli, flags, words):
     with ModelServer(str) as server:
         assert words in refusal(cli(*horizon_args(server, *flags)))
     assert server.requests == []
+
+
+@pytest.mark.usefixtures("no_guess_floor")
+def test_a_direct_horizon_says_that_working_is_why_it_failed():
+    found = horizon(lambda _: "To B2 first. <answer>A1</answer>", rules="warps", direct=True, n=20)
+    assert "20 of 20 replies showed working" in " ".join(found["notes"])

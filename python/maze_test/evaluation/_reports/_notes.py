@@ -66,6 +66,11 @@ def notes_on(checked: CheckedRun) -> list[str]:
         )
     scored = [outcome for outcome in outcomes if outcome.is_scored]
     notes += _possible_cuts(scored, checked) + _truncation(scored, run)
+    if working := sum("working" in outcome.causes for outcome in scored):
+        notes.append(
+            f"{working:,} of {len(scored):,} replies showed working where a direct answer was "
+            "asked, and count as wrong."
+        )
     if checked.unknown_reasons:
         notes.append(
             f"Replies with an unknown finish reason ({_listed(checked.unknown_reasons)}) were "
