@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from maze_test import load_task, score
-from maze_test.replies import final_answer, read_route, strip_markup, with_open_thought
+from maze_test.replies import final_answer, read_route, strip_markup
+from maze_test.task import reply_text
 
 # fmt: off
 PIECES = [
@@ -81,7 +82,7 @@ def check_any_reply(reply, prompt):
     if strict.given:
         assert final_answer(reply, prompt, strict=True).form == "block"
 
-    for text in (reply, f"<answer>U</answer>{reply}", with_open_thought(reply)):
+    for text in (reply, f"<answer>U</answer>{reply}", reply_text(reply, thinking=True)):
         assert set(read_route(text, prompt, strict=False)[1].moves) <= set("UDLR")
         for item, needed in NEEDED:
             for reader in ("lenient", "strict"):

@@ -2,10 +2,9 @@
 
 import json
 import signal
-import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
 import psutil
@@ -130,9 +129,22 @@ def test_stopping_leaves_no_process(stop, status):
 
 @pytest.mark.slow
 def test_a_worker_that_nobody_stops_ends_by_itself():
-    work = "import time, maze_test.web._workers as w; w._with_deadline(0.1, time.sleep, [600])"
-    ended = subprocess.run([sys.executable, "-c", work], capture_output=True, timeout=100)
-    assert (ended.returncode, ended.stderr) == (1, b"")
+    with serving("--timeout", "600") as server, ExitStack() as stack:
+        server.ask("question", {})
+        (worker,) = workers_of(server)
+        idle = worker.cpu_times().user
+        start_endless_work(server, stack)
+        while worker.cpu_times().user < idle + 0.1:
+            time.sleep(0.02)
+        server.process.kill()
+        with suppress(psutil.NoSuchProcess):
+            for _ in range(3000):
+                if worker.status() == psutil.STATUS_ZOMBIE:
+                    break
+                time.sleep(0.02)
+            else:
+                worker.kill()
+                pytest.fail("the worker outlived its server")
 
 
 def test_a_port_in_use_is_named(server):

@@ -14,8 +14,8 @@ from maze_test.errors import MazeTestError
 from maze_test.evaluation._models import Question, Response, finish_failure
 from maze_test.evaluation._records import ItemLine, Result, Run, Store, TurnLine, lines_of
 from maze_test.evaluation._run_file import Recorder
-from maze_test.replies import classify_finish, with_open_thought
-from maze_test.task import Episode, Item, Reader, Score, Task
+from maze_test.replies import classify_finish
+from maze_test.task import Episode, Item, Reader, Score, Task, reply_text
 from maze_test.task.registry import task_class
 
 Doubt = Literal["key", "prompt", "origin"]
@@ -41,7 +41,7 @@ def _step(episode: Episode, response: Response, settings: Mapping[str, Any]) -> 
     # The thought is out of the reply where a server gave it apart, or the reply is a call's text.
     is_apart = response.reasoning or (settings.get("tools") and response.tool_calls)
     if reply and settings.get("thinking") and not is_apart:
-        reply = with_open_thought(reply)
+        reply = reply_text(reply, thinking=True)
     episode.step(reply, truncated=classify_finish(response.finish_reason) == "truncated")
 
 

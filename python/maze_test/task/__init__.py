@@ -7,8 +7,8 @@ serve the tools.
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
-from maze_test.task._reply import Reader, reply_text
 from maze_test.task._task import Printout, Task, as_item
+from maze_test.task.options import Reader, reply_text
 
 if TYPE_CHECKING:
     from maze_test.task._check import check_task

@@ -13,10 +13,9 @@ from copy import deepcopy
 
 from maze_test.errors import ContractError, OptionError
 from maze_test.task._item import Item
-from maze_test.task._reply import Reader
 from maze_test.task._score import Score
 from maze_test.task._task import Task
-from maze_test.task.options import Choice, Integer, Option, describe
+from maze_test.task.options import Choice, Integer, Option, Reader, describe
 
 _COUNT = Option("n", Integer(1, 10**6), 5, "the number of items to check")
 _READERS: tuple[Reader, ...] = ("lenient", "strict")

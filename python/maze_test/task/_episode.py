@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from maze_test.errors import OptionError
 from maze_test.replies import chat_messages
 from maze_test.task._item import Item, chat_content
-from maze_test.task._reply import Reader, reply_text
 from maze_test.task._score import Score, truncated_score
-from maze_test.task.options import HISTORY, READER, THINKING
+from maze_test.task.options import HISTORY, READER, THINKING, Reader, reply_text
 from maze_test.task.scene import Exchange, Scene
 
 if TYPE_CHECKING:

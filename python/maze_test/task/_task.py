@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from maze_test._core import ItemIds
 from maze_test.errors import InputError, OptionError
-from maze_test.task._reply import Reader, reply_text
 from maze_test.task.options import (
     READER,
     SEED,
     THINKING,
     OptionSet,
+    Reader,
     asks_for_images,
     describe,
     difficulty_option,
+    reply_text,
 )
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ import numbers
 import reprlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Set, Sized
-from typing import Any
+from typing import Any, Literal
 
+from maze_test._core import words_after_thought
 from maze_test.errors import OptionError
 
 
@@ -334,6 +335,7 @@ SEED = Option(
     "the same seed and options give the same item",
 )
 REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
+Reader = Literal["lenient", "strict"]
 READER = Option(
     "reader",
     Choice("lenient", "strict"),
@@ -352,3 +354,12 @@ HISTORY = Option(
     None,
     "show the model only the opening message and the last N turns (default: all)",
 )
+
+
+def reply_text(reply: object, thinking: bool = False) -> str:
+    """Check a reply, and give its text under `THINKING`. Endpoints give None for no content."""
+    if reply is None:
+        return ""
+    if not isinstance(reply, str):
+        raise OptionError(f"a reply is text, not {type(reply).__name__}")
+    return words_after_thought(reply) if thinking else reply
