@@ -39,7 +39,8 @@ _EXPLANATIONS = {
     "above-range": "The {level} horizon seems to lie beyond {longest}, the longest length tried."
     + EXTENDING,
     "truncation": "Truncation is the limit: so many replies were cut off that the horizon depends "
-    "on whether they count as failures. Raise the limit (--max-tokens), in a new run.",
+    "on whether they count as failures. Raise the limit (--max-tokens, or the server's context), "
+    "in a new run.",
     "context": "The context is the limit, not mistakes: longer prompts did not fit in it.",
     "too-few-results": "There are too few results to place the {level} horizon. "
     "Raise -n, or run a suite without --quick.",
