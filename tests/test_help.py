@@ -41,3 +41,9 @@ def test_the_rest_of_an_unquoted_header_is_not_echoed(rest, capsys):
 def test_an_option_of_the_classic_maze_says_to_name_it(command, capsys):
     assert main([command, "--scenario", "wander"]) == 1
     assert "add --task maze;" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("command", ["suite", "report", "verify"])
+def test_a_command_with_no_task_refuses_a_tasks_flag(command, capsys):
+    assert main([command, "--moves=9"]) == 1
+    assert "unknown option '--moves'" in capsys.readouterr().err

@@ -110,7 +110,7 @@ class Parser(argparse.ArgumentParser):
             self.error(f"unexpected argument after {flag}: put a value with spaces in quotes")
         if not word.startswith("-"):
             self.error(f"unexpected argument {describe(unknown[0])}")
-        if "--task" in self._option_string_actions and (owners := _tasks_with_flag(word)):
+        if "task" in args and (owners := _tasks_with_flag(word)):
             self.error(f"{word} is not an option of {args.task}: add --task {' or '.join(owners)}")
         hint = suggestion(word, self._option_string_actions) or f"; see {self.prog} --help"
         raise OptionError(f"unknown option {describe(word)}{hint}")
