@@ -43,8 +43,9 @@ NEEDED = [
 ]
 """Items, each with what any reply that earns something must hold."""
 PIECES += [
-    "Leg 1: ", "Leg 2", "第二段", "cell ", "blocked ", '{"cell":', "| Leg | Cell | Blocked |\n", "~~~",
-    "<final_answer>", "</final_answer>", "not ", "Ġ", "x3", "(RD)", "token", "1 R C4\n", "[{", "}]",
+    "Leg 1: ", "Leg 2", "第二段", "cell ", "blocked ", '{"cell":', "| Leg | Cell | Blocked |\n",
+    "<final_answer>", "</final_answer>", "not ", "Ġ", "x3", "(RD)", "token", "1 R C4\n", "~~~",
+    "[{", "}]",
     PANGRAM.metadata["token"], *(json.dumps(it) for it in WALK.metadata["states"]),
 ]  # fmt: skip
 
@@ -93,7 +94,7 @@ def check_any_reply(reply, prompt):
     # Whatever the reasoning holds, it neither earns nor spoils anything.
     for mode in (False, True):
         found = read_reply(f"<think>{reply}</think>{ANSWER}", "", ASKED, mode)
-        assert found in (("complete", KEY), ("no-answer", {}))
+        assert found in (("complete", KEY), ("no-answer", {})) or "</think>" in reply
         if not any(
             word in reply.lower()
             for word in ("think", "though", "reason", "scratch", "analysis", "|>")

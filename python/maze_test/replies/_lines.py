@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 from typing import Literal
 
 from maze_test import _core
@@ -61,7 +63,7 @@ class LineReader:
 
     def read(self, text: str) -> list[Line]:
         """The last lines of a text. The steps of a walk are passed over unread."""
-        pieces: list[Line] = []
+        pieces: deque[Line] = deque(maxlen=self._most_lines)
         for form, piece in self._pieces(text):
             if form == "json":
                 pieces.append(Line(piece, "json"))
@@ -71,7 +73,7 @@ class LineReader:
                     pieces.append(Line(run, "steps"))
                 else:
                     pieces += map(Line, _plain_lines(run[place == 0 :], self._most_lines))
-        pieces, lines = pieces[-self._most_lines :], []
+        lines: list[Line] = []
         while pieces:
             lines += self._next_lines(pieces)
         for place, line in enumerate(lines):
@@ -85,7 +87,7 @@ class LineReader:
         if "\\" in text and re.search(_LATEX, text):
             text = without_latex("".join(it for _, it in _core.split_marks(text)))
         held = ""
-        for form, piece in _core.split_marks(text):
+        for form, piece in _core.split_marks(text)[-2 * self._most_lines - 1 :]:
             if form == "json":
                 last = _core.narrowed(held[-200:].rpartition("\n")[2])
                 pairs = self._fields.statements(last)[1] if has_words(last) else []
@@ -97,9 +99,9 @@ class LineReader:
             held += piece
         yield "text", held
 
-    def _next_lines(self, pieces: list[Line]) -> list[Line]:
+    def _next_lines(self, pieces: deque[Line]) -> list[Line]:
         """Take the first piece, or all those of a table, and read it."""
-        line = pieces.pop(0)
+        line = pieces.popleft()
         if line.kind != "prose" or not has_words(line.text):
             return [line]
         if ":" not in line.text and (table := self._table(line.text, pieces)) is not None:
@@ -202,7 +204,7 @@ class LineReader:
         number: int | None = meanings("ordinals").get(said) or INTEGER.read(said)
         return number
 
-    def _table(self, header: str, pieces: list[Line]) -> list[Line] | None:
+    def _table(self, header: str, pieces: deque[Line]) -> list[Line] | None:
         """If `header` starts a table with a column for each field or part, take its rows."""
         delimiter = next((it for it in "|\t," if it in header), None)
         if len(header) > _LONGEST_LINE or len(cells := _cells(header, delimiter)) < 2:
@@ -224,10 +226,10 @@ class LineReader:
             elif (
                 not pieces[0].text.strip()
                 and rows
-                and "".join(it.text for it in pieces[:2]).isspace()
+                and "".join(it.text for it in islice(pieces, 2)).isspace()
             ):
                 break
-            pieces.pop(0)
+            pieces.popleft()
         if is_wide:
             return [Line("\n"), *(self._row(columns, row) for row in rows)]
         named = [(name, row) for row in rows if (name := self._fields.name_of(row[0]))]
