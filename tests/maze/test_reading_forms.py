@@ -222,6 +222,8 @@ def test_answers_are_never_joined(reply):
         LINES.replace("8", "8\n或者 9"),
         LINES.replace("8", "\n- 8\n- 9"),
         f"Health: 9\n{LINES}",
+        LINES.replace("Health", "maybe Health"),
+        LINES.replace("Health: 8", "Health:? 8"),
         f"{WRONG_LINES}\n\nHealth: 8",
         NUMBERED.replace("4. 8", "4. 9\n4. 8"),
         NUMBERED.replace("4. 8", "4. 8 or 9"),

@@ -103,6 +103,7 @@ def test_the_same_under_a_mark(text, frame):
         "@ 走不通。",
         "试过 @。没有找到安全路线。",
         "The route is probably @.",
+        "<answer>D L L L L? U U U U R R</answer>",
         "Answer: UULL\nor @",
         "Answer: @\nor UULL",
     ],

@@ -156,6 +156,8 @@ class LineReader:
             further += [line] * has_words(line.text)
         if not is_readable(name, text):
             *label, value = re.split(r"[:?|]| [-—] ", strip_markup(text).strip("| "), maxsplit=1)
+            if label and not has_words(label[0]) and "?" in text:
+                return None
             if label and (
                 re.search(r"[\d{]", label[0]) or is_readable(name, label[0]) or objection(label[0])
             ):

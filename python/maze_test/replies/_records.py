@@ -135,6 +135,8 @@ class Record(Shape[Values]):
         traced = {it for pair in pairwise(rows) if pair[1] - pair[0] == 1 for it in pair}
         for place, line in enumerate(lines):
             is_scratch = line.pairs and pattern(r"\d|<qualifiers>").search(line.lead.lower())
+            if line.pairs and objection(line.lead):  # "maybe health: 8" spoils its field
+                line.pairs[0] = (line.pairs[0][0], f"{line.lead} {line.pairs[0][1]}")
             if line.kind == "json":
                 line.pairs = self._json(line.text, _DEEPEST)
             elif is_scratch or place in traced or (line.kind == "loose" and is_prose):

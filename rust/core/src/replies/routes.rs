@@ -83,6 +83,7 @@ pub fn route_mentions(text: &str, words: &MoveWords) -> Vec<Mention> {
             let (mut sentence, after) =
                 rest.split_at((1..rest.len()).find(ends).unwrap_or(rest.len()));
             rest = after;
+            is_open &= !line[first.start..].starts_with('?');
             let lead_in = sentence.iter().take_while(|it| it.moves().is_none());
             let colon = lead_in.enumerate().filter(|(_, it)| it.is(Class::Colon)).last();
             sentence =
