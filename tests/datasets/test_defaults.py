@@ -65,13 +65,14 @@ def test_a_folder_with_a_secret_seed_resumes(tmp_path, caplog, state_folder, on_
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_a_folder_that_version_0_2_began_resumes_with_the_same_command(tmp_path, name):
+def test_a_folder_that_version_0_2_began_resumes_with_the_same_command(tmp_path, name, caplog):
     command, digest = COMMANDS[name]
     shutil.copytree(BEGUN_BY_0_2 / name, tmp_path, dirs_exist_ok=True)
     (first,) = tmp_path.glob("*.jsonl")
     before = first.stat().st_ino
     assert main([*command.split(), "-o", str(tmp_path)]) == 0
     assert first.stat().st_ino == before
+    assert "keeps that one's revision" in caplog.text
     rows = b"".join(shard.read_bytes() for shard in sorted(tmp_path.glob("*.jsonl")))
     assert sha256(rows).hexdigest() == digest
 

@@ -7,6 +7,7 @@ that a manifest or a plan lists are ever deleted or replaced.
 
 from __future__ import annotations
 
+import logging
 import os
 import shutil
 import sys
@@ -43,6 +44,8 @@ from maze_test.task.sampling import Mix
 _WORK, _PLAN, _DRAFT, _DRAFTS = ".unfinished", "plan.json", "draft", "drafts"
 _SETTINGS_WITH_FLAGS = ("task", "revision", "n", "split", "layout", "shard_size", "shard_format")
 
+_log = logging.getLogger("maze_test")
+
 
 class _Note(msgspec.Struct, omit_defaults=True):
     """A line of JSON, which `packed` bytes of fingerprints follow."""
@@ -78,6 +81,11 @@ def resumed(folder: Path, recipe: Recipe, shard_size: int, unset: set[str]) -> R
             items = replace(items, tasks=tasks, seed=seed, split=split)
         begun = replace(recipe, items=items, split=split, layout=layout)
         if settings_of(begun, shard_size, plan) == plan.settings:
+            if plan.version is None:
+                _log.warning(
+                    "An earlier version began %s, so it keeps that one's revision and defaults.",
+                    folder,
+                )
             return begun
     return recipe
 
