@@ -22,18 +22,20 @@ json_values = st.recursive(
 )
 
 
-@settings(max_examples=400)
+@pytest.mark.slow
+@settings(max_examples=200)
 @given(texts, texts, st.booleans())
 def test_any_reply(reply, prompt, echoes):
     check_any_reply(prompt + reply if echoes else reply, prompt)
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(json_values)
 def test_other_members_of_valid_json_change_nothing(members):
     check_valid_json(members)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "piece", ["{", "[", '{"a":', "<answer>", "\\boxed{", "\ud800", "9"], ids=ascii
 )

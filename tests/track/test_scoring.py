@@ -205,7 +205,9 @@ def test_any_reply_gets_a_score_that_can_be_stored(text):
             json.dumps([result.to_dict(), result.explain()], ensure_ascii=False).encode()
 
 
-@pytest.mark.parametrize("piece", ["[", '[{"a":', "{", "9", "cell A1, ", "(", "leg 1 ", " "])
+@pytest.mark.parametrize(
+    "piece", ["[", '[{"a":', "{", "9", "cell A1, ", "(", "leg 1 ", "段二", " "]
+)
 def test_floods_in_a_worker_thread(piece):
     flood = piece * (300_000 // len(piece))
     with ThreadPoolExecutor(1) as pool:
