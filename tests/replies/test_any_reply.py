@@ -45,3 +45,14 @@ def test_megabytes_in_a_worker_thread(piece):
     with ThreadPoolExecutor(3) as pool:
         found = list(pool.map(lambda reply: read_reply(reply, "", ASKED, False), replies))
     assert found == [("no-answer", {}), ("no-answer", {}), ("complete", KEY)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "opening", ["N11 (move 60)", "<health>", "health: 8", "Leg 1: [C4", "Answer:"]
+)
+@pytest.mark.parametrize("filler", ["\n", " ", ".", "-"], ids=ascii)
+def test_a_long_run_of_one_character_is_read_once(opening, filler):
+    """A pattern that tried each way to split the run would take hours."""
+    check_any_reply(f"{opening}{filler * 150_000}", "")
+    check_any_reply(f"{opening}{filler * 1900}x y keys: 1", "")

@@ -22,7 +22,7 @@ _AFTER_LABEL = (
     r"[ *_`\"']*(?:\((?P<remark>[^()]*)\))?[ *_`\"')\]]*"
     r"(?:(?P<mark>=>|->|[:=?|→—\t]|(?<= )- )|<copulas>)?"
 )
-_ONE_VALUE = r"[\W_]*[\w.,]+[^\w(]*(?:\([^()]*\)\W*)?"
+_ONE_VALUE = r"[\W_]{0,8}[\w.,]{1,40}[^\w(]{0,8}(?:\([^()]*\)\W*)?"
 _LONGEST_LINE = 2000
 """Characters in which labels are sought. The rest belongs to the last value."""
 _SHORTEST_QUESTION = 20

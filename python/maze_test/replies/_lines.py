@@ -34,7 +34,7 @@ _HTML = (
     (r"</t[dh]>\s*<t[dh]>|</?t[dh]>", " | "),
     (r"</?(?:li|p|ul|ol|tr|table|thead|tbody)>|<br ?/?>(?![^\n]*\|)", "\n"),
     (r"</?(?:b|i|em|strong|code)>", ""),
-    (r"<([^<>\n]{1,40})>\s*([^<>\n]*)</\1>", r"\n\1: \2\n"),
+    (r"<([^<>\n]{1,40})>\s{0,8}([^<>\n]{0,200})</\1>", r"\n\1: \2\n"),
 )
 
 
@@ -271,7 +271,9 @@ def _plain_lines(text: str, most: int) -> list[str]:
         text = re.sub(tag, plain, text)
     if not text.isascii():
         text = _core.narrowed(re.sub("】(?![:：])", "】:", with_plain_numbering(text)))
-    text = re.sub(rf"([\])])\s*[,;]?\s*(?=[\[(]\s*[\"']?{CELL_NAME}[\"']?,)", "\\1\n", text)
+    text = re.sub(
+        rf"([\])])[\s,;]{{0,40}}(?=[\[(]\s{{0,40}}[\"']?{CELL_NAME}[\"']?,)", "\\1\n", text
+    )
     lines = []
     for line in re.findall(".*\n|.+", text)[-most:]:
         items = [line]

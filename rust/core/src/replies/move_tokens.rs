@@ -6,6 +6,8 @@ use super::labels::is_chinese;
 
 /// What a count of ten digits or more stands for.
 pub const HUGE: u64 = 1_000_000_000;
+/// Characters of a list's number with its markup.
+const LONGEST_ITEM: usize = 24;
 const LONGEST_NUMBER: usize = 16;
 const LONGEST_CHINESE_WORD: usize = 3;
 const ARROWS: [&str; 4] = ["↑⬆⇧⇑▲🔼", "↓⬇⇩⇓▼🔽", "←⬅⇦⇐◀⟵", "→➡⇨⇒▶⟶⮕"];
@@ -303,6 +305,7 @@ fn word_length(text: &str, stands_alone: bool) -> usize {
 
 /// The number and length of `3.`, `(3)`, `Step 3:`, `第3步`, `| 3 |`, or a bullet at `line_start`.
 fn list_item(text: &str, line_start: bool) -> Option<(u64, usize)> {
+    let text = &text[..text.char_indices().nth(LONGEST_ITEM).map_or(text.len(), |(at, _)| at)];
     let bare = text.trim_start_matches(['-', '+', '•', '|', '*', '#', ' ']);
     let bare = if line_start { bare } else { text };
     let named = ["step", "move", "第"].iter().find_map(|word| {
