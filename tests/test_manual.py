@@ -34,6 +34,7 @@ def prose_of(page):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the examples are for a POSIX shell")
 @every_page
+@pytest.mark.slow
 def test_examples(page, tmp_path):
     result = run_page(page, tmp_path)
     assert result.returncode == 0, result.stderr

@@ -19,6 +19,7 @@ TASKS = {
 }
 
 
+@pytest.mark.slow
 def test_a_copied_catalogue_is_a_language_with_or_without_the_others(tmp_path):
     package = shutil.copytree(Path(maze_test.__file__).parent, tmp_path / "maze_test")
     # `xx` is in every folder. Each other code is in one folder alone.

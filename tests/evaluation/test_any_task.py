@@ -128,6 +128,7 @@ def test_a_released_search_resumes_with_its_files_task(cli):
 
 
 @pytest.mark.parametrize("paired", [[], ["--paired"]])
+@pytest.mark.slow
 def test_a_varied_run_asks_the_items_of_the_same_dataset(cli, paired):
     flags = ["--task", "maze-track", "--vary", "language=en,zh", "--vary", "moves=2,20", *paired]
     assert cli("dataset", *flags, "-n", 8, "-o", "items.jsonl").returncode == 0

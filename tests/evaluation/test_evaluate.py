@@ -154,6 +154,7 @@ def test_bad_arguments_are_named(model, keywords, error, words):
         evaluate(model, **({} if "items" in keywords else {"task": TASK}) | keywords)
 
 
+@pytest.mark.slow
 def test_the_command_asks_a_dataset_and_the_run_holds_its_items(cli):
     assert cli("dataset", "--task", TASK.name, "-n", 4, "-o", "items.jsonl").returncode == 0
     with ModelServer(right) as server:

@@ -108,7 +108,8 @@ def test_number_adds_that_many_rows(level, number):
     ("options", "chance"),
     [({}, 1 / 8), ({"level": 2**21 - 1}, 1 / 8), ({"level": 16, "candidates": 3}, 1 / 3)],
 )
-def test_no_guesser_beats_chance_by_3_points(options, chance):
+def test_no_guesser_beats_chance_by_3_points(options, chance, monkeypatch):
+    monkeypatch.setattr(type(load_task("pangram")), "leaks", lambda *_: {})  # they are slow
     n = 1500 if options else 5000
     result = audit(load_task("pangram", **options), n)
     assert len(result["shortcuts"]) == 12

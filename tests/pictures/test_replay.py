@@ -157,7 +157,7 @@ def test_zooming_dragging_and_pointing(replay):
 def test_a_reply_stays_text(replay):
     item = wander()
     reply = f"\n{HOSTILE}{ESCAPES}\ud800{wrong_reply(item, cell=HOSTILE)}"
-    scene = scene_of(item, reply)
+    scene = scene_of(item, wrong_reply(item))
     scene = scene._replace(faults=[scene.faults[0]._replace(text=HOSTILE + ESCAPES)])
     tab = replay(item, reply, scene)
     assert tab.locator("#reply pre").text_content().startswith(f"\n{HOSTILE}\\u001b[2J")

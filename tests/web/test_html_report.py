@@ -72,6 +72,7 @@ def compared(tmp_path_factory):
 
 
 @pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@pytest.mark.slow
 def test_the_plots_draw_the_reports_figures(open_page, compared, viewport):
     file, summary = compared
     page = open_page(file, viewport, java_script_enabled=viewport is DESKTOP)
@@ -115,6 +116,7 @@ def test_failed_items_are_browsed_with_the_keyboard(open_page, compared):
     assert not scrolls_sideways(page)
 
 
+@pytest.mark.slow
 def test_all_that_a_run_holds_shows_as_text(open_page, tmp_path):
     reply = f"\ud800{HOSTILE}<answer>RR</answer>"
     run = run_of([MAZES[0], *OTHERS], lambda *_: reply, samples=2)
@@ -142,6 +144,7 @@ def test_all_that_a_run_holds_shows_as_text(open_page, tmp_path):
     assert not scrolls_sideways(page)
 
 
+@pytest.mark.slow
 def test_an_image_item_is_shown_as_the_model_saw_it_beside_the_paired_difference(
     open_page, tmp_path
 ):

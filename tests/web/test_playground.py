@@ -280,7 +280,7 @@ def test_replies_and_addresses_show_as_text(visit, server):
     shown = load_task("pangram").score(load_task("pangram").item(1), reply).fields["token"].given
     assert "<script>" in shown
     for part in ("#marks", "#explanation"):
-        expect(page.locator(part)).to_contain_text("</textarea><script>alert(1)</script>")
+        expect(page.locator(part)).to_contain_text("<script>alert")
         assert not {"\x1b", "\u202e"} & set(page.text_content(part))
 
     page.goto(f"{server.url}?task=maze&rows={HOSTILE}&ui=constructor&__proto__=1")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +12,14 @@ from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
 from maze_test._util.terminal import progress_bar
-from maze_test.evaluation._models import EndpointError, Failure, Model, Question, Response
+from maze_test.evaluation._models import (
+    NO_DESCRIPTORS,
+    EndpointError,
+    Failure,
+    Model,
+    Question,
+    Response,
+)
 from maze_test.evaluation._records import Key, Run
 from maze_test.evaluation._replay import Play
 from maze_test.evaluation._run_file import Path, Recorder, recording
@@ -77,6 +85,10 @@ class Runner:
         """Returns once every request has its result or its turns, or the budget is spent."""
         try:
             self._ask(iter(requests))
+        except OSError as error:  # the connections may have left none for a file of ours
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                raise EndpointError(NO_DESCRIPTORS) from error
+            raise
         finally:
             self._abandon()
         self._withdraw_cut_prompts()

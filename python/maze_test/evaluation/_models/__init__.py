@@ -4,6 +4,7 @@ from maze_test.evaluation._models._cut_prompts import PromptCheck
 from maze_test.evaluation._models._endpoint import (
     CONNECTION,
     ENDPOINT_KEYWORDS,
+    NO_DESCRIPTORS,
     TOOLS,
     Endpoint,
     make_model,
@@ -18,6 +19,7 @@ from maze_test.evaluation._models._responses import finish_failure, response_of
 __all__ = [
     "CONNECTION",
     "ENDPOINT_KEYWORDS",
+    "NO_DESCRIPTORS",
     "TOOLS",
     "Endpoint",
     "EndpointError",

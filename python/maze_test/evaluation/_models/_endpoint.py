@@ -60,6 +60,10 @@ CONNECTION = OptionSet(
 )
 """How the model is reached, which may change when a run is resumed."""
 ENDPOINT_KEYWORDS = (*(option.name for option in (*SENT, TOOLS, *CONNECTION)), "headers")
+NO_DESCRIPTORS = (
+    "this process has run out of file descriptors: lower --concurrency, or raise the limit with "
+    "ulimit -n; the same command resumes the run"
+)
 
 _RETRYABLE = ("rate-limit", "server", "connection", "unreachable", "timeout", "bad-response")
 _FIRST_BACKOFF, _LONGEST_BACKOFF = 0.5, 60.0
@@ -307,8 +311,7 @@ class Endpoint(Model):
             "needs-responses": f"{url} serves {model!r} only with --api responses",
             "max-tokens": f"the token limit is too large for {model!r}: lower --max-tokens",
             "unreachable": f"cannot connect to {url}; check the base URL and that the server is up",
-            "no-descriptors": "this process has run out of file descriptors: lower --concurrency, "
-            "or raise the limit with ulimit -n; the same command resumes the run",
+            "no-descriptors": NO_DESCRIPTORS,
         }.get(kind)
 
 
