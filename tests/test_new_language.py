@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import maze_test
 
 SCRIPT = Path(__file__).with_name("new_language.py")
