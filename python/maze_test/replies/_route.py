@@ -29,6 +29,7 @@ _MAX_CHARACTERS = 200_000
 _REACH = 400
 """Characters after a route in which it can be rejected."""
 _ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
+_ONLY_A_BLOCK = re.compile(r"<answer>([UDLR][UDLR ]*)</answer>")
 _SYMBOLS = {
     r"\uparrow": "↑",
     r"\downarrow": "↓",
@@ -175,6 +176,9 @@ def read_route(
 
     A route of more moves than `limit` is refused. With None, take `Route.first` of it instead.
     """
+    # An episode reads a reply at every step, and the scan would be a third of that step's time.
+    if limit is None and (plain := _ONLY_A_BLOCK.fullmatch(reply)):
+        return "block", Route(((plain[1].replace(" ", ""), 1),), True)
     answer = read_answer(reply, prompt, shape or _any_moves(), strict)
     if answer.value is None:
         return answer.form, Route(refusal=_REFUSALS.get(answer.refusal, ""))

@@ -260,7 +260,9 @@ def without_courtesy(text: str) -> str:
     """The text without closing sentences such as "Hope this helps!"."""
     for _ in range(_MOST_LABELS):
         tail = text.rstrip()[-_LONGEST_SENTENCE:]
-        last = re.split(_SENTENCE_END, tail.rstrip(" .!?*_)。！？"))[-1]
+        *before, last = re.split(_SENTENCE_END, tail.rstrip(" .!?*_)。！？"))
+        if not before:  # the tail starts in mid-sentence, or the text is one sentence
+            break
         rest = text[: text.rfind(last)].rstrip()
         is_courtesy = pattern("<courtesies>").match(last.lower().lstrip(" *_(")) or (
             last and not last.isascii() and re.fullmatch(r"[\s\U0001f300-\U0001faff]+", last)
