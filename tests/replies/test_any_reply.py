@@ -31,7 +31,7 @@ def test_any_reply(reply, prompt, echoes):
 
 @settings(max_examples=40)
 @given(json_values)
-@example('{"":!' + "Thanks!" * 28)  # the last 200 characters start like a courtesy
+@example({"a": ['{"":!' + "Thanks!" * 28]})  # the last 200 characters start like a courtesy
 def test_other_members_of_valid_json_change_nothing(members):
     check_valid_json(members)
 
