@@ -63,6 +63,7 @@ __all__ = [
     "json_members",
     "narrowed",
     "opens_thought",
+    "pacman_forks",
     "pacman_replay",
     "pacman_search",
     "pacman_solve",
@@ -73,6 +74,7 @@ __all__ = [
     "scan_reply",
     "split_marks",
     "survey",
+    "track_growing_legs",
     "words_after_thought",
 ]
 
