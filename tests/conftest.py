@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from maze_test.task import _lookup
+from maze_test.task import registry
 from tests.browser import browser, open_page  # noqa: F401
 
 # A shell ignores SIGINT in what it starts in the background, and the commands that tests
@@ -34,4 +34,4 @@ def vectors():
 @pytest.fixture(autouse=True)
 def own_registry(monkeypatch):
     """A task that one test registers is unknown to the next."""
-    monkeypatch.setattr(_lookup, "_classes", _lookup._classes.copy())
+    monkeypatch.setattr(registry, "_classes", registry._classes.copy())

@@ -6,8 +6,8 @@ from maze_test._core import VERSION
 from maze_test._util.extras import when_imported
 from maze_test._util.lazy import lazy_exports
 from maze_test.errors import GenerationError, InputError, MazeTestError, OptionError
-from maze_test.task import Task
-from maze_test.task.registry import audit, list_tasks, load_task, register_task, score
+from maze_test.task import Task, score
+from maze_test.task.registry import audit, list_tasks, load_task, register_task
 
 if TYPE_CHECKING:
     from maze_test.evaluation import evaluate

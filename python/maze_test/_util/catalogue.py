@@ -11,7 +11,7 @@ _LONGEST_TRANSLATED = 2000
 
 
 class Catalogues:
-    """The languages found beside a module. Adding a file adds a language.
+    """Loads the wording in the `locales` folder beside a module. Adding a file adds a language.
 
     A `part` is a folder inside `locales`, for words that a prompt does not need to load.
     """
@@ -21,28 +21,26 @@ class Catalogues:
         files = sorted(os.listdir(self._folder))
         self.languages = tuple(name[:-5] for name in files if name.endswith(".json"))
 
-    def __getitem__(self, language: str) -> dict[str, Any]:
-        return _load(self._folder, language)
-
-    def or_english(self, language: object) -> dict[str, Any]:
-        """The catalogue of a language, or the English one where there is none."""
-        return self[self.language_in({"language": language})]
+    def __getitem__(self, language: object) -> dict[str, Any]:
+        """Return the catalogue of a language, or the English one where there is none."""
+        return _load(self._folder, language if language in self.languages else "en")
 
     def language_in(self, options: Mapping[str, Any]) -> str:
-        """The language of an item's options, or English where they name none that is known."""
-        language = options.get("language")
-        return language if isinstance(language, str) and language in self.languages else "en"
+        """Return the language of an item's options, or English where it has no catalogue."""
+        language: str = options.get("language", "en")
+        return language if language in self.languages else "en"
 
 
 class Translator:
-    """`templates` go from English, where `{}` stands for a part, to a format of those parts.
+    """Translates a finished English message, by finding the template that it was made from.
 
-    Each part is translated in turn. `words` are for parts that stand alone.
+    `templates` map English, with `{}` for each part that varies, to a translation. The parts are
+    translated in turn, and `words` has those that match no template.
     """
 
     def __init__(self, templates: Mapping[str, str], words: Mapping[str, str] = {}) -> None:
         self._words = words
-        # The fullest first, since a short one may also fit.
+        # The longest first, since a short one may also fit.
         self._templates = [
             (re.compile("(.+?)".join(map(re.escape, english.split("{}"))), re.DOTALL), template)
             for english, template in sorted(templates.items(), key=lambda it: -len(it[0]))
@@ -57,8 +55,8 @@ class Translator:
 
 
 def form_words(module_file: str, task: str, language: str) -> dict[str, Any]:
-    """A task's words for the playground, from `locales/form` beside a module."""
-    words: dict[str, Any] = Catalogues(module_file, "form").or_english(language)[task]
+    """Load a task's words for the playground, from `locales/form` beside a module."""
+    words: dict[str, Any] = Catalogues(module_file, "form")[language][task]
     return words
 
 

@@ -23,8 +23,8 @@ from maze_test.integrations._settings import (
     options_of,
     require_text,
 )
-from maze_test.task import Item, Reader, Score, require_single_turn
-from maze_test.task.registry import score, task_class, task_classes
+from maze_test.task import Item, Reader, Score, require_single_turn, score
+from maze_test.task.registry import task_class, task_classes
 
 require_extra("reasoning-gym", "The reasoning-gym adapter", "reasoning_gym")
 

@@ -52,7 +52,7 @@ def asked_fields(
 
 @cache
 def field_labels(language: str) -> dict[str, str]:
-    return {name: it["label"] for name, it in CATALOGUES.or_english(language)["fields"].items()}
+    return {name: it["label"] for name, it in CATALOGUES[language]["fields"].items()}
 
 
 def answer_block(values: Mapping[str, Any]) -> str:

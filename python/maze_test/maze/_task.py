@@ -186,7 +186,7 @@ def _diagnose_item(task: type[MazeTask], item: Item, reading: Reading, reply: st
     try:
         problem = task._problem_of(item)
     except MazeTestError:
-        words = CATALOGUES.or_english(item.options.get("language"))
+        words = CATALOGUES[item.options.get("language")]
         return Diagnosis(notes=(words["diagnosis"]["noTrial"],))
     return diagnose(problem, reading, reply)
 

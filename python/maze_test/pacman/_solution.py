@@ -13,7 +13,7 @@ from maze_test.task import Item, Worked
 
 
 def _wording(item: Item) -> Any:
-    return CATALOGUES[CATALOGUES.language_in(item.options)]["solution"]
+    return CATALOGUES[item.options.get("language")]["solution"]
 
 
 def path_solution(item: Item) -> Worked:

@@ -70,5 +70,5 @@ def key_summary(item: Item) -> str:
         "token": key.token,
         "others": ", ".join(token for token in key.accepted if token != key.token),
     }
-    wording = CATALOGUES[CATALOGUES.language_in(item.options)]["solution"]
+    wording = CATALOGUES[item.options.get("language")]["solution"]
     return "\n".join(wording[step].format(text=text) for step, text in steps.items() if text)

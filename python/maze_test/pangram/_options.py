@@ -93,7 +93,7 @@ class Level(Kind):
 
     def flags(self, language: str = "en") -> list[Flag]:
         """Every bit, with one line on what it does."""
-        descriptions = CATALOGUES.or_english(language)["features"]
+        descriptions = CATALOGUES[language]["features"]
         return [Flag(bit, name, descriptions[name]) for bit, name in _NAME_OF.items()]
 
     def check(self, value: Any) -> int:

@@ -91,7 +91,7 @@ def _token_meant(given: str, key: Key, either_form: bool) -> str | None:
 
 
 def _notes(item: Item, reason: str | None) -> tuple[str, ...]:
-    return (CATALOGUES[CATALOGUES.language_in(item.options)]["notes"][reason],) if reason else ()
+    return (CATALOGUES[item.options.get("language")]["notes"][reason],) if reason else ()
 
 
 def _why_wrong(given: str, key: Key) -> str | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from maze_test.pictures._page import ASSETS, page, shortened, text, words_in
+from maze_test.pictures._page import ASSETS, WORDS, page, shortened, text
 from maze_test.pictures._replay import replay_of
 from maze_test.task import Item, Reader, Score
 from maze_test.task.drawing import check_size
@@ -24,7 +24,7 @@ def scene_of(item: Item, reply: str | None = None, reader: Reader = "lenient") -
 
 def trial_page(item: Item, scene: Scene | None, reply: str | None, score: Score | None) -> str:
     language = scene.language if scene else item.options.get("language", "en")
-    words = words_in(language)["page"]
+    words = WORDS[language]["page"]
     title = words["title"].format(task=item.task, seed=item.seed)
     folds = [_fold("prompt", item.prompt, language), _fold("options", _options(item), language)]
     verdict = ""
@@ -56,7 +56,7 @@ def _options(item: Item) -> str:
 
 def _fold(name: str, content: str, language: str, is_open: bool = False) -> str:
     content = shortened(content, _MOST_CHARACTERS, language)
-    title = words_in(language)["page"][name]
+    title = WORDS[language]["page"][name]
     # A parser drops a newline that comes straight after <pre>, so it is given one to drop.
     return (
         f'<details class="card" id="{name}"{" open" * is_open}><summary>{text(title)}'

@@ -14,7 +14,7 @@ from maze_test._util.catalogue import Catalogues
 from maze_test._util.terminal import printable
 
 ASSETS = Path(__file__).with_name("assets")
-_CATALOGUES = Catalogues(__file__)
+WORDS = Catalogues(__file__)
 _SHARED = ("page.css", "replay.css", "dom.js", "view.js", "map.js", "panels.js", "replay.js")
 _ICON = (
     "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E"
@@ -23,16 +23,11 @@ _ICON = (
 )
 
 
-def words_in(language: object) -> dict[str, Any]:
-    """The pictures' words in a language, or in English where a task has one that they lack."""
-    return _CATALOGUES.or_english(language)
-
-
 def shortened(text: str, most: int, language: object) -> str:
     """Without its middle where it has over `most` characters: a reply's answer is at its end."""
     if len(text) <= most:
         return text
-    gap = words_in(language)["page"]["cut"].format(n=f"{len(text) - most:,}")
+    gap = WORDS[language]["page"]["cut"].format(n=f"{len(text) - most:,}")
     return f"{text[: most // 2]}\n\n{gap}\n\n{text[-(most // 2) :]}"
 
 
@@ -63,8 +58,8 @@ def page(
     # With no "<" in it, no text can end the element or open a comment.
     payload = json.dumps(data, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
     # A served page chooses its language by script, so without one it cannot know the reader's.
-    spoken = _CATALOGUES.languages if served else [language]
-    no_script = " ".join(words_in(each)["page"]["noScript"] for each in spoken)
+    spoken = WORDS.languages if served else [language]
+    no_script = " ".join(WORDS[each]["page"]["noScript"] for each in spoken)
     return f"""<!doctype html>
 <html lang="{text(language)}">
 <head>

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from maze_test.errors import OptionError
-from maze_test.pictures._page import shortened, words_in
+from maze_test.pictures._page import WORDS, shortened
 from maze_test.task.drawing import icons
 from maze_test.task.drawing.figure import (
+    LEGEND_WORDS,
     MOST_CELLS,
     fault_marks,
     legend_of,
-    legend_words,
     wall_runs,
 )
 from maze_test.task.scene import Event, Route, Scene
@@ -36,11 +36,11 @@ def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST
     def number(cell: tuple[int, int]) -> int:
         return cell[0] * cols + cell[1]
 
-    first, words = scene.seen_at_first, words_in(scene.language)["replay"]
+    first, words = scene.seen_at_first, WORDS[scene.language]["replay"]
     if scene.in_view is not None and route is None:
         words = words | {"unseen": words["outOfView"]}
     data = {
-        "words": legend_words(scene.language) | words,
+        "words": LEGEND_WORDS[scene.language] | words,
         "rows": rows,
         "columns": list(scene.columns),
         "walls": [value for run in wall_runs(scene.terrain) for value in run],

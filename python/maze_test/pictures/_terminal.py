@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from maze_test._util.terminal import display_width, printable
-from maze_test.task.drawing.figure import legend_of, legend_words, route_cells, still_marks
+from maze_test.task.drawing.figure import LEGEND_WORDS, legend_of, route_cells, still_marks
 from maze_test.task.drawing.icons import COLOURS
 from maze_test.task.scene import OFFSETS, WALL, Cell, Look, Scene
 
@@ -25,7 +25,7 @@ _LEGEND_WIDTH = 78
 
 def text_of(scene: Scene, with_route: bool, colour: bool = False, width: int | None = None) -> str:
     """A map wider than `width` comes in strips, one below another, since wrapping garbles it."""
-    words, cells = legend_words(scene.language), route_cells(scene.route if with_route else None)
+    words, cells = LEGEND_WORDS[scene.language], route_cells(scene.route if with_route else None)
     marks = still_marks(scene, cells)
     tiles: dict[Cell, Tile] = dict.fromkeys(scene.guide if cells else (), ("* ", _GUIDE))
     lines = {} if scene.route and scene.route.jumps else dict(_route_tiles(cells))

@@ -206,7 +206,7 @@ _any_moves = cache(Moves)
 
 @cache
 def _translator(language: str) -> Translator:
-    return Translator(CATALOGUES.or_english(language)["errors"])
+    return Translator(CATALOGUES[language]["errors"])
 
 
 @cache

@@ -7,7 +7,7 @@ serve the tools.
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
-from maze_test.task._task import Printout, Task, as_item
+from maze_test.task._task import Printout, Task, as_item, score
 from maze_test.task.options import Reader, reply_text
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
         Turn,
         require_single_turn,
     )
-    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut, Worked, chat_content
+    from maze_test.task._item import FORMAT_VERSION, Item, Shortcut, Worked, chat_content, data_url
     from maze_test.task._score import Diagnosis, FieldScore, Score, Status, truncated_score
 
 __all__ = [
@@ -41,8 +41,10 @@ __all__ = [
     "as_item",
     "chat_content",
     "check_task",
+    "data_url",
     "reply_text",
     "require_single_turn",
+    "score",
     "truncated_score",
 ]
 # These bring `dataclasses`, which printing a maze question does not need.

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from maze_test.errors import InputError, MazeTestError
-from maze_test.task._lookup import task_class
 from maze_test.task.options import SEED, asks_for_images, describe
+from maze_test.task.registry import task_class
 
 FORMAT_VERSION = 1
 """The version of a stored item. A reader opens this one and every earlier one."""
@@ -96,12 +96,16 @@ class Item:
             return None
 
 
+def data_url(image: bytes, kind: str = "png") -> str:
+    """Encode an image's file as a `data:` URL."""
+    return f"data:image/{kind};base64,{b2a_base64(image, newline=False).decode()}"
+
+
 def chat_content(prompt: str, images: Sequence[bytes]) -> str | list[dict[str, Any]]:
     """The content of a user's message in OpenAI's chat format: the prompt, after any images."""
     if not images:
         return prompt
-    urls = (f"data:image/png;base64,{b2a_base64(png, newline=False).decode()}" for png in images)
-    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    parts = [{"type": "image_url", "image_url": {"url": data_url(png)}} for png in images]
     return [*parts, {"type": "text", "text": prompt}]
 
 

@@ -103,7 +103,7 @@ class Score:
 
     def explain(self) -> str:
         """The verdict and its reasons, in words."""
-        words = _words(self.language)
+        words = _CATALOGUES[self.language]
         verdict = words["correct" if self.correct else "wrong"]
         status = words["statuses"].get(self.status, self.status)
         lines = [verdict.format(reward=f"{self.reward:.3f}", status=status)]
@@ -136,11 +136,7 @@ def truncated_score(task: type[Task], item: Item) -> Score:
     """What a reply that reached the token limit earns, wherever it is scored."""
     # The empty reply's score has the task's fields and metrics, each without credit.
     empty = task.score(item, "")
-    return replace(empty, status="truncated", notes=(_words(empty.language)["truncated"],))
-
-
-def _words(language: str) -> dict[str, Any]:
-    return _CATALOGUES.or_english(language)
+    return replace(empty, status="truncated", notes=(_CATALOGUES[empty.language]["truncated"],))
 
 
 @cache

@@ -21,6 +21,7 @@ from maze_test.task.options import (
     difficulty_option,
     reply_text,
 )
+from maze_test.task.registry import task_class
 
 if TYPE_CHECKING:
     from maze_test.task._episode import Episode, Game
@@ -372,6 +373,18 @@ class Printout:
         item = self.task.item(self.seed)
         shown = {name: name for name in ("id", "task", "revision", "seed", "options")} | attributes
         return {"kind": kind} | {key: getattr(item, name) for key, name in shown.items()}
+
+
+def score(
+    item: Item | Mapping[str, Any],
+    reply: str | Sequence[str | None] | None,
+    *,
+    reader: Reader = "lenient",
+    thinking: bool = False,
+) -> Score:
+    """Score a reply, or an episode's replies, to an item of any task or to a stored row of one."""
+    item = as_item(item)
+    return task_class(item.task).score(item, reply, reader=reader, thinking=thinking)
 
 
 def as_item(item: Item | Mapping[str, Any]) -> Item:

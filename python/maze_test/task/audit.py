@@ -7,10 +7,12 @@ from functools import lru_cache
 from hashlib import blake2b
 from itertools import chain, islice
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from maze_test.task import Item, Shortcut, Task
 from maze_test.task.options import SEED, Integer, Option
+
+if TYPE_CHECKING:
+    from maze_test.task import Item, Shortcut, Task
 
 COUNT = Option("n", Integer(1, 10**7), 500, "the number of items", flags=("-n",))
 

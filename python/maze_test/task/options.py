@@ -89,9 +89,7 @@ class Choice(Kind):
         self.allowed = f"one of {', '.join(choices)}"
 
     def check(self, value: object) -> str:
-        if not isinstance(value, str):
-            raise ValueError
-        name = value.strip().lower().replace("_", "-")
+        name = as_name(value)
         if name not in self.choices:
             raise ValueError(suggestion(name, self.choices))
         return name
@@ -299,6 +297,13 @@ def difficulty_option(ladder: Sized) -> Option:
     top = len(ladder) - 1
     text = f"a preset from 0 (easiest) to {top}; options that you give override it"
     return Option("difficulty", Integer(0, top), None, text, shorthand=True)
+
+
+def as_name(value: object) -> str:
+    """Spell a text as names are spelt, in lower case with hyphens. Anything else is refused."""
+    if not isinstance(value, str):
+        raise ValueError
+    return value.strip().lower().replace("_", "-")
 
 
 def camel_case(name: str) -> str:

@@ -23,8 +23,8 @@ from maze_test.integrations._settings import (
     reward_weights,
 )
 from maze_test.integrations._verifiers import EnvironmentId
-from maze_test.task import Episode, Item, Reader
-from maze_test.task.registry import score, task_class
+from maze_test.task import Episode, Item, Reader, score
+from maze_test.task.registry import task_class
 
 
 class ItemData(vf.TaskData):

@@ -73,7 +73,7 @@ class Environment:
             raise InputError("the environment plays a dataset's rows: give a train_dataset")
         item = item_of_row(row)
         self._episode, self._is_paid = play(item, [], self._reader), False
-        self._words = _CATALOGUES.or_english(item.options.get("language"))
+        self._words = _CATALOGUES[item.options.get("language")]
         return str(self._words["useTheTool"])
 
     def move(self, moves: str) -> str:

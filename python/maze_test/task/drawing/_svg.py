@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 
 from maze_test._util.terminal import printable
-from maze_test.task.drawing.figure import Boxes, Icon, Part, Text, figure_of, legend_words
+from maze_test.task.drawing.figure import LEGEND_WORDS, Boxes, Icon, Part, Text, figure_of
 from maze_test.task.drawing.icons import PAPER, SIDE, icon_of
 from maze_test.task.scene import Layer, Scene
 
@@ -28,7 +28,7 @@ def svg_of(scene: Scene, with_route: bool) -> str:
         f'width="{width * scale:.0f}" height="{height * scale:.0f}" '
         f'viewBox="0 0 {width} {height}" role="img" font-family="{_FONTS}" '
         'stroke-linecap="round" stroke-linejoin="round">',
-        f"<title>{_text(legend_words(scene.language)['mapOf'].format_map(size))}</title>",
+        f"<title>{_text(LEGEND_WORDS[scene.language]['mapOf'].format_map(size))}</title>",
         "<defs>",
         *(_definition(name, icon) for name, icon in icons.items()),
         "</defs>",

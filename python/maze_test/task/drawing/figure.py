@@ -14,6 +14,7 @@ from maze_test.errors import OptionError
 from maze_test.task.drawing.icons import COLOURS, FLOOR, GRID, GUIDE, INK, ROUTE, STRETCH, WALL_FILL
 from maze_test.task.scene import OFFSETS, WALL, Cell, Look, Mark, Route, Scene
 
+LEGEND_WORDS = Catalogues(__file__)
 MOST_CELLS = 1001 * 1001
 MOST_MOVES_DRAWN = 1_000_000
 
@@ -22,7 +23,6 @@ _PATCH = 32
 _MOST_LARGE_CELLS = 15
 _MOST_PIXELS_A_SIDE = 4000
 _LEAST_RULED_CELL = 12
-_CATALOGUES = Catalogues(__file__)
 _WALL_RUN = re.compile(f"{WALL}+")
 
 Box = tuple[int, int, int, int]
@@ -83,11 +83,6 @@ class _Grid(NamedTuple):
         (left, top), (right, bottom) = sorted(map(self.centre, (start, end)))
         reach = max(1, round(self.cell * share / 2))
         return left - reach, top - reach, right + reach, bottom + reach
-
-
-def legend_words(language: object) -> dict[str, Any]:
-    """The legend's own entries. A task may speak a language that they do not."""
-    return _CATALOGUES.or_english(language)
 
 
 def check_size(options: Mapping[str, Any]) -> None:
@@ -173,7 +168,7 @@ def _lines(scene: Scene, cells: Sequence[Cell], grid: _Grid) -> Iterator[tuple[s
     """Each kind of line on the map, with its name, from the bottom up."""
     if not cells or scene.route is None or scene.route.jumps:
         return
-    words = legend_words(scene.language)
+    words = LEGEND_WORDS[scene.language]
 
     def trail(cells: Sequence[Cell], colour: str, share: float = 0.25) -> Boxes:
         # Each straight once, since a reply that is stuck in a loop may repeat it without end.
@@ -216,7 +211,7 @@ def _ticks(cells: Sequence[Cell], moves: str, grid: _Grid) -> list[Box]:
 
 
 def fault_marks(scene: Scene) -> list[Mark]:
-    look = Look(legend_words(scene.language)["mistake"], "X", "cross", "red")
+    look = Look(LEGEND_WORDS[scene.language]["mistake"], "X", "cross", "red")
     return [
         Mark(fault.cell, look, fault.text)
         for fault in scene.faults
@@ -229,7 +224,7 @@ def still_marks(scene: Scene, cells: Sequence[Cell]) -> list[Mark]:
     walker = [Mark(cells[-1], scene.route.walker)] if scene.route and cells else []
     marks = list(scene.marks)
     if walker:  # a walker that is also a mark has left its cell
-        start = Look(legend_words(scene.language)["start"], "S", "start", "green")
+        start = Look(LEGEND_WORDS[scene.language]["start"], "S", "start", "green")
         marks = [m._replace(look=start) if m.look == walker[0].look else m for m in marks]
     return [*marks, *walker, *fault_marks(scene)]
 
