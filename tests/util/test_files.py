@@ -34,6 +34,12 @@ def test_the_encodings_that_people_save_are_read(tmp_path, before, texts, encodi
         assert read(tmp_path, (before + text).encode(encoding))[len(before) :] == text
 
 
+@pytest.mark.parametrize("text", ["上", "答案：上上左", "向右走，然後向下", CHINESE[-2] + "鑰匙"])
+def test_a_little_chinese_among_much_english_is_still_gbk(tmp_path, text):
+    rows = "".join(f"{n},{'I go left.' * 9 if n % 7 else text}\n" for n in range(50))
+    assert read(tmp_path, rows.encode("gbk")) == rows
+
+
 @settings(derandomize=True)
 @given(st.text(st.characters(codec="utf-8", exclude_characters="\r\0\ufeff")))
 def test_utf_8_is_never_taken_for_anything_else(tmp_path_factory, text):

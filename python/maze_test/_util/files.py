@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -16,9 +17,10 @@ from maze_test.errors import InputError, OptionError
 STDIN = "-"
 MAX_CHARACTERS = 128 * 2**20
 
-# What Excel and Notepad save, by the name that finds it and the name that reads it. Much Western
-# text is also valid GB18030, so Chinese is found by the common characters alone.
-_WINDOWS = {"cp1252": "cp1252", "gb2312": "gb18030"}
+# What Excel and Notepad save, most particular first: much Western text is also valid GB18030.
+_WINDOWS = ["gb2312", "cp1252", "gb18030"]
+# Pairs of bytes that say nothing of an encoding, and would drown the few that do.
+_PLAIN_ASCII = rb"(?<=[\x01-\x7f]{3})(?:[\x01-\x7f]{2})+(?=[\x01-\x7f]{3})"
 _SAMPLE_BYTES = 2**16
 
 
@@ -53,7 +55,7 @@ def open_text(
         )
         if used is None:
             raise InputError(f"the encoding of {name} cannot be told; {advice}")
-        if used in _WINDOWS.values() and not encoding:
+        if used in _WINDOWS and not encoding:
             import logging
 
             logging.getLogger("maze_test").warning("%s is read as %s.", printable(name), used)
@@ -89,16 +91,17 @@ def _encoding_of(sample: bytes, given: str | None, may_guess: bool) -> str | Non
         return given if given and sample and sample.isascii() else "utf-8-sig"
     from charset_normalizer import from_bytes
 
-    narrow = _WINDOWS if may_guess and not given else ()
-    allowed = ["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if 0 in sample else narrow)]
-    found = from_bytes(
-        sample,
-        chunk_size=4096,  # a map alone looks like no text
-        threshold=0.5,
-        cp_isolation=allowed,
-        language_threshold=2,  # or English around a few Chinese words would mean cp1252
-    ).best()
-    return _WINDOWS.get(found.encoding, found.encoding) if found else given
+    narrow = _WINDOWS if may_guess and not given else []
+    matches = from_bytes(
+        re.sub(_PLAIN_ASCII, b"", sample),
+        threshold=0.5,  # a map looks little like text
+        cp_isolation=["utf_16", "utf_32", *(["utf_16_le", "utf_16_be"] if 0 in sample else narrow)],
+    )
+    fitting = [name for match in matches for name in match.could_be_from_charset]
+    best = min(
+        fitting, key=lambda name: _WINDOWS.index(name) if name in narrow else 0, default=given
+    )
+    return "gb18030" if best == "gb2312" else best
 
 
 def read_text(
