@@ -42,19 +42,19 @@ def scripts_of(items):
 
 
 def thoughtful_script(item):
-    """Right replies with reasoning, after one that is reasoning alone."""
+    """Right replies with reasoning, after one that is reasoning and a blank line."""
     turns = maze_test.load_task(item.task).work_out_turns(item)
-    texts = ["", *(turn.reply() for turn in turns)]
+    texts = ["\n\n", *(turn.reply() for turn in turns)]
     return [Reply(text, reasoning=f"Thought {number}") for number, text in enumerate(texts)]
 
 
 def assert_the_reasoning_went_back(server, script):
-    """The empty reply has a text by then, since some endpoints refuse it otherwise."""
+    """The blank reply has a text by then, since some endpoints refuse it otherwise."""
     earlier = server.requests[-1].body["messages"][1::2]
     assert len(earlier) == len(script) - 1
     for message, reply in zip(earlier, script, strict=False):
         assert message["reasoning_content"] == reply.reasoning
-        assert message["content"].strip() == (reply.content or "(no reply)")
+        assert message["content"].strip() == (reply.content.strip() or "(no reply)")
 
 
 def conversation_of(request):

@@ -71,7 +71,7 @@ def test_a_longer_walk_starts_with_the_same_messages():
 def test_history_keeps_whole_turns_instead():
     episode, sent = played(growing(moves=6), 0, history=2)
     assert [message["content"] for message in sent[-1][1::2]] == episode.replies[3:5]
-    assert episode.shown_replies == [4, 5]
+    assert [index for index, _, _ in episode.shown_turns] == [4, 5]
 
 
 def test_a_walk_ends_at_its_first_wrong_leg_and_is_not_told():
@@ -81,7 +81,7 @@ def test_a_walk_ends_at_its_first_wrong_leg_and_is_not_told():
     episode = task.episode(item)
     episode.step(solver.block(first))
     episode.step("Let me think.")
-    assert episode.shown_replies == [None, 1]
+    assert [index for index, _, _ in episode.shown_turns] == [None, 1]
     assert "Leg 2: " in episode.messages[-1]["content"]
     turn = episode.step(solver.block(second | {"coins": 99}))
     assert turn == ("", 1 / task.options["legs"], True)

@@ -22,6 +22,7 @@ from maze_test.evaluation._models import (
     Question,
     Response,
     classify_refusal,
+    never_blank,
 )
 from maze_test.evaluation._records import Result, Run
 from maze_test.evaluation._replay import rescore

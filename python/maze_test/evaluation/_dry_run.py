@@ -82,7 +82,7 @@ def _sizes(item: Item, history: int | None) -> _Sizes:
     episode, expected, shortened = task.episode(item, history=history), [], 0
     for worked in task.work_out_turns(item):
         expected.append(opening + sum(size(m["content"]) for m in episode.messages[1:]))
-        shortened = max(shortened, episode.shown_replies.count(None))
+        shortened = max(shortened, sum(at is None for at, _, _ in episode.shown_turns))
         episode.step(worked.reply())
     reminder = task.episode(item).step("").observation
     # A reply with no action costs a turn too, and only so many in a row end the episode.

@@ -87,9 +87,9 @@ class Play:
         self.episode = replay(item, self.turns, self._store.settings)
 
     def question(self) -> Question:
-        task, history = task_of(self.item), self._store.settings.get("history")
+        task = task_of(self.item)
         is_direct = task is not None and task.forbids_reasoning
-        return Question.of(self.episode, tuple(self.turns), self.sample, history, is_direct)
+        return Question.of(self.episode, tuple(self.turns), self.sample, is_direct)
 
     def record(self, response: Response) -> Response:
         """Store a response and play it. Returns what it counts as."""

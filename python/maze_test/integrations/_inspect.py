@@ -20,8 +20,8 @@ from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 from inspect_ai.util import LimitExceededError
 
-from maze_test.evaluation import PromptCheck, Question, Response, classify_refusal
-from maze_test.integrations._playing import NO_REPLY, holds_answer, later_messages, play
+from maze_test.evaluation import PromptCheck, Question, Response, classify_refusal, never_blank
+from maze_test.integrations._playing import holds_answer, later_messages, play
 from maze_test.integrations._settings import (
     MEASURING,
     ItemSet,
@@ -71,8 +71,8 @@ def _as_typed(option: Option, value: Any) -> object:
 
 
 def _sample(item: Item) -> Sample:
-    opening = {"role": "user", "content": chat_content(item.prompt, item.images)}
-    given = [_message(opening)] if item.has_images else item.prompt
+    content = chat_content(item.prompt, item.images)
+    given = content if isinstance(content, str) else [ChatMessageUser(content=_parts(content))]
     return Sample(given, target=item.answer, id=item.id, metadata=item_details(item))
 
 
@@ -118,7 +118,7 @@ def play_episode(reader: Reader = "lenient") -> Solver:
             turn = episode.step(state.output.completion, truncated=_is_cut_off(state.output))
             if turn.done or state.completed:
                 return state
-            replies.append(_not_empty(state.output.message))
+            replies.append(_sent_back(state.output.message))
             state.messages.append(ChatMessageUser(content=turn.observation))
 
     return solve
@@ -220,23 +220,23 @@ def _replies(state: TaskState) -> list[ChatMessage]:
     return [message for message in state.messages if message.role == "assistant"]
 
 
-def _message(message: dict[str, Any]) -> ChatMessage:
-    kind = ChatMessageAssistant if message["role"] == "assistant" else ChatMessageUser
-    content = message["content"]
-    return kind(content=content if isinstance(content, str) else list(map(_part, content)))
+def _message(role: str, content: str) -> ChatMessage:
+    return (ChatMessageAssistant if role == "assistant" else ChatMessageUser)(content=content)
 
 
-def _part(part: dict[str, Any]) -> ContentText | ContentImage:
-    if part["type"] == "text":
-        return ContentText(text=part["text"])
-    return ContentImage(image=part["image_url"]["url"])
+def _parts(content: list[dict[str, Any]]) -> list[ContentText | ContentImage]:
+    return [
+        ContentText(text=it["text"]) if "text" in it else ContentImage(image=it["image_url"]["url"])
+        for it in content
+    ]
 
 
-def _not_empty(reply: ChatMessage) -> ChatMessage:
-    if reply.text.strip():
+def _sent_back(reply: ChatMessage) -> ChatMessage:
+    """Give a reply as later turns send it, with its reasoning and with a text that is not blank."""
+    if (text := never_blank(reply.text)) == reply.text:
         return reply
     reasoning = [part for part in reply.content_list if part.type != "text"]
-    return reply.model_copy(update={"content": [*reasoning, ContentText(text=NO_REPLY)]})
+    return reply.model_copy(update={"content": [*reasoning, ContentText(text=text)]})
 
 
 for _name in task_classes():

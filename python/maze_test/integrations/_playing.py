@@ -20,9 +20,6 @@ from maze_test.task import (
 )
 from maze_test.task.registry import task_class
 
-NO_REPLY = "(no reply)"
-"""Sent in place of an earlier empty reply, which some endpoints refuse."""
-
 _SEEDS = 2**48
 _MOST_DRAWS = 24
 
@@ -33,26 +30,24 @@ def play(
     """The episode after these replies. `truncated` says that it ran out of tokens at the last."""
     if not item.multi_turn:
         replies = replies[-1:]  # a framework may let the model draft before it answers
-    episode = task_class(item.task).episode(item, reader=reader)
-    for number, reply in enumerate(replies, 1):
-        if not episode.done:
-            episode.step(reply, truncated=truncated and number == len(replies))
-    return episode
+    return task_class(item.task).episode(item, reader=reader).replay(replies, truncated=truncated)
 
 
 def later_messages(
-    episode: Episode, replies: Sequence[Any], convert: Callable[[dict[str, Any]], Any]
+    episode: Episode, replies: Sequence[Any], message: Callable[..., Any]
 ) -> list[Any]:
     """`episode.messages` after the opening, as a framework's own messages.
 
     A reply that the episode shows whole is taken from `replies`, so that its reasoning goes back
-    to the model. `convert` makes every other message.
+    to the model. `message(role, content)` makes every other message.
     """
-    shown = iter(episode.shown_replies)
     messages = []
-    for message in episode.messages[1:]:
-        index = next(shown) if message["role"] == "assistant" else None
-        messages.append(convert(message) if index is None else replies[index])
+    for index, reply, observation in episode.shown_turns:
+        messages.append(
+            message(role="assistant", content=reply) if index is None else replies[index]
+        )
+        if observation:
+            messages.append(message(role="user", content=observation))
     return messages
 
 

@@ -142,10 +142,13 @@ class Episode:
         return self._task.images(self.item)
 
     @property
-    def shown_replies(self) -> list[int | None]:
-        """For each reply in `messages`, its index in `replies`, or None where it is shortened."""
+    def shown_turns(self) -> list[tuple[int | None, str, str]]:
+        """The turns in `messages`, each as its index in `replies`, its reply and its observation.
+
+        A turn that the task has shortened has None for its index.
+        """
         summary, whole = self._shown()
-        return [*[None] * len(summary), *whole]
+        return [(None, *turn) for turn in summary] + [(at, *self._turns[at]) for at in whole]
 
     @property
     def marks(self) -> Sequence[bool]:
@@ -176,6 +179,16 @@ class Episode:
             self._done = True
             return Turn(observation, self.score().reward, True)
         return Turn(observation, 0.0, False)
+
+    def replay(self, replies: Sequence[str | None], *, truncated: bool = False) -> Episode:
+        """Play stored replies, and return this episode. Those after its end are dropped.
+
+        `truncated` says that the last reply was cut off at the token limit.
+        """
+        for number, reply in enumerate(replies, 1):
+            if not self._done:
+                self.step(reply, truncated=truncated and number == len(replies))
+        return self
 
     def _play(self, reply: str) -> str:
         observation = self._game.play(reply_text(reply, True) if self._thinking else reply)
@@ -226,10 +239,7 @@ def _replayed(
     replies: list[str],
     truncated: bool,
 ) -> Episode:
-    episode = Episode(task, item, *settings)
-    for number, reply in enumerate(replies, 1):
-        episode.step(reply, truncated=truncated and number == len(replies))
-    return episode
+    return Episode(task, item, *settings).replay(replies, truncated=truncated)
 
 
 def require_single_turn(task: Task, consumer: str) -> None:

@@ -112,11 +112,7 @@ def answer(request: PageRequest) -> dict[str, Any]:
 
 def _played(request: PageRequest, settings: Settings, item: Item) -> Episode:
     """The episode after the replies. Keys that were pressed after its end are dropped."""
-    episode = settings.task.episode(item, reader=request.reader)
-    for reply in request.replies:
-        if not episode.done:
-            episode.step(reply)
-    return episode
+    return settings.task.episode(item, reader=request.reader).replay(request.replies)
 
 
 def _item(request: PageRequest) -> tuple[Settings, Item]:

@@ -78,7 +78,7 @@ def first_alarm(tokens, task, history, context=10**9, cached=False):
     item = task.item(3)
     episode, check, turns, lost = task.episode(item, history=history), PromptCheck(), [], []
     for turn in task.work_out_turns(item)[:12]:
-        reply, question = turn.reply(), Question.of(episode, turns, history=history)
+        reply, question = turn.reply(), Question.of(episode, turns)
         sizes = [tokens(message["content"]) + 4 for message in question.messages]
         while len(sizes) > 1 and sum(sizes) > context:  # as Ollama does
             lost.append(len(turns))

@@ -14,6 +14,7 @@ from maze_test.evaluation._models._endpoint import (
 from maze_test.evaluation._models._model import EndpointError, Model, ReplyFunction
 from maze_test.evaluation._models._records import Failure, Question, Response, size_of
 from maze_test.evaluation._models._refusals import classify_refusal, refused
+from maze_test.evaluation._models._requests import never_blank
 from maze_test.evaluation._models._responses import finish_failure, response_of
 
 __all__ = [
@@ -32,6 +33,7 @@ __all__ = [
     "classify_refusal",
     "finish_failure",
     "make_model",
+    "never_blank",
     "refused",
     "response_of",
     "sent_options",

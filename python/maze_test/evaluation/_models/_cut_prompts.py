@@ -102,7 +102,7 @@ def _in_episode(question: Question, response: Response) -> Evidence:
     if shortfall <= _TEMPLATE_TOKENS:
         return "none"
     # A cache of the previous request leaves what is new, which past a full history is nearly all.
-    _, reply, observation = question.exchanges()[-1]
+    _, reply, observation = question.shown[-1]
     new = turns[-1].usage.get("completion", size_of(reply)) + size_of(observation)
     may_be_cached = count <= new + _CACHE_BLOCK or len(question.shown) < len(turns)
     has_counted_whole = len(turns) > 1 and not any(turn.may_be_cut for turn in turns)
@@ -113,15 +113,15 @@ def _in_episode(question: Question, response: Response) -> Evidence:
 
 def _fewest_due(question: Question, counts: list[int]) -> int:
     """The previous request's count, plus what was added since and less what was left out."""
-    exchanges = question.exchanges()
-    if None in question.shown:  # only the opening is as it was
-        return counts[0] + sum(_fewest_added(question, *exchange) for exchange in exchanges)
+    shown = question.shown
+    if len(question.shown_whole) < len(shown):  # only the opening is as it was
+        return counts[0] + sum(_fewest_added(question, *turn) for turn in shown)
     # Each step in the counts is the turn that came in, less the one that left the history. So the
     # steps a whole history apart add up to the turn that has left now, if one has.
-    history = len(exchanges)
+    history = len(shown)
     steps = range(len(counts) - history - 1, -1, -history)
     left_out = sum(counts[turn + 1] - counts[turn] for turn in steps)
-    return counts[-1] + _fewest_added(question, *exchanges[-1]) - left_out
+    return counts[-1] + _fewest_added(question, *shown[-1]) - left_out
 
 
 def _fewest_added(question: Question, turn: int | None, reply: str, observation: str) -> int:

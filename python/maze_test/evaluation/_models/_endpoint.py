@@ -232,9 +232,8 @@ class Endpoint(Model):
             response = self._stored(read, question)
         except RecursionError:
             raise RequestError("bad-response", "the response is nested too deeply") from None
-        earlier = [question.turns[turn] for turn in question.shown if turn is not None]
         is_sent = "reasoning" in form.extras(question)
-        if is_sent or any(turn.has_reasoning for turn in earlier):
+        if is_sent or any(turn.has_reasoning for turn in question.shown_whole):
             response = response.replace(reasoning_sent=is_sent)
         if error := response.error:
             raise RequestError(error.cause, error.message, response=response)

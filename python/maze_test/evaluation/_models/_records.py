@@ -79,10 +79,9 @@ class Question(NamedTuple):
     messages: Sequence[dict[str, Any]] = ()
     turns: Sequence[Response] = ()
     """Every earlier response of the episode."""
-    shown: Sequence[int | None] = ()
-    """For each reply in `messages`, its index in `turns`, or None where it is shortened."""
+    shown: Sequence[tuple[int | None, str, str]] = ()
+    """The turns that `messages` holds, as `Episode.shown_turns` gives them."""
     sample: int = 0
-    history: int | None = None
     forbids_reasoning: bool = False
 
     @classmethod
@@ -91,25 +90,19 @@ class Question(NamedTuple):
         episode: Episode,
         turns: Sequence[Response],
         sample: int = 0,
-        history: int | None = None,
         forbids_reasoning: bool = False,
     ) -> Question:
-        shown = episode.shown_replies
-        return cls(episode.item, episode.messages, turns, shown, sample, history, forbids_reasoning)
+        shown = episode.shown_turns
+        return cls(episode.item, episode.messages, turns, shown, sample, forbids_reasoning)
 
     @property
     def has_images(self) -> bool:
         return any(not isinstance(message["content"], str) for message in self.messages[:1])
 
-    def exchanges(self) -> list[tuple[int | None, str, str]]:
-        """After the opening, each reply's entry in `shown`, its text and its observation."""
-        texts: list[list[str]] = []
-        for message in self.messages[1:]:
-            if message["role"] == "assistant":
-                texts.append([message["content"], ""])
-            else:
-                texts[-1][1] = message["content"]
-        return [(turn, said, seen) for turn, (said, seen) in zip(self.shown, texts, strict=True)]
+    @property
+    def shown_whole(self) -> list[Response]:
+        """The earlier responses that the model is shown as it gave them."""
+        return [self.turns[index] for index, _, _ in self.shown if index is not None]
 
 
 def size_of(text: str) -> int:

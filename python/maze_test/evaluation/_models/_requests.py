@@ -26,8 +26,6 @@ _TOOL = {
     },
 }
 _NOT_PLAYED = "Not played: only the first call of a message counts."
-_NO_REPLY = "(no reply)"
-"""Several providers refuse an empty message, which would pause its episode for good."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ class RequestForm:
             if "reasoning" not in self.left_out and question.item.multi_turn:
                 extras["include"] = ["reasoning.encrypted_content"]
         extras = {name: value for name, value in extras.items() if name not in self.fields}
-        if any(self._carried(question.turns[turn]) for turn in question.shown if turn is not None):
+        if any(map(self._carried, question.shown_whole)):
             extras["reasoning"] = True
         return {name: value for name, value in extras.items() if name not in self.left_out}
 
@@ -112,12 +110,11 @@ class RequestForm:
         if self.system:
             yield {"role": "system", "content": self.system}
         yield question.messages[0]
-        exchanges = question.exchanges()
-        first = len(question.turns) - len(exchanges)
-        for number, (turn, reply, observation) in enumerate(exchanges, first):
+        first = len(question.turns) - len(question.shown)
+        for number, (turn, reply, observation) in enumerate(question.shown, first):
             response = question.turns[number]
             calls = _calls(response, number) if self.tools else []
-            message: Json = {"role": "assistant", "content": reply if reply.strip() else _NO_REPLY}
+            message: Json = {"role": "assistant", "content": never_blank(reply)}
             if calls and turn is None:
                 calls = [_with_arguments(calls[0], json.dumps({"text": reply}, ensure_ascii=False))]
             if calls:
@@ -142,6 +139,14 @@ class RequestForm:
             for name, value in carried.items()
             if name != "content" or not isinstance(value, str)
         }
+
+
+def never_blank(reply: str | None) -> str:
+    """Give an earlier reply as it is sent back, with a stand-in if it is blank.
+
+    Several providers refuse a blank message, which would pause its episode for good.
+    """
+    return reply if reply and reply.strip() else "(no reply)"
 
 
 def _calls(response: Response, turn: int) -> list[Json]:

@@ -9,8 +9,8 @@ import verifiers as vf
 from datasets import Dataset
 
 from maze_test.datasets import default_row
-from maze_test.evaluation import classify_refusal
-from maze_test.integrations._playing import NO_REPLY, holds_answer, later_messages, play
+from maze_test.evaluation import classify_refusal, never_blank
+from maze_test.integrations._playing import holds_answer, later_messages, play
 from maze_test.integrations._settings import ItemSet, figures, reward_weights
 from maze_test.replies import read_message
 from maze_test.task import Item, Reader
@@ -74,10 +74,7 @@ class _EpisodeEnv(_Env):
         return [vf.UserMessage(content=state["episode"].observations[-1])]
 
     async def get_prompt_messages(self, state: vf.State) -> vf.Messages:
-        replies = [
-            reply if reply.content else reply.model_copy(update={"content": NO_REPLY})
-            for reply in _replies(state)
-        ]
+        replies = [_sent_back(reply) for reply in _replies(state)]
         return [*state["prompt"], *later_messages(state["episode"], replies, _message)]
 
     async def render_completion(self, state: vf.State) -> None:
@@ -105,9 +102,14 @@ def _replies(state: vf.State) -> list[vf.AssistantMessage]:
     return [step["completion"][-1] for step in state["trajectory"]]
 
 
-def _message(message: dict[str, Any]) -> Any:
-    kind = vf.AssistantMessage if message["role"] == "assistant" else vf.UserMessage
-    return kind(content=message["content"])
+def _sent_back(reply: vf.AssistantMessage) -> vf.AssistantMessage:
+    if reply.content and isinstance(reply.content, list):
+        return reply
+    return reply.model_copy(update={"content": never_blank(reply.content)})
+
+
+def _message(role: str, content: str) -> Any:
+    return (vf.AssistantMessage if role == "assistant" else vf.UserMessage)(content=content)
 
 
 def _dataset(items: ItemSet) -> Dataset:

@@ -12,8 +12,8 @@ from openai import APIError, AsyncOpenAI, DefaultAsyncHttpxClient
 from pydantic import Field, create_model, model_validator
 from verifiers.v1.dialects.chat import message_to_wire
 
-from maze_test.evaluation import classify_refusal
-from maze_test.integrations._playing import NO_REPLY, later_messages, play
+from maze_test.evaluation import classify_refusal, never_blank
+from maze_test.integrations._playing import later_messages, play
 from maze_test.integrations._settings import (
     ItemSet,
     figures,
@@ -157,7 +157,7 @@ def _conversation(trace: vf.Trace) -> list[Any]:
     episode = data.replay(trace)
     system = [{"role": "system", "content": data.system_prompt}] if data.system_prompt else []
     replies = [
-        message_to_wire(reply) | {"content": reply.content or NO_REPLY}
+        message_to_wire(reply) | {"content": never_blank(reply.content)}
         for reply in trace.assistant_messages
     ]
     return [*system, episode.messages[0], *later_messages(episode, replies, dict)]
