@@ -6,6 +6,8 @@ from typing import ClassVar
 import pytest
 
 from maze_test import OptionError, evaluate, list_tasks, load_task, register_task, score
+from maze_test.cli import main
+from maze_test.task import FieldScore, Score
 from maze_test.task.options import Option, Switch
 from tests.task.counting import Counting
 
@@ -114,3 +116,26 @@ def test_evaluate_takes_a_task_that_nobody_registered():
 def test_what_cannot_be_registered_is_named(task, named):
     with pytest.raises(OptionError, match=named):
         register_task(task)
+
+
+@pytest.mark.parametrize(
+    ("command", "name"), [("show", "route"), ("eval", "temperature"), ("question", "help")]
+)
+def test_an_option_whose_flag_a_command_has_is_named(command, name, capsys):
+    def register(**settings):
+        declared = Counting.declared_options.with_option(
+            Option(name, Switch(), False, "", **settings)
+        )
+        register_task(type("Clashing", (Counting,), {"declared_options": declared}))
+
+    register()
+    assert main([command, "--task", "counting"]) == 1
+    assert f"already has --{name}, so the task counting must" in capsys.readouterr().err
+    register(flags=("--own",))
+    assert main([command, "--task", "counting", "--own", "--help"]) == 0
+
+
+def test_an_explanation_shows_the_key_as_it_shows_the_reply():
+    wrong = Score("complete", False, 0, fields={"word": FieldScore("七", "八", False)})
+    assert '"七"' in wrong.explain()
+    assert '"八"' in wrong.explain()

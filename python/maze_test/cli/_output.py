@@ -27,7 +27,7 @@ def prepare_streams() -> None:
 
 
 def flush_or_discard(stream: TextIO) -> None:
-    """Keeps Python from failing again, with status 120, when it flushes the stream at exit."""
+    """Flush a stream, or else drop its text, so that Python does not fail on it at exit."""
     try:
         stream.flush()
     except OSError:

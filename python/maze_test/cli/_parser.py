@@ -33,7 +33,7 @@ class _Store(argparse.Action):
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
-    """argparse makes one for every flag. A fixed width saves it from importing `shutil`."""
+    """Wraps help at a fixed width, which saves argparse from importing `shutil` at every start."""
 
     def __init__(self, prog: str, **settings: Any) -> None:
         super().__init__(prog, **settings | {"width": 80})
@@ -63,15 +63,20 @@ class Parser(argparse.ArgumentParser):
         raise OptionError(f"{message}; see {self.prog} --help")
 
     def group(self, title: str) -> argparse._ActionsContainer:
-        """The section of the help with this title, to add flags to."""
+        """Find or add the section of the help with this title, to add flags to."""
         if title not in self._groups:
             self._groups[title] = self.add_argument_group(title)
         return self._groups[title]
 
     def add_option(self, option: Option, *, group: str = "", **settings: Any) -> None:
         """Add a flag whose checked value, or default, lands under the option's name."""
-        settings = {"dest": option.name, "default": option.default} | settings
-        _add_flag(self.group(group), option, **settings)
+        usual = {"dest": option.name, "default": option.default, "metavar": option.kind.metavar}
+        usual["help"] = _help_of(option)
+        if isinstance(option.kind, Switch):
+            settings |= {"nargs": "?", "const": "true", "metavar": "BOOL"}
+        self.group(group).add_argument(
+            *option.flags, action=_Store, option=option, **usual | settings
+        )
 
     def add_json(self) -> None:
         """Add `--format` and `--json`; `args.format` is then `text` or `json`."""
@@ -81,7 +86,10 @@ class Parser(argparse.ArgumentParser):
         )
 
     def add_task(self, argv: Sequence[str], name: str = "", *, default: str = TASK.default) -> None:
-        """Add the options of the task `name`, or else `--task` and those of the task it names."""
+        """Add the options of the task `name`, or else `--task` and those of the task it names.
+
+        Call it last, so that it can refuse a task's flag that the command has too.
+        """
         if name:
             self.set_defaults(task=name)
         else:
@@ -90,15 +98,22 @@ class Parser(argparse.ArgumentParser):
         self.add_option(REVISION)
         groups = task_class(name).declared_options.grouped()
         for title, options in zip(_GROUPS, groups, strict=True):
-            group = self.group(title.format(name))
             for option in options:
-                _add_flag(group, option, dest=f"task:{option.name}", default=argparse.SUPPRESS)
+                if taken := self._option_string_actions.keys() & option.flags:
+                    raise OptionError(
+                        f"{self.prog} already has {min(taken)}, so the task {name} must declare "
+                        f"its option {option.name} with other flags"
+                    )
+                settings = {"dest": f"task:{option.name}", "default": argparse.SUPPRESS}
+                self.add_option(option, group=title.format(name), **settings)
 
     def add_one_trial(self, argv: Sequence[str]) -> None:
+        """Add `--seed` and the task, for a command on one item."""
         self.add_option(SEED)
         self.add_task(argv, default=CLASSIC_TASK)
 
     def parse(self, argv: Sequence[str]) -> argparse.Namespace:
+        """Parse the arguments, and explain the first one that is unknown."""
         args, unknown = self.parse_known_args(argv)
         if not unknown:
             return args
@@ -116,10 +131,9 @@ class Parser(argparse.ArgumentParser):
         raise OptionError(f"unknown option {describe(word)}{hint}")
 
 
-def _add_flag(container: Any, option: Option, **settings: Any) -> None:
+def _help_of(option: Option) -> str:
+    """Write an option's help for argparse, with its choices and its default."""
     kind = option.kind
-    if isinstance(kind, Switch):
-        settings |= {"nargs": "?", "const": "true", "metavar": "BOOL"}
     entry = getattr(kind, "entry", kind)
     details = []
     if isinstance(entry, Choice):
@@ -127,8 +141,7 @@ def _add_flag(container: Any, option: Option, **settings: Any) -> None:
     if option.default is not None and not isinstance(kind, Switch):
         details.append(f"default: {kind.format(option.default)}")
     text = f"{option.help} ({'; '.join(details)})" if details else option.help
-    settings = {"metavar": kind.metavar, "help": text.replace("%", "%%")} | settings
-    container.add_argument(*option.flags, action=_Store, option=option, **settings)
+    return text.replace("%", "%%")
 
 
 def _tasks_with_flag(flag: str) -> list[str]:
@@ -140,6 +153,7 @@ def _tasks_with_flag(flag: str) -> list[str]:
 
 
 def _task_named(argv: Sequence[str], name: str) -> str:
+    """Find the last `--task` before the parser is whole, since it decides the other flags."""
     for word, following in zip(argv, [*argv[1:], ""], strict=False):
         flag, equals, value = word.partition("=")
         if flag == "--task":
@@ -148,22 +162,22 @@ def _task_named(argv: Sequence[str], name: str) -> str:
 
 
 def reply_flags(argv: Sequence[str]) -> tuple[str, ...]:
-    """`--reply`, and what else the named task calls it."""
+    """List `--reply`, and the named task's other flags for it."""
     return "--reply", *task_class(_task_named(argv, CLASSIC_TASK)).reply_flags
 
 
 def task_options(args: argparse.Namespace) -> dict[str, Any]:
-    """The task's options that the user gave, by keyword."""
+    """Collect the task's options that the user gave, by keyword."""
     return {key[5:]: value for key, value in vars(args).items() if key.startswith("task:")}
 
 
 def one_trial_task(args: argparse.Namespace) -> Task:
-    """The task of a command on one trial, with the defaults of `generate_trial`."""
+    """Make the task of a command on one item, with the defaults of `generate_trial`."""
     return _with_caveat(task_class(args.task).for_one_trial(task_options(args), args.revision))
 
 
 def many_items_task(args: argparse.Namespace) -> Task:
-    """The task of a command with `-n`, with the defaults of `load_task`. Tells its options."""
+    """Make the task of a command with `-n`, as `load_task` does, and tell its options."""
     task = task_class(args.task)(task_options(args), args.revision)
     tell(f"Using {' '.join(task_flags(task))}")
     return _with_caveat(task)
@@ -176,7 +190,7 @@ def _with_caveat(task: Task) -> Task:
 
 
 def task_flags(task: Task, options: Mapping[str, Any] | None = None) -> list[str]:
-    """The flags that give a task's options, or only the `options` named."""
+    """Write the flags that give a task's options, or only the `options` named."""
     flags = [f"--task={task.name}", f"--revision={task.revision}"]
     for name, value in (task.options if options is None else options).items():
         option = task.declared_options[name]

@@ -45,7 +45,7 @@ def run(argv: list[str]) -> int:
 
 
 def write_images(item: Item, name: str | None) -> list[str]:
-    """Writes the item's images, numbering any after the first, and gives their files' names."""
+    """Write the item's images, numbering any after the first, and return the files' names."""
     from pathlib import Path
 
     from maze_test._util.disk import whole_file

@@ -13,16 +13,17 @@ from maze_test.task.registry import task_class
 from maze_test.task.scene import Scene
 
 _MOST_CHARACTERS = 200_000
-"""Of a prompt or a reply. A browser takes seconds to lay out much more."""
+"""A longer prompt or reply is shortened, since a browser takes seconds to lay it out."""
 
 
 def scene_of(item: Item, reply: str | None = None, reader: Reader = "lenient") -> Scene | None:
-    """None where the task has no map, or a reply that was to draw one did not."""
+    """Return an item's scene, or None if the task has no map or the reply drew none."""
     check_size(item.options)
     return task_class(item.task).scene(item, reply, READER.check(reader) == "strict")
 
 
 def trial_page(item: Item, scene: Scene | None, reply: str | None, score: Score | None) -> str:
+    """Build the page of one item: its replay, its prompt, and any reply with its score."""
     language = scene.language if scene else item.options.get("language", "en")
     words = WORDS[language]["page"]
     title = words["title"].format(task=item.task, seed=item.seed)
@@ -55,6 +56,7 @@ def _options(item: Item) -> str:
 
 
 def _fold(name: str, content: str, language: str, is_open: bool = False) -> str:
+    """Write a section that folds, under the title that the catalogue has for `name`."""
     content = shortened(content, _MOST_CHARACTERS, language)
     title = WORDS[language]["page"][name]
     # A parser drops a newline that comes straight after <pre>, so it is given one to drop.

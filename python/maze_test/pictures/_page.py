@@ -24,7 +24,7 @@ _ICON = (
 
 
 def shortened(text: str, most: int, language: object) -> str:
-    """Without its middle where it has over `most` characters: a reply's answer is at its end."""
+    """Cut the middle out of a text of over `most` characters. The end holds a reply's answer."""
     if len(text) <= most:
         return text
     gap = WORDS[language]["page"]["cut"].format(n=f"{len(text) - most:,}")
@@ -32,7 +32,7 @@ def shortened(text: str, most: int, language: object) -> str:
 
 
 def text(value: object) -> str:
-    """Anything, as the text of an element or a quoted attribute."""
+    """Escape any value, for the text of an element or a quoted attribute."""
     return escape(printable(str(value)))
 
 
@@ -45,7 +45,10 @@ def page(
     *,
     served: bool = False,
 ) -> str:
-    """`body` is HTML. Scripts find `data` as `DATA`. A `served` page may call its server."""
+    """Wrap the HTML `body` in a page. Scripts find `data` as `DATA`.
+
+    Only a page that is `served` may call its server.
+    """
     files = [*(ASSETS / name for name in _SHARED), *assets]
     style, script = (
         "".join(file.read_text(encoding="utf-8") for file in files if file.suffix == suffix)

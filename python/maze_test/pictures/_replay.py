@@ -21,7 +21,7 @@ _MOST_CHARACTERS_A_TURN = 4_000
 
 
 def replay_of(scene: Scene, most_moves: int = MOST_MOVES, most_cells: int = MOST_CELLS) -> Any:
-    """JSON-ready. A cell is one number, counted in reading order."""
+    """Turn a scene into JSON-ready data, in which a cell is its number in reading order."""
     rows, cols, route = len(scene.terrain), len(scene.columns), scene.route
     sizes = {"cells": (rows * cols, most_cells), "moves": (route and len(route.moves), most_moves)}
     for unit, (size, most) in sizes.items():
@@ -94,7 +94,7 @@ _STYLE = {
 
 
 def _timeline(route: Route) -> dict[str, Any]:
-    """Only changes are kept, each with its move, so the page finds any state by bisection."""
+    """List only what changes, each with its move. The page finds any state by bisection."""
     gauges: list[dict[str, Any]] = [{"label": g, "moves": [], "values": []} for g in route.gauges]
     before: Any = [None] * len(gauges)
     kinds: dict[Event, int] = {}

@@ -13,7 +13,7 @@ from maze_test.task.drawing.icons import COLOURS
 from maze_test.task.scene import OFFSETS, WALL, Cell, Look, Scene
 
 Tile = tuple[str, str]
-"""Its characters, and the parameters of their colours' escape."""
+"""Some characters, and the parameters of the ANSI escape that colours them."""
 
 # The map sets both of its colours, so that it reads on a light and on a dark terminal.
 _FLOOR, _WALL, _AXIS = "48;5;255", "38;5;238;48;5;238", "2"
@@ -24,7 +24,7 @@ _LEGEND_WIDTH = 78
 
 
 def text_of(scene: Scene, with_route: bool, colour: bool = False, width: int | None = None) -> str:
-    """A map wider than `width` comes in strips, one below another, since wrapping garbles it."""
+    """Draw a scene as text. A map wider than `width` comes in strips, since wrapping garbles it."""
     words, cells = LEGEND_WORDS[scene.language], route_cells(scene.route if with_route else None)
     marks = still_marks(scene, cells)
     tiles: dict[Cell, Tile] = dict.fromkeys(scene.guide if cells else (), ("* ", _GUIDE))
@@ -93,7 +93,7 @@ def _tile(look: Look) -> Tile:
 
 
 def _column_labels(columns: Sequence[str], side: int) -> Iterator[str]:
-    """Long names run downwards."""
+    """Yield the lines above the map. A name of several letters runs downwards."""
     height = len(columns[-1])
     for letters in zip(*(name.rjust(height) for name in columns), strict=True):
         yield (" " * (side - 1)).join(letters).rstrip()

@@ -7,7 +7,7 @@ serve the tools.
 from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
-from maze_test.task._task import Printout, Task, as_item, score
+from maze_test.task._task import Printout, Task, as_item, identity_of, score
 from maze_test.task.options import Reader, reply_text
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ __all__ = [
     "chat_content",
     "check_task",
     "data_url",
+    "identity_of",
     "reply_text",
     "require_single_turn",
     "score",

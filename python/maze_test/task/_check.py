@@ -58,6 +58,7 @@ def check_task(task: Task | type[Task], *, n: int = _COUNT.default) -> None:
 
 
 def _run(task: Task, where: str, check: Callable[..., None], *arguments: object) -> None:
+    """Run one check, and name the task and the place in whatever it raises."""
     name = getattr(task, "name", type(task).__name__)
     try:
         check(*arguments)
@@ -144,6 +145,7 @@ def _check_other_replies(task: Task, seed: int) -> None:
 
 
 def _checked_score(task: Task, item: Item, reply: str | Sequence[str], reader: Reader) -> Score:
+    """Score a reply, and check the promises that hold for every score."""
     before = deepcopy(item)
     try:
         score = task.score(item, reply, reader=reader)
@@ -205,7 +207,7 @@ def _check_shortcuts(task: Task, n: int) -> None:
 
 
 def _check_another_process(task: Task, n: int) -> None:
-    """Another hash seed shows up a dependence on `hash()` or on the order of a set."""
+    """Make the items under another hash seed, which shows up `hash()` and the order of sets."""
     if type(task).__module__ == "__main__" or "<locals>" in type(task).__qualname__:
         return  # no other process can import it
     child = subprocess.run(

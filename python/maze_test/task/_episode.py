@@ -38,15 +38,15 @@ class Game(ABC):
 
     @abstractmethod
     def play(self, reply: str) -> str | None:
-        """Act on any text, and give the observation. None where it has no readable action."""
+        """Act on any text, and return the observation, or None if it has no readable action."""
 
     @abstractmethod
     def reminder(self) -> str:
-        """The observation after a reply with no readable action: what was expected."""
+        """Say what was expected, as the observation after a reply with no readable action."""
 
     @abstractmethod
     def score(self) -> Score:
-        """What the replies so far have earned, were the game to end now."""
+        """Score the replies so far, as if the game ended now."""
 
     @property
     def marks(self) -> Sequence[bool]:
@@ -54,15 +54,15 @@ class Game(ABC):
         return ()
 
     def history_note(self, history: int) -> str:
-        """What the opening must add, where the model is shown only its last `history` turns."""
+        """Return what the opening must add if the model sees only its last `history` turns."""
         return ""
 
     def summary(self) -> Sequence[tuple[str, str]] | None:
-        """Replies and observations to show in place of the turns so far. None keeps the turns."""
+        """Return replies and observations to show in place of the turns so far, or else None."""
         return None
 
     def scene(self) -> Scene | None:
-        """What the pictures draw of the play so far.
+        """Describe the play so far for the pictures.
 
         Give one of `turns` for every reply, readable or not. The episode fills in their texts.
         """
@@ -156,7 +156,7 @@ class Episode:
         return self._game.marks
 
     def _shown(self) -> tuple[Sequence[tuple[str, str]], range]:
-        """The game's summary, if it stands for earlier turns, and the turns shown whole."""
+        """Return the game's summary of earlier turns, if any, and the turns shown whole."""
         turns = range(len(self._turns))
         if self._history is not None:
             return (), turns[-self._history :]
@@ -196,17 +196,17 @@ class Episode:
         return self._game.reminder() if observation is None else observation
 
     def score(self) -> Score:
-        """The score of the replies so far."""
+        """Score the replies so far."""
         if self._truncated:
             return truncated_score(self._task, self.item)
         return self._game.score()._worded_for(self._task, self.item)
 
     def scene(self) -> Scene | None:
-        """What the pictures draw. It shows what is hidden from the model."""
+        """Describe the play so far for the pictures, with what is hidden from the model."""
         scene = self._game.scene()
         if scene is None or isinstance(self._game, _Question):
             return scene
-        # The game never meets a reply that was cut off.
+        # A reply that was cut off never reached the game, so it gets a turn without moves.
         turns = [*scene.turns, Exchange("", "", scene.turns[-1].moves if scene.turns else 0)]
         told = [
             turn._replace(reply=reply, observation=observation)
@@ -214,19 +214,20 @@ class Episode:
         ]
         return scene._replace(turns=told)
 
-    def _record(self) -> tuple[Any, ...]:
+    def _state(self) -> tuple[Any, ...]:
+        """Return the arguments from which `_replayed` makes this episode again."""
         settings = self._history, self._reader, self._thinking
         return self._task, self.item, settings, self.replies, self._truncated
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _replayed, self._record()
+        return _replayed, self._state()
 
     def __deepcopy__(self, memo: object) -> Episode:
-        """A copy shares only the item, which nothing changes."""
-        return _replayed(*self._record())
+        """Replay the episode. The copy shares the item, which nothing changes."""
+        return _replayed(*self._state())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Episode) and self._record() == other._record()
+        return isinstance(other, Episode) and self._state() == other._state()
 
     def __repr__(self) -> str:
         return f"Episode(item={self.item.id!r}, turns={len(self._turns)}, done={self._done})"

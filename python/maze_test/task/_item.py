@@ -43,7 +43,7 @@ class Item:
         answer: str,
         metadata: dict[str, Any],
     ) -> None:
-        # The one that a frozen dataclass writes would take a sixth of a small item's time.
+        # A frozen dataclass's own constructor would take a sixth of a small item's time.
         held = self.__dict__
         held["id"], held["task"], held["revision"], held["seed"] = id, task, revision, seed
         held["options"], held["prompt"], held["answer"] = options, prompt, answer
@@ -64,7 +64,7 @@ class Item:
         return task_class(self.task).images(self) if self.has_images else ()
 
     def to_dict(self) -> dict[str, Any]:
-        """A JSON-ready copy, which is enough to score a reply."""
+        """Return a JSON-ready copy, which is enough to score a reply."""
         nested = json.loads(json.dumps({"options": self.options, "metadata": self.metadata}))
         return {name: nested.get(name, getattr(self, name)) for name in _STORED_TYPES}
 
@@ -102,7 +102,7 @@ def data_url(image: bytes, kind: str = "png") -> str:
 
 
 def chat_content(prompt: str, images: Sequence[bytes]) -> str | list[dict[str, Any]]:
-    """The content of a user's message in OpenAI's chat format: the prompt, after any images."""
+    """Build the content of a user's message in OpenAI's chat format, with any images first."""
     if not images:
         return prompt
     parts = [{"type": "image_url", "image_url": {"url": data_url(png)}} for png in images]
@@ -116,7 +116,7 @@ class Worked(NamedTuple):
     answer: str
 
     def reply(self, *, think: bool = False) -> str:
-        """Both as one reply. `think` puts the steps inside think tags."""
+        """Join the steps and the answer into one reply. `think` puts the steps in think tags."""
         if think:
             return f"<think>\n{self.steps}\n</think>\n\n{self.answer}"
         return f"{self.steps}\n\n{self.answer}" if self.steps else self.answer
@@ -135,7 +135,7 @@ _STORED_TYPES: dict[str, type] = {
 
 
 def _stored_value(name: str, value: Any) -> Any:
-    """Tables keep mappings as JSON text, and may give numbers as text or as NumPy's."""
+    """Read one value of a row. Tables keep mappings as JSON, and numbers as text or NumPy's."""
     wanted = _STORED_TYPES.get(name, int)
     try:
         if wanted is int:

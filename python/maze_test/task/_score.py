@@ -53,7 +53,7 @@ class Score:
     fields: dict[str, FieldScore] = field(default_factory=dict, hash=False, repr=False)
     notes: tuple[str, ...] = ()
     _diagnose: Callable[[], Diagnosis] = field(default=Diagnosis, compare=False, repr=False)
-    """Runs on first use, since it may simulate the trial many times. It must pickle."""
+    """It is called on first use, since it may simulate the trial many times. It must pickle."""
     language: str = field(default="en", compare=False, repr=False)
     """The language in which `explain` writes. `Task.score` sets it to the item's."""
     _names: Mapping[str, str] | None = field(default=None, compare=False, repr=False)
@@ -81,10 +81,11 @@ class Score:
         own["_diagnose"], own["language"], own["_names"] = _diagnose, language, _names
 
     def _worded_for(self, task: type[Task], item: Item) -> Score:
+        """Return the score with the item's language, and the task's names for the fields in it."""
         language = item.options.get("language", self.language)
         if language == self.language == "en" or not isinstance(language, str):
             return self
-        names = _names_in(task, language) if self.fields and language != "en" else None
+        names = _field_names(task, language) if self.fields and language != "en" else None
         return replace(self, language=language, _names=names)
 
     @cached_property
@@ -102,7 +103,7 @@ class Score:
         return list(self._diagnosis.likely_causes)
 
     def explain(self) -> str:
-        """The verdict and its reasons, in words."""
+        """Put the verdict and its reasons into words."""
         words = _CATALOGUES[self.language]
         verdict = words["correct" if self.correct else "wrong"]
         status = words["statuses"].get(self.status, self.status)
@@ -111,14 +112,14 @@ class Score:
         wrong = [(name, it) for name, it in self.fields.items() if is_answered and not it.right]
         for name, (expected, given, _) in wrong[:_MOST_FIELDS_TOLD]:
             sentence = words["missing" if given is None else "field"]
-            got = json.dumps(given, ensure_ascii=False)
+            key, got = (json.dumps(value, ensure_ascii=False) for value in (expected, given))
             label = field_label(self._names or {}, name)
-            lines.append(sentence.format(name=label, expected=json.dumps(expected), given=got))
+            lines.append(sentence.format(name=label, expected=key, given=got))
         lines += ["…"] * (len(wrong) > _MOST_FIELDS_TOLD)
         return "\n".join([*lines, *self.notes, *self._diagnosis.notes])
 
     def to_dict(self, *, diagnose: bool = True) -> dict[str, Any]:
-        """JSON-ready. `diagnose=False` skips the work of `firstError` and `likelyCauses`."""
+        """Return a JSON-ready copy. `diagnose=False` skips `firstError` and `likelyCauses`."""
         result: dict[str, Any] = {
             "status": self.status,
             "correct": self.correct,
@@ -133,12 +134,12 @@ class Score:
 
 
 def truncated_score(task: type[Task], item: Item) -> Score:
-    """What a reply that reached the token limit earns, wherever it is scored."""
+    """Score a reply that reached the token limit, which earns nothing."""
     # The empty reply's score has the task's fields and metrics, each without credit.
     empty = task.score(item, "")
     return replace(empty, status="truncated", notes=(_CATALOGUES[empty.language]["truncated"],))
 
 
 @cache
-def _names_in(task: type[Task], language: str) -> dict[str, str]:
+def _field_names(task: type[Task], language: str) -> dict[str, str]:
     return dict(task.form(language).names)

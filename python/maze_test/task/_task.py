@@ -41,7 +41,7 @@ class Task(ABC):
     name: ClassVar[str]
     declared_options: ClassVar[OptionSet] = OptionSet()
     latest_revision: ClassVar[int] = 1
-    """Raised to correct wrong items. The hooks keep old ones by reading `revision`."""
+    """Raise it to correct wrong items. The hooks read `revision` to keep making the old ones."""
     revised_defaults: ClassVar[Mapping[int, Mapping[str, Any]]] = {}
     """The defaults that each revision changes, by its number. A row raises `latest_revision`."""
     ladder: ClassVar[Sequence[Mapping[str, Any]]] = ()
@@ -67,7 +67,7 @@ class Task(ABC):
         if options and "seed" in options:
             raise OptionError("a task has no seed: pass it to task.item() or task.items()")
         self.follows_latest = revision is None
-        """No revision was named, so a resumed run may take that of its file."""
+        """Whether no revision was named, so that a resumed run may take that of its file."""
         if revision is None:
             revision = self.latest_revision
         if isinstance(revision, bool) or revision not in range(1, self.latest_revision + 1):
@@ -76,10 +76,11 @@ class Task(ABC):
                 f"the latest in this maze-test is {self.latest_revision}"
             )
         self.revision = int(revision)
-        self._given, revised = self.check_options(options or {}), self.defaults_at(self.revision)
+        self._given = self.check_options(options or {})
+        revised = self.defaults_at(self.revision)
         self.resolved: dict[str, Any] = self.resolve_options(revised | self._given)
-        """What the hooks read: every option, also a later one that is unset."""
-        # Left out, an option would come back with the revision's default, so those are all kept.
+        """Every option, for the hooks to read. Unlike `options`, it has the unset later ones."""
+        # An option whose default the revision changes is always stored, or it would be reset.
         self._stored = self.declared_options.stored(self.resolved, keep=revised)
         self._list_options = [name for name, value in self._stored.items() if type(value) is list]
         self._identity = json.dumps([self.name, self.revision, self._stored], sort_keys=True)
@@ -106,22 +107,22 @@ class Task(ABC):
     @cached_property
     def difficulty(self) -> int | None:
         """The rung of the ladder that these options are, in whichever language and format."""
-        mine = self.declared_options.substance(self._stored)
+        mine = self.declared_options.without_wording(self._stored)
         rungs = _rungs(type(self), self.revision)
         return rungs.index(mine) if mine in rungs else None
 
     @classmethod
     def defaults_at(cls, revision: int) -> dict[str, Any]:
-        """The defaults that differ at this revision from those that the options declare."""
+        """Return the defaults that differ at this revision from those that the options declare."""
         rows = (row for number, row in sorted(cls.revised_defaults.items()) if number <= revision)
         return {name: value for row in rows for name, value in row.items()}
 
     def at_revision(self, revision: int) -> Task:
-        """The task that the options given to this one name at a revision, under its defaults."""
+        """Make the task that the same given options name at a revision, under its defaults."""
         return type(self)(self._given, revision)
 
     def item(self, seed: int) -> Item:
-        """The item of this seed."""
+        """Generate the item of this seed."""
         seed = SEED.check(seed)
         prompt, answer, metadata = self.generate(seed)
         return _item_class()(
@@ -136,11 +137,11 @@ class Task(ABC):
         )
 
     def item_id(self, seed: int) -> str:
-        """A hash of the task's name, revision and options, and the seed."""
+        """Hash the task's name, revision and options with the seed, without making the item."""
         return self._item_ids.of(SEED.check(seed))
 
     def items(self, n: int, *, seed: int = 0, split: str = "test") -> Iterator[Item]:
-        """`n` distinct items of a split (`train`, `validation`, `test` or `all`), lazily."""
+        """Yield `n` distinct items of a split: `train`, `validation`, `test` or `all`."""
         from maze_test.task.sampling import mixed_items
 
         return mixed_items([self], n, seed=seed, split=split)
@@ -168,7 +169,7 @@ class Task(ABC):
             reply = reply_text(reply, THINKING.check(thinking))
         if reader not in ("lenient", "strict"):
             reader = READER.check(reader)
-        item = cls._own(item)
+        item = cls._checked_item(item)
         return cls.grade(item, reply, reader == "strict")._worded_for(cls, item)
 
     @classmethod
@@ -183,21 +184,22 @@ class Task(ABC):
         """Start to play an item. `history` keeps only that many turns after the opening."""
         from maze_test.task._episode import Episode
 
-        return Episode(cls, cls._own(item), history, reader, thinking)
+        return Episode(cls, cls._checked_item(item), history, reader, thinking)
 
     @classmethod
     def solution(cls, item: Item | Mapping[str, Any]) -> str:
-        """A whole reply that works the item out step by step and ends in the answer block."""
-        return cls.work_out(cls._own(item)).reply()
+        """Write a reply that works the item out step by step and ends in the answer block."""
+        return cls.work_out(cls._checked_item(item)).reply()
 
     @classmethod
     def images(cls, item: Item | Mapping[str, Any]) -> tuple[bytes, ...]:
-        """The PNG files that go with an item's prompt."""
-        item = cls._own(item)
+        """Draw the PNG files that go with an item's prompt, if it has any."""
+        item = cls._checked_item(item)
         return cls.draw(item) if item.has_images else ()
 
     @classmethod
-    def _own(cls, item: Item | Mapping[str, Any]) -> Item:
+    def _checked_item(cls, item: Item | Mapping[str, Any]) -> Item:
+        """Read an item or a stored row, and refuse one of another task or a newer revision."""
         item = as_item(item)
         if item.task != cls.name:
             raise OptionError(f"the item belongs to the task {describe(item.task)}, not {cls.name}")
@@ -222,18 +224,18 @@ class Task(ABC):
 
     @abstractmethod
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        """The prompt, a right reply, and the JSON-ready metadata that `grade` needs."""
+        """Return the prompt, a right reply, and the JSON-ready metadata that `grade` needs."""
 
     @classmethod
     @abstractmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:
-        """Never raises on a reply. Every score has the same metric names."""
+        """Score a reply. This never raises on one, and always gives the same metric names."""
 
     # Optional hooks.
 
     @classmethod
     def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
-        """The given options, checked, over those that `difficulty` stands for."""
+        """Check the given options, and replace `difficulty` by those that it stands for."""
         given = cls.declared_options.check(options)
         if not cls.ladder or "difficulty" not in given:
             return given
@@ -246,7 +248,7 @@ class Task(ABC):
 
     @classmethod
     def horizon_options(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """The user's options, with any more that must stay fixed while the length varies."""
+        """Add to the user's options any more that must stay fixed while the length varies."""
         return given
 
     @property
@@ -260,16 +262,16 @@ class Task(ABC):
         return False
 
     def content(self, seed: int) -> bytes | None:
-        """What no two items or splits may share, best made cheaply and in no language.
+        """Return what no two items or splits may share, best made cheaply and in no language.
 
-        None, for every seed, where the content is a short fixed list.
+        Return None for every seed where the items repeat a short fixed list.
         """
         prompt, _, metadata = self.generate(seed)
         # Items whose maps are images can share a prompt.
         return (json.dumps([prompt, metadata]) if self.has_images else prompt).encode()
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        """The guessers that set the guess floor, fitted on `examples`. Each skips the work."""
+        """Fit the guessers that set the guess floor on `examples`. Each skips the work."""
         from statistics import mode
 
         commonest = mode(example.answer for example in examples)
@@ -281,24 +283,24 @@ class Task(ABC):
         return None
 
     def leaks(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
-        """Solvers that skip a step or a part of the prompt, but still take real work."""
+        """Return solvers that skip a step or a part of the prompt, but still take real work."""
         return {}
 
     @classmethod
     def work_out(cls, item: Item) -> Worked:
-        """The steps from the prompt to a right answer, as one reply."""
+        """Write the steps from the prompt to a right answer."""
         from maze_test.task._item import Worked
 
         return Worked("", item.answer)
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene | None:
-        """What the pictures draw, with the reply's mistakes. None where there is no map."""
+        """Describe the map for the pictures, with the reply's mistakes. None means no map."""
         return None
 
     @classmethod
     def draw(cls, item: Item) -> tuple[bytes, ...]:
-        """The PNG files of an item with `map_format="image"`: its scene, without the route."""
+        """Draw the PNG files of an item with `map_format="image"`: its scene, without the route."""
         from maze_test.task.drawing import image_of
 
         scene = cls.scene(item, None, False)
@@ -306,7 +308,7 @@ class Task(ABC):
 
     @classmethod
     def form(cls, language: str) -> Form:
-        """The playground's labels in a language, its way of answering, and its caps on size."""
+        """Give the playground its labels in a language, a way of answering, and caps on size."""
         from maze_test.task.form import Form
 
         return Form()
@@ -315,32 +317,33 @@ class Task(ABC):
 
     @classmethod
     def is_multi_turn(cls, options: Mapping[str, Any]) -> bool:
-        """Whether items with these `options` are played through `new_game`."""
+        """Tell whether items with these `options` are played through `new_game`."""
         return False
 
     @classmethod
     def new_game(cls, item: Item, strict: bool) -> Game:
-        """The item's state before the first reply."""
+        """Set up the item's state before the first reply."""
         raise OptionError(f"{cls.name} is played in one turn")
 
     def turn_ends(self) -> Sequence[int]:
-        """The length reached after each turn, where a longer item starts with the same turns."""
+        """List the length reached after each turn, if longer items start with the same turns."""
         return ()
 
     @classmethod
     def work_out_turns(cls, item: Item) -> Sequence[Worked]:
-        """A right reply for each turn, reasoned from what has been shown by then."""
+        """Write a right reply for each turn, reasoned from what has been shown by then."""
         return [cls.work_out(item)]
 
     @classmethod
     def most_actions(cls, item: Item) -> int:
-        """The most replies with a readable action that an episode can take."""
+        """Count the most replies with a readable action that an episode can take."""
         return len(cls.work_out_turns(item))
 
-    # Hooks for the commands on one seed, where they must differ from `load_task` and the item.
+    # Hooks for the commands on one item, by which the classic maze keeps its defaults and texts.
 
     @classmethod
     def for_one_trial(cls, options: Mapping[str, object], revision: int | None = None) -> Task:
+        """Make the task for a command on one item, whose defaults may differ from `load_task`'s."""
         return cls(options, revision)
 
     def printout(self, seed: int) -> Printout:
@@ -348,7 +351,10 @@ class Task(ABC):
 
 
 class Printout:
-    """The item itself. A task with other texts or JSON for these commands subclasses it."""
+    """Holds what `maze-test question` and `answer` print for one seed, as text and as JSON.
+
+    This one prints the item. A task with other texts or JSON for these commands subclasses it.
+    """
 
     def __init__(self, task: Task, seed: int) -> None:
         self.task, self.seed = task, seed
@@ -362,17 +368,20 @@ class Printout:
         return self.task.item(self.seed).answer
 
     def question_json(self) -> dict[str, Any]:
-        return self._json("question", question="prompt")
+        item = self.task.item(self.seed)
+        return {"kind": "question", **identity_of(item), "question": item.prompt}
 
     def answer_json(self, trace: bool) -> dict[str, Any]:
         if trace:
             raise OptionError(f"{self.task.name} has no trace")
-        return self._json("answer", answer="answer", metadata="metadata")
-
-    def _json(self, kind: str, **attributes: str) -> dict[str, Any]:
         item = self.task.item(self.seed)
-        shown = {name: name for name in ("id", "task", "revision", "seed", "options")} | attributes
-        return {"kind": kind} | {key: getattr(item, name) for key, name in shown.items()}
+        key = {"answer": item.answer, "metadata": item.metadata}
+        return {"kind": "answer", **identity_of(item), **key}
+
+
+def identity_of(item: Item) -> dict[str, Any]:
+    """Return the keys that name an item in a command's JSON, and give nothing of it away."""
+    return {name: getattr(item, name) for name in ("id", "task", "revision", "seed", "options")}
 
 
 def score(
@@ -388,7 +397,7 @@ def score(
 
 
 def as_item(item: Item | Mapping[str, Any]) -> Item:
-    """An item, or the item of a stored row."""
+    """Return an item as it is, or read it from a stored row."""
     if isinstance(item, _item_class()):
         return item
     return _item_class().from_dict(cast("Mapping[str, Any]", item))
@@ -396,6 +405,7 @@ def as_item(item: Item | Mapping[str, Any]) -> Item:
 
 @cache
 def _item_class() -> type[Item]:
+    """Import `Item` on first use, since `dataclasses` would slow the default command's start."""
     from maze_test.task._item import Item
 
     return Item
@@ -403,4 +413,6 @@ def _item_class() -> type[Item]:
 
 @cache
 def _rungs(task: type[Task], revision: int) -> list[dict[str, Any]]:
-    return [task.declared_options.substance(task(rung, revision)._stored) for rung in task.ladder]
+    """Resolve each rung of the ladder to the options that `difficulty` compares."""
+    rungs = (task(rung, revision) for rung in task.ladder)
+    return [task.declared_options.without_wording(rung._stored) for rung in rungs]

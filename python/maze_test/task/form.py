@@ -9,7 +9,10 @@ Entry = Literal["text", "blanks", "moves", "board"]
 
 
 class Form(NamedTuple):
-    """Words are in one language. Whatever has none is shown by its name and its English help."""
+    """Holds a task's settings for the playground, with its words in one language.
+
+    An option that has no words here is shown by its name and its English help.
+    """
 
     title: str = ""
     about: str = ""
@@ -33,6 +36,6 @@ class Form(NamedTuple):
 
 
 def field_label(names: Mapping[str, str], field: str) -> str:
-    """What the `names` of a form call a scored field."""
+    """Look up what the `names` of a form call a scored field."""
     word, _, number = field.rpartition(" ")
     return names.get(field) or names.get(word + " {}", field).replace("{}", number)

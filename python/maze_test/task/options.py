@@ -13,24 +13,24 @@ from maze_test.errors import OptionError
 
 
 class Kind(ABC):
-    """The values that an option takes."""
+    """Says which values an option takes, and how they are written as text."""
 
     metavar = "VALUE"
     allowed: str
-    """Completes "must be …"."""
+    """The words that follow "must be" in a refusal."""
     reads_files = False
-    """A value can name a file, so a server must not accept the option."""
+    """Whether a value can name a file, so that a server must not accept the option."""
 
     @abstractmethod
     def check(self, value: object) -> Any:
-        """The value in its JSON-ready form. A `ValueError` refuses it, with an optional hint."""
+        """Return the value in its JSON-ready form, or raise `ValueError` with an optional hint."""
 
     def parse(self, text: str) -> object:
-        """What a flag's or a form's text stands for, still to be checked."""
+        """Read the text of a flag or a form. The value is still to be checked."""
         return text
 
     def format(self, value: Any) -> str:
-        """The text that `parse` reads back."""
+        """Write a value as the text that `parse` reads back."""
         return str(value)
 
 
@@ -161,13 +161,13 @@ class Option:
         shorthand: bool = False,
         presentation: bool = False,
     ) -> None:
-        self.later, self.shorthand, self.presentation = later, shorthand, presentation
         self.name, self.kind, self.default, self.help = name, kind, default, help
+        self.later, self.shorthand, self.presentation = later, shorthand, presentation
         self.flags = flags or ("--" + name.replace("_", "-"),)
         self.json_key = json_key or camel_case(name)
 
     def check(self, value: object, called: str = "") -> Any:
-        """The checked value. An error names the option as `called`, the user's word for it."""
+        """Return the checked value. An error names the option as `called`, the user's word."""
         try:
             return self.kind.check(value)
         except OptionError:
@@ -179,22 +179,21 @@ class Option:
             ) from None
 
     def parse(self, text: str, called: str = "") -> Any:
-        """The checked value of a flag's or a form's text."""
+        """Read and check the text of a flag or a form."""
         return self.check(self.kind.parse(text), called)
 
 
 class OptionSet:
-    """A task's options, found by keyword, JSON key or flag."""
+    """Holds a task's options, and finds them by keyword, JSON key or flag.
+
+    `common` names the options to show first, where there are many. `beside` names the caller's
+    other keywords, which a misspelling may have meant.
+    """
 
     def __init__(
         self, *options: Option, common: tuple[str, ...] = (), beside: tuple[str, ...] = ()
     ) -> None:
-        """`common` names the options to show first, where there are many.
-
-        `beside` names the caller's other keywords, which a misspelling may have meant.
-        """
-        self._common = common
-        self._options, self._beside = options, beside
+        self._options, self._common, self._beside = options, common, beside
         self._by_spelling = {
             spelling: option
             for option in options
@@ -209,11 +208,10 @@ class OptionSet:
         return iter(self._options)
 
     def __getitem__(self, spelling: str) -> Option:
-        option = self._by_spelling.get(spelling) or self._by_spelling.get(
-            str(spelling).replace("-", "_")
-        )
+        known = self._by_spelling
+        option = known.get(spelling) or known.get(str(spelling).replace("-", "_"))
         if option is None:
-            hint = suggestion(str(spelling), [*self._by_spelling, *self._beside]) or (
+            hint = suggestion(str(spelling), [*known, *self._beside]) or (
                 f"; the options are {', '.join(option.name for option in self)}"
             )
             raise OptionError(f"unknown option {describe(spelling)}{hint}")
@@ -223,12 +221,15 @@ class OptionSet:
         return {option.name: option.default for option in self._options if not option.shorthand}
 
     def with_option(self, added: Option) -> OptionSet:
-        """These options and `added`, which replaces any of its name."""
+        """Return a set with these options and `added`, which replaces any of its name."""
         kept = (option for option in self._options if option.name != added.name)
         return OptionSet(*kept, added, common=self._common, beside=self._beside)
 
     def grouped(self) -> tuple[list[Option], list[Option], list[Option]]:
-        """For help and forms: the common options, those of wording, and the rest."""
+        """Sort the options for help and forms: the common ones, those of wording, the rest.
+
+        A set that names no `common` options is short, and all of it goes in the first group.
+        """
         first = ("difficulty", *self._common, "language")
         declared = {option.name: option for option in self}
         common = [declared.pop(name) for name in first if name in declared]
@@ -237,7 +238,7 @@ class OptionSet:
         return (common, wording, rest) if self._common else (common + rest + wording, [], [])
 
     def stored(self, resolved: Mapping[str, Any], keep: Iterable[str] = ()) -> dict[str, Any]:
-        """What an item keeps of its options: all but the later ones at their declared default."""
+        """Return the options that an item stores: all but the later ones at their default."""
         unset = {
             option.name
             for option in self._options
@@ -245,13 +246,13 @@ class OptionSet:
         }.difference(keep)
         return {name: value for name, value in resolved.items() if name not in unset}
 
-    def substance(self, stored: Mapping[str, Any]) -> dict[str, Any]:
-        """The options that decide what is asked, whatever the wording."""
+    def without_wording(self, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Return only the options that decide what is asked, and not how it is worded."""
         wording = {option.name for option in self._options if option.presentation}
         return {name: value for name, value in stored.items() if name not in wording}
 
     def check(self, given: Mapping[str, object]) -> dict[str, Any]:
-        """The given values, checked, under their keywords. None counts as not given."""
+        """Check the given values, and key them by keyword. None counts as not given."""
         checked: dict[str, Any] = {}
         for spelling, value in given.items():
             option = self[spelling]
@@ -275,12 +276,12 @@ def language_option(languages: Iterable[str]) -> Option:
 
 
 def asks_for_images(options: Mapping[str, Any]) -> bool:
-    """Whether items with these options show their map as an image, in any task."""
+    """Tell whether items with these options show their map as an image, in any task."""
     return options.get("map_format") == "image"
 
 
 def check_image_size(rows: int, cols: int, *, with_texts: bool = False) -> None:
-    """Refuses a map that providers would shrink past reading.
+    """Refuse a map that providers would shrink past reading.
 
     39 cells make 1,312 pixels. Shrunk to 768, as some providers do, a cell still has 18. A cell
     that holds a text is twice as wide.
@@ -312,7 +313,7 @@ def camel_case(name: str) -> str:
 
 
 def describe(value: object) -> str:
-    """A short, printable form of a user's value for a message."""
+    """Write a user's value in a short, printable form for a message."""
     if isinstance(value, int) and value.bit_length() > 128:
         return "a number that large"
     try:
@@ -322,7 +323,7 @@ def describe(value: object) -> str:
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of a message that offers the nearest known word, or nothing."""
+    """Offer the nearest known word, as the end of a message. It is empty if none is near."""
     from difflib import get_close_matches
 
     by_lower_case = {name.lower(): name for name in known}
@@ -333,12 +334,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f"; did you mean {by_lower_case[close[0]]}?" if close else ""
 
 
-SEED = Option(
-    "seed",
-    Integer(0, 2**53 - 1),
-    1,
-    "the same seed and options give the same item",
-)
+SEED = Option("seed", Integer(0, 2**53 - 1), 1, "the same seed and options give the same item")
 REVISION = Option("revision", Integer(1, 1000), None, "the task's revision (default: the latest)")
 Reader = Literal["lenient", "strict"]
 READER = Option(
@@ -362,7 +358,10 @@ HISTORY = Option(
 
 
 def reply_text(reply: object, thinking: bool = False) -> str:
-    """Check a reply, and give its text under `THINKING`. Endpoints give None for no content."""
+    """Check that a reply is text, and with `thinking`, keep only what follows the thought.
+
+    Endpoints give None for a reply without content, which counts as an empty one.
+    """
     if reply is None:
         return ""
     if not isinstance(reply, str):

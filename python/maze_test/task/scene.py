@@ -13,7 +13,7 @@ OFFSETS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
 
 def moved(cell: Cell, move: str) -> Cell:
-    """The cell that a move of `UDLR` leads to, whatever is in the way."""
+    """Return the cell that a move of `UDLR` leads to, whatever is in the way."""
     return cell[0] + OFFSETS[move][0], cell[1] + OFFSETS[move][1]
 
 
@@ -30,7 +30,7 @@ class Layer(NamedTuple):
 
 
 def circle(x: float, y: float, radius: float) -> str:
-    """The path of a circle, for a `Layer`."""
+    """Write the path of a circle, for a `Layer`."""
     r, k = radius, round(radius * 0.552, 2)
     return (
         f"M{x - r:g} {y:g}C{x - r:g} {y - k:g} {x - k:g} {y - r:g} {x:g} {y - r:g}"
@@ -49,11 +49,11 @@ class Look(NamedTuple):
     shape: str
     colour: str
     badge: str = ""
-    """Tells apart, without colour, things of one shape."""
+    """A small sign that tells things of one shape apart without colour."""
     icon: tuple[Layer, ...] = ()
     """The task's own drawing of the shape, from the bottom layer up."""
     turns: bool = False
-    """A walker whose icon faces right, and is turned the way that it goes."""
+    """Whether this is a walker whose icon faces right, and is turned the way that it goes."""
 
 
 class Mark(NamedTuple):
@@ -65,7 +65,7 @@ class Mark(NamedTuple):
 
 
 class Event(NamedTuple):
-    """A replay's search for the next event passes over the `minor` ones."""
+    """Something that happened in a move. A replay's search for the next skips the `minor` ones."""
 
     text: str
     tone: Literal["good", "bad", "plain", "minor"]
@@ -80,7 +80,11 @@ class Step(NamedTuple):
 
 
 class Route(NamedTuple):
-    """Moves over `UDLR`. `cells` and `steps` give the start, and then one entry a move."""
+    """A walk on the map, as moves over `UDLR`.
+
+    `cells` and `steps` give the start, and then one entry a move. They are functions, since a still
+    picture of a long route needs no steps, and a map alone needs neither.
+    """
 
     walker: Look
     moves: str
@@ -88,7 +92,7 @@ class Route(NamedTuple):
     gauges: Sequence[str]
     steps: Callable[[], Iterator[Step]]
     jumps: bool = False
-    """A move can end in any cell, so no trail is drawn."""
+    """Whether a move can end in any cell, so that no trail is drawn."""
 
 
 class Fault(NamedTuple):
@@ -99,7 +103,7 @@ class Fault(NamedTuple):
     last: int
     cell: Cell | None = None
     stretch: bool = False
-    """The moves are worth marking on the map."""
+    """Whether those moves are marked on the map."""
 
 
 class Blank(NamedTuple):
@@ -146,7 +150,7 @@ class Scene(NamedTuple):
     faults: Sequence[Fault] = ()
     blanks: Sequence[Blank] = ()
     is_answer: bool = False
-    """The map itself gives the answer away."""
+    """Whether the map itself gives the answer away."""
     turns: Sequence[Exchange] = ()
     seen_at_first: Sequence[Cell] | None = None
     """The cells that the opening shows, where the rest of the map is hidden from the model."""

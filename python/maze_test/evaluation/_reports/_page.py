@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -33,7 +32,7 @@ from maze_test.evaluation._reports._wording import (
     with_labels,
 )
 from maze_test.pictures import page, replay_of, text
-from maze_test.task import Item
+from maze_test.task import Item, data_url
 from maze_test.task.drawing import check_size
 
 _ASSETS = [Path(__file__).with_name("assets") / name for name in ("report.css", "report.js")]
@@ -86,7 +85,7 @@ def _plots(charts: Sequence[Chart]) -> str:
     """Each chart is an image, since the page's policy allows no inline styles."""
     images = []
     for chart in charts:
-        data = _data_url("svg+xml", figure_bytes(draw_charts([chart]), "svg"))
+        data = data_url(figure_bytes(draw_charts([chart]), "svg"), "svg+xml")
         said = f"{chart.y_label} by {chart.x_label}: {'; '.join(s.label for s in chart.series)}"
         images.append(f'<img class="chart" alt="{text(said)}" src="{data}">')
     plots = f'<div class="charts">{"".join(images)}</div><p class="key">{_KEY}</p>'
@@ -247,13 +246,9 @@ def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
 def _images(item: Item) -> list[str]:
     """What the model saw. There is nothing to draw it from where the task is not installed."""
     try:
-        return [_data_url("png", image) for image in item.images]
+        return [data_url(image) for image in item.images]
     except MazeTestError:
         return []
-
-
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{b64encode(content).decode()}"
 
 
 def _played(result: Result, run: Run, was_read: bool) -> dict[str, Any]:

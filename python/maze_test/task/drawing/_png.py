@@ -62,12 +62,12 @@ _GLYPHS = {
 
 
 def image_of(scene: Scene) -> bytes:
-    """The map as a model is shown it: with no route, and no legend, which is the prompt's job."""
+    """Paint the map as a model sees it: with no route, and no legend, which the prompt gives."""
     return _painted(figure_of(scene, with_route=False, with_legend=False))
 
 
 def png_of(scene: Scene, with_route: bool) -> bytes:
-    """The map with its legend, which can hold only Latin letters."""
+    """Paint the map with its legend, which can hold only Latin letters."""
     return _painted(figure_of(scene, with_route))
 
 

@@ -40,7 +40,7 @@ def svg_of(scene: Scene, with_route: bool) -> str:
 
 
 def notebook_svg(scene: Scene | None) -> str | None:
-    """What a notebook shows of a scene. None makes it print the repr alone."""
+    """Draw a scene for a notebook. None makes the notebook print the repr alone."""
     if scene is None or len(scene.terrain) * len(scene.columns) > _MOST_NOTEBOOK_CELLS:
         return None
     return svg_of(scene, bool(scene.route and len(scene.route.moves) <= _MOST_NOTEBOOK_MOVES))
@@ -51,7 +51,7 @@ def _text(text: str) -> str:
 
 
 def _name(icon: Icon) -> str:
-    """A notebook puts many pictures in one page, so an id always stands for the same drawing."""
+    """Name an icon by its look, so that the pictures in one notebook can share their ids."""
     look = icon.look
     return escape("-".join(filter(None, (look.shape, look.colour, look.badge, str(icon.size)))))
 

@@ -57,7 +57,7 @@ Part = Boxes | Icon | Text
 
 
 class Figure(NamedTuple):
-    """The parts are painted in order, on white. `cell` is the side of the map's cells."""
+    """A picture, whose parts are painted in order on white. `cell` is the side of a map's cell."""
 
     width: int
     height: int
@@ -79,14 +79,14 @@ class _Grid(NamedTuple):
         return self.left + cell[1] * self.cell + half, self.top + cell[0] * self.cell + half
 
     def bar(self, start: Cell, end: Cell, share: float) -> Box:
-        """A straight line between two cells' centres, which is `share` of a cell thick."""
+        """Join two cells' centres by a straight line that is `share` of a cell thick."""
         (left, top), (right, bottom) = sorted(map(self.centre, (start, end)))
         reach = max(1, round(self.cell * share / 2))
         return left - reach, top - reach, right + reach, bottom + reach
 
 
 def check_size(options: Mapping[str, Any]) -> None:
-    """Refuses a map that is too large to draw, before it is made."""
+    """Refuse a map that is too large to draw, before it is made."""
     rows, cols = options.get("rows"), options.get("cols")
     if isinstance(rows, int) and isinstance(cols, int) and rows * cols > MOST_CELLS:
         raise OptionError(
@@ -119,7 +119,7 @@ def _grid_of(scene: Scene) -> _Grid:
 
 
 def wall_runs(terrain: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-    """Each run of walls: its row, its first column and the column after its last."""
+    """Yield each run of walls: its row, its first column and the column after its last."""
     for row, line in enumerate(terrain):
         for run in _WALL_RUN.finditer(line):
             yield row, run.start(), run.end()
@@ -140,7 +140,7 @@ def _ground(scene: Scene, grid: _Grid, right: int, bottom: int) -> Iterator[Boxe
 
 
 def _labels(scene: Scene, grid: _Grid) -> Iterator[Text]:
-    """The axes, and the cells' own texts. Where labels would touch, only every n-th is kept."""
+    """Yield the axes' labels, every n-th only where they would touch, and the cells' texts."""
     size = grid.text_size
     across = ceil((len(scene.columns[-1]) * size + 4) / grid.cell)
     for col in range(across > 1, len(scene.columns), across):
@@ -165,7 +165,7 @@ def route_cells(route: Route | None) -> Sequence[Cell]:
 
 
 def _lines(scene: Scene, cells: Sequence[Cell], grid: _Grid) -> Iterator[tuple[str, list[Boxes]]]:
-    """Each kind of line on the map, with its name, from the bottom up."""
+    """Yield each kind of line on the map with its name, from the bottom layer up."""
     if not cells or scene.route is None or scene.route.jumps:
         return
     words = LEGEND_WORDS[scene.language]
@@ -187,18 +187,20 @@ def _lines(scene: Scene, cells: Sequence[Cell], grid: _Grid) -> Iterator[tuple[s
 
 
 def _corners(cells: Sequence[Cell]) -> list[Cell]:
-    """The ends of a route, and the cells where it turns."""
+    """List the ends of a route, and the cells where it turns."""
     corners, heading = [cells[0]], None
     for before, after in pairwise(cells):
         if before != after:
-            turned = (after[0] - before[0], after[1] - before[1])
-            corners[len(corners) - (turned == heading) :] = [after]
-            heading = turned
+            direction = (after[0] - before[0], after[1] - before[1])
+            if direction == heading:
+                corners.pop()
+            corners.append(after)
+            heading = direction
     return corners
 
 
 def _ticks(cells: Sequence[Cell], moves: str, grid: _Grid) -> list[Box]:
-    """A short bar on the side of a cell at which a move was blocked."""
+    """Put a short bar on each side of a cell at which a move was blocked."""
     steps = zip(pairwise(cells), moves, strict=True)
     thin, long = max(1, grid.cell // 20), max(1, grid.cell // 5)
     ticks = []
@@ -220,7 +222,7 @@ def fault_marks(scene: Scene) -> list[Mark]:
 
 
 def still_marks(scene: Scene, cells: Sequence[Cell]) -> list[Mark]:
-    """The marks of a picture that does not move, from the bottom up."""
+    """List the marks of a picture that does not move, from the bottom layer up."""
     walker = [Mark(cells[-1], scene.route.walker)] if scene.route and cells else []
     marks = list(scene.marks)
     if walker:  # a walker that is also a mark has left its cell
@@ -230,7 +232,7 @@ def still_marks(scene: Scene, cells: Sequence[Cell]) -> list[Mark]:
 
 
 def _icons(scene: Scene, marks: Sequence[Mark], grid: _Grid) -> Iterator[Icon]:
-    """An icon that would hide a text or another icon stands in a corner, smaller."""
+    """Place each mark's icon. One that would hide a text or another goes in a corner, smaller."""
     size, small = max(6, grid.cell * 7 // 8), max(6, grid.cell * (3 if scene.texts else 5) // 8)
     half, held = grid.cell // 2, dict.fromkeys(scene.texts, 1)
     for mark in marks:
@@ -245,7 +247,7 @@ def _icons(scene: Scene, marks: Sequence[Mark], grid: _Grid) -> Iterator[Icon]:
 
 
 def legend_of(marks: Sequence[Mark]) -> list[Look]:
-    """Each look once, with those of one shape together."""
+    """List each look once, with those of one shape together."""
     looks = list(dict.fromkeys(mark.look for mark in marks))
     shapes = [look.shape for look in looks]
     return sorted(looks, key=lambda look: (shapes.index(look.shape), look.badge))
@@ -254,7 +256,7 @@ def legend_of(marks: Sequence[Mark]) -> list[Look]:
 def _legend(
     entries: Sequence[tuple[str, Look | list[Boxes]]], grid: _Grid, right: int, bottom: int
 ) -> tuple[list[Part], int, int]:
-    """Columns beside the map, with the right and the bottom of both."""
+    """Lay the legend out in columns beside the map, and return the new right and bottom too."""
     size = grid.text_size - 2
     icon, pitch = size * 5 // 2, size * 3
     per_column = max(8, (bottom - grid.top) // pitch)

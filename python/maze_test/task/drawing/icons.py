@@ -76,7 +76,7 @@ def fill_of(look: Look) -> str:
 
 @cache
 def icon_of(look: Look) -> tuple[Layer, ...]:
-    """With its colours filled in. An unknown shape is a diamond, and an unknown colour grey."""
+    """Return a look's layers in their colours. An unknown shape is a diamond, and colour grey."""
     named = {"own": fill_of(look), "ink": INK, "paper": PAPER}
     return tuple(
         Layer(path, named.get(fill, fill), named.get(stroke, stroke), width if stroke else 0)
