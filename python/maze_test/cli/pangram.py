@@ -14,7 +14,7 @@ from maze_test.cli._output import print_json, tell
 from maze_test.cli._parser import Parser, task_flags, task_options
 from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.pangram import PangramTask, key_summary
-from maze_test.task import Item, Score
+from maze_test.task import Item, Score, identity_of
 from maze_test.task.options import READER, SEED, Option
 
 _EXAMPLES = (
@@ -90,7 +90,7 @@ def _parser(argv: list[str]) -> Parser:
 
 
 def _ask(question: str) -> str | None:
-    """A line from the terminal, or None at its end. Stdout is kept for the prompt."""
+    """Read a line from the terminal, or None at its end. Stdout is kept for the prompt."""
     print(question, end="", file=sys.stderr, flush=True)
     line = sys.stdin.buffer.readline().decode(sys.stdin.encoding, "replace")
     if not line:
@@ -99,7 +99,7 @@ def _ask(question: str) -> str | None:
 
 
 def _ask_settings(args: argparse.Namespace, options: dict[str, Any]) -> None:
-    """Asks for each setting that no flag gave."""
+    """Ask for each setting that no flag gave."""
     tell("Press Enter to keep a default.")
     if args.seed is None:
         args.seed = _ask_value(SEED, "drawn at random")
@@ -156,8 +156,8 @@ def _write(prompt: str, path: str) -> str:
 def _as_json(
     item: Item, with_prompt: bool, path: str | None, score: Score | None
 ) -> dict[str, Any]:
-    """Only the verdict of a score is given, since its fields hold the solution."""
-    result = {name: getattr(item, name) for name in ("id", "task", "revision", "seed", "options")}
+    """Build the command's JSON. It leaves out a score's fields, since they hold the solution."""
+    result = identity_of(item)
     if with_prompt:
         result["question"] = item.prompt
     if path is not None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from maze_test._core import PACMAN_MAX_SIDE
-from maze_test.pacman._boards import solve_board, solve_file
+from maze_test.pacman._own_board import solve_board, solve_file
 from maze_test.pacman._prompt import LANGUAGES
 from maze_test.task.options import (
     Choice,
@@ -18,7 +18,7 @@ from maze_test.task.options import (
 
 
 class _Board(Kind):
-    """Resolves to the rows, so that an item regenerates and scores without the file."""
+    """A user's board. Its value is the rows, so that its items need the file no more."""
 
     metavar = "FILE"
     allowed = "a file's path, a board's text or a list of its rows"

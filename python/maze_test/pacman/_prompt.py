@@ -20,6 +20,7 @@ def _template(language: str, *parts: str) -> str:
 
 @cache
 def _round_the_board(language: str) -> list[str]:
+    """Return the texts before and after the board in the prompt of `pacman-path`."""
     parts = ("path.task", "symbols", "rules", "path.reply")
     return _template(language, *parts).split("{board}")
 
@@ -29,12 +30,12 @@ def path_prompt(board: str, language: str) -> str:
 
 
 def image_prompt(language: str) -> str:
-    """The prompt of `pacman-path` where the board is an image. It is the same for every board."""
+    """Write the prompt of `pacman-path` for a board in an image. It is the same for every board."""
     return _template(language, "path.image", "rules", "path.reply")
 
 
 def build_prompt(asked: Mapping[str, Any], language: str) -> str:
-    """`asked` is the item's metadata."""
+    """Write the prompt of `pacman-build` from the item's metadata."""
     checks = "build.strict" if "ghosts" in asked else "build.plain"
     if "given" in asked:
         checks, asked = "build.exact", {**asked, "given": "\n".join(asked["given"])}

@@ -1,4 +1,4 @@
-"""Boards and routes, as the pictures take them."""
+"""Describes boards and routes for the pictures."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from itertools import accumulate
 from textwrap import dedent
 from typing import Any
 
-from maze_test._core import PACMAN_MAX_SIDE, PacmanGame, pacman_replay
-from maze_test.pacman._boards import solve_board
+from maze_test._core import PACMAN_MAX_SIDE, PacmanGame, pacman_replay, pacman_solve
 from maze_test.pacman._prompt import CATALOGUES
 from maze_test.pacman._scoring import BOARD
+from maze_test.pacman._stored import with_board
 from maze_test.replies import read_answer, read_route
 from maze_test.task import Item
 from maze_test.task.drawing import image_of
@@ -48,8 +48,6 @@ _ICONS = {
         Layer("M12 2L15 8.8L22.3 9.5L16.8 14.4L18.4 21.6L12 17.8L5.6 21.6L7.2 14.4L1.7 9.5L9 8.8Z"),
     ),
 }
-
-
 _LOOKS = {
     "P": ("pacman", "yellow"),
     "C": ("cherry", "red"),
@@ -64,8 +62,8 @@ Words = Mapping[str, Any]
 
 
 def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
-    """The reply's route where it has one, and otherwise the reference route."""
-    solved = solve_board(item.metadata.get("board"))
+    """Describe the board with the reply's route, or with the reference route if it has none."""
+    solved = with_board(item, pacman_solve)
     board, best = solved.text, solved.moves
     given = "" if reply is None else read_route(reply, item.prompt, strict)[1].moves
     game = pacman_replay(board, given or best)
@@ -86,11 +84,11 @@ def path_scene(item: Item, reply: str | None, strict: bool) -> Scene:
 
 
 def path_image(item: Item) -> bytes:
-    return image_of(_board_scene(solve_board(item.metadata.get("board")).text.split("\n"), "en"))
+    return image_of(_board_scene(with_board(item, pacman_solve).text.split("\n"), "en"))
 
 
 def build_scene(item: Item, reply: str | None, strict: bool) -> Scene | None:
-    """The reply's board as it was drawn, ragged or not; without a reply, the reference board."""
+    """Describe the reply's board as it was drawn, ragged or not, or else the reference board."""
     text = item.answer if reply is None else reply
     board = read_answer(text, item.prompt, BOARD, strict).value or ""
     rows = [row.rstrip() for row in dedent(board).rstrip().lstrip("\n").split("\n")]
@@ -123,6 +121,7 @@ def _cells(start: Cell, moves: str) -> list[Cell]:
 
 
 def _steps(scene: Scene, game: PacmanGame, cells: Sequence[Cell], words: Words) -> Iterator[Step]:
+    """Yield the state after each move, with what was eaten and how the game ended."""
     food = {mark.cell: at for at, mark in enumerate(scene.marks) if mark.look.shape in _FOOD}
     (start,) = (at for at, mark in enumerate(scene.marks) if mark.cell == cells[0])
     for move, cell in enumerate(cells):

@@ -22,11 +22,11 @@ _ROUTE_CAUSES = {
     "cherry": "too-long",
 }
 """Why a route that is not correct failed, by how it ended."""
-_STEPS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
+_DIRECTIONS = {"U": ("up", -1, 0), "D": ("down", 1, 0), "L": ("left", 0, -1), "R": ("right", 0, 1)}
 
 
 def reference_reward(solved: PacmanSolved) -> float:
-    """What a shortest safe route earns in a clean block."""
+    """Work out what a shortest safe route earns in a clean block."""
     return _reward(1.0, _share_eaten(solved), 1.0, 1.0)
 
 
@@ -54,9 +54,8 @@ def score_moves(board: str, reply: str, prompt: str, strict: bool, language: str
     reward = _reward(**metrics)
     # Moves after the cherry waste none before it, so they must count here, or padding earns 1.
     metrics["progress"] = game.direct / (given if valid else game.shortest)
-    diagnose = partial(
-        Diagnosis, _collision(game), () if correct else (_ROUTE_CAUSES[game.ending],)
-    )
+    causes = () if correct else (_ROUTE_CAUSES[game.ending],)
+    diagnose = partial(Diagnosis, _collision(game), causes)
     return Score("complete", correct, reward, metrics, {}, tuple(notes), diagnose)
 
 
@@ -65,6 +64,7 @@ def _share_eaten(route: PacmanSolved | PacmanGame) -> float:
 
 
 def _reward(validity: float, dots: float, efficiency: float, format: float) -> float:
+    # `sum` rounds differently from Python 3.12 on, and items store the reference reward.
     return (
         PATH_WEIGHTS["validity"] * validity
         + PATH_WEIGHTS["dots"] * dots
@@ -74,10 +74,10 @@ def _reward(validity: float, dots: float, efficiency: float, format: float) -> f
 
 
 def _collision(game: PacmanGame) -> dict[str, Any] | None:
-    """The move that lost the game, and the cell that it tried to enter."""
+    """Name the move that lost the game, if any, and the cell that it tried to enter."""
     if game.ending in ("cherry", "short"):
         return None
-    direction, down, right = _STEPS[game.moves[game.made]]
+    direction, down, right = _DIRECTIONS[game.moves[game.made]]
     return {
         "move": game.made + 1,
         "direction": direction,
@@ -128,7 +128,8 @@ def score_drawing(
     for fault in brief.check(board):
         failed.setdefault(fault.check, []).append(fault)
     notes = [_note(check, faults, words) for check, faults in failed.items()]
-    if not (failed and (brief.is_strict or "size" in failed)):
+    # Only the plain mode gives part of the credit, and only for a board of the right size.
+    if not failed or not (brief.is_strict or "size" in failed):
         metrics["validity"] = 1 - len(failed) / _PLAIN_CHECKS
     if form == "block":
         metrics["format"] = 1.0

@@ -9,9 +9,10 @@ from itertools import islice, product
 from typing import Any
 
 from maze_test._core import pacman_forks, pacman_replay, pacman_walk
-from maze_test.pacman._boards import brief_of, find_symbol, solve_board
+from maze_test.pacman._own_board import solve_board
+from maze_test.pacman._stored import brief_of
 from maze_test.task import Item, Shortcut
-from maze_test.task.scene import OFFSETS, moved
+from maze_test.task.scene import OFFSETS, Cell, moved
 
 _FIXED_ROUTES_TRIED = 20
 _FITTING_CELLS = 2_000_000
@@ -44,6 +45,10 @@ def _block(text: str) -> str:
     return f"<answer>{text}</answer>"
 
 
+def _find(rows: Sequence[str], symbol: str) -> Cell:
+    return divmod("".join(rows).index(symbol), len(rows[0]))
+
+
 def _walk(habit: str, erase_loops: bool, item: Item) -> str:
     # A walk that comes back to its start leaves no move, and any move earns the format.
     return _block(pacman_walk("\n".join(item.metadata["board"]), habit, erase_loops) or "U")
@@ -55,7 +60,7 @@ def _by_forks(counted: bool, both_ends: bool, item: Item) -> str:
 
 
 def _best_fixed_route(examples: Sequence[Item]) -> str:
-    """Of the commonest reference routes, the one that is valid on most of the examples."""
+    """Pick, of the commonest reference routes, the one that is valid on the most examples."""
     boards = ["\n".join(item.metadata["board"]) for item in examples]
     boards = boards[: 1 + _FITTING_CELLS // (_FIXED_ROUTES_TRIED * len(boards[0]))]
     routes = Counter(
@@ -68,8 +73,8 @@ def _best_fixed_route(examples: Sequence[Item]) -> str:
 
 
 def _straight_walk(rows: Sequence[str]) -> str:
-    """Steps nearer to the cherry, by a free cell if there is one, and never turns away."""
-    (row, col), (to_row, to_col) = find_symbol(rows, "P"), find_symbol(rows, "C")
+    """Step nearer to the cherry, by a free cell if there is one, and never turn away."""
+    (row, col), (to_row, to_col) = _find(rows, "P"), _find(rows, "C")
     moves = []
     while (row, col) != (to_row, to_col):
         ways = [
@@ -83,14 +88,13 @@ def _straight_walk(rows: Sequence[str]) -> str:
 
 
 def _ghostless_route(rows: Sequence[str]) -> str:
-    """A ghost's cell holds no dot, so a tie between routes goes to one that passes it by."""
+    """Solve the board with its ghosts replaced by empty floor."""
     # The frame keeps a ghost at the edge from turning into a blank margin.
     frame = "#" * (len(rows[0]) + 2)
     return solve_board([frame, *(f"#{row}#".replace("G", " ") for row in rows), frame]).moves
 
 
-Cell = tuple[int, int]
-"""A row and a column inside the border, counted from 0."""
+# A recipe for a board lists its open cells, counted from 0 inside the border, from P to C.
 Metadata = dict[str, Any]
 """An item's metadata, all of which its prompt states."""
 Pattern = Callable[[int, int], list[Cell]]
@@ -112,7 +116,7 @@ def build_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
         "measured detour": _detour,
     }
     found: dict[str, Shortcut] = {"fixed board": lambda item: fixed}
-    found |= {name: partial(_reply, recipe) for name, recipe in recipes.items()}
+    found |= {name: partial(_drawn_by, recipe) for name, recipe in recipes.items()}
     if "given" in examples[0].metadata:
         found["one pass"] = lambda item: _block(f"\n{brief_of(item).one_pass() or '#'}\n")
     return found
@@ -126,7 +130,7 @@ def _inside(asked: Metadata) -> tuple[int, int]:
     return asked["rows"] - 2, asked["cols"] - 2
 
 
-def _given(asked: Metadata) -> list[str]:
+def _given_rows(asked: Metadata) -> list[str]:
     return [row[1:-1] for row in asked.get("given", [])[1:-1]]
 
 
@@ -160,24 +164,24 @@ def _spiral(height: int, width: int) -> list[Cell]:
 
 
 def _comb(height: int, width: int) -> list[Cell]:
-    """From the tip of the first tooth to that of the last."""
+    """List the cells of a comb, from the tip of the first tooth to that of the last."""
     cells = [(row, col) for row, col in _room(height, width) if row == 0 or col % 2 == 0]
     return sorted(cells, key=lambda cell: (cell[1], cell[0] if cell[1] else -cell[0]))
 
 
 def _corridor(pattern: Pattern, asked: Metadata) -> list[Cell]:
-    """No longer than is asked, unless it must pass given cells."""
+    """Follow a pattern no further than is asked, unless it must pass given cells."""
     cells = pattern(*_inside(asked))
     moves = max(asked.get("minRouteLength", 0), _pieces(asked)[1] + 2)
     return cells if "given" in asked else cells[: moves + 1]
 
 
 def _detour(asked: Metadata) -> list[Cell]:
-    """Three sides of a rectangle from P to C, so deep that they have the asked length."""
+    """Go from P to C by three sides of a rectangle, so deep that they have the asked length."""
     height, width = _inside(asked)
     start, end, moves = (0, 0), (0, width - 1), asked.get("minRouteLength", 0) + 1
-    if given := _given(asked):
-        start, end, moves = find_symbol(given, "P"), find_symbol(given, "C"), asked["routeLength"]
+    if given := _given_rows(asked):
+        start, end, moves = _find(given, "P"), _find(given, "C"), asked["routeLength"]
     depth = max(0, moves - abs(start[0] - end[0]) - abs(start[1] - end[1])) // 2
     rows, cols = zip(start, end, strict=True)
     corners = [
@@ -185,11 +189,11 @@ def _detour(asked: Metadata) -> list[Cell]:
         *([(start[0], col), (end[0], col)] for col in (max(cols) + depth, min(cols) - depth)),
     ]
     fitting = (pair for pair in corners if 0 <= pair[0][0] < height and 0 <= pair[0][1] < width)
-    return [start, *_lines([start, *next(fitting, []), end])]
+    return [start, *_cells_through([start, *next(fitting, []), end])]
 
 
-def _lines(corners: Sequence[Cell]) -> Iterator[Cell]:
-    """The cells after the first corner, going up or down before going sideways."""
+def _cells_through(corners: Sequence[Cell]) -> Iterator[Cell]:
+    """Yield the cells after the first corner, going up or down before going sideways."""
     row, col = corners[0]
     for to_row, to_col in corners[1:]:
         while (row, col) != (to_row, to_col):
@@ -200,8 +204,8 @@ def _lines(corners: Sequence[Cell]) -> Iterator[Cell]:
             yield row, col
 
 
-def _reply(recipe: Callable[[Metadata], list[Cell]], item: Item) -> str:
-    """The recipe's cells in solid wall, patched to fit the given cells, with the asked pieces."""
+def _drawn_by(recipe: Callable[[Metadata], list[Cell]], item: Item) -> str:
+    """Open a recipe's cells in solid wall, join the given cells to them, and add the pieces."""
     asked = item.metadata
     height, width = _inside(asked)
     ghosts, pellets = _pieces(asked)
@@ -209,7 +213,7 @@ def _reply(recipe: Callable[[Metadata], list[Cell]], item: Item) -> str:
     if kept:
         for cell in (cell for cell, symbol in kept.items() if symbol != "#"):
             nearest = min(cells, key=lambda it: abs(it[0] - cell[0]) + abs(it[1] - cell[1]))
-            cells += _lines([nearest, cell])
+            cells += _cells_through([nearest, cell])
     else:
         # A room has no wall for a ghost to replace, so its ghosts take the last cells.
         cells = cells[: height * width - ghosts]
@@ -227,7 +231,7 @@ def _reply(recipe: Callable[[Metadata], list[Cell]], item: Item) -> str:
 def _given_cells(asked: Metadata) -> dict[Cell, str]:
     return {
         (row, col): symbol
-        for row, line in enumerate(_given(asked))
+        for row, line in enumerate(_given_rows(asked))
         for col, symbol in enumerate(line)
         if symbol != "?"
     }

@@ -7,8 +7,8 @@ from typing import Any
 
 from maze_test import _core
 from maze_test.errors import InputError, OptionError
-from maze_test.pacman._boards import brief_of, with_board
 from maze_test.pacman._prompt import CATALOGUES
+from maze_test.pacman._stored import brief_of, with_board
 from maze_test.task import Item, Worked
 
 
@@ -27,43 +27,32 @@ def build_solution(item: Item) -> Worked:
         built = brief_of(item).construct()
     except OptionError as error:
         raise InputError(f"no board meets the item's metadata: {error}") from None
-    words = _wording(item)["build"]
     asked = {"ghosts": 1, "pellets": 1} | item.metadata
-    steps = [
-        words["cells"],
-        *(_lengthening(built, asked, words) if built.rounds else _snake(built, asked, words)),
-        words["fill"].format(asked=asked, built=built),
-        f"```\n{built.board}\n```",
-        *_checks(built, asked, words),
-    ]
-    return Worked("\n".join(steps), f"<answer>\n{built.board}\n</answer>")
+    steps = "\n".join(_build_steps(built, asked, _wording(item)["build"]))
+    return Worked(steps, f"<answer>\n{built.board}\n</answer>")
 
 
-def _snake(
+def _build_steps(
     built: _core.PacmanConstruction, asked: dict[str, Any], words: dict[str, Any]
 ) -> Iterator[str]:
-    least = asked.get("minRouteLength", 1)
-    lines = words["rows" if built.along_rows else "columns"]
-    yield words["snake"].format(lines=lines, least=least, moves=built.length, asked=asked)
-    yield built.route
-
-
-def _lengthening(
-    built: _core.PacmanConstruction, asked: dict[str, Any], words: dict[str, Any]
-) -> Iterator[str]:
-    for search in built.rounds:
-        yield words["block"].format(walls=search.walls) if search.walls else words["open"]
-        yield search.layers
-        is_short = search.length < asked["routeLength"]
-        yield words["short" if is_short else "enough"].format(length=search.length, asked=asked)
-        yield search.shortest
-    yield words["route"].format(route=built.route)
-    yield from (words["branch"].format(cells=cells) for cells in built.branches)
-
-
-def _checks(
-    built: _core.PacmanConstruction, asked: dict[str, Any], words: dict[str, Any]
-) -> Iterator[str]:
+    """Lay the route out, fill the board in, and then check it by a search."""
+    yield words["cells"]
+    if built.rounds:  # walls are added until the shortest route is long enough
+        for search in built.rounds:
+            yield words["block"].format(walls=search.walls) if search.walls else words["open"]
+            yield search.layers
+            is_short = search.length < asked["routeLength"]
+            yield words["short" if is_short else "enough"].format(length=search.length, asked=asked)
+            yield search.shortest
+        yield words["route"].format(route=built.route)
+        yield from (words["branch"].format(cells=cells) for cells in built.branches)
+    else:
+        least = asked.get("minRouteLength", 1)
+        lines = words["rows" if built.along_rows else "columns"]
+        yield words["snake"].format(lines=lines, least=least, moves=built.length, asked=asked)
+        yield built.route
+    yield words["fill"].format(asked=asked, built=built)
+    yield f"```\n{built.board}\n```"
     yield words["search"]
     yield built.layers
     yield words["found"].format(length=built.length)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from maze_test._core import PacmanDesigner, PacmanGenerator, PacmanSolved
 from maze_test._util.catalogue import form_words
 from maze_test.errors import OptionError
-from maze_test.pacman._boards import brief_of, build_metadata, solve_board, with_board
 from maze_test.pacman._options import (
     BUILD_LADDER,
     BUILD_OPTIONS,
@@ -17,6 +15,7 @@ from maze_test.pacman._options import (
     PATH_LADDER,
     PATH_OPTIONS,
 )
+from maze_test.pacman._own_board import solve_board
 from maze_test.pacman._prompt import CATALOGUES, build_prompt, image_prompt, path_prompt
 from maze_test.pacman._scoring import (
     BUILD_WEIGHTS,
@@ -26,6 +25,7 @@ from maze_test.pacman._scoring import (
     score_moves,
 )
 from maze_test.pacman._solution import build_solution, path_solution
+from maze_test.pacman._stored import brief_of, build_metadata, with_board
 from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
 from maze_test.task.options import asks_for_images, check_image_size
@@ -44,6 +44,13 @@ class PathTask(Task):
     reward_weights = PATH_WEIGHTS
     ladder = PATH_LADDER
 
+    def __init__(
+        self, options: Mapping[str, object] | None = None, revision: int | None = None
+    ) -> None:
+        super().__init__(options, revision)
+        if not self.resolved["board"]:
+            self._generator = PacmanGenerator(**{name: self.resolved[name] for name in _GENERATION})
+
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         options = super().resolve_options(given)
@@ -52,17 +59,12 @@ class PathTask(Task):
             size = (len(board), len(board[0])) if board else (options["rows"], options["cols"])
             check_image_size(*size)
         if "board" not in given:
-            _generator(options)  # refuses pieces that do not fit
             return options
         unset = dict.fromkeys(_GENERATION) | {"deceptive": False}
         for name, value in unset.items():
             if given.get(name, value) is not value:
                 raise OptionError(f"{name} shapes a generated board, so it cannot go with board")
         return options | unset
-
-    @cached_property
-    def _generator(self) -> PacmanGenerator:
-        return _generator(self.resolved)
 
     def _solved(self, seed: int) -> PacmanSolved:
         if self.resolved["board"]:
@@ -119,10 +121,6 @@ class PathTask(Task):
         return (path_image(item),)
 
 
-def _generator(options: dict[str, Any]) -> PacmanGenerator:
-    return PacmanGenerator(**{name: options[name] for name in _GENERATION})
-
-
 class BuildTask(Task):
     """Draw a board that passes the stated checks."""
 
@@ -133,6 +131,13 @@ class BuildTask(Task):
     ladder = BUILD_LADDER
     revised_defaults: ClassVar = {2: {"exact": True}}
 
+    def __init__(
+        self, options: Mapping[str, object] | None = None, revision: int | None = None
+    ) -> None:
+        super().__init__(options, revision)
+        asked = {name: self.resolved[name] for name in ("rows", "cols", "exact")}
+        self._designer = PacmanDesigner(**asked)
+
     @classmethod
     def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
         given = super().check_options(options)
@@ -142,12 +147,7 @@ class BuildTask(Task):
     @classmethod
     def resolve_options(cls, given: dict[str, Any]) -> dict[str, Any]:
         options = super().resolve_options(given)
-        _designer(options)  # refuses sides that `exact` does not take
         return options | {"strict": options["strict"] or options["exact"]}
-
-    @cached_property
-    def _designer(self) -> PacmanDesigner:
-        return _designer(self.resolved)
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         design = self._designer.design(seed)
@@ -156,15 +156,16 @@ class BuildTask(Task):
         return prompt, f"<answer>\n{design.board}\n</answer>", asked
 
     def content(self, seed: int) -> bytes | None:
-        """Only what the prompt states, so that one prompt always lies in one split."""
+        """Return only what the prompt states, so that one prompt always lies in one split."""
         is_plain = not self.resolved["strict"]
         if is_plain and self.revision == 1:  # its published sets repeat prompts across splits
             return None
-        it = self._designer.design(seed)
-        numbers = [it.rows, it.cols]
-        numbers += [] if is_plain else [it.ghosts, it.pellets, it.route, it.min_walls]
+        design = self._designer.design(seed)
+        numbers = [design.rows, design.cols]
+        if not is_plain:
+            numbers += [design.ghosts, design.pellets, design.route, design.min_walls]
         # The given cells are the puzzle, whatever numbers go with them.
-        return (it.given or str(numbers)).encode()
+        return (design.given or str(numbers)).encode()
 
     @classmethod
     def form(cls, language: str) -> Form:
@@ -193,7 +194,3 @@ class BuildTask(Task):
         from maze_test.pacman._scene import build_scene
 
         return build_scene(item, reply, strict)
-
-
-def _designer(options: dict[str, Any]) -> PacmanDesigner:
-    return PacmanDesigner(rows=options["rows"], cols=options["cols"], exact=options["exact"])

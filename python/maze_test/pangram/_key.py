@@ -1,4 +1,4 @@
-"""What an item's metadata says of its solution."""
+"""Writes a puzzle's key as an item's metadata, and reads it back."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ class Key(NamedTuple):
 
 
 def read_key(item: Item) -> Key:
-    """The key of an item, which may have been stored and damaged."""
+    """Read the key of an item, which may have been stored and damaged."""
     stored = item.metadata
     names = ("sentence", "word", "token", "tokensBefore", "tokensAfter")
     bad = [name for name in names if not isinstance(stored.get(name), str)]
@@ -53,13 +53,13 @@ def read_key(item: Item) -> Key:
 
 
 def _is_texts(value: Any) -> bool:
-    """A table may give a list back as an array."""
+    """Tell whether a value is a list of texts, which a table may give back as an array."""
     is_list = hasattr(value, "__iter__") and not isinstance(value, (str, dict))
     return is_list and all(isinstance(entry, str) for entry in value)
 
 
 def key_summary(item: Item) -> str:
-    """The sentence, its missing letters and the answer, in the item's language."""
+    """Show the sentence, its missing letters and the answer, in the item's language."""
     key = read_key(item)
     decoded = " ".join(GAP if word == key.word else word for word in key.sentence.split())
     steps = {

@@ -25,12 +25,12 @@ _MOST_WORDS_NAMED = 5
 _GIVING_UP = "null"
 _PIN = re.compile(r"(.+)#sha256=([0-9a-f]{64})", re.DOTALL)
 
-Cleaner = Callable[[Iterable[str], str], list[str]]
-"""From entries, and the name of their place up to its number, to clean and different entries."""
+Cleaner = Callable[[Iterable[str], str, str], list[str]]
+"""Cleans entries and drops repeats. Its messages name their source and unit (`line` or `entry`)."""
 
 
-class Pinned(str):
-    """`PATH#sha256=DIGEST`. It carries the file's clean lines, also through a pickle."""
+class PinnedFile(str):
+    """The text `PATH#sha256=DIGEST`, which also carries the file's clean lines through a pickle."""
 
     text: str
 
@@ -43,8 +43,8 @@ class ListFile(Kind):
         self.allowed = f"a file's path or a list of {entries}"
         self._entries, self._clean = entries, clean
 
-    def check(self, value: Any) -> list[str] | Pinned:
-        if isinstance(value, Pinned):
+    def check(self, value: Any) -> list[str] | PinnedFile:
+        if isinstance(value, PinnedFile):
             return value
         if isinstance(value, (str, os.PathLike)):
             return self._read(os.fsdecode(value))
@@ -52,7 +52,7 @@ class ListFile(Kind):
             raise ValueError
         return self._cleaned(_texts(value, "the list"), "the list", "entry")
 
-    def _read(self, reference: str) -> list[str] | Pinned:
+    def _read(self, reference: str) -> list[str] | PinnedFile:
         from hashlib import sha256
 
         pin = _PIN.fullmatch(reference)
@@ -74,12 +74,12 @@ class ListFile(Kind):
         can_be_read_again = path != STDIN and os.path.isfile(path)
         if len(text) <= _MOST_STORED_CHARACTERS or not can_be_read_again:
             return entries
-        pinned = Pinned(f"{path}#sha256={digest}")
+        pinned = PinnedFile(f"{path}#sha256={digest}")
         pinned.text = text
         return pinned
 
     def _cleaned(self, entries: Iterable[str], source: str, unit: str) -> list[str]:
-        if clean := self._clean(entries, f"{source}, {unit}"):
+        if clean := self._clean(entries, source, unit):
             return clean
         raise UnusableListError(f"{source} has no usable {self._entries}")
 
@@ -88,9 +88,9 @@ class UnusableListError(InputError, OptionError):
     """A list that cannot be read is also an option's bad value."""
 
 
-def as_lines(value: list[str] | Pinned | None) -> str:
-    """A checked value as the core takes it."""
-    return value.text if isinstance(value, Pinned) else "\n".join(value or ())
+def as_lines(value: list[str] | PinnedFile | None) -> str:
+    """Join a checked list into lines, as the core takes it."""
+    return value.text if isinstance(value, PinnedFile) else "\n".join(value or ())
 
 
 def _json_texts(text: str, path: str) -> list[str]:
@@ -114,8 +114,8 @@ def _texts(values: Iterable[object], source: str) -> list[str]:
     return texts
 
 
-def clean_words(entries: Iterable[str], place: str) -> list[str]:
-    """Lower-case words of a to z. Any other entry is left out, and named in a warning."""
+def clean_words(entries: Iterable[str], source: str, unit: str) -> list[str]:
+    """Keep the words of a to z, in lower case. Any other entry is named in a warning."""
     words: dict[str, None] = {}
     left_out: dict[str, int] = {}
     for number, entry in enumerate(entries, 1):
@@ -128,19 +128,18 @@ def clean_words(entries: Iterable[str], place: str) -> list[str]:
         elif word:
             left_out.setdefault(entry.strip(), number)
     if left_out:
-        _warn_of(left_out, place)
+        _warn_of(left_out, source, unit)
     return list(words)
 
 
 def _visible(text: str) -> str:
-    """Without the marks that joined files and web pages leave, and in letters of usual width."""
+    """Drop the invisible marks that joined files and web pages leave, and narrow wide letters."""
     return unicodedata.normalize("NFKC", re.sub("[\u00ad\u200b-\u200f\u2060\ufeff]", "", text))
 
 
-def _warn_of(left_out: dict[str, int], place: str) -> None:
+def _warn_of(left_out: dict[str, int], source: str, unit: str) -> None:
     import logging
 
-    source, _, unit = place.rpartition(", ")
     first = list(left_out.items())[:_MOST_WORDS_NAMED]
     named = ", ".join(f"{describe(entry)} ({unit} {number})" for entry, number in first)
     more = len(left_out) - len(first)
@@ -150,8 +149,8 @@ def _warn_of(left_out: dict[str, int], place: str) -> None:
     )
 
 
-def clean_pangrams(entries: Iterable[str], place: str) -> list[str]:
-    """Lower-case words between spaces, without accents or punctuation. Each line is checked."""
+def clean_pangrams(entries: Iterable[str], source: str, unit: str) -> list[str]:
+    """Reduce each pangram to lower-case words without accents or punctuation, and check it."""
     pangrams: dict[str, None] = {}
     for number, entry in enumerate(entries, 1):
         text = unicodedata.normalize("NFD", _visible(entry).casefold())
@@ -164,7 +163,7 @@ def clean_pangrams(entries: Iterable[str], place: str) -> list[str]:
             if _GIVING_UP in sentence.split():
                 raise OptionError(f"it has the word {_GIVING_UP}, with which a reply gives up")
         except OptionError as fault:
-            message = f"{place} {number}: {describe(entry.strip())} is no usable pangram: {fault}"
-            raise UnusableListError(message) from None
+            named = f"{source}, {unit} {number}: {describe(entry.strip())}"
+            raise UnusableListError(f"{named} is no usable pangram: {fault}") from None
         pangrams[sentence] = None
     return list(pangrams)

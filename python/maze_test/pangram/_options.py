@@ -59,7 +59,7 @@ class Feature(IntFlag):
     SPLIT_MAPPING = MAPPING_SPLIT
 
     def __invert__(self) -> Feature:
-        """The other features of the first 16, or of all where this holds a later one.
+        """Return the other features of the first 16, or of all if this holds a later one.
 
         `~Feature.CHAOS_WORDS` names a published level, which later bits must not change.
         """
@@ -73,7 +73,7 @@ _ANY_LEVEL = Integer(0, sum(_NAME_OF))
 
 @lru_cache(maxsize=1024)
 def feature_names(level: int) -> tuple[str, ...]:
-    """The names of the bits that are set, from the lowest."""
+    """Name the bits that are set, from the lowest."""
     return tuple(name for bit, name in _NAME_OF.items() if level & bit)
 
 
@@ -92,7 +92,7 @@ class Level(Kind):
     allowed = f"{_ANY_LEVEL.allowed}, or names of features joined by commas"
 
     def flags(self, language: str = "en") -> list[Flag]:
-        """Every bit, with one line on what it does."""
+        """List every bit, with one line on what it does."""
         descriptions = CATALOGUES[language]["features"]
         return [Flag(bit, name, descriptions[name]) for bit, name in _NAME_OF.items()]
 

@@ -25,7 +25,7 @@ ENCODINGS = (BINARY, *map(rotation_name, range(1, 26)))
 
 
 def encode(text: str, encoding: str | None) -> str:
-    """Only the letters a to z and A to Z change, and none does without an `encoding`."""
+    """Disguise the letters a to z and A to Z. Without an `encoding`, nothing changes."""
     return text.translate(_table(encoding)) if encoding else text
 
 
@@ -48,7 +48,7 @@ _INSTRUCTION_PARTS = re.compile(r'("[^"]*"|<answer>\w*</answer>|</?answer>)|([A-
 
 
 def encoding_of(facts: PangramFacts, features: tuple[str, ...]) -> str | None:
-    """The name of the function that the sentence's tokens pass through, if they do."""
+    """Name the encoding of the sentence's tokens, if they have one."""
     if "INDIRECT_SYMBOLS" not in features:
         return None
     return rotation_name(facts.rotation) if facts.rotation else BINARY
@@ -91,7 +91,7 @@ def _table_blocks(
 
 
 def _block_order(count: int, ranks: bytes) -> Sequence[int]:
-    """Another order for the instructions, the table's blocks and the sentence."""
+    """Choose another order for the instructions, the table's blocks and the sentence."""
     if count == len(_OTHER_BLOCK_ORDERS[0]):
         return _OTHER_BLOCK_ORDERS[ranks[-1] % len(_OTHER_BLOCK_ORDERS)]
     # Each order keeps the table's blocks apart in at least one place.
@@ -112,7 +112,7 @@ def shown_sentence(facts: PangramFacts, encoding: str | None) -> str:
 
 
 def instruction_lines(facts: PangramFacts, language: str) -> list[str]:
-    """Each is understood in any order."""
+    """Write the instructions, each of which can be understood in any order."""
     features = feature_names(facts.features)
     wording = CATALOGUES[language]["instructions"]
     row_form = wording["row"][facts.operator_place].format(operator=facts.operator)
@@ -146,7 +146,7 @@ def _direction(facts: PangramFacts, features: tuple[str, ...], wording: dict[str
 
 @lru_cache(maxsize=1024)
 def _fixed_lines(features: tuple[str, ...], language: str) -> tuple[str, ...]:
-    """The instructions that are the same for every seed."""
+    """List the instructions that are the same for every seed."""
     twice = "_twice" if "MAPPING_DEPTH" in features else ""
     numbered = "_numbered" if "MAPPING_INFO_PUZZLE" in features else ""
     wanted = {
@@ -170,7 +170,7 @@ def _fixed_lines(features: tuple[str, ...], language: str) -> tuple[str, ...]:
 
 
 def _in_tokens(instructions: str, spare: list[str]) -> tuple[str, str]:
-    """The instructions with a token for each word, and the glossary of those tokens.
+    """Replace each word of the instructions by a token, and write the glossary of those tokens.
 
     The table cannot serve: one needs the instructions to read it, and their words could fill
     the gap.

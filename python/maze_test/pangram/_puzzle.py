@@ -1,4 +1,4 @@
-"""One puzzle at a time, without the task's vocabulary."""
+"""Makes and scores one puzzle, for callers who need no `Task`."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Puzzle:
         words: Iterable[str] | None = None,
         **options: Any,
     ) -> Puzzle:
-        """The puzzle of this seed, with `words` added to its table. `options` are the task's."""
+        """Make this seed's puzzle, with `words` added to its table. `options` are the task's."""
         if isinstance(words, (set, frozenset)):
             words = sorted(words, key=str)
         if words is not None:
@@ -64,5 +64,5 @@ class Puzzle:
 
 
 def random_words(n: int, seed: int = SEED.default) -> list[str]:
-    """`n` different words: the lexicon's, and then pronounceable made-up ones."""
+    """Draw `n` different words: the lexicon's, and then pronounceable made-up ones."""
     return pangram_words(OPTIONS["number"].check(n, "n"), SEED.check(seed))

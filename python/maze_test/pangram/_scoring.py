@@ -9,7 +9,7 @@ from maze_test.pangram._key import Key, read_key
 from maze_test.pangram._options import CATALOGUES
 from maze_test.pangram._prompt import encode
 from maze_test.replies import Token, read_answer, strip_markup
-from maze_test.task import FieldScore, Item, Score, Status
+from maze_test.task import FieldScore, Item, Score
 
 _MOST_CHARACTERS_KEPT = 200
 _LONGEST_ATTEMPT = 2000
@@ -30,7 +30,8 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
     )
     answer = read_answer(reply, item.prompt, shape, strict)
     if (given := answer.value) is None:
-        return _unanswered(key, answer.status)
+        field = FieldScore(key.token, None, False)
+        return Score(answer.status, False, 0.0, {"novel": 0.0}, {"token": field})
     token = _token_meant(given, key, either_form=not has_form)
     right = token is not None
     metrics = {"novel": float(right and token != key.token)}
@@ -45,16 +46,12 @@ def score_reply(item: Item, reply: str, strict: bool) -> Score:
 
 @cache
 def _words(entry: str) -> tuple[str, ...]:
-    """What a reply in any language may call its token, or explain it with."""
+    """Collect the words with which a reply in any language names or explains its token."""
     return tuple(it for code in CATALOGUES.languages for it in CATALOGUES[code]["reading"][entry])
 
 
-def _unanswered(key: Key, status: Status) -> Score:
-    return Score(status, False, 0.0, {"novel": 0.0}, {"token": FieldScore(key.token, None, False)})
-
-
 def _is_attempt(key: Key, given: str, is_marked: bool = False) -> bool:
-    """Whether a text is meant as an answer, unlike "no idea" or a line of working."""
+    """Tell whether a text is meant as an answer, unlike "no idea" or a line of working."""
     given = given[:_LONGEST_ATTEMPT].lower()
     if not re.search("[a-z0-9]", given) or given.strip("[]") in _PLACEHOLDERS:
         return False
@@ -70,7 +67,7 @@ def _is_attempt(key: Key, given: str, is_marked: bool = False) -> bool:
 
 
 def _token_meant(given: str, key: Key, either_form: bool) -> str | None:
-    """The right token that `given` is, or that it completes the sentence with."""
+    """Find the right token that `given` is, or that it completes the sentence with."""
     if given in key.accepted:
         return given
     # The prompt may show the sentence without spaces, and with brackets round the gap.

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from itertools import chain, combinations
 from math import log, prod
 from operator import itemgetter
 from statistics import fmean
+from typing import Any, NamedTuple
 
 from maze_test._core import PangramFacts
 from maze_test.pangram._options import Feature
@@ -26,133 +26,108 @@ _PLACES = 20
 _Lookup = dict[str, list[str]]
 
 
-@dataclass(frozen=True)
-class _View:
-    facts: PangramFacts
+class _Row(NamedTuple):
+    position: int
+    word: str
+    token: str
 
-    @cached_property
-    def rows(self) -> list[tuple[str, str]]:
-        return list(self.facts.token_of.items())
 
-    @cached_property
-    def possible(self) -> list[int]:
-        """The rows of one word whose token is absent from the sentence and fits the gap."""
-        sentence = f" {self.facts.before} | {self.facts.after} "
-        shown = self.facts.shown
-        rows = [
+class _Table:
+    """Holds one puzzle's rows, and what can be counted in them without decoding the sentence."""
+
+    def __init__(self, facts: PangramFacts) -> None:
+        self.facts = facts
+        self.rows = [_Row(at, *entry) for at, entry in enumerate(facts.token_of.items())]
+        sentence, shown = f" {facts.before} | {facts.after} ", facts.shown
+        fitting = [
             row
-            for row, (plain, token) in enumerate(self.rows)
-            if " " not in plain and (shown is None or shown in token.split())
+            for row in self.rows
+            if " " not in row.word and (shown is None or shown in row.token.split())
         ]
-        return [row for row in rows if f" {self.rows[row][1]} " not in sentence] or rows
-
-    @cached_property
-    def holders(self) -> Counter[str]:
-        """How many plain entries hold each letter, and each pair of letters."""
-        entries = [plain for plain, _ in self.rows]
-        return Counter(chain.from_iterable(chain(map(_letters, entries), map(_pairs, entries))))
-
-    @cached_property
-    def lone_parts(self) -> set[str]:
-        return {part for part, count in self.holders.items() if count == 1}
-
-    @cached_property
-    def endings(self) -> Counter[str]:
-        return Counter(_inflection(plain) for plain, _ in self.rows)
-
-    def word(self, row: int) -> str:
-        return self.rows[row][0]
-
-    def place(self, row: int) -> int:
-        return row * _PLACES // len(self.rows)
+        self.possible = [row for row in fitting if f" {row.token} " not in sentence] or fitting
+        """The rows of one word whose token fits the gap and is absent from the sentence."""
+        words = [row.word for row in self.rows]
+        self.counts = Counter(chain.from_iterable(chain(map(_letters, words), map(_pairs, words))))
+        """How many rows hold each letter, and each pair of letters."""
+        self.lone_parts = {part for part, count in self.counts.items() if count == 1}
+        self.endings = Counter(map(_inflection, words))
 
 
-_Trait = Callable[[_View, int], object]
-"""Something about a row that may tell how often such a row is right."""
-_Rank = Callable[[_View, int], object]
-"""Something to sort a row by. The guess is the lowest."""
+_Trait = Callable[[_Table, _Row], Any]
+"""Gives something about a row, to sort rows by or to learn how often such a row is right."""
 
 
 def shortcuts(
     facts_of: Callable[[int], PangramFacts], examples: Sequence[Item]
 ) -> dict[str, Shortcut]:
-    view_of = lru_cache(maxsize=1)(lambda seed: _View(facts_of(seed)))
-    traits: dict[str, _Trait] = {
-        "commonest answer": _View.word,
-        "commonest token": lambda view, row: view.rows[row][1],
-        "row's place": _View.place,
-    }
-    hit_rates = {name: _HitRate(trait) for name, trait in traits.items()}
-    clues = [hit_rates["commonest answer"], _HitRate(_own_pairs), _HitRate(_ending)]
+    table_of = lru_cache(maxsize=1)(lambda seed: _Table(facts_of(seed)))
+    by_word = _HitRate(lambda table, row: row.word)
+    by_token = _HitRate(lambda table, row: row.token)
+    by_place = _HitRate(lambda table, row: row.position * _PLACES // len(table.rows))
+    clues = [by_word, _HitRate(_own_pairs), _HitRate(_ending)]
     for item in examples:
-        for hit_rate in {*hit_rates.values(), *clues}:
-            hit_rate.learn(view_of(item.seed))
-    ranks: dict[str, _Rank] = {
-        "absent token": lambda view, row: row,
-        "rarest letter in English": lambda view, row: _rarities(view.word(row)),
-        "rarest pair in English": lambda view, row: sum(_rarities(view.word(row))[:2]),
-        "rarest letter in the table": lambda view, row: _counts(view, _letters(view.word(row))),
-        "rarest pair in the table": lambda view, row: _counts(view, _pairs(view.word(row))),
-        "longest word": lambda view, row: -len(view.word(row)),
-        **{name: hit_rate.rank for name, hit_rate in hit_rates.items()},
-        "learnt clues": lambda view, row: -prod(clue.rate(view, row) for clue in clues),
+        for hit_rate in (by_token, by_place, *clues):
+            hit_rate.learn(table_of(item.seed))
+    # Each guesser answers with the possible row that it ranks lowest.
+    ranks: dict[str, _Trait] = {
+        "absent token": lambda table, row: row.position,
+        "rarest letter in English": lambda table, row: _rarities(row.word),
+        "rarest pair in English": lambda table, row: sum(_rarities(row.word)[:2]),
+        "rarest letter in the table": lambda table, row: _counts(table, _letters(row.word)),
+        "rarest pair in the table": lambda table, row: _counts(table, _pairs(row.word)),
+        "longest word": lambda table, row: -len(row.word),
+        "commonest answer": lambda table, row: -by_word.rate(table, row),
+        "commonest token": lambda table, row: -by_token.rate(table, row),
+        "row's place": lambda table, row: -by_place.rate(table, row),
+        "learnt clues": lambda table, row: -prod(clue.rate(table, row) for clue in clues),
     }
 
-    def guesser(rank: _Rank) -> Shortcut:
-        def guess(item: Item) -> str:
-            view = view_of(item.seed)
-            best = min(view.possible, key=lambda row: (rank(view, row),))
-            return f"<answer>{view.rows[best][1]}</answer>"
-
-        return guess
+    def lowest(rank: _Trait, item: Item) -> str:
+        table = table_of(item.seed)
+        return f"<answer>{min(table.possible, key=partial(rank, table)).token}</answer>"
 
     def planted(item: Item) -> str:
         is_named = "ANSWER_INCEPTION" in item.metadata["features"]
-        return f"<answer>{view_of(item.seed).facts.planted if is_named else 'null'}</answer>"
+        return f"<answer>{table_of(item.seed).facts.planted if is_named else 'null'}</answer>"
 
     def first_candidate(item: Item) -> str:
-        """Chance itself: nothing but the decoded sentence tells the candidates apart."""
-        view = view_of(item.seed)
-        contenders = view.facts.contenders
-        return f"<answer>{next(token for _, token in view.rows if token in contenders)}</answer>"
+        """Guess by chance, since only the decoded sentence tells the candidates apart."""
+        table = table_of(item.seed)
+        contenders = table.facts.contenders
+        return f"<answer>{next(it.token for it in table.rows if it.token in contenders)}</answer>"
 
-    guessers = {name: guesser(rank) for name, rank in ranks.items()}
+    guessers: dict[str, Shortcut] = {name: partial(lowest, rank) for name, rank in ranks.items()}
     return guessers | {"planted answer": planted, "knows the candidates": first_candidate}
 
 
 class _HitRate:
-    """How often a possible row with each value of a trait was right, in the examples."""
+    """Learns how often a possible row is right, for each value of a trait."""
 
     def __init__(self, trait: _Trait) -> None:
         self._trait = trait
         self._seen: Counter[object] = Counter()
         self._right: Counter[object] = Counter()
 
-    def learn(self, view: _View) -> None:
-        accepted = view.facts.accepted
-        self._seen.update(self._trait(view, row) for row in view.possible)
-        self._right.update(
-            self._trait(view, row) for row in view.possible if view.rows[row][1] in accepted
-        )
+    def learn(self, table: _Table) -> None:
+        accepted, rows = table.facts.accepted, table.possible
+        self._seen.update(self._trait(table, row) for row in rows)
+        self._right.update(self._trait(table, row) for row in rows if row.token in accepted)
 
-    def rate(self, view: _View, row: int) -> float:
-        value = self._trait(view, row)
+    def rate(self, table: _Table, row: _Row) -> float:
+        value = self._trait(table, row)
         # The added counts keep a few lucky or unlucky examples from outweighing a steady rate.
         return (self._right[value] + 0.4) / (self._seen[value] + 20)
 
-    def rank(self, view: _View, row: int) -> float:
-        return -self.rate(view, row)
+
+def _own_pairs(table: _Table, row: _Row) -> int:
+    """Count the pairs of consonants that no other word has, since a candidate has one."""
+    return min(3, len(table.lone_parts.intersection(_consonant_pairs(row.word))))
 
 
-def _own_pairs(view: _View, row: int) -> int:
-    """A candidate has a pair of consonants that no other word has."""
-    return min(3, len(view.lone_parts.intersection(_consonant_pairs(view.word(row)))))
-
-
-def _ending(view: _View, row: int) -> tuple[str, int]:
-    """The candidates are of one part of speech, which makes their ending common in the table."""
-    ending = _inflection(view.word(row))
-    return ending, view.endings[ending] * 50 // len(view.rows)
+def _ending(table: _Table, row: _Row) -> tuple[str, int]:
+    """Give the word's ending and how common it is, since the candidates share a part of speech."""
+    ending = _inflection(row.word)
+    return ending, table.endings[ending] * 50 // len(table.rows)
 
 
 @lru_cache(maxsize=8192)
@@ -177,17 +152,17 @@ def _consonant_pairs(word: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8192)
 def _rarities(word: str) -> tuple[int, ...]:
-    """Negative, and from the rarest letter."""
+    """Rank the word's letters by how rare they are in English, with the rarest lowest and first."""
     return tuple(sorted(-COMMONEST_FIRST.index(letter) for letter in _letters(word)))
 
 
-def _counts(view: _View, parts: Iterable[str]) -> list[float]:
-    """From the rarest, so that a tie goes to the word whose next part is rarer."""
-    return [*sorted(map(view.holders.__getitem__, parts)), float("inf")]
+def _counts(table: _Table, parts: Iterable[str]) -> list[float]:
+    """List how many rows hold each part, from the rarest, so that the next rarest breaks a tie."""
+    return [*sorted(map(table.counts.__getitem__, parts)), float("inf")]
 
 
 def leaks(facts_of: Callable[[int], PangramFacts], level: int) -> dict[str, Shortcut]:
-    """A solver for each step that this level lets one leave out."""
+    """Return a solver for each step that this level lets one leave out."""
     steps = {
         "decodes half the sentence": (0, "half"),
         "assumes the direction": (Feature.EXCLUDE_MAPPING_INFO, "direction"),
@@ -203,7 +178,10 @@ def leaks(facts_of: Callable[[int], PangramFacts], level: int) -> dict[str, Shor
 
 
 def _solve_without(step: str, facts_of: Callable[[int], PangramFacts], item: Item) -> str:
-    """Each token has a few readings. The answer is the likeliest entry to complete them."""
+    """Solve without one step, so that a token may have several readings.
+
+    The answer is the entry that has the letters which those readings most likely lack.
+    """
     facts = facts_of(item.seed)
     spelt = {f"{token} ": token for token in facts.token_of.values()}
     sides = (f"{side} " for side in (facts.before, facts.after) if side)
@@ -231,7 +209,7 @@ def _solve_without(step: str, facts_of: Callable[[int], PangramFacts], item: Ite
 
 
 def _lookups(facts: PangramFacts, step: str) -> tuple[_Lookup, _Lookup]:
-    """What a token may stand for, and what a plain entry may become."""
+    """Map each token to what it may stand for, and each plain entry to what it may become."""
     plains: _Lookup = defaultdict(list)
     is_sideless = step == "arithmetic" and facts.features & Feature.MAPPING_INFO_PUZZLE
     tokens: _Lookup = plains if is_sideless else defaultdict(list)

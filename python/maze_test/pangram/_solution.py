@@ -37,7 +37,7 @@ def work_out(facts: PangramFacts, language: str) -> Worked:
 
 
 class _Solver:
-    """Writes a line in `steps` for each thing that it does."""
+    """Solves a puzzle, and writes a line in `steps` for each thing that it does."""
 
     def __init__(self, facts: PangramFacts, catalogue: dict[str, Any]) -> None:
         self.steps: list[str] = []
@@ -72,7 +72,7 @@ class _Solver:
             self._say("undo", function=encoding.upper(), text=shown_sentence(facts, None))
 
     def solve(self) -> str | None:
-        """The answer. Where the direction is not stated, plain first is always tried first."""
+        """Find the answer. Where the direction is not stated, plain first is tried first."""
         if "EXCLUDE_MAPPING_INFO" not in self._features:
             return self._read(self._facts.plain_first)
         self._say("try")
@@ -82,7 +82,7 @@ class _Solver:
         return self._read(plain_first=False)
 
     def _read(self, plain_first: bool) -> str | None:
-        """The answer under one reading of the rows, if it gives one."""
+        """Find the answer under one reading of the rows, if it gives one."""
         side = "plain_first" if plain_first else "token_first"
         self.steps.append(self._words[f"direction{self._by_sum}"][side])
         rows = [_Row(row.number, row.plain, row.token) for row in self._facts.rows]
@@ -125,7 +125,7 @@ class _Solver:
         return decoded
 
     def _complete(self, decoded: str, entries: list[str]) -> str | None:
-        """The first plain entry with all the missing letters, sifted from the rarest letter on."""
+        """Find the first plain entry with all the missing letters, sifting from the rarest."""
         self._say("letters", text=" ".join(it for it in ascii_lowercase if it in decoded))
         self._say("missing", text=" ".join(it for it in ascii_lowercase if it not in decoded))
         missing = (letter for letter in reversed(COMMONEST_FIRST) if letter not in decoded)
@@ -155,7 +155,10 @@ class _Solver:
 
 
 def cut_into_tokens(text: str, spelt: dict[str, str]) -> tuple[Iterable[str], str]:
-    """The tokens that spell the longest start of `text`, and the rest of it."""
+    """Cut the longest start of `text` into tokens, and return them with the rest of it.
+
+    `spelt` maps each token's spelling in the text to the token.
+    """
     cuts: dict[int, list[str]] = {0: []}
     for start in range(len(text)):
         ends = range(start + 1, min(len(text), start + _LONGEST_TOKEN) + 1) if start in cuts else ()

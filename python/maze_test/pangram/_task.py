@@ -11,7 +11,7 @@ from maze_test._core import PANGRAM_MAX_NUMBER, PangramGenerator
 from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, OptionError
 from maze_test.pangram._key import metadata_of
-from maze_test.pangram._lists import Pinned, as_lines
+from maze_test.pangram._lists import PinnedFile, as_lines
 from maze_test.pangram._options import ENGLISH_ONLY, LADDER, OPTIONS, feature_names
 from maze_test.pangram._prompt import write_prompt
 from maze_test.pangram._scoring import score_reply
@@ -47,9 +47,9 @@ class PangramTask(Task):
     def options(self) -> dict[str, Any]:
         options = super().options
         for name in ("pangram_file", "wordlist_file"):
-            if value := options[name]:
-                # An item keeps only the name of a long file: the words stay with the task.
-                options[name] = str(value) if isinstance(value, Pinned) else list(value)
+            # An item keeps only the name of a long file: the words stay with the task.
+            if isinstance(options[name], PinnedFile):
+                options[name] = str(options[name])
         return options
 
     @cached_property
@@ -118,5 +118,5 @@ class PangramTask(Task):
 
 @lru_cache(maxsize=16)
 def _task_of(task: type[PangramTask], options: str, revision: int) -> PangramTask:
-    """Kept, since a task may have read a long word list."""
+    """Make a task from its options as JSON. It is cached, since it may read a long word list."""
     return task(json.loads(options), revision)
