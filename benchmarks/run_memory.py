@@ -15,11 +15,10 @@ from pathlib import Path
 from timing import print_table
 
 from maze_test import score
-from maze_test.evaluation import Result, plan_evaluation
+from maze_test.evaluation import Result, Run, plan_evaluation, save_run
 from maze_test.evaluation._models import Response
-from maze_test.evaluation._records import lines_of
 from maze_test.evaluation._replay import stored_score
-from maze_test.evaluation._run_file import encode
+from maze_test.evaluation._spool import Spool
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.model_server import ModelServer
@@ -38,9 +37,7 @@ def write_run(path: Path) -> None:
             earned = stored_score(score(item, reply), diagnose=False)
             yield Result(index, 0, item, Response(reply, None, "stop", usage, "m"), earned)
 
-    lines = lines_of(evaluation.settings | {"model": "m"}, evaluation.plan, results())
-    with path.open("wb") as file:
-        file.writelines(map(encode, lines))
+    save_run(Run(evaluation.settings | {"model": "m"}, evaluation.plan, Spool(results())), path)
 
 
 def main() -> None:

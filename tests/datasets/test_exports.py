@@ -8,7 +8,7 @@ import pytest
 
 from maze_test import InputError, load_task
 from maze_test.datasets import read_items, write_dataset
-from maze_test.evaluation import Scorer, score_files
+from maze_test.evaluation import Scorer
 
 TASK = load_task("pacman-path", language="zh")
 ITEMS = list(TASK.items(2))
@@ -121,7 +121,7 @@ ROWS = [
 
 def outcomes(tmp_path, item, replies, **settings):
     write_dataset([item], tmp_path / "items.jsonl", overwrite=True)
-    scores = [it for _, it in score_files(tmp_path / "items.jsonl", replies, Scorer(**settings))]
+    scores = [it for _, it in Scorer(**settings).score_files(tmp_path / "items.jsonl", replies)]
     return " ".join(
         it.status if it.status in ("error", "truncated") else "right" if it.correct else "wrong"
         for it in scores

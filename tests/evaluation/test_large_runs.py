@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from maze_test import evaluate
-from maze_test.evaluation import _records, read_run
+from maze_test.evaluation import _spool, read_run
 from tests.evaluation.support import ANSWERS, ITEMS, TASK
 
 RUN = Path("run.jsonl")
@@ -20,7 +20,7 @@ RUN = Path("run.jsonl")
 def small(monkeypatch):
     """A run held as it is. Every later one counts as large."""
     run = evaluate(ANSWERS.get, TASK, n=4, samples=2, output=RUN)
-    monkeypatch.setattr(_records, "_MOST_IN_MEMORY", 0)
+    monkeypatch.setattr(_spool, "_MOST_IN_MEMORY", 0)
     return run
 
 
@@ -42,7 +42,7 @@ def test_it_resumes_also_without_a_temporary_folder(small, monkeypatch):
 
 
 def test_neither_prompts_nor_replies_stay_in_memory(monkeypatch):
-    monkeypatch.setattr(_records, "_MOST_IN_MEMORY", 2**20)
+    monkeypatch.setattr(_spool, "_MOST_IN_MEMORY", 2**20)
     items = [dataclasses.replace(item, prompt=item.prompt + " " * 150_000) for item in ITEMS]
     evaluate(lambda prompt: prompt, items=items, output=RUN)
     tracemalloc.start()

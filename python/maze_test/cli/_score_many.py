@@ -22,7 +22,6 @@ from maze_test.evaluation import (
     require_new,
     rescore,
     save_run,
-    score_files,
 )
 
 _MOST_IDS_SHOWN = 50
@@ -45,7 +44,7 @@ def score_in_bulk(args: argparse.Namespace) -> int:
     checks = args.check_prompt_tokens == "true"
     scorer = Scorer(args.reader, args.thinking, checks, args.max_tokens, model)
     tally, rows = scorer.tally, []
-    for identifier, score in score_files(args.items, args.replies, scorer, args.encoding):
+    for identifier, score in scorer.score_files(args.items, args.replies, args.encoding):
         if args.format == "json":
             row = {"id": identifier} | score.to_dict(diagnose=args.explain)
             rows.append(row | ({"explanation": score.explain()} if args.explain else {}))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from maze_test._util.lazy import lazy_exports
 from maze_test.evaluation._agent import agent_run, agent_run_file, serve
-from maze_test.evaluation._bulk import Scorer, Tally, score_files
+from maze_test.evaluation._bulk import Scorer, Tally
 from maze_test.evaluation._dry_run import dry_run
 from maze_test.evaluation._evaluate import Evaluation, evaluate, plan_evaluation, run_evaluation
 from maze_test.evaluation._measure_horizon import horizon, horizon_summary

@@ -16,9 +16,10 @@ from maze_test._core import VERSION
 from maze_test.errors import InputError, MazeTestError, OptionError
 from maze_test.evaluation._evaluate import Evaluation, evaluation_items
 from maze_test.evaluation._models import Response
-from maze_test.evaluation._records import ItemLine, Result, Run, Store, lines_of
-from maze_test.evaluation._replay import Play, episode_response, rescore_result
-from maze_test.evaluation._run_file import Recorder, recording, resumable_store
+from maze_test.evaluation._records import Result, Run, Store
+from maze_test.evaluation._replay import Play, as_ended, merged, rescore_result
+from maze_test.evaluation._run_file import recording, resumable_store
+from maze_test.evaluation._spool import Spool
 
 if TYPE_CHECKING:
     from mcp.server import MCPServer
@@ -51,54 +52,43 @@ class ToolResult(NamedTuple):
 class AgentRun:
     """Hands out a run's items, each once. An episode's number is its item's index plus 1."""
 
-    def __init__(self, recorder: Recorder, evaluation: Evaluation) -> None:
-        self._recorder, self._store = recorder, recorder.store
-        self._requests = evaluation.requests(self._store)
+    def __init__(self, store: Store, evaluation: Evaluation) -> None:
+        self._store, self._requests = store, evaluation.requests(store)
         self._plays: dict[int, Play] = {}
         self._offered: set[int] = set()
         """The episodes that the agent has met since the server started."""
-        if evaluation.settings["source"] == "items":  # a report could not make these again
-            for index, _, item, _ in self._requests:
-                if index not in self._store.ids:
-                    recorder.add(ItemLine(index, item))
+        if store.settings["source"] == "items":  # a report could not make these again
+            for index, item in enumerate(evaluation.items):
+                store.add_item(index, item)
 
     def start(self) -> ToolResult:
-        """The next item. First come the episodes that an earlier server left open."""
-        waiting = (index for index in self._open() if index not in self._offered)
-        while (index := next(waiting, None)) is not None or (index := self._draw()) is not None:
+        """Hand out the next item. The episodes that an earlier server left open come first."""
+        for request in self._requests:
+            index, _, item, _ = request
+            if index in self._offered:
+                continue
+            try:
+                self._store.add_item(index, item)
+                episode = self._play(index).episode
+            except OSError:  # the next call tries this item again
+                self._requests = chain([request], self._requests)
+                raise
             self._offered.add(index)
-            if not (episode := self._play(index).episode).done:
+            if not episode.done:
                 said = zip(episode.replies, episode.observations, strict=True)
                 turns = (f"You replied:\n{reply}\n\n{told}" for reply, told in said)
-                text = "\n\n".join([episode.item.prompt, *turns])
-                return ToolResult(index + 1, text, False, episode.item.images)
-        still_open = ", ".join(str(index + 1) for index in self._open())
-        rest = f" These episodes are still open: {still_open}." if still_open else ""
+                return ToolResult(index + 1, "\n\n".join([item.prompt, *turns]), False, item.images)
+        numbers = [str(i + 1) for i in sorted(self._store.ids) if not self._store.is_scored(i, 0)]
+        rest = f" These episodes are still open: {', '.join(numbers)}." if numbers else ""
         return ToolResult(None, f"No puzzle is left.{rest}", True)
 
-    def _open(self) -> list[int]:
-        return [index for index in sorted(self._store.ids) if not self._store.is_scored(index, 0)]
-
-    def _draw(self) -> int | None:
-        """Store the next new item, and give its index."""
-        for request in self._requests:
-            if request.number not in self._store.ids:
-                try:
-                    self._recorder.add(ItemLine(request.number, request.item))
-                except OSError:
-                    self._requests = chain([request], self._requests)
-                    raise
-                return request.number
-        return None
-
     def _play(self, index: int) -> Play:
-        if index not in self._plays:
-            play = Play(self._recorder, index, 0, self._store.items[index])
-            if play.episode.done:  # the server was stopped between the last turn and its result
-                play.finish()
-                return play
+        """Give an episode as it stands. Only one that is open is kept for the next call."""
+        play = self._plays.pop(index, None) or Play(self._store, index, 0, self._store.items[index])
+        play.resume()
+        if not play.episode.done:
             self._plays[index] = play
-        return self._plays[index]
+        return play
 
     def reply(self, episode: int, text: str) -> ToolResult:
         """Store a turn, play it, and tell what follows."""
@@ -124,14 +114,14 @@ class AgentRun:
         )
 
     def _is_begun(self, index: int) -> bool:
-        """Whether an earlier server handed it out. Given items are stored before they are."""
+        """Check whether an earlier server handed it out. A given item is stored before that."""
         if self._store.settings["source"] != "items":
             return index in self._store.ids
         return bool(self._store.turn_count(index, 0)) or self._store.is_scored(index, 0)
 
 
 def agent_run_file(name: str) -> Path:
-    """Where an agent's run is kept by default: in the user's state folder, under its name."""
+    """Give the default file of an agent's run, which is in the user's state folder."""
     from platformdirs import user_state_path
 
     folder = user_state_path("maze-test", appauthor=False, ensure_exists=True)
@@ -150,8 +140,8 @@ def agent_run(evaluation: Evaluation, name: str, path: Path, sealed: bool) -> It
     plan = evaluation.plan | {"sealed": sealed and earlier.get("sealed", True)}
     if not os.path.lexists(path):
         path.touch(mode=0o600)  # it holds the keys, so no other account may read it
-    with recording(path, settings, plan) as recorder:
-        yield AgentRun(recorder, evaluation)
+    with recording(path, settings, plan) as store:
+        yield AgentRun(store, evaluation)
 
 
 def serve(run: AgentRun, listener: socket.socket | None) -> None:
@@ -219,7 +209,7 @@ def _server(run: AgentRun) -> "MCPServer":
 
 
 def _refusal(error: Exception) -> str:
-    """What the agent is told of an error. A fault's own words may name a seed, so are logged."""
+    """Word an error for the agent. A fault's own words may name a seed, so are only logged."""
     if isinstance(error, BadCallError):
         return str(error)
     _log.error("A call failed: %s", error)
@@ -227,17 +217,12 @@ def _refusal(error: Exception) -> str:
 
 
 def with_unplayed(run: Run) -> Run:
-    """An agent's run as a report counts it: an item that is open or was never started is lost."""
+    """Score the items that an agent left open or never started, which a report counts as lost."""
     if (n := run.plan["n"]) > MOST_AGENT_ITEMS:
         raise InputError(f"the run plans {n:,} items, more than an agent can be served")
     stored = {result.index for result in chain(run.results, run.under_way)}
-
-    def unplayed() -> Iterator[Result]:
-        for result in run.under_way:
-            yield replace(result, response=episode_response(result.turns, result.response))
-        if len(stored) < n and run.settings.get("source") == "task":
-            for index, item in enumerate(evaluation_items(run.settings, n)):
-                yield from [] if index in stored else [Result(index, 0, item, Response(), None)]
-
-    lost = (rescore_result(result, run.settings) for result in unplayed())
-    return Store(lines_of(run.settings, run.plan, chain(run.results, lost))).run(run.path)
+    has_more = len(stored) < n and run.settings.get("source") == "task"
+    items = enumerate(evaluation_items(run.settings, n) if has_more else ())
+    unseen = (Result(i, 0, item, Response(), None) for i, item in items if i not in stored)
+    lost = (rescore_result(as_ended(it), run.settings) for it in merged(run.under_way, unseen))
+    return replace(run, results=Spool(merged(run.results, lost)), under_way=())

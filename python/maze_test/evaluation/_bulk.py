@@ -21,7 +21,7 @@ from maze_test.evaluation._models import (
     refused,
     response_of,
 )
-from maze_test.evaluation._records import ItemLine, Result, Run, Store, lines_of, spooled
+from maze_test.evaluation._records import Result, Run
 from maze_test.evaluation._replay import (
     as_played,
     episode_response,
@@ -31,6 +31,7 @@ from maze_test.evaluation._replay import (
 )
 from maze_test.evaluation._run_file import Path
 from maze_test.evaluation._settings import MOST_SAMPLES, play_settings
+from maze_test.evaluation._spool import Spool
 from maze_test.replies import classify_finish
 from maze_test.task import Item, Reader, Score, Status
 
@@ -109,11 +110,55 @@ class Scorer:
         self._settings |= {"maxTokens": max_tokens} if max_tokens else {}
         self._checks_prompts, self._max_tokens = check_prompt_tokens, max_tokens
         self._prompts = PromptCheck()
-        self._kept = None if model is None else Store()
-        self._samples = 1
+        self._kept, self._samples = Spool[Result](), 1
 
-    def results(self, index: int, item: Item, entries: list[Entry]) -> Iterator[Result]:
-        """An item's samples, with no score yet. A lone reply to many turns stands for them all."""
+    def score_files(
+        self, items: Path, replies: Path, encoding: str | None = None
+    ) -> Iterator[tuple[str, Score]]:
+        """Give each reply's id and score, in the items' order. The tally is whole at the end."""
+        tally = self.tally
+        waiting: dict[str, list[Entry]] = {}
+        has_counts = False
+        for entry in read_replies(replies, encoding):
+            (entries := waiting.setdefault(_plain_id(entry.id), [])).append(entry)
+            has_counts = has_counts or any(it.usage for group in entry.groups for it in group)
+            if len(entries) == 2:
+                tally.repeated.append(entries[0].id)
+        if not waiting:
+            raise InputError(f"{os.fspath(replies)} holds no replies")
+        with progress_bar(len(waiting), "items") as advance:
+            answered = self._answered(read_items(items, encoding=encoding), waiting)
+            # A later count of tokens can show that an earlier prompt was cut, so all come first.
+            for samples in Spool(answered) if has_counts else answered:
+                yield from ((samples[0].item.id, score) for score in self._scores(samples))
+                advance(1)
+        tally.unknown = [entries[0].id for entries in waiting.values()]
+        if not tally.items:
+            raise InputError(f"{os.fspath(items)} holds no items")
+        if not tally.statuses:
+            raise InputError(
+                f"no reply has the id of an item: the replies begin with {tally.unknown[0][:100]}, "
+                f"the items with {tally.missing[0][:100]}"
+            )
+
+    def _answered(
+        self, items: Iterable[Item], waiting: dict[str, list[Entry]]
+    ) -> Iterator[list[Result]]:
+        """Give the samples of each item that has replies, which it takes out of `waiting`."""
+        tally, met = self.tally, set()
+        for item in items:
+            if (name := _plain_id(item.id)) in met:
+                tally.repeated_items.append(item.id)
+                continue
+            met.add(name)
+            tally.items += 1
+            if samples := [*self._samples_in(waiting.pop(name, []), tally.items - 1, item)]:
+                yield samples
+            else:
+                tally.missing.append(item.id)
+
+    def _samples_in(self, entries: list[Entry], index: int, item: Item) -> Iterator[Result]:
+        """Give an item's samples, unscored. A lone reply to many turns stands for them all."""
         for entry in entries:
             if not item.multi_turn:
                 yield from (self._result(index, item, [one], False) for one in entry.samples())
@@ -141,8 +186,8 @@ class Scorer:
         text, reasoning, reason = reply.text, reply.reasoning, reply.finish_reason
         return response_of(text, reasoning, reason, reply.usage, self._max_tokens)
 
-    def scores(self, results: list[Result]) -> list[Score]:
-        """The scores of one item's samples."""
+    def _scores(self, results: list[Result]) -> list[Score]:
+        """Score one item's samples, and add them to the tally."""
         if self._checks_prompts and self._prompts.limits:
             results = [
                 replace(it, response=self._prompts.withdrawn(it.response))
@@ -152,8 +197,8 @@ class Scorer:
             ]
         scores = [*map(self._score, results)]
         self.tally.add(scores)
-        if self._kept is not None:
-            self._keep(self._kept, results, scores)
+        if self._settings["model"] is not None:
+            self._keep(results, scores)
         return scores
 
     def _score(self, result: Result) -> Score:
@@ -175,74 +220,22 @@ class Scorer:
         self.tally.doubts.update(doubt for doubt, holds in doubts.items() if holds)
         return score
 
-    def _keep(self, store: Store, results: list[Result], scores: list[Score]) -> None:
-        """Store an item's samples. Errors come last, so that a retry's reply takes their place."""
+    def _keep(self, results: list[Result], scores: list[Score]) -> None:
+        """Keep an item's samples. Errors come last, so that a retry's reply takes their place."""
         pairs = sorted(zip(results, scores, strict=True), key=lambda it: it[1].status == "error")
         if len(pairs) > MOST_SAMPLES:
             raise InputError(f"a run holds at most {MOST_SAMPLES:,} replies to an item")
         self._samples = max(self._samples, sum(one.status != "error" for one in scores))
-        store.add(ItemLine(results[0].index, results[0].item))
         for sample, (result, score) in enumerate(pairs):
             stored = None if result.response.error else stored_score(score)
-            kept = replace(result, sample=sample, score=stored)
-            for line in kept.turn_lines():
-                store.add(line)
-            store.add(kept.line())
+            self._kept.append(replace(result, sample=sample, score=stored))
 
     def run(self) -> Run:
-        """What was kept. As in a copy that was scored afresh, an episode may run out of replies."""
-        assert self._kept is not None
+        """Give the run that was kept. It counts as rescored, as an episode may lack replies."""
         plan = {"n": self.tally.items, "samples": self._samples, "rescored": True}
-        results = (it for it in self._kept.run().results if it.sample < self._samples)
-        return Store(lines_of(self._settings, plan, results)).run()
+        results = Spool(result for result in self._kept if result.sample < self._samples)
+        return Run(self._settings, plan, results)
 
 
-def score_files(
-    items: Path, replies: Path, scorer: Scorer, encoding: str | None = None
-) -> Iterator[tuple[str, Score]]:
-    """Each reply's id and score, in the items' order. The scorer's tally is whole at the end."""
-    tally = scorer.tally
-    waiting: dict[str, list[Entry]] = {}
-    has_counts = False
-    for entry in read_replies(replies, encoding):
-        (entries := waiting.setdefault(_key(entry.id), [])).append(entry)
-        has_counts = has_counts or any(reply.usage for group in entry.groups for reply in group)
-        if len(entries) == 2:
-            tally.repeated.append(entries[0].id)
-    if not waiting:
-        raise InputError(f"{os.fspath(replies)} holds no replies")
-    with progress_bar(len(waiting), "items") as advance:
-        answered = _answered(read_items(items, encoding=encoding), waiting, scorer)
-        # A later count of tokens can show that an earlier prompt was cut, so all are read first.
-        for results in spooled(answered) if has_counts else answered:
-            yield from ((results[0].item.id, score) for score in scorer.scores(results))
-            advance(1)
-    tally.unknown = [entries[0].id for entries in waiting.values()]
-    if not tally.items:
-        raise InputError(f"{os.fspath(items)} holds no items")
-    if not tally.statuses:
-        raise InputError(
-            f"no reply has the id of an item: the replies begin with {tally.unknown[0][:100]}, "
-            f"the items with {tally.missing[0][:100]}"
-        )
-
-
-def _answered(
-    items: Iterable[Item], waiting: dict[str, list[Entry]], scorer: Scorer
-) -> Iterator[list[Result]]:
-    """The samples of each item that has replies, which it takes out of `waiting`."""
-    tally, met = scorer.tally, set()
-    for item in items:
-        if (key := _key(item.id)) in met:
-            tally.repeated_items.append(item.id)
-            continue
-        met.add(key)
-        tally.items += 1
-        if results := [*scorer.results(tally.items - 1, item, waiting.pop(key, []))]:
-            yield results
-        else:
-            tally.missing.append(item.id)
-
-
-def _key(identifier: str) -> str:
+def _plain_id(identifier: str) -> str:
     return identifier.strip().lower()

@@ -13,10 +13,11 @@ import msgspec
 from maze_test.datasets import read_items
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._models import Model, ReplyFunction, make_model
-from maze_test.evaluation._records import ItemLine, Run, Store, spooled
+from maze_test.evaluation._records import Run, Store
 from maze_test.evaluation._run_file import Path, stored_revision, stored_settings
 from maze_test.evaluation._runner import Request, running
 from maze_test.evaluation._settings import COUNT, SAMPLES, draw_settings, play_settings
+from maze_test.evaluation._spool import Spool
 from maze_test.task import Item, Reader, Task, as_item
 from maze_test.task.options import describe
 from maze_test.task.registry import TASK, as_task, task_class
@@ -92,40 +93,41 @@ def evaluate(
 
 @dataclass(frozen=True)
 class Evaluation:
-    """What a run asks. `items` can be read once."""
+    """What a run asks. Items that are drawn from a task can be read only once."""
 
     settings: dict[str, Any]
     n: int
     samples: int
-    items: Iterator[Item]
+    items: Iterable[Item]
 
     @property
     def plan(self) -> dict[str, Any]:
         return {"n": self.n, "samples": self.samples}
 
     def requests(self, store: Store) -> Iterator[Request]:
-        """Those without a score yet. Refuses at once if the run holds other items."""
-        known = max(store.ids, default=-1) + 1
-        head = spooled(_unfinished(islice(self.items, known), store, self.samples))
+        """Give the samples that have no score yet. Refuse at once if the run holds other items."""
+        items = enumerate(self.items)
+        begun = Spool(self._unfinished(islice(items, max(store.ids, default=-1) + 1), store))
         return (
             Request(index, sample, item)
-            for index, item in chain(head, enumerate(self.items, known))
+            for index, item in chain(begun, items)
             for sample in range(self.samples)
             if not store.is_scored(index, sample)
         )
 
-
-def _unfinished(items: Iterable[Item], store: Store, samples: int) -> Iterator[tuple[int, Item]]:
-    for index, item in enumerate(items):
-        stored = store.items.get(index, item)
-        if stored != item and stored.to_dict() != item.to_dict():
-            change = "has changed" if stored.id == item.id else f"was {stored.id}"
-            raise InputError(
-                f"the run cannot be resumed with other items: item {index + 1} ({item.id}) "
-                f"{change}. Give the same items in the same order, or name a new file"
-            )
-        if not all(store.is_scored(index, sample) for sample in range(samples)):
-            yield index, item
+    def _unfinished(
+        self, items: Iterable[tuple[int, Item]], store: Store
+    ) -> Iterator[tuple[int, Item]]:
+        for index, item in items:
+            stored = store.items.get(index, item)
+            if stored != item and stored.to_dict() != item.to_dict():
+                change = "has changed" if stored.id == item.id else f"was {stored.id}"
+                raise InputError(
+                    f"the run cannot be resumed with other items: item {index + 1} ({item.id}) "
+                    f"{change}. Give the same items in the same order, or name a new file"
+                )
+            if not all(store.is_scored(index, sample) for sample in range(self.samples)):
+                yield index, item
 
 
 def run_evaluation(
@@ -140,7 +142,7 @@ def run_evaluation(
     settings, plan = evaluation.settings, evaluation.plan
     with running(model, output, settings, plan, progress, max_total_tokens, prices) as runner:
         runner.ask(evaluation.requests(runner.store))
-        return runner.run()
+        return runner.store.run()
 
 
 def plan_evaluation(
@@ -165,7 +167,7 @@ def plan_evaluation(
         if (task, seed, split, paired) != (None, None, None, False):
             raise OptionError("items are asked as they are, so give no task, seed or split")
         given = _given_items(items, count)
-        return Evaluation(settings | {"source": "items"}, len(given), samples, iter(given.values()))
+        return Evaluation(settings | {"source": "items"}, len(given), samples, given)
     tasks, count, draw = _tasks(task, output), count or COUNT.default, draw_settings(seed, split)
     settings |= {"source": "task"} | _task_settings(tasks, paired) | draw
     return Evaluation(settings, count, samples, _drawn(tasks, count, settings))
@@ -183,18 +185,23 @@ class _Draw(msgspec.Struct):
 
 
 def stored_draw(settings: Mapping[str, Any]) -> _Draw:
+    """Check that a run's settings say how to make its items."""
     try:
         return msgspec.convert(settings, _Draw)
     except msgspec.ValidationError as error:
         raise InputError(f"the run's settings are damaged: {error}") from None
 
 
-def evaluation_items(settings: Mapping[str, Any], n: int) -> Iterator[Item]:
-    """The first `n` items of a run whose `source` is a task."""
+def stored_tasks(settings: Mapping[str, Any]) -> list[Task]:
+    """Make the tasks of a run whose `source` is a task: one for each setting that it varies."""
     draw = stored_draw(settings)
     kind = task_class(draw.task)
-    tasks = [kind(draw.options | varied, draw.revision) for varied in draw.vary or [{}]]
-    return _drawn(tasks, n, settings)
+    return [kind(draw.options | varied, draw.revision) for varied in draw.vary or [{}]]
+
+
+def evaluation_items(settings: Mapping[str, Any], n: int) -> Iterator[Item]:
+    """Make the first `n` items of a run whose `source` is a task."""
+    return _drawn(stored_tasks(settings), n, settings)
 
 
 def _drawn(tasks: Sequence[Task], n: int, settings: Mapping[str, Any]) -> Iterator[Item]:
@@ -223,7 +230,7 @@ def _tasks(given: Tasks | None, output: Path | None) -> list[Task]:
 
 
 def _task_settings(tasks: Sequence[Task], paired: bool) -> dict[str, Any]:
-    """`options` are those that all the tasks share, and `vary` has the rest of each."""
+    """Describe the tasks. `options` are those that all share, and `vary` has the rest of each."""
     first, *others = every = [task.options for task in tasks]
     shared = {k: v for k, v in first.items() if all(k in o and o[k] == v for o in others)}
     settings = {"task": tasks[0].name, "revision": tasks[0].revision, "options": shared}
@@ -235,21 +242,21 @@ def _task_settings(tasks: Sequence[Task], paired: bool) -> dict[str, Any]:
     return settings | {"vary": vary} | ({"paired": True} if paired else {})
 
 
-def _given_items(source: Items, n: int | None) -> Mapping[int, Item]:
+def _given_items(source: Items, n: int | None) -> Sequence[Item]:
     """Read and try every item, so that a bad one is found before any request is paid for."""
     if isinstance(source, (str, os.PathLike)):
         source = read_items(source)
     if isinstance(source, Mapping) or not isinstance(source, Iterable):
         raise OptionError(f"items are a file or a list of items, not {describe(source)}")
-    store, ids = Store(), set[str]()
+    items, ids = Spool[Item](), set[str]()
     for item in map(as_item, islice(source, n)):
         if item.id in ids:
             raise InputError(f"the item {item.id} is given twice; for repeats, ask for samples")
         task_class(item.task).episode(item).score()
-        store.add(ItemLine(len(ids), item))
+        items.append(item)
         ids.add(item.id)
     if not ids:
         raise InputError("there are no items to ask")
     if n is not None and len(ids) < n:
         raise InputError(f"n is {n}, but there are only {len(ids)} items")
-    return store.items
+    return items

@@ -2,17 +2,11 @@
 
 from __future__ import annotations
 
-import os
-import pickle
-import sys
-import tempfile
-import threading
-import weakref
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
-from typing import IO, Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 
@@ -20,23 +14,21 @@ from maze_test._core import VERSION
 from maze_test.errors import InputError
 from maze_test.evaluation._models import Response, size_of
 from maze_test.evaluation._settings import MOST_SAMPLES
+from maze_test.evaluation._spool import LazyMapping, LazyTuple, Spool
 from maze_test.task import Item, Status
 from maze_test.task.options import describe
 
 BYTES_A_TOKEN = 3
-"""For estimates. Tokenizers give from 2, for maps and moves, to 4, for prose."""
-_MOST_IN_MEMORY = 4 * 2**20
+"""Estimates assume this. Tokenizers give from 2, for maps and moves, to 4, for prose."""
 
 Key = tuple[int, int]
-"""An item's index and a sample."""
+"""An episode is named by its item's index and its sample."""
 Index = Annotated[int, Meta(ge=0, lt=2**53)]
 Sample = Annotated[int, Meta(ge=0, lt=MOST_SAMPLES)]
-K = TypeVar("K")
-V = TypeVar("V")
 
 
 class _Line(Struct, frozen=True, rename="camel", tag_field="kind"):
-    """In the file, the fields of a line's `response` stand among its own."""
+    """A line of a run file. There, the fields of its `response` stand among its own."""
 
 
 class RunLine(_Line, frozen=True, tag="run"):
@@ -47,14 +39,14 @@ class RunLine(_Line, frozen=True, tag="run"):
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> RunLine:
-        """The line for these settings, in format 2 only if a reader of 1 would misread them."""
+        """Make the line, in format 2 only if a reader of format 1 would misread the settings."""
         is_later = settings.get("thinking") or settings.get("method")
         is_plain = settings["command"] in ("eval", "horizon") and not is_later
         return cls(1 if is_plain else 2, settings)
 
 
 class PlanLine(_Line, frozen=True, tag="plan", kw_only=True):
-    """Written each time that a command starts or resumes the run."""
+    """What a command set out to ask. One is written at each start and each resume."""
 
     started: str = ""
     maze_test: str = ""
@@ -67,7 +59,7 @@ class PlanLine(_Line, frozen=True, tag="plan", kw_only=True):
 
 
 class ItemLine(_Line, frozen=True, tag="item"):
-    """Another item at the same index is a longer walk, whose episodes go on from their turns."""
+    """An item. A later one at its index is a longer walk, which goes on from the same turns."""
 
     index: Index
     item: Item
@@ -136,10 +128,6 @@ class Result:
     def correct(self) -> bool:
         return self.score is not None and bool(self.score["correct"])
 
-    def turn_lines(self) -> Iterator[TurnLine]:
-        for number, response in enumerate(self.turns, 1):
-            yield TurnLine(self.index, self.item.id, self.sample, number, response)
-
     def line(self) -> ResultLine:
         return ResultLine(
             index=self.index,
@@ -175,6 +163,11 @@ class Run:
         return bool(self.settings["command"] == "horizon")
 
     @property
+    def is_survival(self) -> bool:
+        """Whether it is a horizon in turns, where a walk that is still right stays under way."""
+        return self.is_horizon and self.settings.get("method") == "survival"
+
+    @property
     def is_agents(self) -> bool:
         """Whether an agent played it, at its own pace and with its own tools."""
         return bool(self.settings["command"] == "mcp")
@@ -186,36 +179,40 @@ class Run:
         return f"Run(model={self.model!r}, {counts}, path={self.path!r})"
 
 
-def lines_of(
-    settings: dict[str, Any],
-    plan: dict[str, Any],
-    results: Iterable[Result],
-    under_way: Iterable[Result] = (),
-) -> Iterator[Line]:
-    """The shortest run file that holds these results."""
-    yield from (RunLine.of(settings), PlanLine.of(plan))
+def lines_of(run: Run) -> Iterator[Line]:
+    """Give the lines of the shortest file that holds the run."""
+    yield from (RunLine.of(run.settings), PlanLine.of(run.plan))
     written = set()
-    for some, are_finished in ((results, True), (under_way, False)):
-        for result in some:
+    for results, are_finished in ((run.results, True), (run.under_way, False)):
+        for result in results:
             if result.index not in written:
                 written.add(result.index)
                 yield ItemLine(result.index, result.item)
-            yield from result.turn_lines()
+            for number, response in enumerate(result.turns, 1):
+                yield TurnLine(result.index, result.item.id, result.sample, number, response)
             if are_finished:
                 yield result.line()
 
 
 class Store:
-    """The state of a run after the lines that were added. It holds little but their places."""
+    """The state of a run after the lines that it has been given.
 
-    def __init__(self, lines: Iterable[Line] = ()) -> None:
+    The lines go to a spool, and the store keeps only their places in it.
+    """
+
+    def __init__(self, path: str | None = None) -> None:
+        self.path = path
         self.settings: dict[str, Any] = {}
         self.plan: dict[str, Any] = {"n": 0, "samples": 1}
+        self.plans: dict[int, PlanLine] = {}
+        """Every plan, by the number of its line."""
         self.ids: dict[int, str] = {}
         self.has_a_reply = False
+        self.error_count = 0
+        """The number of results that were errors, those that were replaced included."""
         self.tokens: Counter[str] = Counter()
         """The `prompt` and `completion` tokens so far, estimated where a model gave no count."""
-        self._spool = _Spool()
+        self._lines = Spool[Line]()
         self._numbers: list[int] = []
         self._items: dict[int, int] = {}
         self._turns: dict[Key, list[int]] = {}
@@ -223,16 +220,14 @@ class Store:
         self._scored: set[Key] = set()
         self._opening_sizes: dict[int, int] = {}
         self._reply_sizes: Counter[Key] = Counter()
-        for line in lines:
-            self.add(line)
 
     @property
     def items(self) -> Mapping[int, Item]:
-        return _Lookup(self._items, lambda index: self._spool[self._items[index]].item)
+        return LazyMapping(self._items, lambda index: self._lines[self._items[index]].item)
 
     @property
     def results(self) -> Mapping[Key, Result]:
-        return _Lookup(self._results, lambda key: _result(self._spool, *self._places(key)))
+        return LazyMapping(self._results, lambda key: self._snapshot([key])[0])
 
     def is_scored(self, index: int, sample: int) -> bool:
         return (index, sample) in self._scored
@@ -241,44 +236,61 @@ class Store:
         return len(self._turns.get((index, sample), ()))
 
     def turns(self, index: int, sample: int) -> list[Response]:
-        """The turns so far, also of an episode that an error paused."""
-        return [self._spool[place].response for place in self._turns.get((index, sample), ())]
+        """Give an episode's turns so far, also where an error has paused it."""
+        return [self._lines[place].response for place in self._turns.get((index, sample), ())]
 
     def lines(self) -> Iterator[tuple[int, Line]]:
-        """Every line with its number, in the file's order."""
-        return ((number, self._spool[place]) for place, number in enumerate(self._numbers))
+        """Give every line with its number, in the file's order."""
+        return zip(self._numbers, self._lines, strict=True)
 
-    def run(self, path: str | None = None) -> Run:
-        """The run as it stands, which later lines leave as it is."""
+    def line_of_item(self, index: int) -> int:
+        return self._numbers[self._items[index]]
+
+    def line_of_result(self, key: Key) -> int:
+        return self._numbers[self._results[key]]
+
+    def run(self) -> Run:
+        """Give the run as it stands. Later lines do not change it."""
         # An agent has seen an item as soon as it is stored.
         begun = {(i, 0) for i in self.ids} if self.settings.get("command") == "mcp" else self._turns
-        results, under_way = (
-            _Results(self._spool, [self._places(key) for key in sorted(keys)])
-            for keys in (self._results, {*begun} - self._results.keys())
-        )
-        return Run(self.settings, self.plan, results, path, under_way)
+        results, under_way = map(self._snapshot, (self._results, {*begun} - self._results.keys()))
+        return Run(self.settings, self.plan, results, self.path, under_way)
 
-    def _places(self, key: Key) -> _Places:
-        return key, self._items[key[0]], tuple(self._turns.get(key, ())), self._results.get(key)
+    def _snapshot(self, keys: Iterable[Key]) -> Sequence[Result]:
+        places = [
+            _Places(key, self._items[key[0]], (*self._turns.get(key, ()),), self._results.get(key))
+            for key in sorted(keys)
+        ]
+        return _Results(self._lines, places)
 
-    def add(self, line: Line, number: int | None = None) -> None:
-        """Fold one line in. It is refused if it cannot follow those before it."""
-        if isinstance(line, RunLine) and self._numbers:
-            raise InputError("a second run starts here; keep each run in a file of its own")
-        if isinstance(line, (TurnLine, ResultLine)):
-            self._check_reply(line)
-        place = self._spool.append(line)
-        self._numbers.append(number or place + 1)
+    def add(self, line: Line) -> None:
+        """Add the next line. It is refused if it cannot follow those before it."""
+        self._fold(line, len(self._lines) + 1)
+
+    def add_item(self, index: int, item: Item) -> None:
+        """Add the line of an item, unless the run already has the item at that index."""
+        if self.ids.get(index) != item.id:
+            self.add(ItemLine(index, item))
+
+    def _fold(self, line: Line, number: int) -> None:
+        self._check(line)
+        place = len(self._lines)
+        self._lines.append(line)
+        self._numbers.append(number)
         if isinstance(line, RunLine):
             self.settings = line.settings
         elif isinstance(line, PlanLine):
-            self.plan = line.plan
+            self.plan, self.plans[number] = line.plan, line
         elif isinstance(line, ItemLine):
-            self._add_item(line, place)
+            self._fold_item(line.index, line.item, place)
         else:
-            self._add_reply(line, place)
+            self._fold_reply(line, place)
 
-    def _check_reply(self, line: TurnLine | ResultLine) -> None:
+    def _check(self, line: Line) -> None:
+        if isinstance(line, RunLine) and self._lines:
+            raise InputError("a second run starts here; keep each run in a file of its own")
+        if not isinstance(line, (TurnLine, ResultLine)):
+            return
         if self.ids.get(line.index) != line.id:
             raise InputError(f"no earlier line holds the item {describe(line.id)}")
         count = self.turn_count(line.index, line.sample)
@@ -287,164 +299,71 @@ class Store:
         if isinstance(line, ResultLine) and line.turns != count:
             raise InputError(f"the result has {line.turns} turns, but earlier lines hold {count}")
 
-    def _add_item(self, line: ItemLine, place: int) -> None:
-        index, item = line.index, line.item
+    def _fold_item(self, index: int, item: Item, place: int) -> None:
         if self.ids.get(index, item.id) != item.id:
             for key in [key for key in self._results if key[0] == index]:
-                self._reopen(key)
+                self._drop_result(key)
         self.ids[index], self._items[index] = item.id, place
         self._opening_sizes[index] = size_of(item.prompt)
 
-    def _add_reply(self, line: TurnLine | ResultLine, place: int) -> None:
+    def _fold_reply(self, line: TurnLine | ResultLine, place: int) -> None:
         key, response = (line.index, line.sample), line.response
-        # A reply is stored again when its prompt turns out to be cut, or is taken as whole.
-        earlier = self._spool[self._results[key]].response if key in self._results else Response()
-        is_again = bool(response.usage) and response.seconds == earlier.seconds
-        is_again &= response.usage == earlier.usage
-        self._reopen(key)
+        self._count_tokens(key, line)
+        self._drop_result(key)
+        self.has_a_reply |= response.error is None or bool(response.reply)
         if isinstance(line, TurnLine):
             self._turns.setdefault(key, []).append(place)
+            return
+        self._results[key] = place
+        if response.error:
+            self.error_count += 1
         else:
-            self._results[key] = place
-            if response.error is None:
-                self._scored.add(key)
-        self.has_a_reply |= response.error is None or bool(response.reply)
-        is_total = isinstance(line, ResultLine) and line.turns and not response.error
-        if not (is_total or is_again):
-            self._count_tokens(key, response, isinstance(line, TurnLine))
+            self._scored.add(key)
 
-    def _reopen(self, key: Key) -> None:
+    def _drop_result(self, key: Key) -> None:
         self._results.pop(key, None)
         self._scored.discard(key)
 
-    def _count_tokens(self, key: Key, response: Response, is_turn: bool) -> None:
+    def _count_tokens(self, key: Key, line: TurnLine | ResultLine) -> None:
+        response = line.response
+        if isinstance(line, ResultLine) and line.turns and not response.error:
+            return  # it holds the totals of turns that are counted already
+        if response.usage and key in self._results:
+            # A reply is stored again when its prompt turns out to be cut, or is taken as whole.
+            earlier = self._lines[self._results[key]].response
+            if (response.usage, response.seconds) == (earlier.usage, earlier.seconds):
+                return
         written = size_of(response.reply or "")
         sizes = {
-            "prompt": self._opening_sizes[key[0]] + self._reply_sizes[key],
+            "prompt": self._opening_sizes[line.index] + self._reply_sizes[key],
             "completion": written + size_of(response.reasoning or ""),
         }
         for kind, size in sizes.items():
             estimate = 0 if response.error else size // BYTES_A_TOKEN
             self.tokens[kind] += response.usage.get(kind) or estimate
-        if is_turn and "history" not in self.settings:
+        if isinstance(line, TurnLine) and "history" not in self.settings:
             self._reply_sizes[key] += written
 
 
-_Places = tuple[Key, int, tuple[int, ...], int | None]
-"""Where a spool has the lines of one episode: its item, its turns, and its result if any."""
+class _Places(NamedTuple):
+    """Where a store's spool has the lines of one episode."""
+
+    key: Key
+    item: int
+    turns: tuple[int, ...]
+    result: int | None
 
 
-def _result(spool: _Spool, key: Key, item: int, turns: Sequence[int], end: int | None) -> Result:
-    responses = tuple(spool[place].response for place in turns)
-    if end is None:
-        last = responses[-1] if responses else Response()
-        return Result(*key, spool[item].item, last, None, responses)
-    line = spool[end]
-    return Result(*key, spool[item].item, line.response, line.score, responses)
+class _Results(LazyTuple[Result]):
+    """Puts each result together from its lines."""
 
+    def __init__(self, lines: Spool[Line], places: list[_Places]) -> None:
+        self._lines, self._entries = lines, places
 
-class _Results(Sequence[Result]):
-    """Reads each result when it is asked for. It compares, copies and pickles as a tuple."""
-
-    def __init__(self, spool: _Spool, places: list[_Places]) -> None:
-        self._spool, self._places = spool, places
-
-    def __len__(self) -> int:
-        return len(self._places)
-
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return tuple(_Results(self._spool, self._places[at]))
-        return _result(self._spool, *self._places[at])
-
-    def __eq__(self, other: object) -> bool:
-        is_alike = isinstance(other, (tuple, _Results)) and len(self) == len(other)
-        return is_alike and all(ours == theirs for ours, theirs in zip(self, other, strict=True))  # type: ignore[call-overload]
-
-    def __hash__(self) -> int:
-        return hash(tuple(self))
-
-    def __add__(self, other: Iterable[Result]) -> tuple[Result, ...]:
-        return (*self, *other)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return tuple, (list(self),)
-
-    def __repr__(self) -> str:
-        return repr(tuple(self))
-
-
-class _Lookup(Mapping[K, V]):
-    """Reads each value when it is asked for."""
-
-    def __init__(self, keys: Collection[K], read: Callable[[K], V]) -> None:
-        self._keys, self._read = keys, read
-
-    def __getitem__(self, key: K) -> V:
-        if key not in self._keys:
-            raise KeyError(key)
-        return self._read(key)
-
-    def __contains__(self, key: object) -> bool:
-        return key in self._keys
-
-    def __iter__(self) -> Iterator[K]:
-        return iter(self._keys)
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-
-def spooled(values: Iterable[V]) -> Iterator[V]:
-    """Takes all the values, in little memory, before it gives the first."""
-    spool = _Spool()
-    places = [spool.append(value) for value in values]
-    return (spool[place] for place in places)
-
-
-class _Spool:
-    """A list that moves to a temporary file after its first megabytes, if there is room.
-
-    The run file itself would not do: it may be a pipe, or change while a `Run` is still in use.
-    """
-
-    def __init__(self) -> None:
-        self._entries: list[bytes | tuple[int, int]] = []
-        self._held = self._end = 0
-        self._file: IO[bytes] | None = None
-        self._lock = threading.Lock()
-
-    def append(self, value: object) -> int:
-        """Returns the value's place."""
-        data = pickle.dumps(value)
-        self._held += len(data)
-        span = self._write(data) if self._held > _MOST_IN_MEMORY else None
-        self._entries.append(span or data)
-        return len(self._entries) - 1
-
-    def _write(self, data: bytes) -> tuple[int, int] | None:
-        with self._lock:
-            try:
-                if self._file is None:
-                    self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-                    weakref.finalize(self, self._file.close)
-                self._file.seek(start := self._end)
-                if self._file.write(data) < len(data):
-                    return None
-            except OSError:
-                return None
-            self._end += len(data)
-            return start, len(data)
-
-    def __getitem__(self, place: int) -> Any:
-        entry = self._entries[place]
-        return pickle.loads(entry if isinstance(entry, bytes) else self._read(*entry))
-
-    def _read(self, start: int, size: int) -> bytes:
-        assert self._file is not None
-        if sys.platform == "win32":
-            with self._lock:
-                self._file.seek(start)
-                return self._file.read(size)
-        # Forked workers share the file's position, which this call leaves alone.
-        return os.pread(self._file.fileno(), size, start)
+    def _load(self, entry: _Places) -> Result:
+        item = self._lines[entry.item].item
+        turns = tuple(self._lines[place].response for place in entry.turns)
+        if entry.result is None:
+            return Result(*entry.key, item, turns[-1] if turns else Response(), None, turns)
+        line = self._lines[entry.result]
+        return Result(*entry.key, item, line.response, line.score, turns)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import heapq
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from maze_test.errors import MazeTestError
 from maze_test.evaluation._models import Question, Response, finish_failure
-from maze_test.evaluation._records import ItemLine, Result, Run, Store, TurnLine, lines_of
-from maze_test.evaluation._run_file import Recorder
+from maze_test.evaluation._records import Result, Run, Store, TurnLine
+from maze_test.evaluation._spool import Spool
 from maze_test.replies import classify_finish
 from maze_test.task import Episode, Item, Reader, Score, Task, reply_text
 from maze_test.task.registry import task_class
@@ -23,7 +24,7 @@ Doubt = Literal["key", "prompt", "origin"]
 
 
 def replay(item: Item, responses: Iterable[Response], settings: Mapping[str, Any]) -> Episode:
-    """The item's episode after these responses, under a run's settings.
+    """Play these responses through the item's episode, under a run's settings.
 
     Another reader than the run's may end it sooner, and then the later responses do not count.
     """
@@ -46,7 +47,7 @@ def _step(episode: Episode, response: Response, settings: Mapping[str, Any]) -> 
 
 
 def as_played(response: Response, earlier_turns: int) -> Response:
-    """What a response counts as.
+    """Give what a response counts as, which may differ from what the server called it.
 
     An episode that the model drew out until the context was full is lost, as one that reached the
     token limit is. Only an opening that does not fit is an error.
@@ -59,6 +60,7 @@ def as_played(response: Response, earlier_turns: int) -> Response:
 
 
 def stored_score(score: Score, diagnose: bool = True) -> dict[str, Any]:
+    """Give a score as a run stores it. Only one with a fault is diagnosed."""
     flawless = score.correct and all(value == 1 for value in score.metrics.values())
     if flawless or not diagnose:  # a diagnosis makes the item again
         return score.to_dict(diagnose=False) | {"firstError": None, "likelyCauses": []}
@@ -66,7 +68,7 @@ def stored_score(score: Score, diagnose: bool = True) -> dict[str, Any]:
 
 
 def episode_response(turns: Sequence[Response], last: Response) -> Response:
-    """What stands for a whole episode. `last` is its last reply, or the failure that paused it."""
+    """Give an episode's `last` reply with the totals of all, or the failure that paused it."""
     if last.error or not turns:
         return last
     usage: Counter[str] = Counter()
@@ -80,11 +82,16 @@ def episode_response(turns: Sequence[Response], last: Response) -> Response:
 class Play:
     """One sample of an item in a run that is being written. It goes on from its stored turns."""
 
-    def __init__(self, recorder: Recorder, index: int, sample: int, item: Item) -> None:
-        self.index, self.sample, self.item = index, sample, item
-        self._recorder, self._store = recorder, recorder.store
-        self.turns = self._store.turns(index, sample)
-        self.episode = replay(item, self.turns, self._store.settings)
+    def __init__(self, store: Store, index: int, sample: int, item: Item) -> None:
+        self.index, self.sample, self.item, self._store = index, sample, item, store
+        self.turns = store.turns(index, sample)
+        self.episode = replay(item, self.turns, store.settings)
+        self.until: int | None = None
+        """The number of turns after which it is to pause, if any."""
+
+    @property
+    def is_due(self) -> bool:
+        return self.until is None or len(self.turns) < self.until
 
     def question(self) -> Question:
         task = task_of(self.item)
@@ -92,37 +99,35 @@ class Play:
         return Question.of(self.episode, tuple(self.turns), self.sample, is_direct)
 
     def record(self, response: Response) -> Response:
-        """Store a response and play it. Returns what it counts as."""
+        """Store a response and play it, and give what it counts as."""
         response = as_played(response, len(self.turns))
+        self._store.add_item(self.index, self.item)
         if not response.error:
             if self.item.multi_turn:
-                self.record_item()
                 number = len(self.turns) + 1
-                self._recorder.add(
-                    TurnLine(self.index, self.item.id, self.sample, number, response)
-                )
+                self._store.add(TurnLine(self.index, self.item.id, self.sample, number, response))
                 self.turns.append(response)
             _step(self.episode, response, self._store.settings)
         if response.error or self.episode.done:
-            self.finish(response)
+            self._store_result(response)
         return response
 
-    def record_item(self) -> None:
-        if self._store.ids.get(self.index) != self.item.id:
-            self._recorder.add(ItemLine(self.index, self.item))
+    def resume(self) -> None:
+        """Store the item if it is a longer walk, and the result if a stop came just before it."""
+        if self.index in self._store.ids:
+            self._store.add_item(self.index, self.item)
+        if self.episode.done:
+            self._store_result(self.turns[-1])
 
-    def finish(self, last: Response | None = None) -> None:
-        """Store the result. `last` is the response that ended it, by default the last turn."""
-        last = last or self.turns[-1]
+    def _store_result(self, last: Response) -> None:
         score = None if last.error else stored_score(self.episode.score())
         response = episode_response(self.turns, last)
-        self.record_item()
         result = Result(self.index, self.sample, self.item, response, score, tuple(self.turns))
-        self._recorder.add(result.line())
+        self._store.add(result.line())
 
 
 def replay_result(result: Result, settings: Mapping[str, Any]) -> tuple[Episode, Score]:
-    """The episode of a result that is no error, and what it earns."""
+    """Replay a result that is no error, and give its episode and what that earns."""
     item = result.item
     episode = replay(item, result.responses, settings)
     score = episode.score()
@@ -134,7 +139,7 @@ def replay_result(result: Result, settings: Mapping[str, Any]) -> tuple[Episode,
 
 
 def rescore_result(result: Result, settings: Mapping[str, Any], diagnose: bool = True) -> Result:
-    """The result with its stored responses scored afresh, against the item that it holds."""
+    """Score a result's responses afresh, against the item that it holds."""
     last, turns = as_played(result.response, len(result.turns)), result.turns
     if last.error:
         return replace(result, response=last, score=None)
@@ -146,13 +151,16 @@ def rescore_result(result: Result, settings: Mapping[str, Any], diagnose: bool =
 
 
 def verdict(result: Result) -> dict[str, object]:
-    """The part of a score that figures are made of."""
+    """Give the part of a score that figures are made of."""
     reward = result.score and round(result.score["reward"], 9)
     return {"status": result.status, "correct": result.correct, "reward": reward}
 
 
 class Recheck(NamedTuple):
-    """`fresh` has no diagnosis. It is None where the task is not here, or refuses the item."""
+    """A stored result beside the one that its replies earn now.
+
+    `fresh` has no diagnosis. It is None where the task is not installed, or refuses the item.
+    """
 
     stored: Result
     fresh: Result | None
@@ -160,7 +168,7 @@ class Recheck(NamedTuple):
 
 
 def rechecks(run: Run) -> Iterator[Recheck]:
-    """Each result, with its item made again from the seed and its replies scored afresh."""
+    """Make each result's item again from its seed, and score its replies afresh."""
     for stored, item, doubt in _with_trusted_items(run.results):
         try:
             fresh = rescore_result(replace(stored, item=item), run.settings, diagnose=False)
@@ -172,30 +180,34 @@ def rechecks(run: Run) -> Iterator[Recheck]:
 def rescore(
     run: Run, reader: Reader | None = None, thinking: bool = False
 ) -> tuple[Run, Counter[str]]:
-    """A copy of the run that is scored afresh, by its own reader unless another is given.
+    """Score a run afresh, by its own reader unless another is given.
 
-    Also counts the results whose score has `changed`, and those whose stored `key` was replaced.
+    Also count the results whose score has `changed`, and those whose stored `key` was replaced.
     """
     settings = run.settings | {"reader": reader or run.settings["reader"]}
     settings |= {"thinking": True} if thinking else {}
-    counts: Counter[str] = Counter()
-
     # Read otherwise, an episode that was under way may have ended.
-    ended: list[Result] = []
-    under_way: list[Result] = []
+    ended, under_way = Spool[Result](), Spool[Result]()
     for begun in run.under_way:
         if replay(begun.item, begun.turns, settings).done:
-            ended.append(replace(begun, response=episode_response(begun.turns, begun.response)))
+            ended.append(as_ended(begun))
         else:
             under_way.append(begun)
+    results, counts = Spool[Result](), Counter[str]()
+    for stored, item, doubt in _with_trusted_items(merged(run.results, ended)):
+        results.append(fresh := rescore_result(replace(stored, item=item), settings))
+        counts.update(changed=verdict(fresh) != verdict(stored), key=doubt == "key")
+    return replace(run, settings=settings, results=results, under_way=under_way), counts
 
-    def results() -> Iterator[Result]:
-        for stored, item, doubt in _with_trusted_items(chain(run.results, ended)):
-            fresh = rescore_result(replace(stored, item=item), settings)
-            counts.update(changed=verdict(fresh) != verdict(stored), key=doubt == "key")
-            yield fresh
 
-    return Store(lines_of(settings, run.plan, results(), under_way)).run(run.path), counts
+def as_ended(begun: Result) -> Result:
+    """End an episode that is under way where it stands, ready to be scored."""
+    return replace(begun, response=episode_response(begun.turns, begun.response))
+
+
+def merged(*ordered: Iterable[Result]) -> Iterator[Result]:
+    """Merge sequences of results, each in order of item and sample, into one in that order."""
+    return iter(heapq.merge(*ordered, key=attrgetter("index", "sample")))
 
 
 def _with_trusted_items(results: Iterable[Result]) -> Iterator[tuple[Result, Item, Doubt | None]]:
@@ -207,7 +219,7 @@ def _with_trusted_items(results: Iterable[Result]) -> Iterator[tuple[Result, Ite
 
 
 def trusted_item(stored: Item) -> tuple[Item, Doubt | None]:
-    """The item to score against. Only a prompt that we cannot make keeps its stored key."""
+    """Give the item to score against, which keeps its stored key only if it cannot be remade."""
     task = task_of(stored)
     try:
         made = task and task.item(stored.seed)
@@ -223,7 +235,7 @@ def trusted_item(stored: Item) -> tuple[Item, Doubt | None]:
 
 
 def task_of(item: Item) -> Task | None:
-    """None where it cannot be made here, as when its package or a file of its is missing."""
+    """Make an item's task, or give None where its package or a file that it needs is missing."""
     try:
         return _task(task_class(item.task), item.revision, json.dumps(item.options))
     except MazeTestError:

@@ -7,8 +7,8 @@ import io
 import json
 import os
 import pathlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import islice
 from typing import Annotated, Any, get_args
 
@@ -37,7 +37,7 @@ from maze_test.task.options import camel_case
 Path = str | os.PathLike[str]
 
 _NEWEST_FORMAT = 2
-"""Format 1 is the same, but without the settings that its reader would get wrong."""
+"""Format 1 needs no migration: it only lacks the settings that its reader would get wrong."""
 _OPENING = '{"kind": "run", "formatVersion": '
 _KINDS: dict[object, type[Line]] = {kind.__struct_config__.tag: kind for kind in get_args(Line)}
 _RESPONSE_KEYS = {field.name: camel_case(field.name) for field in dataclasses.fields(Response)}
@@ -88,7 +88,7 @@ class _CountsSchema(Struct):
 
 
 def encode(line: Line) -> bytes:
-    """A line of the file. It is ASCII, so lone surrogates survive and a cut splits no character."""
+    """Write a line in ASCII, so that lone surrogates survive and a cut splits no character."""
     record: dict[str, Any] = {"kind": line.__struct_config__.tag}
     values = msgspec.structs.astuple(line)
     for key, value in zip(line.__struct_encode_fields__, values, strict=True):
@@ -105,7 +105,7 @@ def _response_keys(response: Response) -> dict[str, Any]:
 
 
 def _decode(record: Any) -> Line | None:
-    """None for a kind of line that a later release has added."""
+    """Check a line's JSON and make its record. A later release's kind of line gives None."""
     if not isinstance(record, dict) or not isinstance(record.get("kind"), str):
         raise InputError("kind is missing")
     if (kind := _KINDS.get(record["kind"])) is None:
@@ -132,30 +132,57 @@ def _decode(record: Any) -> Line | None:
     return line
 
 
-def _fold(texts: Iterable[str], name: str) -> tuple[Store, bool]:
-    """The store of the whole lines, and whether a last line was cut off."""
-    store, cut_off = Store(), 0
-    for number, text in enumerate(texts, 1):
-        if not (stripped := text.strip()):
-            continue
-        record = None
+class RunFile(Store):
+    """The store of a run's file. Lines can be added only while `recording` has it open."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        self.cut_line: int | None = None
+        """The number of a last line that was not written whole."""
+        self.file: io.FileIO | None = None
+
+    def read(self, most: int | None = None) -> RunFile:
+        """Read the file's lines, or only the first `most`."""
+        with open_text(str(self.path)) as file:
+            texts = ((number, text) for number, text in enumerate(file, 1) if not text.isspace())
+            for number, text in islice(texts, most):
+                self._read_line(number, text)
+        return self
+
+    def _read_line(self, number: int, text: str) -> None:
+        record, stripped = None, text.strip()
         with suppress(ValueError, RecursionError):
             record = json.loads(stripped)
-        if not store.settings and not _opens_a_run(stripped, record):
-            raise InputError(f"{name} is not a run file, such as eval writes")
-        error = DamagedRunError if store.settings else InputError
+        if not self.settings and not _opens_a_run(stripped, record):
+            raise InputError(f"{self.path} is not a run file, such as eval writes")
         is_whole = stripped.endswith("}") and text.endswith("\n")
-        if cut_off or (record is None and is_whole):
-            raise error(f"{name}, line {cut_off or number}: not JSON; mend or delete that line")
-        if record is None:
-            cut_off = number
-            continue
+        if self.cut_line or (record is None and is_whole):
+            raise self._error(self.cut_line or number, "not JSON; mend or delete that line")
         try:
-            if line := _decode(record):
-                store.add(line, number)
+            if record is None:
+                self.cut_line = number
+            elif line := _decode(record):
+                self._fold(line, number)
         except (InputError, msgspec.ValidationError, UnicodeError, RecursionError) as problem:
-            raise error(f"{name}, line {number}: {problem}") from None
-    return store, bool(cut_off)
+            raise self._error(number, problem) from None
+
+    def _error(self, number: int, problem: object) -> InputError:
+        kind = DamagedRunError if self.settings else InputError
+        return kind(f"{self.path}, line {number}: {problem}")
+
+    def add(self, line: Line) -> None:
+        """Append a line. After a full disk or Ctrl-C the file is as it was, so more can follow."""
+        assert self.file is not None
+        data, end = memoryview(encode(line)), self.file.seek(0, os.SEEK_END)
+        try:
+            while data:
+                data = data[self.file.write(data) :]
+            super().add(line)
+        except BaseException as error:
+            self.file.truncate(end)
+            if isinstance(error, OSError):
+                error.filename = self.path
+            raise
 
 
 def _opens_a_run(text: str, record: object) -> bool:
@@ -165,23 +192,22 @@ def _opens_a_run(text: str, record: object) -> bool:
 
 
 def read_store(path: Path) -> Store:
-    with open_text(path) as file:
-        store, _ = _fold(file, os.fspath(path))
+    store = RunFile(os.fspath(path)).read()
     if not store.settings:
-        raise InputError(f"{os.fspath(path)} holds no run yet")
+        raise InputError(f"{store.path} holds no run yet")
     return store
 
 
 def read_run(path: Path) -> Run:
     """Read a run file, finished or not."""
-    return read_store(path).run(os.fspath(path))
+    return read_store(path).run()
 
 
 def save_run(run: Run, path: Path) -> None:
     """Write a run to a new file, which appears only when it is whole."""
     require_new(path)
     with whole_file(path) as file:
-        file.writelines(map(encode, lines_of(run.settings, run.plan, run.results, run.under_way)))
+        file.writelines(map(encode, lines_of(run)))
 
 
 def require_new(path: Path) -> None:
@@ -190,87 +216,60 @@ def require_new(path: Path) -> None:
 
 
 def stored_settings(path: Path | None) -> dict[str, Any]:
-    """The settings of the run in `path`, or none where there is no run yet."""
+    """Read the settings of the run in `path`. They are empty where there is no run yet."""
     if path is None or not os.path.isfile(path):
         return {}
-    with open_text(path) as file:
-        return _fold(islice(filter(str.strip, file), 1), os.fspath(path))[0].settings
+    return RunFile(os.fspath(path)).read(1).settings
 
 
 def stored_revision(path: Path | None, task: str) -> int | None:
-    """The revision of the run in `path`, if it holds one of this task."""
+    """Read the revision of the run in `path`, if it holds one of this task."""
     settings = stored_settings(path)
     revision = settings.get("revision") if settings.get("task") == task else None
     return revision if type(revision) is int else None
 
 
-class Recorder:
-    """Adds lines to a run's store, and first to its file if it has one."""
-
-    def __init__(self, store: Store, file: io.FileIO | None = None) -> None:
-        self.store, self._file = store, file
-
-    def add(self, line: Line) -> None:
-        """After a full disk or Ctrl-C the file is as it was, so more lines can follow."""
-        if self._file is None:
-            self.store.add(line)
-            return
-        data, end = memoryview(encode(line)), self._file.seek(0, os.SEEK_END)
-        try:
-            while data:
-                data = data[self._file.write(data) :]
-            self.store.add(line)
-        except BaseException as error:
-            self._file.truncate(end)
-            if isinstance(error, OSError):
-                error.filename = self._file.name
-            raise
-
-    def run(self) -> Run:
-        return self.store.run(None if self._file is None else str(self._file.name))
+@contextmanager
+def recording(path: Path | None, settings: dict[str, Any], plan: dict[str, Any]) -> Iterator[Store]:
+    """Start or resume the run in `path`, which no other process can then do."""
+    with nullcontext(Store()) if path is None else _opened(os.fspath(path), settings) as store:
+        if not store.settings:
+            store.add(RunLine.of(settings))
+        store.add(PlanLine.of(plan))
+        yield store
 
 
 @contextmanager
-def recording(
-    path: Path | None, settings: dict[str, Any], plan: dict[str, Any]
-) -> Iterator[Recorder]:
-    """Start or resume the run in `path`, which no other process can then do."""
-    if path is None:
-        yield Recorder(Store([RunLine.of(settings), PlanLine.of(plan)]))
-        return
-    name = os.fspath(path)
+def _opened(name: str, settings: dict[str, Any]) -> Iterator[Store]:
     if name == STDIN or (os.path.exists(name) and not os.path.isfile(name)):
         raise OptionError(f"a run is kept in a regular file, which {name} is not")
     with sole_writer(pathlib.Path(name)), io.FileIO(name, "a+") as file:
-        store, cut_off = _resumable(name, settings)
-        recorder = Recorder(store, file)
+        store = _resumable(name, settings)
+        store.file = file
         if store.settings:
-            _end_with_a_whole_line(file, name, cut_off)
+            _end_with_a_whole_line(file, name, store.cut_line)
         else:
             file.truncate(0)
-            recorder.add(RunLine.of(settings))
-        recorder.add(PlanLine.of(plan))
         try:
-            yield recorder
+            yield store
         finally:
             os.fsync(file.fileno())
 
 
 def resumable_store(path: Path | None, settings: dict[str, Any]) -> Store:
-    """What `recording` would resume, read without changing the file."""
+    """Read what `recording` would resume, without changing the file."""
     if path is None or not os.path.isfile(path):
         return Store()
-    return _resumable(os.fspath(path), settings)[0]
+    return _resumable(os.fspath(path), settings)
 
 
-def _resumable(name: str, settings: dict[str, Any]) -> tuple[Store, bool]:
-    with open_text(name) as file:
-        store, cut_off = _fold(file, name)
+def _resumable(name: str, settings: dict[str, Any]) -> RunFile:
+    store = RunFile(name).read()
     if not store.settings or not (changes := _changes(store.settings, settings)):
-        return store, cut_off
+        return store
     # A run that never got a reply has nothing to mix, and its settings are what needed mending.
     if not store.has_a_reply:
-        return Store(), False
+        return RunFile(name)
     raise InputError(
         f"{name} cannot be resumed with other settings: {'; '.join(changes)}. "
         "Repeat its settings, or name a new file"
@@ -300,7 +299,8 @@ def _change(key: str, before: object, after: object) -> str:
     return f"{name} was {shown(before)} and is now {shown(after)}"
 
 
-def _end_with_a_whole_line(file: io.FileIO, name: str, cut_off: bool) -> None:
+def _end_with_a_whole_line(file: io.FileIO, name: str, cut_line: int | None) -> None:
+    """Drop the last line if it was cut, or else see that it has a line end."""
     start = end = 0
     # In Latin-1 a character is a byte, and the lines end just where the reader's do.
     with open(name, encoding="latin-1", newline="") as lines:
@@ -308,7 +308,7 @@ def _end_with_a_whole_line(file: io.FileIO, name: str, cut_off: bool) -> None:
             if not end and "\0" in line[:4]:
                 raise InputError(f"{name} was saved as UTF-16: save it as UTF-8 to resume it")
             start, end = end if line.strip() else start, end + len(line)
-    if cut_off:
+    if cut_line:
         file.truncate(start)
     elif not line.endswith(("\n", "\r")):
         file.write(b"\n")

@@ -20,9 +20,9 @@ from maze_test.evaluation._models import (
     Question,
     Response,
 )
-from maze_test.evaluation._records import Key, Run
-from maze_test.evaluation._replay import Play
-from maze_test.evaluation._run_file import Path, Recorder, recording
+from maze_test.evaluation._records import Key, Store
+from maze_test.evaluation._replay import Play, replay
+from maze_test.evaluation._run_file import Path, recording
 from maze_test.evaluation._settings import MAX_TOTAL_TOKENS, PRICE
 from maze_test.task import Episode, Item
 
@@ -39,27 +39,20 @@ class Request(NamedTuple):
     until: int | None = None
 
 
-class _InFlight(NamedTuple):
-    play: Play
-    question: Question
-
-
 class Runner:
     """Asks a model and records its replies, with at most `concurrency` requests unrecorded."""
 
     def __init__(
-        self, model: Model, recorder: Recorder, budget: int | None, show: Callable[[int], object]
+        self, model: Model, store: Store, budget: int | None, show: Callable[[int], object]
     ) -> None:
         """`show` gets the number of new results, which is 0 when only tokens may have come."""
-        self.store = recorder.store
+        self.store, self._model, self._budget, self._show = store, model, budget, show
         self.stopped = False
         """Whether a request was left unasked because the budget of tokens is spent."""
-        self._model, self._recorder, self._budget, self._show = model, recorder, budget, show
         self._plays: dict[Key, Play] = {}
         """The episodes that are being asked, or that wait to go on."""
-        self._until: dict[Key, int | None] = {}
         self._ready: deque[Play] = deque()
-        self._in_flight: dict[Future[Response], _InFlight] = {}
+        self._in_flight: dict[Future[Response], tuple[Play, Question]] = {}
         self._arrived: SimpleQueue[Future[Response]] = SimpleQueue()
         self._causes_told: set[str] = set()
         self._refusals = 0
@@ -68,21 +61,14 @@ class Runner:
             for first in result.responses[:1]:
                 model.remember(Question(result.item, sample=result.sample), first)
 
-    @property
-    def tokens(self) -> int:
-        """All that the run has spent, also before it was resumed."""
-        return self.store.tokens.total()
-
-    def run(self) -> Run:
-        return self._recorder.run()
-
     def episode(self, index: int, sample: int = 0) -> Episode:
-        """A stored item's episode as it stands. Only the runner may step it."""
-        play = self._plays.get((index, sample))
-        return (play or Play(self._recorder, index, sample, self.store.items[index])).episode
+        """Give a stored item's episode as it stands. Only the runner may step it."""
+        if play := self._plays.get((index, sample)):
+            return play.episode
+        return replay(self.store.items[index], self.store.turns(index, sample), self.store.settings)
 
     def ask(self, requests: Iterable[Request]) -> None:
-        """Returns once every request has its result or its turns, or the budget is spent."""
+        """Ask until every request has its result or its turns, or the budget is spent."""
         try:
             self._ask(iter(requests))
         except OSError as error:  # the connections may have left none for a file of ours
@@ -94,30 +80,32 @@ class Runner:
         self._withdraw_cut_prompts()
 
     def _ask(self, requests: Iterator[Request]) -> None:
-        """Makes items while it waits, so that a place is filled as soon as it is free."""
-        places, has_more = self._model.concurrency, not self.stopped
+        """Fill each free place at once, and meanwhile make the next items or record replies."""
+        places, has_more = self._model.concurrency, True
         failure: Exception | None = None
-        while has_more or self._ready or self._in_flight:
+        while True:
+            wants_more = has_more and not self.stopped and len(self._ready) < places
             if self._ready and len(self._in_flight) < places:
                 self._start(self._ready.popleft())
-                has_more &= not self.stopped
-            elif has_more and len(self._ready) < places and self._arrived.empty():
+            elif wants_more and self._arrived.empty():
                 try:
                     self._take(next(requests))
+                except StopIteration:
+                    has_more = False
                 except Exception as error:  # the episodes under way are finished first
-                    has_more, failure = False, None if isinstance(error, StopIteration) else error
-            else:
+                    has_more, failure = False, error
+            elif self._in_flight:
                 try:
                     self._record_next()
                 except EndpointError as error:  # the replies on their way are paid for
                     # Most often the others fail alike at once, and there is nothing to wait for.
                     if not failure and wait(self._in_flight, timeout=2).not_done:
                         _log.warning("Stopping once the requests under way are answered.")
-                    has_more, failure, places = False, failure or error, 0
-            if not places:
-                self._ready.clear()
-        if failure:
-            raise failure
+                    places, failure = 0, failure or error
+            elif failure:
+                raise failure
+            else:
+                return
 
     def _take(self, request: Request) -> None:
         index, sample, item, until = request
@@ -125,36 +113,28 @@ class Runner:
             return
         play = self._plays.get((index, sample))
         if play is None or play.item.id != item.id:
-            play = self._plays[index, sample] = Play(self._recorder, index, sample, item)
-        if index in self.store.ids:
-            play.record_item()
-        self._until[index, sample] = until
+            play = self._plays[index, sample] = Play(self.store, index, sample, item)
+            play.resume()
+        play.until = until
         earlier = None if self._model.checks_prompts else self.store.results.get((index, sample))
-        if play.episode.done:  # the run was stopped between the last turn and its result
-            play.finish()
-        elif earlier and earlier.item.id == item.id and earlier.response.prompt_was_cut:
-            play.record(earlier.response.replace(error=None, may_be_cut=True))  # it is paid for
+        if earlier and earlier.response.prompt_was_cut:  # its reply is paid for
+            play.record(earlier.response.replace(error=None, may_be_cut=True))
         if play.episode.done:
             self._close(play)
-        else:
-            self._queue(play, self._ready.append)
-
-    def _queue(self, play: Play, append: Callable[[Play], None]) -> None:
-        until = self._until[play.index, play.sample]
-        if until is None or len(play.turns) < until:
-            append(play)
+        elif play.is_due:
+            self._ready.append(play)
 
     def _close(self, play: Play) -> None:
-        del self._plays[play.index, play.sample], self._until[play.index, play.sample]
+        del self._plays[play.index, play.sample]
         self._show(1)
 
     def _start(self, play: Play) -> None:
-        if self._budget is not None and self.tokens >= self._budget:
+        if self._budget is not None and self.store.tokens.total() >= self._budget:
             self.stopped = True
             return
         question = play.question()
         future = self._model.ask(question)
-        self._in_flight[future] = _InFlight(play, question)
+        self._in_flight[future] = play, question
         future.add_done_callback(self._arrived.put)
 
     def _record_next(self) -> None:
@@ -171,21 +151,24 @@ class Runner:
         del self._in_flight[future]
         if response.error or play.episode.done:
             self._close(play)
-        else:
-            self._queue(play, self._ready.appendleft)  # an episode under way keeps its place
+        elif play.is_due:
+            self._ready.appendleft(play)  # an episode under way keeps its place
         if response.error:
             self._notice(response.error)
 
     def _withdraw_cut_prompts(self) -> None:
         """Turn scored results into errors where later token counts prove that they were cut."""
         prompts = self._model.prompts
-        for result in self.run().results if prompts.limits and self._model.checks_prompts else ():
+        if not (prompts.limits and self._model.checks_prompts):
+            return
+        for result in self.store.run().results:
             if result.score and not result.turns:
                 response = prompts.withdrawn(result.response)
                 if response.error:
-                    Play(self._recorder, result.index, result.sample, result.item).record(response)
+                    Play(self.store, result.index, result.sample, result.item).record(response)
 
     def _notice(self, error: Failure) -> None:
+        """Tell of each cause once, and stop a run in which every request is refused."""
         if error.cause in ("rejected", "bad-response") and not self.store.has_a_reply:
             # Refusals come back sooner than replies, so a few prove nothing about the settings.
             self._refusals += 1
@@ -199,7 +182,7 @@ class Runner:
             _log.warning("A request failed (%s): %r", error.cause, error.message)
 
     def _abandon(self) -> None:
-        """After Ctrl-C or a fault, keeps the replies that are in and gives up the rest."""
+        """After Ctrl-C or a fault, keep the replies that are in and give up the rest."""
         self._ready.clear()
         asked, self._in_flight = self._in_flight, {}
         arrived = [future for future in asked if not future.cancel() and future.done()]
@@ -209,7 +192,7 @@ class Runner:
             if future.exception() or store.is_scored(*key) or store.turn_count(*key) > turns:
                 continue
             # The interruption may have come in mid-step, so the episode is played anew.
-            play = Play(self._recorder, *key, stale.item)
+            play = Play(self.store, *key, stale.item)
             with suppress(OSError):  # the full disk is being reported already
                 play.record(self._model.check(question, future.result()))
 
@@ -224,7 +207,7 @@ def running(
     max_total_tokens: int | None = None,
     prices: Sequence[float] | None = None,
 ) -> Iterator[Runner]:
-    """A runner for a new or resumed run of `plan["n"]` items and `plan["samples"]` samples.
+    """Open a runner for a new or resumed run of `plan["n"]` items and `plan["samples"]` samples.
 
     It closes the model. `prices` are those of a million prompt and completion tokens.
     """
@@ -232,8 +215,7 @@ def running(
     with closing(model):
         budget = None if max_total_tokens is None else MAX_TOTAL_TOKENS.check(max_total_tokens)
         prices = None if prices is None else PRICE.check(prices)
-        with recording(output, settings | model.settings, plan | model.plan) as recorder:
-            store = recorder.store
+        with recording(output, settings | model.settings, plan | model.plan) as store:
             done = sum(store.is_scored(i, s) for i, s in store.results if i < n and s < samples)
             if progress and store.has_a_reply:
                 _log.warning("Resuming %s: %d of %d results are in.", output, done, n * samples)
@@ -242,7 +224,7 @@ def running(
                 def show(results: int) -> None:
                     advance(results, _spending(store.tokens, model.streamed_tokens, prices))
 
-                yield (runner := Runner(model, recorder, budget, show))
+                yield (runner := Runner(model, store, budget, show))
     if runner.stopped:
         _log.warning(
             "Stopped at the budget, with %s. Without --max-total-tokens, the same command "

@@ -63,7 +63,7 @@ def measure_horizon(
     spending = progress, max_total_tokens, prices
     with running(model, output, plan.settings, plan.to_dict(), *spending) as runner:
         (survive if plan.is_survival else search)(runner, plan)
-        return runner.run()
+        return runner.store.run()
 
 
 def audit(store: Store) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ from itertools import islice
 
 from maze_test.evaluation._horizon._estimate import STOP_AT, Attempt, legs_of
 from maze_test.evaluation._horizon._plan import UNFINISHED, Plan, Problem
-from maze_test.evaluation._records import PlanLine, Store
+from maze_test.evaluation._records import Store
 from maze_test.evaluation._replay import replay, trusted_item
 from maze_test.evaluation._runner import Request, Runner
 from maze_test.evaluation._statistics import share
@@ -104,8 +104,7 @@ def _longest_ends(plans: Sequence[Plan]) -> list[int]:
 
 
 def _plans(store: Store) -> list[Plan]:
-    lines = (line for _, line in store.lines() if isinstance(line, PlanLine))
-    return [Plan.stored(store.settings, line.plan) for line in lines]
+    return [Plan.stored(store.settings, line.plan) for line in store.plans.values()]
 
 
 def audit_survival(store: Store) -> Iterator[Problem]:
