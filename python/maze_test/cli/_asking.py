@@ -19,10 +19,11 @@ from maze_test.evaluation import (
     PRICE,
     SET_SEED,
     TOOLS,
-    Endpoint,
     EndpointError,
     Evaluation,
+    Model,
     Run,
+    make_model,
     plan_evaluation,
     stored_revision,
     stored_settings,
@@ -113,13 +114,14 @@ def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names}
 
 
-def endpoint_of(parser: Parser, args: argparse.Namespace) -> Endpoint:
+def endpoint_of(parser: Parser, args: argparse.Namespace) -> Model:
+    """Make the model that the flags name, once they also name a file for its replies."""
     if args.model is None:
         parser.error("name the model with --model NAME")
     if not args.output:
         parser.error("name the file for the replies with -o FILE")
     require_extra("eval", parser.prog, "openai", "numpy", "scipy")
-    return Endpoint(args.model, vars(args), args.concurrency)
+    return make_model(args.model, None, args.concurrency, vars(args))
 
 
 def require_a_reply(run: Run) -> None:

@@ -16,12 +16,13 @@ from maze_test.evaluation._models import (
     CONNECTION,
     ENDPOINT_KEYWORDS,
     TOOLS,
-    Endpoint,
     EndpointError,
+    Model,
     PromptCheck,
     Question,
     Response,
     classify_refusal,
+    make_model,
     never_blank,
 )
 from maze_test.evaluation._records import Result, Run

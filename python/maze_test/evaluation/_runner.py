@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,12 +12,12 @@ from typing import Any, NamedTuple
 
 from maze_test._util.terminal import progress_bar
 from maze_test.evaluation._models import (
-    NO_DESCRIPTORS,
     EndpointError,
     Failure,
     Model,
     Question,
     Response,
+    stop_if_out_of_descriptors,
 )
 from maze_test.evaluation._records import Key, Store
 from maze_test.evaluation._replay import Play, replay
@@ -72,8 +71,7 @@ class Runner:
         try:
             self._ask(iter(requests))
         except OSError as error:  # the connections may have left none for a file of ours
-            if error.errno in (errno.EMFILE, errno.ENFILE):
-                raise EndpointError(NO_DESCRIPTORS) from error
+            stop_if_out_of_descriptors(error)
             raise
         finally:
             self._abandon()

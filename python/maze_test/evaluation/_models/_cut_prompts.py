@@ -44,7 +44,7 @@ class PromptCheck:
         """For each count, the numbers of words in the openings that got it."""
 
     def checked(self, question: Question, response: Response) -> Response:
-        """The response, with an error if its prompt was cut, or with `may_be_cut`."""
+        """Add an error to a response whose prompt was cut, or `may_be_cut` short of proof."""
         if not response.usage.get("prompt"):
             return response
         if question.turns:
@@ -56,11 +56,11 @@ class PromptCheck:
         return response.replace(may_be_cut=True) if evidence == "possible" else response
 
     def withdrawn(self, response: Response) -> Response:
-        """An opening's response, with an error if later ones have shown its count to be a limit."""
+        """Add an error to an opening's response if later ones show its count to be a limit."""
         return _cut(response) if response.usage.get("prompt") in self.limits else response
 
     def doubts(self, usage: Mapping[str, int]) -> bool:
-        """Whether an opening with these counts may have been cut, in view of all the others."""
+        """Check whether an opening with these counts may have been cut, in view of the others."""
         count = usage.get("prompt", 0)
         # Prompts of one length cannot show growth, and an honest count can be the same for all.
         is_stuck = count > _SMALLEST_USUAL_LIMIT and self._openings[count] > 1 and _is_round(count)
@@ -73,13 +73,13 @@ class PromptCheck:
             return "none"
         self._openings[count] += 1
         self._words[count].add(_words(prompt))
-        is_low = _most(usage) < _fewest_tokens(prompt)
+        is_low = _with_cached(usage) < _fewest_tokens(prompt)
         if is_low + _is_round(count) + self._ignores_growth(count) >= 2:
             self.limits.add(count)
         return "proof" if count in self.limits else "possible" if is_low else "none"
 
     def _ignores_growth(self, count: int) -> bool:
-        """Whether prompts of many lengths pile up on this count, as on no count near it."""
+        """Check whether prompts of many lengths pile up on this count, as on no count near it."""
         lengths = self._words[count]
         if len(lengths) < 3 or max(lengths) - min(lengths) < _CERTAIN_GROWTH:
             return False
@@ -91,14 +91,15 @@ class PromptCheck:
 
 
 def _in_episode(question: Question, response: Response) -> Evidence:
+    """Judge a later request's count by how far it falls short of the earlier ones."""
     turns, count = question.turns, response.usage["prompt"]
     counts = [turn.usage.get("prompt", 0) for turn in turns]
     if not all(counts) or count == counts[0]:  # a placeholder never changes
         return "none"
     # Most servers count cached tokens among the prompt's, but not all do.
-    with_cached = [_most(turn.usage) for turn in turns]
-    least = min(_fewest_due(question, counts), _fewest_due(question, with_cached))
-    shortfall = least - _most(response.usage)
+    totals = [_with_cached(turn.usage) for turn in turns]
+    least = min(_fewest_due(question, counts), _fewest_due(question, totals))
+    shortfall = least - _with_cached(response.usage)
     if shortfall <= _TEMPLATE_TOKENS:
         return "none"
     # A cache of the previous request leaves what is new, which past a full history is nearly all.
@@ -112,7 +113,7 @@ def _in_episode(question: Question, response: Response) -> Evidence:
 
 
 def _fewest_due(question: Question, counts: list[int]) -> int:
-    """The previous request's count, plus what was added since and less what was left out."""
+    """Give the previous request's count, plus what was added since and less what was left out."""
     shown = question.shown
     if len(question.shown_whole) < len(shown):  # only the opening is as it was
         return counts[0] + sum(_fewest_added(question, *turn) for turn in shown)
@@ -125,7 +126,7 @@ def _fewest_due(question: Question, counts: list[int]) -> int:
 
 
 def _fewest_added(question: Question, turn: int | None, reply: str, observation: str) -> int:
-    """The fewest tokens that a reply and its observation add to a conversation."""
+    """Give the fewest tokens that a reply and its observation add to a conversation."""
     # Templates drop a thought from earlier replies.
     said = re.split(r"</think\w*>|\[/THINK\]|<\|message\|>|<channel\|>", reply)[-1]
     usage = {} if turn is None else question.turns[turn].usage
@@ -136,11 +137,11 @@ def _fewest_added(question: Question, turn: int | None, reply: str, observation:
 
 
 def _may_shrink(turn: Response) -> bool:
-    """Whether a server may read the turn's reasoning at first, and ignore it later."""
+    """Check whether a server may read the turn's reasoning at first, and ignore it later."""
     return turn.has_reasoning or bool(turn.carried) or "</think" in (turn.reply or "")
 
 
-def _most(usage: Mapping[str, int]) -> int:
+def _with_cached(usage: Mapping[str, int]) -> int:
     return usage.get("prompt", 0) + usage.get("cached", 0)
 
 
@@ -153,7 +154,7 @@ def _fewest_tokens(text: str) -> int:
 
 
 def _is_round(count: int) -> bool:
-    """Contexts are 512 or multiples of 1,024 tokens, give or take the few that a server keeps."""
+    """Check for a context's size: 512 or a multiple of 1,024, give or take a few tokens."""
     return abs(count - 512) <= 4 or (count > 512 and (count + 4) % 1024 <= 8)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import errno
 import inspect
 import os
 import threading
@@ -40,7 +41,18 @@ class EndpointError(MazeTestError):
         self.cause = cause
 
 
+def stop_if_out_of_descriptors(error: BaseException) -> None:
+    """Stop the run if a connection or a file failed because the process may open no more."""
+    if isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE):
+        raise EndpointError(
+            "this process has run out of file descriptors: lower --concurrency, or raise the "
+            "limit with ulimit -n; the same command resumes the run"
+        ) from error
+
+
 class Model(ABC):
+    """Answers questions, and checks that each response belongs to its question."""
+
     settings: dict[str, Any]
     """What makes two runs the same model's."""
     plan: dict[str, Any]
@@ -48,6 +60,8 @@ class Model(ABC):
     concurrency: int
     checks_prompts = False
     """Whether a prompt that was provably cut is an error. Otherwise its reply is only marked."""
+    streamed_tokens = 0
+    """The pieces of text that have arrived in streams, which the progress bar shows."""
     resumes_replies = False
     """The runner sets this where the run already holds replies under the same settings."""
 
@@ -55,16 +69,12 @@ class Model(ABC):
         self.prompts = PromptCheck()
         self._samples_by_reply: dict[int, int] = {}
 
-    @property
-    def streamed_tokens(self) -> int:
-        return 0
-
     @abstractmethod
     def ask(self, question: Question) -> Future[Response]:
         """Start one request. The future raises only what must stop the whole run."""
 
     def check(self, question: Question, response: Response) -> Response:
-        """The response, with an error or a mark if it may not answer what was asked."""
+        """Add an error or a mark to a response that came from a cache, or after a cut prompt."""
         if response.error:
             return response
         if not question.turns and self.remember(question, response) != question.sample:
@@ -87,7 +97,7 @@ class Model(ABC):
 
 
 def in_background(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
-    """Runs on a loop of our own, since a notebook's is busy running the caller."""
+    """Run a coroutine on a loop of our own, since a notebook's is busy running the caller."""
     process = os.getpid()
     if process not in _loops:
         loop = asyncio.new_event_loop()
@@ -154,6 +164,7 @@ class FunctionModel(Model):
 
 
 def _response(outcome: object, start: float) -> Response:
+    """Make a response of what a function returned or raised."""
     seconds = round(time.monotonic() - start, 3)
     if isinstance(outcome, Exception):
         # The function's own client may repeat its key.

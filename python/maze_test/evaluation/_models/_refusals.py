@@ -119,7 +119,7 @@ class RequestError(Exception):
 
     def __init__(
         self,
-        kind: Refusal | Cause | Literal["unreachable", "too-large", "no-descriptors"],
+        kind: Refusal | Cause | Literal["unreachable", "too-large"],
         message: str,
         wait: float = 0.0,
         response: Response | None = None,
@@ -128,12 +128,12 @@ class RequestError(Exception):
 
     @property
     def refuses_images(self) -> bool:
-        """For a request with an image. llama.cpp answers it with 500, and OpenRouter with 404."""
+        """Whether it refuses a request's image, as llama.cpp does by 500 and OpenRouter by 404."""
         may_mean_it = self.kind in ("rejected", "server", "not-found")
         return may_mean_it and bool(_NO_IMAGES.search(self.message[:_LONGEST_READ]))
 
     def recorded(self, message: str) -> Response:
-        """What a run stores for it, with `message` in place of words that may hold a secret."""
+        """Give what a run stores, with `message` in place of words that may hold a secret."""
         if self.kind == "truncated":
             return Response(finish_reason="length")
         other = "bad-response" if self.kind == "too-large" else "rejected"
@@ -142,7 +142,7 @@ class RequestError(Exception):
 
 
 def classify_refusal(status: int | None, text: str) -> Refusal:
-    """What an error's HTTP status and body mean. Without a status, only the words decide."""
+    """Tell what an error's HTTP status and body mean. Without a status, only the words decide."""
     status, text = status or 400, text[:_LONGEST_READ]
     if (sizes := _CONTEXT_AND_LIMIT.search(text)) and int(sizes[2]) >= int(sizes[1]):
         return "max-tokens"
@@ -153,12 +153,12 @@ def classify_refusal(status: int | None, text: str) -> Refusal:
 
 
 def refused(status: int | None, text: str) -> Response:
-    """What a run stores for an error that was met elsewhere."""
+    """Give what a run stores for an error that is read from a file of replies."""
     return RequestError(classify_refusal(status, text), text).recorded(text[:500])
 
 
 def asked_wait(headers: Mapping[str, str], text: str) -> float:
-    """The seconds to wait, from the headers or from Gemini's details in the body."""
+    """Read the seconds to wait from the headers or from Gemini's details in the body."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         value = headers.get(name, "").strip()
         if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):

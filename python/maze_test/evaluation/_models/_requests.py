@@ -30,7 +30,7 @@ _NOT_PLAYED = "Not played: only the first call of a message counts."
 
 @dataclass(frozen=True)
 class RequestForm:
-    """How questions are put to one endpoint. Its refusals change the later fields."""
+    """How questions are put to one endpoint, whose refusals change the fields from `api` on."""
 
     fields: Mapping[str, Any]
     """Those of a chat completion, but for its messages."""
@@ -54,11 +54,12 @@ class RequestForm:
 
     @property
     def limit(self) -> object:
+        """The most tokens that a reply may have, under whichever name they were given."""
         names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
         return next((self.fields[name] for name in names if name in self.fields), None)
 
     def adapted_to(self, refusal: str) -> RequestForm:
-        """The form that this refusal asks for, which is the same one if it asks for none."""
+        """Give the form that this refusal asks for, which is the same one if it asks for none."""
         if refusal == "needs-max-completion-tokens" and "max_tokens" in self.fields:
             return replace(self, token_limit="max_completion_tokens")
         if refusal == "needs-responses":
@@ -69,7 +70,7 @@ class RequestForm:
         return replace(self, left_out=self.left_out.union(extras))
 
     def extras(self, question: Question) -> Json:
-        """What the request holds that the user did not ask for, and that an endpoint may refuse.
+        """Give what the request holds that the user did not ask for, and an endpoint may refuse.
 
         They are fields of the body, but for `reasoning`, which stands for that of earlier turns.
         """
@@ -106,7 +107,7 @@ class RequestForm:
         return body | {"input": [entry for message in messages for entry in _as_input(message)]}
 
     def _messages(self, question: Question) -> Iterator[Json]:
-        """In the form of chat completions, where `output` holds a turn of the Responses API."""
+        """Give the conversation as chat messages. A turn of the Responses API is under `output`."""
         if self.system:
             yield {"role": "system", "content": self.system}
         yield question.messages[0]
@@ -128,7 +129,7 @@ class RequestForm:
                 yield {"role": "user", "content": observation}
 
     def _carried(self, response: Response) -> Json:
-        """A turn's reasoning as it came, if it is sent and came through this API."""
+        """Give a turn's reasoning as it came, if it is sent and came through this API."""
         carried = response.carried or {}
         if "reasoning" in self.left_out or self.is_chat == ("output" in carried):
             return {}
@@ -150,7 +151,7 @@ def never_blank(reply: str | None) -> str:
 
 
 def _calls(response: Response, turn: int) -> list[Json]:
-    """A turn's calls as they came, but with the id and the JSON that endpoints insist on."""
+    """Give a turn's calls as they came, but with the id and the JSON that endpoints insist on."""
     calls = []
     for place, call in enumerate(response.tool_calls or ()):
         arguments = part(call, "function.arguments") or ""
@@ -170,7 +171,7 @@ def _with_arguments(call: Json, arguments: str) -> Json:
 
 
 def _as_input(message: Json) -> list[Json]:
-    """A chat message as items of the Responses API."""
+    """Convert a chat message to items of the Responses API."""
     role, content = message["role"], message["content"]
     if "output" in message:
         return list(message["output"])
@@ -192,7 +193,7 @@ def _as_input(message: Json) -> list[Json]:
 
 
 def map_texts(value: Any, change: Callable[[str], str]) -> Any:
-    """A JSON value with each of its strings changed, keys included."""
+    """Change each string of a JSON value, keys included."""
     if isinstance(value, dict):
         return {change(key): map_texts(member, change) for key, member in value.items()}
     if isinstance(value, list):

@@ -52,7 +52,7 @@ def response_of(
     usage: object,
     limit: object = None,
 ) -> Response:
-    """A provider's reply as a run stores it. `limit` is the most tokens that were asked for."""
+    """Make the `Response` of a provider's reply. `limit` is the most tokens that were asked for."""
     counts = _read_usage(usage)
     spent = counts.get("completion", 0)
     # Some servers call a reply finished where the limit ended it. xAI's limit spares reasoning.
@@ -65,7 +65,7 @@ def response_of(
 
 
 def finish_failure(reason: str | None) -> Failure | None:
-    """The failure that a finish reason stands for, if the provider ended the reply."""
+    """Give the failure that a finish reason stands for, if the provider ended the reply."""
     finish = classify_finish(reason)
     if finish == "content-filter":
         return Failure(finish, f"the provider's content filter stopped the reply ({reason})")
@@ -75,7 +75,7 @@ def finish_failure(reason: str | None) -> Failure | None:
 
 
 def _read_usage(usage: object) -> dict[str, int]:
-    """The counts under our names. `completion` includes `reasoning`, as OpenAI's does."""
+    """Read the counts under our names. `completion` includes `reasoning`, as OpenAI's does."""
 
     def counts(paths: tuple[str, ...]) -> list[int]:
         found = (part(usage, path) for path in paths)
@@ -94,7 +94,7 @@ def _read_usage(usage: object) -> dict[str, int]:
 
 
 def read_completion(completion: Any, limit: object, tools: bool, direct: bool = False) -> Response:
-    """The reply in a chat completion or an object of the Responses API.
+    """Read the reply in a chat completion or an object of the Responses API.
 
     With `tools`, the reply is the text that the first tool call holds, if there is a call. Where
     the answer must be `direct`, whatever else the message holds is working, so it stays.
@@ -124,7 +124,7 @@ def read_completion(completion: Any, limit: object, tools: bool, direct: bool = 
 def _chat_parts(
     message: object, reasoning: str | None, tools: bool
 ) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    """A message's tool calls, and the fields that later turns send back."""
+    """Read a message's tool calls, and the fields that later turns send back."""
     calls, content = _objects(part(message, "tool_calls")), part(message, "content")
     carried = {
         name: None if value == reasoning else value
@@ -138,6 +138,7 @@ def _chat_parts(
 
 
 def _responses_parts(output: list[dict[str, Any]]) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    """Read the same from the Responses API, with its calls in the form of chat completions."""
     calls = [
         {
             "id": entry.get("call_id"),
@@ -152,13 +153,13 @@ def _responses_parts(output: list[dict[str, Any]]) -> tuple[list[dict[str, Any]]
 
 
 def _is_bare_call(said: str | None) -> bool:
-    """Whether all that a message says is one call's `text`."""
+    """Check whether all that a message says is one call's `text`."""
     arguments = parse_json(said or "")
     return isinstance(arguments, dict) and arguments.keys() == {"text"}
 
 
 def _text_argument(call: dict[str, Any]) -> str:
-    """The call's `text`. Arguments in any other form are left for the reader to judge."""
+    """Read the call's `text`. Arguments in any other form are left for the reader to judge."""
     arguments = part(call, "function.arguments") or ""
     parsed = parse_json(arguments) if isinstance(arguments, str) else arguments
     text = parsed.get("text", arguments) if isinstance(parsed, dict) else arguments
@@ -166,7 +167,7 @@ def _text_argument(call: dict[str, Any]) -> str:
 
 
 def raise_inner_error(completion: object) -> None:
-    """Gateways and streams send an error after status 200."""
+    """Raise the error that a body holds, since gateways and streams send one after status 200."""
     choice = first_choice(completion)
     if error := part(choice, "error") or (choice is None and part(completion, "error")):
         code, text = str(part(error, "code")), json.dumps(error)
@@ -201,6 +202,7 @@ def parse_body(body: bytearray) -> object:
 
 
 def parse_json(text: str) -> Any:
+    """Parse JSON leniently, or give None."""
     try:
         return _JSON.decode(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
@@ -208,6 +210,7 @@ def parse_json(text: str) -> Any:
 
 
 def part(container: Any, path: str) -> Any:
+    """Follow a dotted path of keys, or give None where the JSON has another shape."""
     for key in path.split("."):
         container = container.get(key) if isinstance(container, dict) else None
     return container

@@ -1,6 +1,8 @@
 """Puts a stream of server-sent events together into the response that it stands for.
 
-The `openai` client's stream has no limit on size, and fails on half a character.
+The `openai` client's stream has no limit on size and fails on half a character. Its accumulator
+doubles a call's `id` that is sent twice, merges OpenRouter's encrypted reasoning into one entry,
+and cannot follow Mistral's content from parts to text.
 """
 
 from __future__ import annotations
@@ -28,7 +30,7 @@ _BYTES_AN_ENTRY = 100
 
 
 class EventStream:
-    """Feed it the body as it arrives. `on_token` is called for each piece of text."""
+    """Reads a body that is fed to it as it arrives. `on_token` is called for each piece of text."""
 
     def __init__(self, on_token: Callable[[], object]) -> None:
         self.ended = False
@@ -58,7 +60,7 @@ class EventStream:
             raise too_large(MOST_BYTES if kept > MOST_BYTES else _MOST_STREAMED)
 
     def whole(self) -> dict[str, Any]:
-        """What the endpoint would have sent without a stream."""
+        """Give what the endpoint would have sent without a stream."""
         self._read_line(bytes(self._line).strip())
         if not self.has_finished:
             raise RequestError("connection", "the stream broke off before its finish reason")
@@ -113,7 +115,7 @@ class EventStream:
             self._on_token()
 
     def _merged(self, whole: Any, fragment: Any) -> Any:
-        """`whole` with a fragment of it added, in place where it can be."""
+        """Add a fragment to `whole`, in place where that can be, and count the bytes kept."""
         if fragment is None or fragment in ("", []):
             return whole
         if isinstance(fragment, dict):
@@ -142,14 +144,14 @@ class EventStream:
 
 
 def _as_parts(value: object) -> list[Any]:
-    """Mistral's content is a list of parts while it reasons, and then plain text."""
+    """Give content as a list of parts. Mistral's is one while it reasons, and then plain text."""
     if isinstance(value, str | StringIO):
         return [{"type": "text", "text": value}]
     return value if isinstance(value, list) else []
 
 
 def _continued(entries: list[Any], fragment: object) -> dict[str, Any] | None:
-    """The entry of a list that a fragment goes on with, such as a tool call, if there is one."""
+    """Find the entry of a list that a fragment goes on with, such as a tool call."""
     if not isinstance(fragment, dict) or "data" in fragment:  # encrypted reasoning comes whole
         return None
     if "index" not in fragment and part(fragment, "function.name"):  # and so do Gemini's calls
@@ -165,6 +167,7 @@ def _continued(entries: list[Any], fragment: object) -> dict[str, Any] | None:
 
 
 def _joined(value: Any) -> Any:
+    """Turn the buffers in which texts were gathered into strings."""
     if isinstance(value, dict):
         return {key: _joined(member) for key, member in value.items()}
     if isinstance(value, list):

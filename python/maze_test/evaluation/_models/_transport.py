@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import asyncio
-import errno
 import socket
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import openai
+
+from maze_test.evaluation._models._model import stop_if_out_of_descriptors
+from maze_test.evaluation._models._options import Address
 from maze_test.evaluation._models._refusals import RequestError
 from maze_test.evaluation._models._responses import MOST_BYTES, http_error, parse_body, too_large
-from maze_test.evaluation._models._secrets import Address
 from maze_test.evaluation._models._stream import EventStream
 
-if TYPE_CHECKING:
-    from openai import AsyncOpenAI
+# Each major version of the client has an HTTP library of its own.
+httpx = import_module(openai.DefaultAsyncHttpxClient.__bases__[0].__module__.partition(".")[0])
 
 _CONNECT_SECONDS = 10.0
 _REQUESTS_A_CLIENT = 8
@@ -27,21 +29,18 @@ _KEEPALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 15, "TCP
 
 
 class Transport:
-    def __init__(self, address: Address, timeout: float) -> None:
-        import openai
+    """Posts requests to one address. `on_token` is called for each piece of a streamed text."""
 
-        self.streamed_tokens = 0
-        self._address, self._timeout = address, timeout
-        # Each major of the client has an HTTP library of its own.
-        library = openai.DefaultAsyncHttpxClient.__bases__[0].__module__.partition(".")[0]
-        self._http: Any = import_module(library)
-        self._tls = self._http.create_ssl_context()  # each client would spend 40 ms on its own
+    def __init__(self, address: Address, timeout: float, on_token: Callable[[], object]) -> None:
+        self._address, self._timeout, self._on_token = address, timeout, on_token
+        self._tls = httpx.create_ssl_context()  # each client would spend 40 ms on its own
         self._clients = [self._new_client()]
         self._free_places = self._clients * _REQUESTS_A_CLIENT
+        """Each client is listed once for every further request that it may take."""
         self._posts: set[asyncio.Task[object]] = set()
 
     async def post(self, path: str, body: dict[str, Any]) -> object:
-        """The JSON of the whole response, also of a streamed one. Or a `RequestError`."""
+        """Give the JSON of the whole response, also of a streamed one, or raise `RequestError`."""
         if not self._free_places:
             self._clients.append(self._new_client())
             self._free_places = self._clients[-1:] * _REQUESTS_A_CLIENT
@@ -68,9 +67,7 @@ class Transport:
         for client in self._clients:
             await client.close()
 
-    def _new_client(self) -> AsyncOpenAI:
-        import openai
-
+    def _new_client(self) -> openai.AsyncOpenAI:
         return openai.AsyncOpenAI(
             base_url=self._address.url,
             default_query=self._address.query,
@@ -95,24 +92,22 @@ class Transport:
         if response.is_success or (response.has_redirect_location and not self._address.headers):
             return
         body = bytearray()
-        with suppress(self._http.HTTPError):  # the status says enough
+        with suppress(httpx.HTTPError):  # the status says enough
             async for chunk in response.aiter_bytes():
                 body += chunk
                 if len(body) > _LONGEST_ERROR:
                     break
         raise http_error(response.status_code, response.headers, bytes(body))
 
-    async def _post(self, client: AsyncOpenAI, path: str, body: dict[str, Any]) -> object:
-        import openai
-
+    async def _post(self, client: openai.AsyncOpenAI, path: str, body: dict[str, Any]) -> object:
         try:
             # The typed calls would raise on, or drop, the odd shapes that must be told apart.
-            response = await client.post(path, body=body, cast_to=self._http.Response, stream=True)
+            response = await client.post(path, body=body, cast_to=httpx.Response, stream=True)
             try:
                 return await self._read(response, bool(body.get("stream")))
             finally:
                 await response.aclose()
-        except (openai.APIConnectionError, self._http.HTTPError, OSError) as error:
+        except (openai.APIConnectionError, httpx.HTTPError, OSError) as error:
             raise _connection_error(error) from None
 
     async def _read(self, response: Any, asked_to_stream: bool) -> object:
@@ -123,7 +118,7 @@ class Transport:
                 # Some servers ignore the request for a stream, and some mislabel one.
                 if may_stream and stream is None and chunk.strip():
                     may_stream = not chunk.lstrip().startswith((b"{", b"[", b"<"))
-                    stream = EventStream(self._count_token) if may_stream else None
+                    stream = EventStream(self._on_token) if may_stream else None
                 if stream is None:
                     body += chunk
                     if len(body) > MOST_BYTES:
@@ -132,13 +127,10 @@ class Transport:
                 stream.feed(chunk)
                 if stream.ended:
                     break
-        except self._http.HTTPError:
+        except httpx.HTTPError:
             if stream is None or not stream.has_finished:
                 raise
         return parse_body(body) if stream is None else stream.whole()
-
-    def _count_token(self) -> None:
-        self.streamed_tokens += 1
 
     def _forget(self, post: asyncio.Task[object]) -> None:
         self._posts.discard(post)
@@ -161,8 +153,7 @@ def _connection_error(error: BaseException) -> RequestError:
     for cause in chain:
         if isinstance(cause, RequestError):  # the client wraps what a hook raises
             return cause
-        if isinstance(cause, OSError) and cause.errno in (errno.EMFILE, errno.ENFILE):
-            return RequestError("no-descriptors", cause.strerror or "")
+        stop_if_out_of_descriptors(cause)
     names = {type(cause).__name__ for cause in chain[:2]}
     unreachable = names & {"ConnectError", "ConnectTimeout", "ProxyError"}
     inner = error.__cause__ or error
