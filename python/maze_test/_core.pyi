@@ -26,12 +26,10 @@ __all__ = [
     "ItemIds",
     "Labels",
     "MazeLayout",
-    "MazeOutline",
     "MazeRecipe",
     "MazeStart",
     "MazeStep",
     "MazeWalk",
-    "MovePhrases",
     "PacmanBrief",
     "PacmanConstruction",
     "PacmanDesign",
@@ -46,11 +44,9 @@ __all__ = [
     "PangramGenerator",
     "PangramRow",
     "Picker",
-    "PiecePhrases",
     "PieceTraits",
     "QuestionForm",
     "RouteReader",
-    "RowPhrases",
     "Sprite",
     "StepEvents",
     "StepPhrases",
@@ -74,7 +70,9 @@ __all__ = [
     "scan_reply",
     "split_marks",
     "survey",
-    "track_growing_legs",
+    "track_fields",
+    "track_leg_ends",
+    "track_symbols",
     "words_after_thought",
 ]
 
@@ -164,7 +162,7 @@ class MazeStart:
 
 @final
 class StepEvents:
-    """What happened in one move. Pieces are places in `MazeLayout.pieces(False)`."""
+    """What happened in one move. Pieces are places in `MazeLayout.pieces()`."""
 
     blocked: Final[str | None]
     used: Final[int | None]
@@ -179,16 +177,11 @@ class StepEvents:
 @final
 class MazeStep:
     direction: Final[str]
+    target: Final[str | None]
+    """The cell that the move tries to enter, if that is on the map."""
     before: Final[_Fields]
     events: Final[StepEvents]
     after: Final[_Fields]
-
-@final
-class MazeOutline:
-    rows: Final[int]
-    cols: Final[int]
-    entry: Final[str]
-    goal: Final[str]
 
 @final
 class MazeRecipe:
@@ -200,7 +193,8 @@ class MazeRecipe:
         medicine_rooms: bool,
         move_time: Sequence[int],
     ) -> MazeRecipe: ...
-    def key_count(self) -> int: ...
+    def kinds(self) -> list[str]:
+        """The kinds of door and object that each of its mazes holds."""
     def check(self) -> None:
         """Refuse what is past a limit, and what no seed can give."""
     def generate(self, seed: int) -> tuple[MazeWalk, int]:
@@ -210,6 +204,10 @@ class MazeRecipe:
 
 @final
 class MazeLayout:
+    rows: Final[int]
+    cols: Final[int]
+    entry: Final[str]
+    goal: Final[str]
     def __new__(
         cls,
         rows: Sequence[str],
@@ -220,9 +218,8 @@ class MazeLayout:
     ) -> MazeLayout: ...
     @staticmethod
     def carve(rows: int, cols: int, braid: float, seed: int) -> MazeLayout: ...
-    def outline(self) -> MazeOutline: ...
-    def pieces(self, reading_order: bool) -> list[tuple[str, PieceTraits]]:
-        """Doors and then objects, unless in reading order."""
+    def pieces(self) -> list[tuple[str, PieceTraits]]:
+        """Doors and then objects."""
     def draw(self) -> str: ...
     def measure(self) -> dict[str, Any]:
         """Those attributes of `Metrics` that take a search or a count of cells."""
@@ -346,12 +343,6 @@ class ExplorePlay:
         """The cells seen so far, earliest first, without the first `skip`."""
 
 @final
-class PiecePhrases:
-    def __new__(
-        cls, *, kinds: Sequence[tuple[str, str]], separator: str, end: str
-    ) -> PiecePhrases: ...
-
-@final
 class FieldForm:
     """A text with a blank for each of some fields: the words before, the field, those after."""
 
@@ -376,30 +367,6 @@ class StepPhrases:
         self, walk: MazeWalk, state: FieldForm, interval: int, events: dict[StepEvents, str]
     ) -> str: ...
 
-@final
-class RowPhrases:
-    def __new__(
-        cls,
-        *,
-        lists_floor: bool,
-        some: Sequence[str],
-        none: Sequence[str],
-        span_joiner: str,
-        separator: str,
-    ) -> RowPhrases: ...
-
-@final
-class MovePhrases:
-    def __new__(
-        cls,
-        *,
-        short_runs: Sequence[Sequence[str]],
-        long_runs: Sequence[Sequence[str]],
-        sentence: Mapping[str, Any],
-        stretch: Sequence[str],
-        single: Sequence[str],
-    ) -> MovePhrases: ...
-
 class _Writer(Protocol):
     def template(
         self,
@@ -417,8 +384,9 @@ class _Writer(Protocol):
 @final
 class QuestionForm:
     def __new__(
-        cls, *, rows: RowPhrases, pieces: PiecePhrases, moves: MovePhrases, interval: int
-    ) -> QuestionForm: ...
+        cls, *, rows: dict[str, Any], pieces: dict[str, Any], moves: dict[str, Any], interval: int
+    ) -> QuestionForm:
+        """The dicts hold phrases, under the keys that the bindings' `text.rs` lists."""
     def fill(self, walk: MazeWalk, seed: int | None, writer: _Writer, gap: str) -> str:
         """`writer` must be the same in every call, since what it says is remembered."""
 
@@ -427,11 +395,18 @@ class QuestionForm:
 TRACK_MAX_MOVES: int
 TRACK_MAX_SIDE: int
 
-def track_growing_legs(moves: int) -> int: ...
+def track_fields(rules: str) -> list[str]:
+    """The fields of a state under these rules, in the order of the answer."""
+
+def track_symbols(rules: str) -> str:
+    """The symbols of the objects that these rules have."""
+
+def track_leg_ends(moves: int, legs: int | None, most: int | None = None) -> list[int]:
+    """The moves made by the end of each leg, or of the first `most`."""
 
 @final
 class TrackRecipe:
-    """Here and in `Track`, legs of None grow."""
+    """Here, in `Track` and in `track_leg_ends`, legs of None grow."""
 
     def __new__(
         cls, *, rules: str, rows: int, cols: int, moves: int, legs: int | None

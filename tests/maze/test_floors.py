@@ -54,12 +54,12 @@ def test_the_floor_counts_every_shortcut_and_no_leak():
 def test_a_guess_without_the_map_is_the_same_on_other_walls(guess):
     for seed in range(10):
         trial = generate_trial(seed=seed, moves=60)
-        walk, maze = trial._problem.walk, trial.maze
+        walk, maze = trial._walk, trial.maze
         opened = _core.MazeLayout(
             ["." * maze.cols] * maze.rows,
             maze.entry.name,
             maze.goal.name,
-            walk.layout().pieces(False),
+            walk.layout().pieces(),
             (2, 1, 3),
         ).walk(walk.moves(), walk.start())
         assert opened.fields() != walk.fields()
@@ -71,7 +71,7 @@ def test_the_guess_without_the_moves_is_the_same_for_other_moves():
         trial = generate_trial(seed=seed, moves=60)
         moves = random.Random(seed).choices("UDLR", k=60)
         other = simulate(trial.maze, moves, trial.initial_state)._native
-        assert other.guess_from_objects() == trial._problem.walk.guess_from_objects()
+        assert other.guess_from_objects() == trial._walk.guess_from_objects()
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 
 from maze_test import generate_trial, load_task
 from maze_test.maze import MazeTask, build_trial
-from maze_test.maze import _generate as generate
+from maze_test.maze import _task as task_module
 from maze_test.maze._prompt import Writer, writer_for
 from maze_test.task.options import Integer, Option
 
@@ -58,10 +58,10 @@ def second_revision(monkeypatch):
         "_rules",
         lambda self, held: write(self, held) + "!" * (self.setting.revision - 1),
     )
-    generate._cached_task.cache_clear()
+    task_module._cached_task.cache_clear()
     writer_for.cache_clear()
     yield
-    generate._cached_task.cache_clear()
+    task_module._cached_task.cache_clear()
     writer_for.cache_clear()
 
 
@@ -79,7 +79,7 @@ def test_a_trial_keeps_its_revision(second_revision, revision):
         assert (again, again.question) == (trial, trial.question)
     own = build_trial(trial.maze, "UD", revision=revision).to_item()
     assert own.revision == revision
-    assert MazeTask._problem_of(own).question() == own.prompt
+    assert MazeTask._trial_of(own).question == own.prompt
 
 
 def test_json_from_before_a_second_revision_gives_the_first(request):

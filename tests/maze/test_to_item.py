@@ -41,7 +41,7 @@ def test_a_generated_trial_gives_the_item_of_its_task(options):
 def test_an_own_item_comes_back_whole_from_its_row(trial):
     item = Item.from_dict(json.loads(json.dumps(trial.to_item().to_dict())))
     assert item == trial.to_item()
-    assert item.prompt == trial.question == MazeTask._problem_of(item).question()
+    assert item.prompt == trial.question == MazeTask._trial_of(item).question
     assert score(item, MazeTask.solution(item), reader="strict").correct
     assert scene_of(item).terrain == list(trial.maze.terrain)
     assert item._repr_svg_() == trial._repr_svg_()

@@ -34,7 +34,7 @@ def from_zero(cell):
 def test_a_maze_scene_follows_the_trace(options, language):
     for seed in range(3):
         trial = generate_trial(seed=seed, language=language, **options)
-        scene = trial_scene(trial._problem)
+        scene = trial_scene(trial)
         assert [re.sub("[^#]", ".", row) for row in scene.terrain] == list(trial.maze.terrain)
         pieces = trial.maze.doors + trial.maze.objects
         places = [*(piece.position for piece in pieces), trial.maze.entry, trial.maze.goal]
@@ -97,13 +97,13 @@ def test_a_misreading_is_placed_at_a_move_where_it_parts_from_the_truth():
     placed = set()
     for seed in range(8):
         trial = generate_trial(seed=seed, scenario="wander", complexity="advanced")
-        walk, asked = trial._problem.walk, trial._problem.expected()
+        walk, asked = trial._walk, trial._writer.asked
         for form, (cause, fields) in enumerate(walk.misreadings()):
             scored = trial.score(block({name: fields[name] for name in asked}))
             twins = [f for name, f in walk.misreadings() if name == cause and f == fields]
             if scored.likely_causes != [cause] or len(twins) > 1:
                 continue
-            move = trial_scene(trial._problem, scored).faults[0].last
+            move = trial_scene(trial, scored).faults[0].last
             misread, truth = fields_after(walk, move - 1, form)
             assert misread == truth
             misread, truth = fields_after(walk, move, form)

@@ -34,7 +34,7 @@ def test_the_terminal_shows_a_board_its_route_and_a_mistake():
 
 
 def test_colour_adds_nothing_but_escapes():
-    scene = trial_scene(TOUR._problem)
+    scene = trial_scene(TOUR)
     coloured = text_of(scene, True, colour=True)
     assert "\x1b[" in coloured
     assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == text_of(scene, True)
@@ -42,7 +42,7 @@ def test_colour_adds_nothing_but_escapes():
 
 @pytest.mark.parametrize("width", [30, 61, 80])
 def test_a_wide_map_comes_in_strips_that_fit_and_join_up(width):
-    scene = trial_scene(generate_trial(seed=1, rows=11, cols=61)._problem)
+    scene = trial_scene(generate_trial(seed=1, rows=11, cols=61))
     text = text_of(scene, True, width=width)
     assert max(map(len, text.split("\n"))) <= width
     strips = [strip.split("\n")[-11:] for strip in text.split("\n\n")[:-1]]
@@ -51,7 +51,7 @@ def test_a_wide_map_comes_in_strips_that_fit_and_join_up(width):
 
 
 def test_an_svgs_objects_lie_under_the_labels_of_their_cells():
-    root = ElementTree.fromstring(svg_of(trial_scene(TOUR._problem), False))
+    root = ElementTree.fromstring(svg_of(trial_scene(TOUR), False))
     texts = {text.text: text for text in root.iter(f"{SVG}text")}
     found = []
     for use in root.iterfind(f"{SVG}use[{SVG}title]"):
@@ -67,7 +67,7 @@ def test_an_svgs_objects_lie_under_the_labels_of_their_cells():
 
 
 def test_without_the_route_a_picture_does_not_depend_on_the_moves():
-    scene = trial_scene(TOUR._problem)
+    scene = trial_scene(TOUR)
     for draw in (svg_of, text_of):
         assert draw(scene, False) == draw(scene._replace(route=None), True) != draw(scene, True)
 
@@ -76,8 +76,8 @@ def test_objects_differ_without_their_colours():
     item = wander()
     scenes = [
         scene_of(item, wrong_reply(item)),
-        trial_scene(TOUR._problem),
-        trial_scene(generate_trial()._problem),
+        trial_scene(TOUR),
+        trial_scene(generate_trial()),
     ]
     for family in (scenes, [scene_of(on_board())]):
         looks = {mark.look for scene in family for mark in scene.marks} | {family[0].route.walker}
@@ -116,11 +116,11 @@ def test_markup_and_escapes_stay_text_in_an_svg():
 
 
 def test_a_route_too_long_to_draw_is_refused_and_its_map_is_not():
-    scene = trial_scene(TOUR._problem)
+    scene = trial_scene(TOUR)
     scene = scene._replace(route=scene.route._replace(moves="U" * 1_000_001))
     with pytest.raises(OptionError, match="up to 1,000,000 moves"):
         svg_of(scene, True)
-    assert svg_of(scene, False) == svg_of(trial_scene(TOUR._problem), False)
+    assert svg_of(scene, False) == svg_of(trial_scene(TOUR), False)
 
 
 def test_a_reply_stuck_in_a_loop_makes_no_larger_picture():
@@ -133,8 +133,8 @@ def displayed(thing):
 
 
 def test_ipython_draws_trials_mazes_and_items():
-    assert displayed(TOUR)["image/svg+xml"] == svg_of(trial_scene(TOUR._problem), True)
-    assert displayed(TOUR.maze)["image/svg+xml"] == svg_of(trial_scene(TOUR._problem), False)
+    assert displayed(TOUR)["image/svg+xml"] == svg_of(trial_scene(TOUR), True)
+    assert displayed(TOUR.maze)["image/svg+xml"] == svg_of(trial_scene(TOUR), False)
     for task in ("maze", "pacman-path", "pacman-build"):
         item = load_task(task).item(1)
         assert displayed(item)["image/svg+xml"] == svg_of(scene_of(item), True)

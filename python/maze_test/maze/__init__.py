@@ -5,13 +5,6 @@ from typing import TYPE_CHECKING
 from maze_test._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from maze_test.maze._generate import (
-        build_trial,
-        generate_answer,
-        generate_question,
-        generate_trial,
-    )
-    from maze_test.maze._map_scene import walk_scene
     from maze_test.maze._maze import (
         Maze,
         Metrics,
@@ -34,7 +27,14 @@ if TYPE_CHECKING:
         cell_name,
         parse_cell,
     )
-    from maze_test.maze._task import MazeTask
+    from maze_test.maze._scene import walk_scene
+    from maze_test.maze._task import (
+        MazeTask,
+        build_trial,
+        generate_answer,
+        generate_question,
+        generate_trial,
+    )
     from maze_test.maze._trial import Trial
     from maze_test.maze._walk import Answers, InitialState, State, Step, Walk, simulate
 
@@ -72,6 +72,4 @@ __all__ = [
     "walk_scene",
 ]
 # Printing a question needs none of the lower level.
-__getattr__, __dir__ = lazy_exports(
-    globals(), "_task", "_generate", "_pieces", "_maze", "_walk", "_map_scene"
-)
+__getattr__, __dir__ = lazy_exports(globals(), "_task", "_pieces", "_maze", "_walk", "_scene")

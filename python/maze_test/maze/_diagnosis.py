@@ -10,42 +10,42 @@ from itertools import groupby, islice
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._fields import FIELD_TYPES
-from maze_test.maze._map_scene import event_describer
-from maze_test.maze._maze import pieces_of
+from maze_test.maze._events import event_describer, events_json
 from maze_test.maze._options import CATALOGUES
-from maze_test.maze._pieces import events_of, parse_cell
-from maze_test.maze._prompt import Problem
+from maze_test.maze._pieces import parse_cell, pieces_of
+from maze_test.maze._prompt import FIELD_TYPES, Writer, field_labels
 from maze_test.maze._scoring import Reading
 from maze_test.replies import TrueStep, WrongLine, first_wrong_line
 from maze_test.task import Diagnosis
-from maze_test.task.scene import moved
 
 Json = dict[str, Any]
 
 _MOST_EVENTS = 1000
+"""`first_error` keeps this many, and the notes tell `_MOST_TOLD`."""
 _MOST_TOLD = 20
 
 
-def diagnose(problem: Problem, reading: Reading, reply: str) -> Diagnosis:
-    walk, language = problem.walk, problem.writer.setting.language
-    checkpoints, catalogue = problem.checkpoints(), CATALOGUES[language]
-    given = {move: cell for move, cell in reading.checkpoints.items() if _is_attempt(cell)}
+def diagnose(walk: _core.MazeWalk, writer: Writer, reading: Reading) -> Diagnosis:
+    language, checkpoints = writer.setting.language, writer.checkpoints(walk)
+    catalogue = CATALOGUES[language]
+    # A value without a digit, such as `null` or `?`, is no attempt to name a cell.
+    given = {move: it for move, it in reading.checkpoints.items() if re.search(r"\d", str(it))}
     missing = [int(move) for move in checkpoints if move not in given]
     error = _checkpoint_error(walk, checkpoints, given, missing)
     notes = list(_checkpoint_notes(walk, error, language)) if error else []
-    if missing and reading.given:
+    if missing and reading.fields:
         shown = _shortened(list(map(str, missing)), catalogue["punctuation"]["comma"], _MOST_TOLD)
         notes.append(catalogue["diagnosis"]["missing"].format(count=len(missing), moves=shown))
 
     # A line that the reply later mends is no cause of anything.
-    is_wrong = bool(reading.given) and reading.given != problem.expected()
-    if (error or is_wrong) and (line := _first_wrong_line(problem, reply)):
-        found = line._asdict()
-        error = (error or _line_error(walk, line)) | {"move": line.move, "line": found}
-        notes.append(line_note(found, language))
+    is_wrong = bool(reading.fields) and reading.fields != writer.values(walk)
+    if (error or is_wrong) and (line := _first_wrong_line(walk, writer.asked, reading.reply)):
+        cell = line.given if line.field == "cell" else None  # or else a count is wrong
+        error = error or _stretch(walk, line.move - 1, line.move, cell)
+        error |= {"move": line.move, "line": line._asdict()}
+        notes.append(line_note(error["line"], language))
 
-    causes = tuple(dict.fromkeys(_likely_causes(walk, reading.given)))
+    causes = tuple(dict.fromkeys(_likely_causes(walk, reading.fields)))
     sentence, words = catalogue["diagnosis"]["cause"], catalogue["scene"]["causes"]
     notes += [sentence.format(kind=cause, cause=words[cause]) for cause in causes]
     return Diagnosis(error, causes, tuple(notes))
@@ -64,17 +64,13 @@ def _likely_causes(walk: _core.MazeWalk, given: Mapping[str, Any]) -> Iterator[s
         yield "row-column-swapped"
 
 
-def _is_attempt(given: object) -> bool:
-    """Whether a value tries to name a cell, unlike a filler such as `null` or `?`."""
-    return re.search(r"\d", str(given)) is not None
-
-
 def _checkpoint_error(
     walk: _core.MazeWalk,
     checkpoints: Mapping[str, str],
     given: Mapping[str, Any],
     missing: Sequence[int],
 ) -> Json | None:
+    """Describe the stretch that ends at the first wrong checkpoint, if there is one."""
     right = 0
     for number, cell in checkpoints.items():
         if given.get(number) == cell:
@@ -87,12 +83,8 @@ def _checkpoint_error(
     return None
 
 
-def _line_error(walk: _core.MazeWalk, line: WrongLine) -> Json:
-    """The stretch of the line's one move. Its cell may be right, and a count wrong."""
-    return _stretch(walk, line.move - 1, line.move, line.given if line.field == "cell" else None)
-
-
 def _stretch(walk: _core.MazeWalk, right: int, wrong: int, given: object) -> Json:
+    """Describe the moves after the last that is known to be `right`, up to a `wrong` one."""
     expected = walk.step(wrong - 1).after["finalPosition"]
     return {
         "lastRight": {"move": right, "cell": walk.step(right).before["finalPosition"]},
@@ -106,39 +98,33 @@ def _stretch(walk: _core.MazeWalk, right: int, wrong: int, given: object) -> Jso
 
 
 def _events(walk: _core.MazeWalk, start: int, stop: int) -> Iterator[Json]:
-    doors, objects = pieces_of(walk.layout())
-    pieces = doors + objects
+    pieces = pieces_of(walk.layout())
     for index in range(start, stop):
         step = walk.step(index)
         where = {"move": index + 1, "cell": step.after["finalPosition"]}
         if step.events.blocked:
             yield where | {"type": "blocked", "reason": step.events.blocked}
-        yield from (where | event for event in events_of(step.events, pieces))
+        yield from (where | event for event in events_json(step.events, pieces))
 
 
-def _first_wrong_line(problem: Problem, reply: str) -> WrongLine | None:
-    walk, outline = problem.walk, problem.walk.layout().outline()
-
+def _first_wrong_line(walk: _core.MazeWalk, asked: Sequence[str], reply: str) -> WrongLine | None:
     def true_step(move: int) -> TrueStep:
         step = walk.step(move - 1)
-        before, after = step.before["finalPosition"], step.after
-        row, col = moved(_core.parse_cell_name(before), step.direction)
-        on_map = 0 <= row < outline.rows and 0 <= col < outline.cols
-        target = _core.cell_name(row, col) if on_map else None
-        counts = {name: after[name] for name in problem.writer.asked}
-        return TrueStep(after["finalPosition"], bool(step.events.blocked), target, counts)
+        after = step.after
+        counts = {name: after[name] for name in asked}
+        return TrueStep(after["finalPosition"], bool(step.events.blocked), step.target, counts)
 
     return first_wrong_line(reply, walk.moves(), true_step, _count_labels())
 
 
 @cache
 def _count_labels() -> dict[str, str]:
-    """A count's JSON key and its label in each language. A line may be in any of them."""
+    """Map each lower-case word that names a count, in any language, to that count."""
     labels = {"hp": "health"}
     for language in CATALOGUES.languages:
-        for name, words in CATALOGUES[language]["fields"].items():
+        for name, label in field_labels(language).items():
             if name not in FIELD_TYPES:
-                labels |= {name.lower(): name, words["label"].lower(): name}
+                labels |= {name.lower(): name, label.lower(): name}
     return labels
 
 

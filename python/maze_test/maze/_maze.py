@@ -15,11 +15,12 @@ from maze_test.errors import OptionError
 from maze_test.maze._options import (
     CONTENT_OPTIONS,
     MATERIALS,
+    MECHANISMS,
     OPTIONS,
     POTION_KINDS,
     TREASURE_TYPES,
-    move_time,
-    movement_time,
+    mechanisms_json,
+    move_times,
     recipe_of,
     resolve,
 )
@@ -30,25 +31,30 @@ from maze_test.maze._pieces import (
     Piece,
     as_piece,
     core_text,
+    numbered,
     parse_cell,
-    piece_of,
+    pieces_of,
 )
 from maze_test.task.options import SEED, OptionSet, camel_case, describe
 
-MECHANISMS = (
-    "complexity",
-    "trap_damages",
-    "potion_kinds",
-    "key_materials",
-    "treasure_types",
-    "poison_damage",
-    "poison_duration",
-    "speed_duration",
-)
+_CONTENT = OptionSet(*CONTENT_OPTIONS)
 
 
 @dataclass(frozen=True)
-class Metrics:
+class JsonRecord:
+    def to_dict(self) -> dict[str, Any]:
+        """Give a copy that is ready for JSON, with camelCase keys."""
+        return {camel_case(name): _plain(value) for name, value in vars(self).items()}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Cell):
+        return value._asdict()
+    return list(value) if isinstance(value, tuple) else copy(value)
+
+
+@dataclass(frozen=True)
+class Metrics(JsonRecord):
     total_cells: int
     wall_cells: int
     floor_cells: int
@@ -63,13 +69,10 @@ class Metrics:
     gating_door_count: int
     object_counts: dict[str, int] = field(hash=False)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {camel_case(name): copy(value) for name, value in vars(self).items()}
-
 
 @dataclass(frozen=True)
 class Maze:
-    """Get one from a trial, from `carve` and `furnish`, or from `build_maze`.
+    """Walls, an entry, a goal and pieces. Get one from a trial, `carve` or `build_maze`.
 
     `terrain` has `#` for wall and `.` for floor. `mechanisms` holds the options that chose the
     contents, and `seed` is the effective seed; a maze written by hand has no seeds.
@@ -131,7 +134,7 @@ class Maze:
         }
 
     def _repr_svg_(self) -> str | None:
-        from maze_test.maze._map_scene import maze_scene
+        from maze_test.maze._scene import maze_scene
         from maze_test.task.drawing import notebook_svg
 
         return notebook_svg(maze_scene(self._layout))
@@ -143,34 +146,14 @@ class Maze:
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
-        """In the core's order."""
+        """The doors and the objects, in the core's order."""
         return self.doors + self.objects
 
     @cached_property
     def _layout(self) -> _core.MazeLayout:
         pieces = [(piece.position.name, piece._traits()) for piece in self._pieces]
-        times = move_time(self.mechanisms["complexity"])
+        times = list(move_times(self.mechanisms["complexity"]).values())
         return _core.MazeLayout(self.terrain, self.entry.name, self.goal.name, pieces, times)
-
-    @classmethod
-    def _of(
-        cls,
-        layout: _core.MazeLayout,
-        options: Mapping[str, Any],
-        seed: int | None,
-        requested_seed: int | None,
-    ) -> Maze:
-        outline = layout.outline()
-        return cls(
-            tuple(layout.draw().split("\n")),
-            parse_cell(outline.entry),
-            parse_cell(outline.goal),
-            *pieces_of(layout),
-            {name: options[name] for name in MECHANISMS},
-            options["braid"],
-            seed,
-            requested_seed,
-        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_layout"}
@@ -182,6 +165,22 @@ class Maze:
         )
 
 
+def maze_of(
+    layout: _core.MazeLayout, options: Mapping[str, Any], seed: int | None, requested: int | None
+) -> Maze:
+    """Copy out of the core a maze that it made with these options."""
+    return Maze(
+        tuple(layout.draw().split("\n")),
+        parse_cell(layout.entry),
+        parse_cell(layout.goal),
+        *_doors_and_objects(pieces_of(layout)),
+        {name: options[name] for name in MECHANISMS},
+        options["braid"],
+        seed,
+        requested,
+    )
+
+
 def build_maze(
     terrain: str | Iterable[str],
     entry: CellLike,
@@ -191,7 +190,7 @@ def build_maze(
     objects: Iterable[Piece | Mapping[str, Any]] = (),
     complexity: str | None = None,
 ) -> Maze:
-    """Your own maze, from rows of `#` and `.`, given as a list or as one string of lines.
+    """Make your own maze from rows of `#` and `.`, given as a list or as one string of lines.
 
     `complexity` defaults to the lowest that has all the objects; `advanced` adds time and speed.
     """
@@ -201,14 +200,15 @@ def build_maze(
         _rows_of(terrain),
         parse_cell(entry),
         parse_cell(goal),
-        *_numbered(pieces),
-        mechanisms_of(pieces, complexity),
+        *_doors_and_objects(numbered(pieces)),
+        _mechanisms_of(pieces, complexity),
     )
     maze._layout  # noqa: B018  # the core checks the rows and each position
     return maze
 
 
 def _bounded(values: Any, name: str, most: int = _core.MAX_MAZE_PIECES) -> list[Any]:
+    """List a user's values, and stop at the limit, since they may never end."""
     if isinstance(values, (str, Mapping)) or not isinstance(values, Iterable):
         raise OptionError(f"{name} must be a list, not {describe(values)}")
     taken = list(islice(values, most + 1))
@@ -229,23 +229,13 @@ def _rows_of(terrain: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, (core_text(row).lstrip("\ufeff").strip() for row in rows)))
 
 
-def pieces_of(layout: _core.MazeLayout) -> tuple[tuple[Door, ...], tuple[Piece, ...]]:
-    return _numbered(piece_of(cell, traits) for cell, traits in layout.pieces(False))
+def _doors_and_objects(pieces: list[Piece]) -> tuple[tuple[Door, ...], tuple[Piece, ...]]:
+    doors = tuple(piece for piece in pieces if isinstance(piece, Door))
+    return doors, tuple(piece for piece in pieces if not isinstance(piece, Door))
 
 
-def _numbered(pieces: Iterable[Piece]) -> tuple[tuple[Door, ...], tuple[Piece, ...]]:
-    """The doors and the objects, as copies with ids."""
-    counts: Counter[str] = Counter()
-    copies = list(map(copy, pieces))
-    for piece in copies:
-        counts[piece.type] += 1
-        object.__setattr__(piece, "id", f"{piece.type}-{counts[piece.type]}")
-    doors = tuple(piece for piece in copies if isinstance(piece, Door))
-    return doors, tuple(piece for piece in copies if not isinstance(piece, Door))
-
-
-def mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, Any]:
-    """The options that describe pieces which no options chose."""
+def _mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, Any]:
+    """Work out the options that would describe a user's own pieces."""
     traits = [piece._traits() for piece in pieces]
     words = {word for trait in traits for word in (trait.kind, trait.material, trait.treasure)}
     kinds = [kind for kind in POTION_KINDS if kind in words]
@@ -263,15 +253,6 @@ def mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, 
     }
 
 
-def mechanisms_json(options: Mapping[str, Any]) -> dict[str, Any]:
-    mechanisms = {camel_case(name): copy(options[name]) for name in MECHANISMS}
-    return mechanisms | {"movementTime": movement_time(options["complexity"])}
-
-
-_CONTENT = OptionSet(*CONTENT_OPTIONS)
-_SYMBOLS = {"door": "D", "key": "K", "chest": "C", "trap": "T", "medicine": "M", "potion": "P"}
-
-
 def checked_maze(maze: object) -> Maze:
     if not isinstance(maze, Maze):
         raise OptionError(
@@ -281,15 +262,15 @@ def checked_maze(maze: object) -> Maze:
 
 
 def carve(rows: int = 15, cols: int = 15, *, seed: int = 1, braid: float = 0.0) -> Maze:
-    """Walls with an entry and a goal, as a trial with this effective seed has them."""
+    """Carve walls with an entry and a goal, as a trial with this effective seed has them."""
     rows, cols = OPTIONS["rows"].check(rows), OPTIONS["cols"].check(cols)
     seed, braid = SEED.check(seed), OPTIONS["braid"].check(braid)
     layout = _core.MazeLayout.carve(rows, cols, braid, seed)
-    return Maze._of(layout, mechanisms_of((), None) | {"braid": braid}, seed, seed)
+    return maze_of(layout, _mechanisms_of((), None) | {"braid": braid}, seed, seed)
 
 
 def furnish(maze: Maze, *, seed: int | None = None, **options: Any) -> Maze:
-    """The maze with new doors and objects, placed as the classic scenarios place them.
+    """Give the maze new doors and objects, placed as the classic scenarios place them.
 
     `options` are those of `generate_trial` that choose contents. `seed` defaults to the maze's.
     """
@@ -298,11 +279,11 @@ def furnish(maze: Maze, *, seed: int | None = None, **options: Any) -> Maze:
         seed = SEED.default if maze.seed is None else maze.seed
     resolved = resolve(OPTIONS, _CONTENT.check(options) | {"scenario": "success"})
     layout = recipe_of(resolved).furnish(maze._layout, SEED.check(seed))
-    return Maze._of(layout, resolved | {"braid": maze.braid}, maze.seed, maze.requested_seed)
+    return maze_of(layout, resolved | {"braid": maze.braid}, maze.seed, maze.requested_seed)
 
 
 def validate(maze: Maze) -> list[str]:
-    """Each condition of a classic maze that this one breaks. It can be walked all the same."""
+    """Name each condition of a classic maze that this one breaks. It can still be walked."""
     return checked_maze(maze)._layout.problems()
 
 
@@ -311,9 +292,9 @@ def measure(maze: Maze) -> Metrics:
 
 
 def draw(maze: Maze) -> str:
-    """`S` entry, `G` goal, `D` door, `K` key, `C` chest, `T` trap, `M` medicine, `P` potion."""
+    """Draw a maze with `S` for the entry, `G` for the goal, and each piece's initial."""
     rows = [bytearray(row.encode()) for row in checked_maze(maze).terrain]
-    marks = [(piece.position, _SYMBOLS[piece.type]) for piece in maze._pieces]
+    marks = [(piece.position, piece.type[0].upper()) for piece in maze._pieces]
     for (row, col), symbol in [(maze.entry, "S"), (maze.goal, "G"), *marks]:
         rows[row - 1][col - 1] = ord(symbol)
     return b"\n".join(rows).decode()
@@ -322,7 +303,7 @@ def draw(maze: Maze) -> str:
 def shortest_path(
     maze: Maze, start: CellLike | None = None, end: CellLike | None = None
 ) -> list[Cell] | None:
-    """The cells from `start` (the entry) to `end` (the goal), ignoring doors; None if cut off."""
+    """Find the cells from `start` (the entry) to `end` (the goal), ignoring doors, or None."""
     maze = checked_maze(maze)
     first = maze.entry if start is None else parse_cell(start)
     last = maze.goal if end is None else parse_cell(end)

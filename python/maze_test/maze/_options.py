@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from math import isqrt
 from typing import Any
 
@@ -16,6 +17,7 @@ from maze_test.task.options import (
     Option,
     OptionSet,
     Switch,
+    camel_case,
     language_option,
 )
 
@@ -23,8 +25,21 @@ CATALOGUES = Catalogues(__file__)
 MATERIALS = ("copper", "silver", "gold")
 TREASURE_TYPES = ("treasure", "coin", "gem", "relic")
 POTION_KINDS = ("healing", "poison", "antidote", "haste", "slow")
+SPEEDS = ("normal", "fast", "slow")
 STRENGTH = Integer(1, 1_000_000)
 """Any damage, recovery, duration or number of treasures."""
+
+MECHANISMS = (
+    "complexity",
+    "trap_damages",
+    "potion_kinds",
+    "key_materials",
+    "treasure_types",
+    "poison_damage",
+    "poison_duration",
+    "speed_duration",
+)
+"""The options that say how a maze's pieces act. JSON nests them under `mechanisms`."""
 
 _COUNTS = ("doors", "chests", "traps", "potions")
 _LISTS = ("trap_damages", "potion_kinds", "key_materials", "treasure_types")
@@ -33,6 +48,7 @@ _PRESETS: dict[str, tuple[Any, ...]] = {
     "intermediate": (2, 3, 3, 3, [1, 2, 3], POTION_KINDS[:3], [], TREASURE_TYPES[1:]),
     "advanced": (3, 3, 3, 5, [1, 2, 3], POTION_KINDS, MATERIALS, TREASURE_TYPES[1:]),
 }
+"""What each complexity gives the options in `_COUNTS`, and then those in `_LISTS`."""
 _CLASSIC = {"rows": 15, "cols": 15, "poison_damage": 1, "poison_duration": 3, "speed_duration": 4}
 _PROFILES = {
     name: {"rows": side, "cols": side, "complexity": complexity, "scenario": scenario}
@@ -193,7 +209,7 @@ OPTIONS = OptionSet(
 
 
 def with_scenario(given: dict[str, Any], default: str) -> dict[str, Any]:
-    """Checked options with the shorthands spelt out and the scenario named."""
+    """Spell out the shorthands in checked options, and name their scenario."""
     options = {**_PROFILES.get(given.get("profile", ""), {}), **given}
     options.pop("profile", None)
     if "medicines" in options:
@@ -202,7 +218,7 @@ def with_scenario(given: dict[str, Any], default: str) -> dict[str, Any]:
 
 
 def over_rung(given: dict[str, Any], difficulty: int) -> dict[str, Any]:
-    """Checked options over those that a difficulty stands for."""
+    """Lay checked options over those that a difficulty stands for."""
     given = with_scenario(given, "wander")
     if given["scenario"] != "wander":
         raise OptionError(
@@ -212,7 +228,7 @@ def over_rung(given: dict[str, Any], difficulty: int) -> dict[str, Any]:
 
 
 def resolve(declared: OptionSet, given: dict[str, Any]) -> dict[str, Any]:
-    """Every option, with `wander` as the default scenario. A bad combination is refused."""
+    """Fill in every option, with `wander` as the default scenario, and refuse those that clash."""
     given = with_scenario(given, "wander")
     wandering = given["scenario"] == "wander"
     complexity = given.get("complexity", "advanced" if wandering else "basic")
@@ -226,7 +242,7 @@ def resolve(declared: OptionSet, given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _wander_defaults(given: dict[str, Any]) -> dict[str, Any]:
-    """About one floor cell a move, and enough objects that a slip anywhere changes the end."""
+    """Choose about one floor cell a move, and enough objects that any slip changes the end."""
     moves = given.get("moves", _WANDER_MOVES)
     side = max(21, (isqrt(2 * moves) + 1) | 1)
     rows, cols = given.get("rows", side), given.get("cols", side)
@@ -277,19 +293,20 @@ def _check_scenario(options: dict[str, Any]) -> None:
             )
 
 
-def move_time(complexity: str) -> tuple[int, int, int]:
-    """What a move takes at normal, fast and slow speed."""
-    return (2, 1, 3) if complexity == "advanced" else (1, 1, 1)
+def move_times(complexity: str) -> dict[str, int]:
+    """Give the time that a move takes at each speed."""
+    times = (2, 1, 3) if complexity == "advanced" else (1, 1, 1)
+    return dict(zip(SPEEDS, times, strict=True))
 
 
-def movement_time(complexity: str) -> dict[str, int]:
-    return dict(zip(("normal", "fast", "slow"), move_time(complexity), strict=True))
-
-
-def has_medicine_rooms(options: dict[str, Any]) -> bool:
-    return bool(options["complexity"] == "basic" and options["potion_kinds"] == ["healing"])
+def mechanisms_json(options: Mapping[str, Any]) -> dict[str, Any]:
+    values = {camel_case(name): options[name] for name in MECHANISMS}
+    copies = {key: value.copy() for key, value in values.items() if isinstance(value, list)}
+    return values | copies | {"movementTime": move_times(options["complexity"])}
 
 
 def recipe_of(options: dict[str, Any], revision: int = 1) -> _core.MazeRecipe:
-    times = move_time(options["complexity"])
-    return _core.MazeRecipe(options, revision, has_medicine_rooms(options), times)
+    """Hand resolved options to the core's generator."""
+    complexity = options["complexity"]
+    medicine_rooms = complexity == "basic" and options["potion_kinds"] == ["healing"]
+    return _core.MazeRecipe(options, revision, medicine_rooms, [*move_times(complexity).values()])

@@ -1,4 +1,4 @@
-"""One style's phrases out of a language's catalogue, and the rules in them.
+"""Picks one style's phrases out of a language's catalogue, and cuts them up for the core.
 
 In a catalogue, a list holds phrasings of one thing, and a mapping with the key `n` holds the
 forms of a counted phrase: `"1"` for exactly one, and so on, and `"n"` for any other number.
@@ -7,12 +7,12 @@ forms of a counted phrase: `"1"` for exactly one, and so on, and `"n"` for any o
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._options import CATALOGUES, POTION_KINDS, move_time
+from maze_test.maze._options import CATALOGUES, SPEEDS
 
 Phrases = Mapping[str, Any]
 
@@ -20,11 +20,14 @@ _COMPACT = {
     "run": {"n": "{direction}{n}"},
     "sentence": {"runs": 20, "first": "", "later": [], "separator": " ", "last": " ", "end": ""},
 }
+"""The format `R4 D2`, in the shape in which a catalogue describes moves in prose."""
 _SHORT_RUN = 12
+"""The core gets a whole phrase for each run of up to this many moves."""
 
 
 @lru_cache(maxsize=64)
 def phrases_of(language: str, style: int) -> Phrases:
+    """Give the catalogue with each list replaced by the phrasing that this style uses."""
     return {key: _choose(key, entry, style) for key, entry in CATALOGUES[language].items()}
 
 
@@ -43,108 +46,42 @@ def counted(forms: Mapping[str, str], n: int, **words: str) -> str:
     return forms.get(str(n), forms["n"]).format(n=n, **words)
 
 
-def listed(phrases: Phrases, parts: Sequence[str]) -> str:
-    """A, B and C."""
-    marks = phrases["punctuation"]
-    return str(marks["and"].join(filter(None, [marks["comma"].join(parts[:-1]), parts[-1]])))
+def around_blanks(template: str) -> list[str]:
+    """Cut a sentence at its blanks, for the core to fill them in."""
+    return re.split(r"\{\w+\}", template)
 
 
-def row_phrases(phrases: Phrases) -> _core.RowPhrases:
-    rows = phrases["map"]["rows"]
-    return _core.RowPhrases(
-        lists_floor=rows["listsFloor"],
-        some=around_blanks(rows["some"]),
-        none=around_blanks(rows["none"]),
-        span_joiner=phrases["map"]["span"],
-        separator=phrases["map"]["separator"],
-    )
-
-
-def piece_phrases(phrases: Phrases) -> _core.PiecePhrases:
-    marks = phrases["punctuation"]
-    kinds = [
-        (kind, f"- {words['title']}{marks['colon']}") for kind, words in phrases["pieces"].items()
-    ]
-    return _core.PiecePhrases(kinds=kinds, separator=marks["comma"], end=marks["stop"])
+def question_form(phrases: Phrases, compact: bool, interval: int) -> _core.QuestionForm:
+    """Give the core the phrases of a question's long parts: its rows, pieces and moves."""
+    marks, words, actions = phrases["punctuation"], phrases["map"], phrases["actions"]
+    rows = {
+        "lists_floor": words["rows"]["listsFloor"],
+        "some": around_blanks(words["rows"]["some"]),
+        "none": around_blanks(words["rows"]["none"]),
+        "span_joiner": words["span"],
+        "separator": words["separator"],
+    }
+    titles = [(kind, f"- {it['title']}{marks['colon']}") for kind, it in phrases["pieces"].items()]
+    pieces = {"kinds": titles, "separator": marks["comma"], "end": marks["stop"]}
+    frame: Phrases = _COMPACT if compact else actions["prose"]
+    run, lengths = frame["run"], range(1, _SHORT_RUN + 1)
+    ways = [letter if compact else actions["directions"][letter] for letter in "UDLR"]
+    moves = {
+        **frame["sentence"],
+        "short_runs": [[counted(run, n, direction=way) for n in lengths] for way in ways],
+        "long_runs": [around_blanks(run["n"].replace("{direction}", way)) for way in ways],
+        "stretch": around_blanks(actions["stretch"]),
+        "single": around_blanks(actions["single"]),
+    }
+    return _core.QuestionForm(rows=rows, pieces=pieces, moves=moves, interval=interval)
 
 
 def field_form(
     blanks: Sequence[tuple[str, str, str]], words: Mapping[str, str] | None = None
 ) -> _core.FieldForm:
-    """Without `words` for them, flags and speeds have their names in JSON."""
-    names = ["false", "true", "normal", "fast", "slow"]
-    values = names if words is None else [words[name] for name in names]
+    """Make a text for the core to fill with a state. Each blank is a field between two texts.
+
+    Without `words` for them, flags and speeds have their names in JSON.
+    """
+    values = [name if words is None else words[name] for name in ("false", "true", *SPEEDS)]
     return _core.FieldForm(blanks, flags=values[:2], speeds=values[2:])
-
-
-def move_phrases(phrases: Phrases, compact: bool) -> _core.MovePhrases:
-    actions = phrases["actions"]
-    frame: Phrases = _COMPACT if compact else actions["prose"]
-    directions = [letter if compact else actions["directions"][letter] for letter in "UDLR"]
-    run = frame["run"]
-    return _core.MovePhrases(
-        short_runs=[
-            [counted(run, n, direction=direction) for n in range(1, _SHORT_RUN + 1)]
-            for direction in directions
-        ],
-        long_runs=[around_blanks(run["n"].replace("{direction}", way)) for way in directions],
-        sentence=frame["sentence"],
-        stretch=around_blanks(actions["stretch"]),
-        single=around_blanks(actions["single"]),
-    )
-
-
-def around_blanks(template: str) -> list[str]:
-    return re.split(r"\{\w+\}", template)
-
-
-_SPEEDS = {"normal": None, "fast": "haste", "slow": "slow"}
-"""Each speed, with the potion that brings it."""
-
-
-def rules_text(
-    phrases: Phrases, kinds: frozenset[str], complexity: str, has_materials: bool
-) -> str:
-    rules = enumerate(_rules_that_can_act(phrases, kinds, complexity, has_materials), 1)
-    return "\n".join(phrases["rules"]["marker"].format(n=number) + rule for number, rule in rules)
-
-
-def _rules_that_can_act(
-    phrases: Phrases, kinds: frozenset[str], complexity: str, has_materials: bool
-) -> Iterator[str]:
-    rules = phrases["rules"]
-    timed = complexity == "advanced"
-    has_locks, mortal = kinds & {"door", "chest"}, kinds & {"trap", "poison"}
-    yield rules["move"]
-    if timed:
-        yield _time_rule(phrases, kinds, complexity)
-    conditions = {
-        "wall": True,
-        "materials" if has_materials else "anyKey": has_locks,
-        "door": "door" in kinds,
-        "object": kinds - {"door"},
-        **{kind: kind in kinds for kind in ("key", "chest", "trap", "medicine")},
-        "potion": kinds.intersection(POTION_KINDS),
-        "healing": "healing" in kinds,
-        "poison": "poison" in kinds,
-        "poisonTick": "poison" in kinds,
-        "antidote" if "poison" in kinds else "idleAntidote": "antidote" in kinds,
-        "haste": "haste" in kinds,
-        "slow": "slow" in kinds,
-        "speedTick": kinds & {"haste", "slow"},
-        "goal": True,
-        "death": mortal,
-        "deadTime": mortal and timed,
-    }
-    yield from (rules[name] for name, holds in conditions.items() if holds)
-
-
-def _time_rule(phrases: Phrases, kinds: frozenset[str], complexity: str) -> str:
-    rules, times = phrases["rules"], move_time(complexity)
-    costs = [
-        rules["timeAt"].format(time=time, speed=phrases["values"][speed])
-        for (speed, potion), time in zip(_SPEEDS.items(), times, strict=True)
-        if potion is None or potion in kinds
-    ]
-    rule: str = rules["time" if len(costs) > 1 else "steadyTime"]
-    return rule.format(times=phrases["punctuation"]["details"].join(costs), time=times[0])

@@ -1,16 +1,18 @@
-"""A maze's cells, its doors and objects, and the events that they cause."""
+"""A maze's cells, and its pieces: the doors and the objects."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple
 
 from maze_test import _core
-from maze_test._core import PieceTraits, StepEvents
+from maze_test._core import PieceTraits
 from maze_test.errors import OptionError
 from maze_test.maze._options import MATERIALS, POTION_KINDS, STRENGTH, TREASURE_TYPES
-from maze_test.task.options import Choice, Integer, Kind, Option, describe, suggestion
+from maze_test.task.options import Choice, Integer, Option, describe, suggestion
 
 _ROW = Option("row", Integer(1, _core.MAX_SIDE), None, "")
 _COL = Option("col", _ROW.kind, None, "")
@@ -34,12 +36,12 @@ CellLike = str | Sequence[int] | Mapping[str, int]
 
 
 def cell_name(row: int, col: int) -> str:
-    """The name of a row and a column counted from 1: `cell_name(7, 2)` is `B7`."""
+    """Name the cell at a row and a column counted from 1: `cell_name(7, 2)` is `B7`."""
     return _core.cell_name(_ROW.check(row) - 1, _COL.check(col) - 1)
 
 
 def parse_cell(cell: CellLike) -> Cell:
-    """The cell of a name such as `B7`, a (row, col) pair, or a mapping with `row` and `col`."""
+    """Read a cell from a name such as `B7`, a (row, col) pair, or a mapping with those keys."""
     if isinstance(cell, str):
         row, col = _core.parse_cell_name(core_text(cell.strip()))
         return Cell(row + 1, col + 1)
@@ -54,18 +56,23 @@ def parse_cell(cell: CellLike) -> Cell:
 
 
 def core_text(text: str) -> str:
-    """A user's text without lone surrogates, which Rust cannot take."""
+    """Replace the lone surrogates in a user's text, which Rust cannot take."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 _MATERIAL = Choice("ordinary", *MATERIALS)
-_KINDS: dict[str, Kind] = {
-    "material": _MATERIAL,
-    "lock_material": _MATERIAL,
-    "treasure_type": Choice(*TREASURE_TYPES),
-    "kind": Choice(*POTION_KINDS),
+_ATTRIBUTES = {
+    "material": ("material", _MATERIAL),
+    "lock_material": ("material", _MATERIAL),
+    "treasure_type": ("treasure", Choice(*TREASURE_TYPES)),
+    "treasures": ("amount", STRENGTH),
+    "damage": ("amount", STRENGTH),
+    "recovery": ("amount", STRENGTH),
+    "kind": ("kind", Choice(*POTION_KINDS)),
+    "potency": ("amount", STRENGTH),
+    "duration": ("duration", STRENGTH),
 }
-"""Every other attribute is a strength."""
+"""Each attribute that a piece can have, with its name in the core's traits and its values."""
 _POTION_DEFAULTS = {
     "healing": {"potency": 1},
     "poison": {"potency": 1, "duration": 3},
@@ -90,33 +97,36 @@ class _Position:
 
 @dataclass(frozen=True)
 class Piece:
-    """`id`, such as `chest-2`, is given by the maze that holds the piece."""
+    """A door or an object. Its `id`, such as `chest-2`, is given by the maze that holds it."""
 
     type: ClassVar[str]
     position: _Position = _Position()
     id: str = field(default="", kw_only=True, compare=False)
 
     def __post_init__(self) -> None:
-        for name in [declared.name for declared in fields(self)][2:]:
-            value = getattr(self, name)
+        for name, value in self._attributes().items():
             if value is not None or name not in ("potency", "duration"):
-                option = Option(name, _KINDS.get(name, STRENGTH), None, "")
+                option = Option(name, _ATTRIBUTES[name][1], None, "")
                 called = f"{name} of the {self.type} at {self.position}"
                 object.__setattr__(self, name, option.check(value, called))
 
     def to_dict(self) -> dict[str, Any]:
         head = {"id": self.id, "type": self.type, "position": self.position._asdict()}
-        return head | _present(self._details())
+        details = self._details().items()
+        return head | {key: value for key, value in details if value not in (None, "ordinary")}
+
+    def _attributes(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name in _ATTRIBUTES}
 
     def _details(self) -> dict[str, Any]:
-        return {declared.name: getattr(self, declared.name) for declared in fields(self)[2:]}
+        """Give the attributes as JSON has them."""
+        return self._attributes()
 
     def _traits(self) -> PieceTraits:
-        raise NotImplementedError
-
-
-def _present(details: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in details.items() if value not in (None, "ordinary")}
+        """Describe the piece to the core, where each kind of potion is a kind of piece."""
+        traits: dict[str, Any] = {"kind": self.type}
+        traits |= {_ATTRIBUTES[name][0]: value or 0 for name, value in self._attributes().items()}
+        return PieceTraits(**traits)
 
 
 @dataclass(frozen=True)
@@ -125,20 +135,16 @@ class Door(Piece):
     material: str = "ordinary"
 
     def to_dict(self) -> dict[str, Any]:
-        head = {"id": self.id, "position": super().to_dict()["position"], "state": "closed"}
-        return head | _present(self._details())
+        return {key: value for key, value in super().to_dict().items() if key != "type"}
 
-    def _traits(self) -> PieceTraits:
-        return PieceTraits("door", material=self.material)
+    def _details(self) -> dict[str, Any]:
+        return {"state": "closed", "material": self.material}
 
 
 @dataclass(frozen=True)
 class Key(Piece):
     type = "key"
     material: str = "ordinary"
-
-    def _traits(self) -> PieceTraits:
-        return PieceTraits("key", material=self.material)
 
 
 @dataclass(frozen=True)
@@ -149,26 +155,17 @@ class Chest(Piece):
     lock_material: str = "ordinary"
 
     def _details(self) -> dict[str, Any]:
-        contents = [{"type": self.treasure_type, "count": self.treasures}]
         return {
             "treasures": self.treasures,
-            "contents": contents,
+            "contents": [{"type": self.treasure_type, "count": self.treasures}],
             "lockMaterial": self.lock_material,
         }
-
-    def _traits(self) -> PieceTraits:
-        return PieceTraits(
-            "chest", material=self.lock_material, treasure=self.treasure_type, amount=self.treasures
-        )
 
 
 @dataclass(frozen=True)
 class Trap(Piece):
     type = "trap"
     damage: int = 1
-
-    def _traits(self) -> PieceTraits:
-        return PieceTraits("trap", amount=self.damage)
 
 
 @dataclass(frozen=True)
@@ -177,9 +174,6 @@ class Medicine(Piece):
 
     type = "medicine"
     recovery: int = 1
-
-    def _traits(self) -> PieceTraits:
-        return PieceTraits("medicine", amount=self.recovery)
 
 
 @dataclass(frozen=True)
@@ -200,28 +194,34 @@ class Potion(Piece):
             elif name not in defaults:
                 raise OptionError(f"the {self.kind} potion at {self.position} takes no {name}")
 
-    def _traits(self) -> PieceTraits:
-        return PieceTraits(self.kind, amount=self.potency or 0, duration=self.duration or 0)
-
 
 _CLASSES = {kind.type: kind for kind in (Door, Key, Chest, Trap, Medicine, Potion)}
 _TYPE = Option("an object's type", Choice(*_CLASSES), None, "")
 
 
-def piece_of(cell: str, traits: PieceTraits) -> Piece:
-    """The piece that the core describes."""
-    kind, amount = traits.kind, traits.amount
-    if kind in ("door", "key"):
-        return (Door if kind == "door" else Key)(cell, traits.material)
-    if kind in ("trap", "medicine"):
-        return (Trap if kind == "trap" else Medicine)(cell, amount)
-    if kind == "chest":
-        return Chest(cell, amount, traits.treasure, traits.material)
-    return Potion(cell, kind, amount or None, traits.duration or None)
+def pieces_of(layout: _core.MazeLayout) -> list[Piece]:
+    """Make the pieces that the core describes, with their ids."""
+    pieces = []
+    for cell, traits in layout.pieces():
+        kind = _CLASSES.get(traits.kind, Potion)
+        names = [declared.name for declared in fields(kind) if declared.name in _ATTRIBUTES]
+        values: list[Any] = [getattr(traits, _ATTRIBUTES[name][0]) or None for name in names]
+        pieces.append(kind(cell, *values))
+    return numbered(pieces)
+
+
+def numbered(pieces: Iterable[Piece]) -> list[Piece]:
+    """Copy the pieces, and give each copy its id."""
+    counts: Counter[str] = Counter()
+    copies = list(map(copy, pieces))
+    for piece in copies:
+        counts[piece.type] += 1
+        object.__setattr__(piece, "id", f"{piece.type}-{counts[piece.type]}")
+    return copies
 
 
 def as_piece(given: object, default_type: str | None = None) -> Piece:
-    """A piece, or the piece of a mapping with the JSON keys."""
+    """Take a piece as it is, or make one from a mapping with the JSON keys."""
     if isinstance(given, Piece):
         return given
     if not isinstance(given, Mapping):
@@ -247,55 +247,3 @@ def _chest_contents(contents: object) -> dict[str, Any]:
         case [{"type": treasure_type, "count": count}]:
             return {"treasure_type": treasure_type, "treasures": count}
     raise OptionError(f"a chest's contents are one type with its count, not {describe(contents)}")
-
-
-_ON_USE = {
-    "door": "open-door",
-    "key": "collect-key",
-    "chest": "open-chest",
-    "trap": "trigger-trap",
-    "medicine": "use-medicine",
-    "potion": "drink-potion",
-}
-
-
-def events_of(step: StepEvents, pieces: Sequence[Piece]) -> Iterator[dict[str, Any]]:
-    """Amounts are as the piece states them; the states show what the limits of health left."""
-    if step.used is not None:
-        piece = pieces[step.used]
-        yield _about(_ON_USE[piece.type], piece) | _effect(piece)
-    if step.passed_chest is not None:
-        yield _about("pass-closed-chest", pieces[step.passed_chest])
-    if step.reached_goal:
-        yield {"type": "reach-goal"}
-    if step.poison_damage:
-        yield {"type": "poison-tick", "damage": step.poison_damage}
-    if step.speed_expired:
-        yield {"type": "speed-expired"}
-    if step.died:
-        yield {"type": "die"}
-
-
-def _about(event: str, piece: Piece) -> dict[str, Any]:
-    material = piece._traits().material
-    named = {} if material in ("", "ordinary") else {"material": material}
-    return {"type": event, "id": piece.id} | named
-
-
-def _effect(piece: Piece) -> dict[str, Any]:
-    traits = piece._traits()
-    kind, amount = traits.kind, traits.amount
-    if kind == "door":
-        return {"keyCost": 1, "timeCost": 0}
-    if kind == "chest":
-        return {
-            "keyCost": 1,
-            "treasures": amount,
-            "contents": [{"type": traits.treasure, "count": amount}],
-        }
-    effect = {
-        "potionKind": piece.type == "potion" and kind,
-        "damage" if kind in ("trap", "poison") else "recovery": amount,
-        "duration": traits.duration,
-    }
-    return {name: value for name, value in effect.items() if value}

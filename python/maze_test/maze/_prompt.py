@@ -1,24 +1,29 @@
-"""Writes a walk as a question, and its answers as a key."""
+"""Chooses the fields that a question asks for, and writes the question and its key."""
 
 # Without postponed annotations: `NamedTuple` would compile each, which slows the command's start.
 import json
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from maze_test import _core
-from maze_test.maze._fields import FIELD_TYPES, asked_fields
-from maze_test.maze._options import MATERIALS
-from maze_test.maze._phrases import (
-    counted,
-    field_form,
-    listed,
-    move_phrases,
-    phrases_of,
-    piece_phrases,
-    row_phrases,
-    rules_text,
-)
+from maze_test.maze._options import CATALOGUES, MATERIALS, POTION_KINDS, SPEEDS, move_times
+from maze_test.maze._phrases import counted, field_form, phrases_of, question_form
+
+TREASURE_FIELDS = {"treasure": "plainTreasures", "coin": "coins", "gem": "gems", "relic": "relics"}
+FIELD_TYPES = {
+    "finalPosition": "cell",
+    "alive": "boolean",
+    "reachedGoal": "boolean",
+    "finalSpeed": "speed",
+}
+"""Every other field is an integer."""
+FIELD_CHOICES: dict[str, Sequence[object]] = {
+    "alive": (True, False),
+    "reachedGoal": (True, False),
+    "finalSpeed": SPEEDS,
+}
+"""A catalogue's `values` has a word for each, under its name in JSON."""
 
 
 class Sections(NamedTuple):
@@ -43,58 +48,86 @@ class Setting(NamedTuple):
     treasure_types: tuple[str, ...]
     kinds: frozenset[str]
     """The kinds of door and object that the maze holds."""
-    revision: int = 1
+    revision: int
     """Text that is corrected reads this, and keeps the old words for earlier revisions."""
+    show_seed: bool = False
+
+    @property
+    def is_timed(self) -> bool:
+        return self.complexity == "advanced"
+
+    @property
+    def names_treasure_types(self) -> bool:
+        return bool(set(self.treasure_types) - {"treasure"})
+
+
+def _asked_fields(setting: Setting) -> tuple[str, ...]:
+    asked = ["finalPosition", "keys", "treasures", "health", "alive", "reachedGoal"]
+    asked += ["openedDoors", "openedChests", "triggeredTraps"]
+    if "medicine" in setting.kinds:
+        asked.append("usedMedicines")
+    if setting.kinds.intersection(POTION_KINDS):
+        asked.append("usedPotions")
+    asked.append("blockedMoves")
+    asked += [f"{material}Keys" for material in setting.materials]
+    if setting.names_treasure_types:
+        asked += [TREASURE_FIELDS[treasure] for treasure in setting.treasure_types]
+    if setting.is_timed:
+        asked += ["elapsedTime", "finalSpeed", "speedRemaining", "poisonRemaining"]
+    return tuple(dict.fromkeys(asked))
+
+
+@cache
+def field_labels(language: str) -> dict[str, str]:
+    return {name: words["label"] for name, words in CATALOGUES[language]["fields"].items()}
 
 
 class Writer:
-    """Keeps the text that is the same for every trial of one setting."""
+    """Writes the questions and keys of one setting, and keeps the text that they share."""
 
     def __init__(self, setting: Setting) -> None:
-        self.setting = setting
-        self._phrases = phrases = phrases_of(setting.language, setting.style)
-        self._marks = phrases["punctuation"]
-        self._names_treasure_types = bool(set(setting.treasure_types) - {"treasure"})
-        self.asked = asked_fields(
-            setting.kinds,
-            setting.materials,
-            setting.treasure_types,
-            setting.complexity == "advanced",
-        )
-        self._rule_list = rules_text(
-            phrases, setting.kinds, setting.complexity, bool(setting.materials)
-        )
-        self._question_form = _core.QuestionForm(
-            rows=row_phrases(phrases),
-            pieces=piece_phrases(phrases),
-            moves=move_phrases(phrases, setting.move_format == "compact"),
-            interval=setting.checkpoints,
-        )
-        self._key_heading: str = phrases["answer"]["heading"]
+        self.setting, self.asked = setting, _asked_fields(setting)
+        self._phrases = phrases_of(setting.language, setting.style)
+        self._marks = self._phrases["punctuation"]
+        compact = setting.move_format == "compact"
+        self._question_form = question_form(self._phrases, compact, setting.checkpoints)
 
-    def question(self, walk: _core.MazeWalk, seed: int | None) -> str:
-        return self._question_form.fill(walk, seed, self, "\n\n")
-
-    def sections(self, walk: _core.MazeWalk, seed: int | None) -> Sections:
-        return Sections(*self._question_form.fill(walk, seed, self, "\0").split("\0"))
+    def question(self, walk: _core.MazeWalk, seed: int, gap: str = "\n\n") -> str:
+        """Write the question, with `gap` between its sections."""
+        return self._question_form.fill(walk, seed if self.setting.show_seed else None, self, gap)
 
     def values(self, walk: _core.MazeWalk) -> dict[str, Any]:
-        """The asked fields at the end of the walk."""
+        """Give the asked fields at the end of the walk."""
         return self._json_form.values(walk)
 
-    def key(self, walk: _core.MazeWalk, checkpoints: Mapping[str, str]) -> str:
-        """The answers as a numbered list."""
-        key = self._key_heading + self._key_form.fill(walk)
-        if checkpoints:
-            label = self._phrases["answer"]["checkpoints"]
+    def checkpoints(self, walk: _core.MazeWalk) -> dict[str, str]:
+        """Give the cell at each checkpoint, by the number of its move."""
+        interval = self.setting.checkpoints
+        if not interval:
+            return {}
+        cells = walk.checkpoints(interval)
+        return {str(interval * number): cell for number, cell in enumerate(cells, 1)}
+
+    def key(self, walk: _core.MazeWalk) -> str:
+        """Write the answers as a numbered list."""
+        words = self._phrases["answer"]
+        key: str = words["heading"] + self._key_form.fill(walk)
+        if checkpoints := self.checkpoints(walk):
             cells = ", ".join(f"{move}: {cell}" for move, cell in checkpoints.items())
-            key += f"\n{len(self.asked) + 1}. {label}{self._marks['colon']}{cells}"
+            key += f"\n{len(self.asked) + 1}. {words['checkpoints']}{self._marks['colon']}{cells}"
         return key
 
-    def reply(self, walk: _core.MazeWalk, checkpoints: Mapping[str, str]) -> str:
-        """The answers in the block that the question asks for."""
+    def reply(self, walk: _core.MazeWalk, checkpoints: dict[str, str]) -> str:
+        """Write the answers in the block that the question asks for."""
         more = f', "checkpoints": {json.dumps(checkpoints)}' if checkpoints else ""
         return f"<answer>{{{self._json_form.fill(walk)}{more}}}</answer>"
+
+    def item_parts(self, walk: _core.MazeWalk, seed: int) -> tuple[str, str, dict[str, Any]]:
+        """Give an item's prompt, answer and metadata."""
+        metadata = {"answers": self.values(walk), "moveCount": len(walk)}
+        if checkpoints := self.checkpoints(walk):
+            metadata["checkpoints"] = checkpoints
+        return self.question(walk, seed), self.reply(walk, checkpoints), metadata
 
     @cached_property
     def _key_form(self) -> _core.FieldForm:
@@ -123,7 +156,7 @@ class Writer:
         has_moves: bool,
         checkpoints: int,
     ) -> str:
-        """The question, with the blanks that `question.rs` lists left in braces."""
+        """Write the question, with the blanks that `question.rs` lists left in braces."""
         sections = Sections(
             self._map(rows, cols, shows_seed),
             self._rules(treasures),
@@ -145,7 +178,7 @@ class Writer:
         return "\n".join(lines)
 
     def _map_frame(self, rows: int, cols: int) -> str:
-        """The size, the names of cells, and how to read the terrain."""
+        """State the size, the names of cells, and how to read the terrain."""
         words, space = self._phrases["map"], self._marks["space"]
         last = _core.cell_name(rows - 1, cols - 1)
         names = words["names"].format(last=last) + (space + words["wide"] if cols > 26 else "")
@@ -158,6 +191,7 @@ class Writer:
         return f"{words['intro'].format(rows=height, cols=width)}{space}{names}\n{legend}"
 
     def detail(self, traits: _core.PieceTraits) -> str:
+        """Write what follows a piece's cell in the list, such as ` (damage 2)`."""
         words, parts = self._phrases["pieces"][traits.kind], []
         material, amount, duration = traits.material, traits.amount, traits.duration
         if material and self.setting.materials:
@@ -169,22 +203,64 @@ class Writer:
         return str(detail and self._marks["detail"].format(detail=detail))
 
     def _treasures(self, treasure: str, count: int) -> str:
-        name = treasure if self._names_treasure_types else "anyTreasure"
+        name = treasure if self.setting.names_treasure_types else "anyTreasure"
         return counted(self._phrases["counts"][name], count)
 
     def _rules(self, treasures: int) -> str:
         words = self._phrases["rules"]
         start = words["start"].replace("{treasures}", self._treasures("treasure", treasures))
-        return f"{words['heading']}\n{start}\n{self._rule_list}"
+        rules = enumerate(self._rules_that_can_act(), 1)
+        listed = (words["marker"].format(n=number) + rule for number, rule in rules)
+        return "\n".join([words["heading"], start, *listed])
+
+    def _rules_that_can_act(self) -> Iterator[str]:
+        rules, setting, kinds = self._phrases["rules"], self.setting, self.setting.kinds
+        can_die = kinds & {"trap", "poison"}
+        yield rules["move"]
+        if setting.is_timed:
+            yield self._time_rule()
+        conditions = {
+            "wall": True,
+            "materials" if setting.materials else "anyKey": kinds & {"door", "chest"},
+            "door": "door" in kinds,
+            "object": kinds - {"door"},
+            **{kind: kind in kinds for kind in ("key", "chest", "trap", "medicine")},
+            "potion": kinds.intersection(POTION_KINDS),
+            "healing": "healing" in kinds,
+            "poison": "poison" in kinds,
+            "poisonTick": "poison" in kinds,
+            "antidote" if "poison" in kinds else "idleAntidote": "antidote" in kinds,
+            "haste": "haste" in kinds,
+            "slow": "slow" in kinds,
+            "speedTick": kinds & {"haste", "slow"},
+            "goal": True,
+            "death": can_die,
+            "deadTime": can_die and setting.is_timed,
+        }
+        yield from (rules[name] for name, holds in conditions.items() if holds)
+
+    def _time_rule(self) -> str:
+        rules, kinds = self._phrases["rules"], self.setting.kinds
+        times = move_times(self.setting.complexity)
+        can_have = {"normal": True, "fast": "haste" in kinds, "slow": "slow" in kinds}
+        costs = [
+            rules["timeAt"].format(time=time, speed=self._phrases["values"][speed])
+            for speed, time in times.items()
+            if can_have[speed]
+        ]
+        rule: str = rules["time" if len(costs) > 1 else "steadyTime"]
+        return rule.format(times=self._marks["details"].join(costs), time=times["normal"])
 
     def keys_held(self, keys: Sequence[int]) -> str:
+        """Name the keys of the start, such as `1 copper key and 2 gold keys`."""
         counts, materials = self._phrases["counts"], self._phrases["materials"]
         held = [
             counted(counts["materialKey"], count, material=materials[material])
             for material, count in zip(("ordinary", *MATERIALS), keys, strict=True)
             if count and self.setting.materials
         ]
-        return listed(self._phrases, held) if held else counted(counts["key"], keys[0])
+        *others, last = held or [counted(counts["key"], keys[0])]
+        return self._marks["comma"].join(others) + self._marks["and"] + last if others else last
 
     def _actions(self, has_moves: bool) -> str:
         words = self._phrases["actions"]
@@ -224,39 +300,3 @@ class Writer:
 
 
 writer_for = lru_cache(maxsize=64)(Writer)
-
-
-class Problem:
-    """A walk, and the writer that says what is asked about it."""
-
-    __slots__ = ("shown_seed", "walk", "writer")
-
-    def __init__(self, walk: _core.MazeWalk, writer: Writer, shown_seed: int | None = None) -> None:
-        self.walk, self.writer, self.shown_seed = walk, writer, shown_seed
-
-    def sections(self) -> Sections:
-        return self.writer.sections(self.walk, self.shown_seed)
-
-    def question(self) -> str:
-        return self.writer.question(self.walk, self.shown_seed)
-
-    def key(self) -> str:
-        return self.writer.key(self.walk, self.checkpoints())
-
-    def expected(self) -> dict[str, Any]:
-        return self.writer.values(self.walk)
-
-    def item_parts(self) -> tuple[str, str, dict[str, Any]]:
-        """An item's prompt, answer and metadata."""
-        checkpoints = self.checkpoints()
-        metadata = {"answers": self.expected(), "moveCount": len(self.walk)}
-        if checkpoints:
-            metadata["checkpoints"] = checkpoints
-        return self.question(), self.writer.reply(self.walk, checkpoints), metadata
-
-    def checkpoints(self) -> dict[str, str]:
-        interval = self.writer.setting.checkpoints
-        if not interval:
-            return {}
-        cells = self.walk.checkpoints(interval)
-        return {str(interval * number): cell for number, cell in enumerate(cells, 1)}

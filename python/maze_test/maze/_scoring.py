@@ -9,14 +9,13 @@ from operator import eq
 from typing import Any, NamedTuple
 
 from maze_test._util.catalogue import Catalogues
-from maze_test.maze._fields import FIELD_TYPES, TREASURE_FIELDS, field_labels
 from maze_test.maze._options import CATALOGUES
+from maze_test.maze._prompt import FIELD_CHOICES, FIELD_TYPES, TREASURE_FIELDS, field_labels
 from maze_test.replies import CELL, INTEGER, Cells, Field, Record, one_of, read_answer
 from maze_test.task import Diagnosis, FieldScore, Score, Status
 
 _READING = Catalogues(__file__, "reading")
 """Synonyms of the labels and values that the questions and keys use."""
-_OPTIONS = {"boolean": ("true", "false"), "speed": ("normal", "fast", "slow")}
 _KEYS = {name: name for name in ("copperKeys", "silverKeys", "goldKeys")}
 # Among the types of treasure, `treasure` is the plain one, and not their total.
 _TREASURES = {name: name for name in TREASURE_FIELDS.values()} | {"treasures": "plainTreasures"}
@@ -27,9 +26,10 @@ _field_score = partial(tuple.__new__, FieldScore)
 
 
 class Reading(NamedTuple):
-    """What a reply gives. A hedged or unreadable value is text that equals no right value."""
+    """A reply and what it gives. A hedged or unreadable value is text, and never right."""
 
-    given: dict[str, Any]
+    reply: str
+    fields: dict[str, Any]
     checkpoints: dict[str, Any]
 
 
@@ -39,7 +39,7 @@ def score_reply(
     prompt: str,
     expected: Mapping[str, Any],
     checkpoints: Mapping[str, str],
-    diagnose: Callable[[Reading, str], Diagnosis],
+    diagnose: Callable[[Reading], Diagnosis],
     language: str,
 ) -> Score:
     """Score a reply field by field. `diagnose` runs only on demand, and must pickle."""
@@ -65,7 +65,7 @@ def score_reply(
         metrics["progress"] = 1.0 if correct else [*hits, False].index(False) / (len(hits) + 1)
     else:
         metrics["progress"] = float(correct)
-    diagnosis = partial(diagnose, Reading(given, cells), reply)
+    diagnosis = partial(diagnose, Reading(reply, given, cells))
     names = None if language == "en" else field_labels(language)
     return Score(status, correct, reward, metrics, fields, (), diagnosis, language, names)
 
@@ -81,7 +81,7 @@ def _shape(asked: tuple[str, ...], moves: tuple[str, ...]) -> Record:
 
 @cache
 def _fields() -> dict[str, Field]:
-    """All that a reply may name: the fields of any question, their groups, and near misses."""
+    """Declare all that a reply may name: any question's fields, their groups, and near misses."""
     reading = [_READING[language] for language in _READING.languages]
     asking = [CATALOGUES[language] for language in CATALOGUES.languages]
     fields = {}
@@ -92,9 +92,9 @@ def _fields() -> dict[str, Field]:
         leads = [word for it in reading for word in it["subjects"] + it["verbs"].get(name, [])]
         tables = [table for it in reading for table in (it["values"], it["states"].get(name, {}))]
         synonyms = {
-            option: [it["values"][option] for it in asking]
-            + [word for table in tables for word in table.get(option, ())]
-            for option in _OPTIONS.get(FIELD_TYPES.get(name, ""), ())
+            value: [it["values"][value] for it in asking]
+            + [word for table in tables for word in table.get(value, ())]
+            for value in (str(choice).lower() for choice in FIELD_CHOICES.get(name, ()))
         }
         kind = one_of(synonyms) if synonyms else CELL if name in FIELD_TYPES else INTEGER
         fields[name] = Field(name, kind, labels, leads, _PARTS.get(name, {}))
@@ -102,7 +102,7 @@ def _fields() -> dict[str, Field]:
 
 
 def _over_maximum(health: str, prompt: str) -> int | str:
-    """`8/10` is a health of 8 where 10 is the maximum, and otherwise a hedge or a fraction."""
+    """Read `8/10` as 8 where 10 is the maximum. Otherwise it is a hedge or a fraction."""
     words = [word for language in _READING.languages for word in _READING[language]["maximum"]]
     maximum = re.search(rf"(?:{'|'.join(words)})[^\d.。\n]{{0,12}}(\d+)", prompt)
     if health.endswith("…") or not maximum:

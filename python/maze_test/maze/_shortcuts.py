@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 from maze_test import _core
-from maze_test.maze._fields import answer_block
 from maze_test.maze._options import MATERIALS
+from maze_test.maze._prompt import TREASURE_FIELDS
 from maze_test.task import Item, Shortcut
 
 Clues = Mapping[str, Any]
-"""What a guesser has noticed in a prompt. A clue named `how/field` is a guess at that field."""
+"""What a guesser has noticed in a prompt. The clue `source:how/field` is a guess at that field."""
 Guess = Callable[[Clues], Any]
 WalkOf = Callable[[int], _core.MazeWalk]
 _Example = tuple[Clues, Any]
@@ -24,6 +25,7 @@ _SEES = {
     "no-map": ("goal", "skim", "sum"),
     "tail": ("goal", "skim", "sum", "tail"),
 }
+"""The sources of clues that each fitted guesser may use."""
 _SMOOTHING = 5
 """A value of a clue must be seen this often before a guess is learnt for it."""
 
@@ -36,7 +38,7 @@ def fit_shortcuts(
     seen = [(clues_of(item.seed), item.metadata["answers"]) for item in examples]
 
     def reply(guesses: Mapping[str, Guess], item: Item) -> str:
-        return answer_block({name: guess(clues_of(item.seed)) for name, guess in guesses.items()})
+        return _answer_block({name: guess(clues_of(item.seed)) for name, guess in guesses.items()})
 
     shortcuts: dict[str, Shortcut] = {}
     for name, sources in _SEES.items():
@@ -57,11 +59,15 @@ def leaks(walk_of: WalkOf) -> dict[str, Shortcut]:
 
 def _reply(guess_end: Callable[[_core.MazeWalk], Clues], walk_of: WalkOf, item: Item) -> str:
     end = guess_end(walk_of(item.seed))
-    return answer_block({name: end[name] for name in item.metadata["answers"]})
+    return _answer_block({name: end[name] for name in item.metadata["answers"]})
+
+
+def _answer_block(values: Clues) -> str:
+    return f"<answer>{json.dumps(values)}</answer>"
 
 
 def _vote(walk: _core.MazeWalk) -> Clues:
-    """Each field's likeliest value, over the walks that would explain where the objects lie."""
+    """Take each field's likeliest value, over the walks that explain where the objects lie."""
     tallies: defaultdict[str, defaultdict[Any, float]] = defaultdict(lambda: defaultdict(float))
     for weight, end in walk.guess_from_objects():
         for name, value in end.items():
@@ -72,7 +78,7 @@ def _vote(walk: _core.MazeWalk) -> Clues:
 def _made_consistent(
     guesses: Mapping[str, Guess], examples: Sequence[_Example]
 ) -> dict[str, Guess]:
-    """Adds the commonest set of errors, since each field's best guess can clash with another's."""
+    """Add the commonest set of errors, since each field's best guess can clash with another's."""
     counts = [name for name, value in examples[0][1].items() if type(value) is int]
     errors = _mode(
         tuple(key[name] - guesses[name](clues) for name in counts) for clues, key in examples
@@ -86,7 +92,7 @@ def _made_consistent(
 
 
 def _best_guess(field: str, sources: Sequence[str], examples: Sequence[_Example]) -> Guess:
-    """Fits every way of guessing on half of the examples, and picks by the other half."""
+    """Fit every way of guessing on half of the examples, and pick by the other half."""
     ways: list[Callable[[Sequence[_Example]], Guess]] = [_commonest]
     for clue in examples[0][0]:
         source, _, about = clue.partition("/")
@@ -112,7 +118,7 @@ def _commonest(examples: Sequence[_Example]) -> Guess:
 
 
 def _shifted(clue: str, examples: Sequence[_Example]) -> Guess:
-    """The clue itself, plus its commonest error where it is a number."""
+    """Guess the clue itself, plus its commonest error where it is a number."""
     if type(examples[0][1]) is not int or type(examples[0][0][clue]) is not int:
         return lambda clues: clues[clue]
     shift = _mode(truth - clues[clue] for clues, truth in examples)
@@ -120,7 +126,7 @@ def _shifted(clue: str, examples: Sequence[_Example]) -> Guess:
 
 
 def _looked_up(clue: str, examples: Sequence[_Example]) -> Guess:
-    """The commonest truth among the examples with the same clue."""
+    """Guess the commonest truth among the examples with the same clue."""
     truths = defaultdict(list)
     for clues, truth in examples:
         truths[clues[clue]].append(truth)
@@ -130,28 +136,32 @@ def _looked_up(clue: str, examples: Sequence[_Example]) -> Guess:
 
 
 def _clues(walk: _core.MazeWalk) -> Clues:
-    """Only what the prompt shows: the layout, the start and the moves."""
+    """Gather clues only from what the prompt shows: the layout, the start and the moves."""
     layout, moves, start = walk.layout(), walk.moves(), walk.start()
-    outline = layout.outline()
-    entry, goal = outline.entry, outline.goal
-    clues: dict[str, Any] = {"goal/finalPosition": goal, "skim:entry/finalPosition": entry}
-    clues |= _skimmed(layout, len(moves), start)
-    clues |= _summed(layout, moves)
+    paired = _paired(moves)
+    clues: dict[str, Any] = {
+        "goal/finalPosition": layout.goal,
+        "skim:entry/finalPosition": layout.entry,
+        **_skimmed(layout, len(moves), start),
+        "sum:all/finalPosition": _dead_reckoning(layout, moves),
+        "sum:pairs/finalPosition": _dead_reckoning(layout, paired),
+        "sum:pairs/blockedMoves": len(moves) - len(paired),
+    }
     skipped = len(moves) - len(moves) // 10
     reckoned = _nearest_room(layout, _dead_reckoning(layout, _paired(moves[:skipped])))
-    for origin, cell in (("entry", entry), ("sum", reckoned)):
+    for origin, cell in (("entry", layout.entry), ("sum", reckoned)):
         fields = layout.walk(moves[skipped:], start, cell).fields()
         clues |= {f"tail:{origin}/{name}": value for name, value in fields.items()}
     return clues
 
 
 def _skimmed(layout: _core.MazeLayout, move_count: int, start: _core.MazeStart) -> Clues:
-    """The end state if every listed object were used, and the start as it stands."""
+    """Guess from the start as it stands, and as if every listed object were used."""
     health, keys = start.health, start.keys
     count: Counter[str] = Counter()
     amount: Counter[str] = Counter()
     harm = 0
-    for _, piece in layout.pieces(False):
+    for _, piece in layout.pieces():
         kind = piece.kind
         count.update([kind, f"{piece.material} {kind}"])
         amount[piece.treasure or kind] += piece.amount
@@ -160,9 +170,8 @@ def _skimmed(layout: _core.MazeLayout, move_count: int, start: _core.MazeStart) 
     guesses = {
         "start": held | {"keys": sum(keys), "health": health},
         "all": {
-            "treasures": sum(amount[kind] for kind in ("treasure", "coin", "gem", "relic")),
-            "plainTreasures": amount["treasure"],
-            **{f"{kind}s": amount[kind] for kind in ("coin", "gem", "relic")},
+            "treasures": sum(amount[kind] for kind in TREASURE_FIELDS),
+            **{field: amount[kind] for kind, field in TREASURE_FIELDS.items()},
             "health": health - amount["trap"],
             "elapsedTime": 2 * move_count,
             "blockedMoves": move_count,
@@ -185,31 +194,19 @@ def _skimmed(layout: _core.MazeLayout, move_count: int, start: _core.MazeStart) 
     }
 
 
-def _summed(layout: _core.MazeLayout, moves: str) -> Clues:
-    """What the moves alone suggest."""
-    paired = _paired(moves)
-    return {
-        "sum:all/finalPosition": _dead_reckoning(layout, moves),
-        "sum:pairs/finalPosition": _dead_reckoning(layout, paired),
-        "sum:pairs/blockedMoves": len(moves) - len(paired),
-    }
-
-
 def _paired(moves: str) -> str:
-    """Without the odd moves: rooms are two cells apart, so an odd run hints at a bump."""
+    """Drop the odd moves: rooms are two cells apart, so an odd run hints at a bump."""
     return "".join(letter * (moves.count(letter * 2) * 2) for letter in "UDLR")
 
 
 def _nearest_room(layout: _core.MazeLayout, cell: str) -> str:
-    outline = layout.outline()
     row, col = _core.parse_cell_name(cell)
-    return _core.cell_name(min(row | 1, outline.rows - 2), min(col | 1, outline.cols - 2))
+    return _core.cell_name(min(row | 1, layout.rows - 2), min(col | 1, layout.cols - 2))
 
 
 def _dead_reckoning(layout: _core.MazeLayout, moves: str) -> str:
-    """Where the moves would lead with no walls, held on the map."""
-    outline = layout.outline()
-    row, col = _core.parse_cell_name(outline.entry)
-    row = max(0, min(outline.rows - 1, row + moves.count("D") - moves.count("U")))
-    col = max(0, min(outline.cols - 1, col + moves.count("R") - moves.count("L")))
+    """Find where the moves would lead with no walls, held within the map."""
+    row, col = _core.parse_cell_name(layout.entry)
+    row = max(0, min(layout.rows - 1, row + moves.count("D") - moves.count("U")))
+    col = max(0, min(layout.cols - 1, col + moves.count("R") - moves.count("L")))
     return _core.cell_name(row, col)

@@ -6,17 +6,18 @@ from functools import lru_cache
 
 from maze_test import _core
 from maze_test.errors import OptionError
-from maze_test.maze._map_scene import event_describer
+from maze_test.maze._events import event_describer
 from maze_test.maze._options import CATALOGUES
 from maze_test.maze._phrases import around_blanks, field_form
-from maze_test.maze._prompt import Problem
+from maze_test.maze._prompt import Writer
+from maze_test.task import Worked
 
 _MOST_MOVES = 2_000_000
 """A line takes about 100 bytes."""
 
 
-def worked_steps(problem: Problem) -> str:
-    walk, language = problem.walk, problem.writer.setting.language
+def work_out(walk: _core.MazeWalk, writer: Writer) -> Worked:
+    language = writer.setting.language
     if len(walk) > _MOST_MOVES:
         raise OptionError(
             f"a solution has a line for each move, and {len(walk):,} moves are past its limit "
@@ -28,13 +29,15 @@ def worked_steps(problem: Problem) -> str:
         step: "".join(event.text + stop for event in describe_events(step))
         for step in walk.distinct_events()
     }
-    lines, state = _phrases(language, problem.writer.asked)
-    interval = problem.writer.setting.checkpoints
-    return f"{catalogue['solution']['intro']}\n{lines.describe(walk, state, interval, events)}"
+    phrases, state = _phrases(language, writer.asked)
+    steps = phrases.describe(walk, state, writer.setting.checkpoints, events)
+    answer = writer.reply(walk, writer.checkpoints(walk))
+    return Worked(f"{catalogue['solution']['intro']}\n{steps}", answer)
 
 
 @lru_cache(maxsize=64)
 def _phrases(language: str, asked: tuple[str, ...]) -> tuple[_core.StepPhrases, _core.FieldForm]:
+    """Give the core the words of a line, and the form of the state that ends it."""
     catalogue = CATALOGUES[language]
     words, comma = catalogue["solution"], catalogue["punctuation"]["details"]
 

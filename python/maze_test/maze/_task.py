@@ -1,36 +1,40 @@
-"""The maze task, as the registry serves it."""
+"""The task `maze`, and the functions that make one of its trials in a call."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from maze_test._util.catalogue import form_words
 from maze_test.errors import InputError, MazeTestError, OptionError
-from maze_test.maze._fields import field_labels
 from maze_test.maze._options import (
     CATALOGUES,
     LADDER,
     OPTIONS,
     OWN_SCENARIO,
     TEXT_OPTIONS,
-    has_medicine_rooms,
+    move_times,
     over_rung,
     recipe_of,
     resolve,
     with_scenario,
 )
-from maze_test.maze._prompt import Problem, Setting, Writer, writer_for
-from maze_test.maze._trial import Origin, Trial
+from maze_test.maze._prompt import Setting, Writer, field_labels, writer_for
+from maze_test.maze._trial import Origin, Trial, TrialPrintout, own_trial
 from maze_test.task import Printout, Task
+from maze_test.task.options import SEED, describe
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # imported where they are used, as printing a question needs none of them
     from maze_test._core import MazeWalk
+    from maze_test.maze._maze import Maze
     from maze_test.maze._scoring import Reading
+    from maze_test.maze._walk import InitialState
     from maze_test.task import Diagnosis, Item, Score, Shortcut, Worked
     from maze_test.task.form import Form
     from maze_test.task.scene import Scene
+
+_HASHABLE = frozenset({int, float, str, bool, type(None)})
 
 
 class MazeTask(Task):
@@ -70,44 +74,40 @@ class MazeTask(Task):
     @cached_property
     def _writer(self) -> Writer:
         options = self.resolved
-        counts = {"door": "doors", "chest": "chests", "trap": "traps"}
-        kinds = {kind for kind, count in counts.items() if options[count]}
-        if self._recipe.key_count():
-            kinds.add("key")
-        potions = ["medicine"] if has_medicine_rooms(options) else options["potion_kinds"]
         return writer_for(
             Setting(
                 **{option.name: options[option.name] for option in TEXT_OPTIONS},
                 complexity=options["complexity"],
                 materials=tuple(options["key_materials"]),
                 treasure_types=tuple(options["treasure_types"]),
-                kinds=frozenset(kinds.union(potions[: options["potions"]])),
+                kinds=frozenset(self._recipe.kinds()),
                 revision=self.revision,
+                show_seed=options["show_seed"],
             )
         )
 
     def _trial(self, seed: int) -> Trial:
         walk, effective_seed = self._recipe.generate(seed)
-        return Trial(self._problem(walk, seed), Origin(self, seed, effective_seed))
+        return Trial(walk, self._writer, Origin(self, seed, effective_seed))
 
-    def _problem(self, walk: MazeWalk, seed: int) -> Problem:
-        return Problem(walk, self._writer, seed if self.resolved["show_seed"] else None)
+    def _walk_of(self, seed: int) -> MazeWalk:
+        return self._recipe.generate(seed)[0]
 
     @classmethod
-    def _problem_of(cls, item: Item) -> Problem:
-        """A generated item holds no map, so it is made again, and must have the stored key."""
+    def _trial_of(cls, item: Item) -> Trial:
+        """Make an item's trial again, from its seed or its stored maze, and check its key."""
         if item.options.get("scenario") == OWN_SCENARIO:
-            from maze_test.maze._own_item import own_problem
+            from maze_test.maze._own_item import stored_walk
 
-            problem, source = own_problem(item), "maze"
+            trial, source = own_trial(*stored_walk(item)), "maze"
         else:
-            problem, source = cls(item.options, item.revision)._trial(item.seed)._problem, "seed"
-        if problem.expected() != item.metadata.get("answers"):
+            trial, source = cls(item.options, item.revision)._trial(item.seed), "seed"
+        if trial._writer.values(trial._walk) != item.metadata.get("answers"):
             raise InputError(f"the key of item {item.id} is not that of its {source}")
-        return problem
+        return trial
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
-        return self._problem(self._walk_of(seed), seed).item_parts()
+        return self._writer.item_parts(self._walk_of(seed), seed)
 
     def content(self, seed: int) -> bytes:
         return self._recipe.walls(seed)
@@ -130,9 +130,22 @@ class MazeTask(Task):
         expected, checkpoints = item.metadata.get("answers"), item.metadata.get("checkpoints") or {}
         if not expected or not isinstance(expected, dict) or not isinstance(checkpoints, dict):
             raise InputError(f"the metadata of item {item.id} holds no answers to score against")
-        diagnose = partial(_diagnose_item, cls, item)
+        diagnose = partial(cls._diagnose, item)
         language = CATALOGUES.language_in(item.options)
         return score_reply(reply, strict, item.prompt, expected, checkpoints, diagnose, language)
+
+    @classmethod
+    def _diagnose(cls, item: Item, reading: Reading) -> Diagnosis:
+        from maze_test.task import Diagnosis
+
+        if not reading.fields and not reading.checkpoints:
+            return Diagnosis()
+        try:
+            trial = cls._trial_of(item)
+        except MazeTestError:
+            words = CATALOGUES[item.options.get("language")]
+            return Diagnosis(notes=(words["diagnosis"]["noTrial"],))
+        return trial._diagnose(reading)
 
     def shortcuts(self, examples: Sequence[Item]) -> dict[str, Shortcut]:
         from maze_test.maze._shortcuts import fit_shortcuts
@@ -144,24 +157,19 @@ class MazeTask(Task):
 
         return leaks(self._walk_of) if self.resolved["scenario"] == "wander" else {}
 
-    def _walk_of(self, seed: int) -> MazeWalk:
-        return self._recipe.generate(seed)[0]
-
     @classmethod
     def work_out(cls, item: Item) -> Worked:
-        from maze_test.maze._solution import worked_steps
-        from maze_test.task import Worked
+        from maze_test.maze._solution import work_out
 
-        problem = cls._problem_of(item)
-        answer = problem.writer.reply(problem.walk, problem.checkpoints())
-        return Worked(worked_steps(problem), answer)
+        trial = cls._trial_of(item)
+        return work_out(trial._walk, trial._writer)
 
     @classmethod
     def scene(cls, item: Item, reply: str | None, strict: bool) -> Scene:
         from maze_test.maze._scene import trial_scene
 
-        problem = cls._problem_of(item)
-        return trial_scene(problem, None if reply is None else cls.grade(item, reply, strict))
+        trial = cls._trial_of(item)
+        return trial_scene(trial, None if reply is None else cls.grade(item, reply, strict))
 
     @property
     def caveat(self) -> str | None:
@@ -174,44 +182,68 @@ class MazeTask(Task):
         )
 
     def printout(self, seed: int) -> Printout:
-        return _TrialPrintout(self, seed)
+        return TrialPrintout(self, self._trial(seed))
 
 
-def _diagnose_item(task: type[MazeTask], item: Item, reading: Reading, reply: str) -> Diagnosis:
-    from maze_test.maze._diagnosis import diagnose
-    from maze_test.task import Diagnosis
+def generate_trial(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> Trial:
+    """Make a maze trial. Options are keywords, or one mapping with the JSON keys.
 
-    if not reading.given and not reading.checkpoints:
-        return Diagnosis()
-    try:
-        problem = task._problem_of(item)
-    except MazeTestError:
-        words = CATALOGUES[item.options.get("language")]
-        return Diagnosis(notes=(words["diagnosis"]["noTrial"],))
-    return diagnose(problem, reading, reply)
+    The scenario defaults to `success`, which can be guessed; `maze-track` measures a model.
+    """
+    if options is not None:
+        keywords = _flattened(options) | keywords
+    seed = keywords.pop("seed", None)
+    seed = SEED.default if seed is None else SEED.check(seed)
+    make = _cached_task if _HASHABLE.issuperset(map(type, keywords.values())) else _task
+    return make(**keywords)._trial(seed)
 
 
-class _TrialPrintout(Printout):
-    """The classic trial's own texts and JSON."""
+def generate_question(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> str:
+    """Give the question of `generate_trial` with the same options."""
+    return generate_trial(options, **keywords).question
 
-    def __init__(self, task: MazeTask, seed: int) -> None:
-        super().__init__(task, seed)
-        self._trial = task._trial(seed)
 
-    @property
-    def question(self) -> str:
-        return self._trial.question
+def generate_answer(options: Mapping[str, Any] | None = None, /, **keywords: Any) -> str:
+    """Give the answer key of `generate_trial` with the same options."""
+    return generate_trial(options, **keywords).answer
 
-    @property
-    def answer(self) -> str:
-        return self._trial.answer
 
-    def question_json(self) -> dict[str, Any]:
-        from maze_test.maze._json import question_json
+def _task(revision: int | None = None, **options: Any) -> MazeTask:
+    return MazeTask.for_one_trial(options, revision)
 
-        return question_json(*self._trial._json_parts())
 
-    def answer_json(self, trace: bool) -> dict[str, Any]:
-        from maze_test.maze._json import answer_json
+_cached_task = lru_cache(maxsize=64, typed=True)(_task)
 
-        return answer_json(*self._trial._json_parts(), trace)
+
+def _flattened(options: object) -> dict[str, Any]:
+    """Turn a mapping into keywords. The JSON of a trial nests some under `mechanisms`."""
+    if not isinstance(options, Mapping):
+        raise OptionError(
+            f"options are keywords or one mapping, not {describe(options)}; try seed=…"
+        )
+    flat = {str(key): value for key, value in options.items()}
+    if isinstance(flat.get("mechanisms"), Mapping):
+        flat = {str(key): value for key, value in flat.pop("mechanisms").items()} | flat
+        flat.setdefault("revision", 1)  # the JSON names none while there is only one
+        times = move_times(flat.get("complexity", ""))
+        if flat.pop("movementTime", times) != times:
+            raise OptionError(f"movementTime follows from complexity, and must be {times}")
+    return flat
+
+
+def build_trial(
+    maze: Maze,
+    moves: str | Iterable[str],
+    start: InitialState | Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Trial:
+    """Make a question and its key for your own moves.
+
+    `options` are `language`, `style`, `map_format`, `move_format` and `checkpoints`.
+    """
+    from maze_test.maze._own_item import setting_of
+    from maze_test.maze._walk import simulate
+
+    revision = MazeTask(revision=options.pop("revision", None)).revision
+    walk = simulate(maze, moves, start)
+    return own_trial(walk, setting_of(walk, options, revision))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import operator
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import islice
@@ -14,10 +13,11 @@ from typing import Any, overload
 from maze_test import _core
 from maze_test._core import MazeStart
 from maze_test.errors import OptionError
-from maze_test.maze._fields import TREASURE_FIELDS
-from maze_test.maze._maze import Maze, checked_maze
+from maze_test.maze._events import events_json
+from maze_test.maze._maze import JsonRecord, Maze, checked_maze
 from maze_test.maze._options import MATERIALS
-from maze_test.maze._pieces import Cell, core_text, events_of, parse_cell
+from maze_test.maze._pieces import Cell, core_text, parse_cell
+from maze_test.maze._prompt import TREASURE_FIELDS
 from maze_test.task.options import Integer, Option, OptionSet, camel_case, describe
 
 _HEALTH, _AMOUNT = Integer(1, 10**15), Integer(0, 10**12)
@@ -29,24 +29,22 @@ _START = OptionSet(
     beside=("keysByMaterial",),
 )
 _KEYS = OptionSet(*(Option(material, _AMOUNT, 0, "") for material in MATERIALS))
+_DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
+_LETTERS = {word: letter for letter, name in _DIRECTIONS.items() for word in (name, letter.lower())}
+_USED_LISTS = {
+    "door": "opened_doors",
+    "key": "collected_keys",
+    "chest": "opened_chests",
+    "trap": "triggered_traps",
+    "medicine": "used_medicines",
+    "potion": "used_potions",
+}
+"""The attribute of a `State` that lists the used pieces of each type."""
 
 
 @dataclass(frozen=True)
-class _JsonReady:
-    def to_dict(self) -> dict[str, Any]:
-        """JSON-ready, with camelCase keys."""
-        return {camel_case(name): _plain(value) for name, value in vars(self).items()}
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Cell):
-        return value._asdict()
-    return list(value) if isinstance(value, tuple) else copy(value)
-
-
-@dataclass(frozen=True)
-class InitialState(_JsonReady):
-    """`keys` counts the ordinary keys only."""
+class InitialState(JsonRecord):
+    """What the explorer sets out with. `keys` counts the ordinary keys only."""
 
     health: int
     health_max: int
@@ -56,7 +54,7 @@ class InitialState(_JsonReady):
 
 
 @dataclass(frozen=True)
-class State(_JsonReady):
+class State(JsonRecord):
     """The explorer between two moves. `keys` counts the ordinary keys only."""
 
     position: Cell
@@ -82,7 +80,7 @@ class State(_JsonReady):
 
 
 @dataclass(frozen=True)
-class Answers(_JsonReady):
+class Answers(JsonRecord):
     """The end of a walk. `keys` and `treasures` count all kinds together."""
 
     final_position: str
@@ -107,8 +105,8 @@ class Answers(_JsonReady):
     blocked_after_death: int
 
 
-def record_values(record: type[_JsonReady], values: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a record's attributes that the core's fields give under the same name."""
+def _record_values(record: type[JsonRecord], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Pick out of the core's fields those that a record has, under the record's names."""
     values = {
         **values,
         "keysByMaterial": {material: values[f"{material}Keys"] for material in MATERIALS},
@@ -116,37 +114,6 @@ def record_values(record: type[_JsonReady], values: Mapping[str, Any]) -> dict[s
     }
     keys = {declared.name: camel_case(declared.name) for declared in fields(record)}
     return {name: values[key] for name, key in keys.items() if key in values}
-
-
-def checked_start(start: InitialState | Mapping[str, Any] | None) -> MazeStart:
-    """A user's starting state, as the core takes it."""
-    if isinstance(start, InitialState):
-        start = start.to_dict()
-    if not isinstance(start, Mapping | None):
-        raise OptionError(f"the start is a mapping such as {{'health': 10}}, not {describe(start)}")
-    given = dict(start or {})
-    by_material = given.pop("keysByMaterial", None) or given.pop("keys_by_material", None) or {}
-    if not isinstance(by_material, Mapping):
-        raise OptionError(f"keysByMaterial is a mapping of counts, not {describe(by_material)}")
-    values = _START.defaults() | _START.check(given)
-    health, maximum = values["health"], values["health_max"] or values["health"]
-    if health > maximum:
-        raise OptionError(f"health ({health}) must not be above healthMax ({maximum})")
-    keys = _KEYS.defaults() | _KEYS.check(by_material)
-    held = [values["keys"], *keys.values()]
-    return MazeStart(health=health, max_health=maximum, keys=held, treasures=values["treasures"])
-
-
-DIRECTIONS = {"U": "up", "D": "down", "L": "left", "R": "right"}
-_LETTERS = {word: letter for letter, name in DIRECTIONS.items() for word in (name, letter.lower())}
-_USED_LISTS = {
-    "door": "opened_doors",
-    "key": "collected_keys",
-    "chest": "opened_chests",
-    "trap": "triggered_traps",
-    "medicine": "used_medicines",
-    "potion": "used_potions",
-}
 
 
 @dataclass(frozen=True)
@@ -167,7 +134,7 @@ class Step:
 
 
 class Walk:
-    """What `simulate` gives."""
+    """Moves that were made in a maze, and where they led. Each part is made on first use."""
 
     def __init__(self, native: _core.MazeWalk, make_maze: Callable[[], Maze]) -> None:
         self._native, self._make_maze = native, make_maze
@@ -178,7 +145,7 @@ class Walk:
 
     @cached_property
     def actions(self) -> tuple[str, ...]:
-        return tuple(map(DIRECTIONS.__getitem__, self._native.moves()))
+        return tuple(map(_DIRECTIONS.__getitem__, self._native.moves()))
 
     @cached_property
     def initial_state(self) -> InitialState:
@@ -189,7 +156,7 @@ class Walk:
 
     @cached_property
     def answers(self) -> Answers:
-        return Answers(**record_values(Answers, self._native.fields()))
+        return Answers(**_record_values(Answers, self._native.fields()))
 
     @cached_property
     def state(self) -> State:
@@ -204,11 +171,11 @@ class Walk:
         step = self._native.step(index)
         return Step(
             step=index + 1,
-            direction=DIRECTIONS[step.direction],
+            direction=_DIRECTIONS[step.direction],
             before=self._state(step.before, index),
             moved=step.events.blocked is None,
             reason=step.events.blocked,
-            events=tuple(events_of(step.events, self.maze._pieces)),
+            events=tuple(events_json(step.events, self.maze._pieces)),
             after=self._state(step.after, index + 1),
         )
 
@@ -226,7 +193,7 @@ class Walk:
         return uses
 
     def _state(self, values: Mapping[str, Any], moves_made: int) -> State:
-        shared = record_values(State, values)
+        shared = _record_values(State, values)
         for name, (moves, ids) in self._uses.items():
             shared[name] = tuple(ids[: bisect_left(moves, moves_made)])
         shared["keys"] -= sum(shared["keys_by_material"].values())
@@ -286,8 +253,27 @@ def simulate(
 
     `start` has the keys of `initialState`. By default the explorer has health 10 and no keys.
     """
-    native = checked_maze(maze)._layout.walk(_letters(moves), checked_start(start))
+    native = checked_maze(maze)._layout.walk(_letters(moves), _checked_start(start))
     return Walk(native, lambda: maze)
+
+
+def _checked_start(start: InitialState | Mapping[str, Any] | None) -> MazeStart:
+    """Check a user's starting state, and give it as the core takes it."""
+    if isinstance(start, InitialState):
+        start = start.to_dict()
+    if not isinstance(start, Mapping | None):
+        raise OptionError(f"the start is a mapping such as {{'health': 10}}, not {describe(start)}")
+    given = dict(start or {})
+    by_material = given.pop("keysByMaterial", None) or given.pop("keys_by_material", None) or {}
+    if not isinstance(by_material, Mapping):
+        raise OptionError(f"keysByMaterial is a mapping of counts, not {describe(by_material)}")
+    values = _START.defaults() | _START.check(given)
+    health, maximum = values["health"], values["health_max"] or values["health"]
+    if health > maximum:
+        raise OptionError(f"health ({health}) must not be above healthMax ({maximum})")
+    keys = _KEYS.defaults() | _KEYS.check(by_material)
+    held = [values["keys"], *keys.values()]
+    return MazeStart(health=health, max_health=maximum, keys=held, treasures=values["treasures"])
 
 
 def _letters(moves: object) -> str:

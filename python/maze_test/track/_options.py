@@ -75,7 +75,7 @@ def resolve(given: dict[str, Any]) -> dict[str, Any]:
         raise OptionError("direct asks for one state in one reply: leave out turns and schedule")
     if not (grows or options["direct"]):
         return options | {"legs": options["legs"] or min(_DEFAULT_LEGS, options["moves"])}
-    legs = _core.track_growing_legs(options["moves"]) if grows else 1
+    legs = len(_core.track_leg_ends(options["moves"], None)) if grows else 1
     if options["legs"] not in (None, legs):
         raise OptionError(
             "a growing schedule sets legs by itself: leave out legs, or set schedule to even"

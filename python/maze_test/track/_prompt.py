@@ -10,15 +10,6 @@ from maze_test import _core
 from maze_test.track._options import CATALOGUES, RULES, WARPS
 from maze_test.track._stored import Setting, setting_of
 
-_ADDED_FIELDS = (("cell", "blocked"), ("health", "objects"), ("keys", "coins"), ("time",))
-_ADDED_SYMBOLS = ("", "TH", "KDC", "PFS")
-
-
-def fields_of(rules: str) -> list[str]:
-    if rules == WARPS:
-        return ["cell"]
-    return [name for added in _ADDED_FIELDS[: RULES.index(rules) + 1] for name in added]
-
 
 def writer_for(options: Mapping[str, Any]) -> Writer:
     return _writer(setting_of(options))
@@ -27,7 +18,7 @@ def writer_for(options: Mapping[str, Any]) -> Writer:
 class Writer:
     def __init__(self, setting: Setting) -> None:
         language, map_format, rules, legs, turns, schedule, _ = setting
-        catalogue, form = CATALOGUES[language], _form(fields_of(rules), legs, turns)
+        catalogue, form = CATALOGUES[language], _form(_core.track_fields(rules), legs, turns)
         words = catalogue["prompt"]
         if rules == WARPS:
             opening, rule_lines = words[WARPS]["opening"], [words[WARPS]["moving"]]
@@ -36,7 +27,9 @@ class Writer:
         written_map = [] if map_format == "image" else ["{map}"]
         lines = [opening[map_format], *written_map, "", *rule_lines, "", "{legs}", ""]
         lines.append(words["ask"][_request(setting)].replace("{count}", str(legs)))
-        lines += [words["fields"][name] for name in fields_of(rules) if name in words["fields"]]
+        lines += [
+            words["fields"][name] for name in _core.track_fields(rules) if name in words["fields"]
+        ]
         template = {"prompt": "\n".join([*lines, form]), "shown_legs": 1 if turns else legs}
         self._wording = _core.TrackWording(template | _core_words(catalogue, map_format))
 
@@ -66,7 +59,7 @@ def _request(setting: Setting) -> str:
 def _rule_lines(catalogue: Mapping[str, Any], rules: str, map_format: str) -> list[str]:
     words = catalogue["prompt"]
     lines = [words["moving"], words["setting out"].get(rules)]
-    for symbol in "".join(_ADDED_SYMBOLS[: RULES.index(rules) + 1]):
+    for symbol in _core.track_symbols(rules):
         name, look = catalogue["names"][symbol].capitalize(), words["looks"][symbol]
         heading = words["object"][map_format].format(symbol=symbol, name=name, look=look)
         lines.append(heading + words["effects"][symbol])
@@ -83,7 +76,7 @@ def _form(fields: list[str], legs: int, turns: bool) -> str:
 
 def _core_words(catalogue: Mapping[str, Any], map_format: str) -> dict[str, Any]:
     words = catalogue["prompt"]
-    counts = [catalogue["labels"][name] for name in fields_of(RULES[-1])[1:]]
+    counts = [catalogue["labels"][name] for name in _core.track_fields(RULES[-1])[1:]]
     return {
         "names": catalogue["names"] if map_format == "rows" else None,
         "row": words["row"].split("{n}"),

@@ -9,7 +9,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 from operator import eq
 from random import Random
 from typing import Any
@@ -18,7 +18,7 @@ from maze_test import _core
 from maze_test.task import Item, Shortcut
 from maze_test.task.scene import moved
 from maze_test.track._game import turn_answer
-from maze_test.track._options import RULES, WARPS, is_growing
+from maze_test.track._options import RULES, WARPS, even_legs, is_growing
 from maze_test.track._stored import State, cell_names, stored_warps
 
 _REACH = 400
@@ -39,9 +39,8 @@ class _Shown:
         self.start: str = metadata["start"]
         self.numbers: dict[str, int] = metadata["numbers"]
         self.all_moves: str = metadata["moves"]
-        legs, moves = self.options["legs"], len(self.all_moves)
-        ends = metadata.get("legEnds") or (leg * moves // legs for leg in range(1, legs + 1))
-        self.all_ends: list[int] = list(islice(ends, _MOST_LEGS_GUESSED))
+        legs = even_legs(self.options)
+        self.all_ends = _core.track_leg_ends(len(self.all_moves), legs, _MOST_LEGS_GUESSED)
         self.ends = [end for end in self.all_ends if end <= _REACH]
         self.warps = stored_warps(item)
         self.moves = self.all_moves[: self.ends[-1]] if self.ends else ""

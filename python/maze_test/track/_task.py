@@ -61,7 +61,7 @@ class TrackTask(Task):
 
     def turn_ends(self) -> Sequence[int]:
         is_open_ended = self.multi_turn and is_growing(self.resolved)
-        return self._recipe.generate(0).metadata()["legEnds"] if is_open_ended else ()
+        return _core.track_leg_ends(self.resolved["moves"], None) if is_open_ended else ()
 
     def generate(self, seed: int) -> tuple[str, str, dict[str, Any]]:
         track = self._recipe.generate(seed)

@@ -21,14 +21,6 @@ pub fn parse_cell_name(name: &str) -> PyResult<(usize, usize)> {
     grid::parse_cell_name(name).map_err(to_python)
 }
 
-#[pyclass(frozen, get_all, module = "maze_test._core")]
-pub struct MazeOutline {
-    rows: usize,
-    cols: usize,
-    entry: String,
-    goal: String,
-}
-
 /// Becomes a dict, under the names of Python's `Metrics`.
 #[derive(IntoPyObject)]
 struct Measures {
@@ -65,25 +57,29 @@ impl MazeLayout {
         call_core(py, |_| maze::bare_maze(rows, cols, braid, seed)).map(|maze| Self(Arc::new(maze)))
     }
 
-    fn outline(&self) -> MazeOutline {
-        let Maze { grid, entry, goal, .. } = &*self.0;
-        MazeOutline {
-            rows: grid.rows(),
-            cols: grid.cols(),
-            entry: grid.name(*entry),
-            goal: grid.name(*goal),
-        }
+    #[getter]
+    fn rows(&self) -> usize {
+        self.0.grid.rows()
     }
 
-    fn pieces(&self, reading_order: bool) -> Vec<(String, PieceTraits)> {
-        let mut pieces = self.0.pieces().to_vec();
-        if reading_order {
-            pieces.sort_unstable_by_key(|&(cell, _)| cell);
-        }
-        pieces
-            .into_iter()
-            .map(|(cell, piece)| (self.0.grid.name(cell), PieceTraits(piece)))
-            .collect()
+    #[getter]
+    fn cols(&self) -> usize {
+        self.0.grid.cols()
+    }
+
+    #[getter]
+    fn entry(&self) -> String {
+        self.0.grid.name(self.0.entry)
+    }
+
+    #[getter]
+    fn goal(&self) -> String {
+        self.0.grid.name(self.0.goal)
+    }
+
+    fn pieces(&self) -> Vec<(String, PieceTraits)> {
+        let named = |&(cell, piece)| (self.0.grid.name(cell), PieceTraits(piece));
+        self.0.pieces().iter().map(named).collect()
     }
 
     fn draw(&self, py: Python<'_>) -> String {

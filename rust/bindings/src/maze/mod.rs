@@ -19,14 +19,10 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<explore::ExplorePlay>()?;
     module.add_class::<explore::ExploreWording>()?;
     module.add_class::<layout::MazeLayout>()?;
-    module.add_class::<layout::MazeOutline>()?;
     module.add_class::<question::QuestionForm>()?;
     module.add_class::<recipe::MazeRecipe>()?;
     module.add_class::<text::FieldForm>()?;
-    module.add_class::<text::MovePhrases>()?;
-    module.add_class::<text::PiecePhrases>()?;
     module.add_class::<text::StepPhrases>()?;
-    module.add_class::<text::RowPhrases>()?;
     module.add_class::<walk::MazeStep>()?;
     module.add_class::<walk::MazeWalk>()?;
     track::register(module)?;

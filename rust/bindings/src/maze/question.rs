@@ -46,8 +46,8 @@ pub struct QuestionForm {
 impl QuestionForm {
     #[new]
     #[pyo3(signature = (*, rows, pieces, moves, interval))]
-    fn new(rows: &RowPhrases, pieces: &PiecePhrases, moves: &MovePhrases, interval: usize) -> Self {
-        let (rows, pieces, moves) = (rows.0.clone(), pieces.0.clone(), moves.0.clone());
+    fn new(rows: RowPhrases, pieces: PiecePhrases, moves: MovePhrases, interval: usize) -> Self {
+        let (rows, pieces, moves) = (rows.into(), pieces.into(), moves.into());
         Self {
             form: maze::QuestionForm { rows, pieces, moves, interval },
             caches: Mutex::default(),

@@ -82,8 +82,8 @@ impl MazeRecipe {
         self.0.revision
     }
 
-    fn key_count(&self) -> usize {
-        self.0.key_count()
+    fn kinds(&self) -> Vec<&'static str> {
+        self.0.kinds()
     }
 
     fn check(&self) -> PyResult<()> {

@@ -17,80 +17,72 @@ fn phrase_list(texts: Vec<String>) -> Vec<Phrase> {
     texts.into_iter().map(Into::into).collect()
 }
 
-#[pyclass(frozen, module = "maze_test._core")]
-pub struct RowPhrases(pub maze::RowPhrases);
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct RowPhrases {
+    lists_floor: bool,
+    some: [String; 3],
+    none: [String; 2],
+    span_joiner: String,
+    separator: String,
+}
 
-#[pymethods]
-impl RowPhrases {
-    #[new]
-    #[pyo3(signature = (*, lists_floor, some, none, span_joiner, separator))]
-    fn new(
-        lists_floor: bool,
-        some: [String; 3],
-        none: [String; 2],
-        span_joiner: String,
-        separator: String,
-    ) -> Self {
-        Self(maze::RowPhrases {
-            lists_floor,
-            some: phrases(some),
-            none: phrases(none),
-            span_joiner: span_joiner.into(),
-            separator: separator.into(),
-        })
+impl From<RowPhrases> for maze::RowPhrases {
+    fn from(given: RowPhrases) -> Self {
+        Self {
+            lists_floor: given.lists_floor,
+            some: phrases(given.some),
+            none: phrases(given.none),
+            span_joiner: given.span_joiner.into(),
+            separator: given.separator.into(),
+        }
     }
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct SentenceFrame {
+pub struct MovePhrases {
+    short_runs: [Vec<String>; 4],
+    long_runs: [[String; 2]; 4],
     runs: usize,
     first: String,
     later: Vec<String>,
     separator: String,
     last: String,
     end: String,
+    stretch: [String; 3],
+    single: [String; 2],
 }
 
-#[pyclass(frozen, module = "maze_test._core")]
-pub struct MovePhrases(pub maze::MovePhrases);
-
-#[pymethods]
-impl MovePhrases {
-    #[new]
-    #[pyo3(signature = (*, short_runs, long_runs, sentence, stretch, single))]
-    fn new(
-        short_runs: [Vec<String>; 4],
-        long_runs: [[String; 2]; 4],
-        sentence: SentenceFrame,
-        stretch: [String; 3],
-        single: [String; 2],
-    ) -> Self {
-        Self(maze::MovePhrases {
-            short_runs: short_runs.map(phrase_list),
-            long_runs: long_runs.map(phrases),
-            runs_per_sentence: sentence.runs.max(1),
-            first_opener: sentence.first.into(),
-            openers: phrase_list(sentence.later),
-            separator: sentence.separator.into(),
-            last_separator: sentence.last.into(),
-            closer: sentence.end.into(),
-            stretch: phrases(stretch),
-            single: phrases(single),
-        })
+impl From<MovePhrases> for maze::MovePhrases {
+    fn from(given: MovePhrases) -> Self {
+        Self {
+            short_runs: given.short_runs.map(phrase_list),
+            long_runs: given.long_runs.map(phrases),
+            runs_per_sentence: given.runs.max(1),
+            first_opener: given.first.into(),
+            openers: phrase_list(given.later),
+            separator: given.separator.into(),
+            last_separator: given.last.into(),
+            closer: given.end.into(),
+            stretch: phrases(given.stretch),
+            single: phrases(given.single),
+        }
     }
 }
 
-#[pyclass(frozen, module = "maze_test._core")]
-pub struct PiecePhrases(pub maze::PiecePhrases);
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct PiecePhrases {
+    kinds: Vec<(String, String)>,
+    separator: String,
+    end: String,
+}
 
-#[pymethods]
-impl PiecePhrases {
-    #[new]
-    #[pyo3(signature = (*, kinds, separator, end))]
-    fn new(kinds: Vec<(String, String)>, separator: String, end: String) -> Self {
+impl From<PiecePhrases> for maze::PiecePhrases {
+    fn from(PiecePhrases { kinds, separator, end }: PiecePhrases) -> Self {
         let kinds = kinds.into_iter().map(|(kind, opening)| (kind, opening.into())).collect();
-        Self(maze::PiecePhrases { kinds, separator: separator.into(), end: end.into() })
+        Self { kinds, separator: separator.into(), end: end.into() }
     }
 }
 

@@ -30,8 +30,19 @@ fn schedule(legs: Option<usize>) -> Schedule {
 }
 
 #[pyfunction]
-fn track_growing_legs(moves: usize) -> usize {
-    Schedule::Growing.legs(moves)
+#[pyo3(signature = (moves, legs, most=None))]
+fn track_leg_ends(moves: usize, legs: Option<usize>, most: Option<usize>) -> Vec<usize> {
+    schedule(legs).ends(moves).take(most.unwrap_or(moves)).collect()
+}
+
+#[pyfunction]
+fn track_fields(rules: &str) -> PyResult<Vec<&'static str>> {
+    Ok([&["cell"], named::<track::RuleSet>(rules)?.counts()].concat())
+}
+
+#[pyfunction]
+fn track_symbols(rules: &str) -> PyResult<String> {
+    named(rules).map(track::RuleSet::symbols)
 }
 
 #[pyclass(frozen, module = "maze_test._core")]
@@ -179,8 +190,8 @@ impl Track {
             metadata.set_item(intern!(py, "warps"), warps)?;
         }
         if track.schedule == Schedule::Growing {
-            let ends = (0..track.legs).map(|leg| track.leg(leg).end);
-            metadata.set_item(intern!(py, "legEnds"), PyList::new(py, ends)?)?;
+            let ends = track.schedule.ends(track.moves.len());
+            metadata.set_item(intern!(py, "legEnds"), ends.collect::<Vec<_>>())?;
         }
         Ok(metadata)
     }
@@ -283,7 +294,9 @@ impl TrackWording {
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("TRACK_MAX_MOVES", track::MAX_MOVES)?;
     module.add("TRACK_MAX_SIDE", track::MAX_SIDE)?;
-    module.add_function(wrap_pyfunction!(track_growing_legs, module)?)?;
+    module.add_function(wrap_pyfunction!(track_fields, module)?)?;
+    module.add_function(wrap_pyfunction!(track_leg_ends, module)?)?;
+    module.add_function(wrap_pyfunction!(track_symbols, module)?)?;
     module.add_class::<Track>()?;
     module.add_class::<TrackRecipe>()?;
     module.add_class::<TrackWording>()

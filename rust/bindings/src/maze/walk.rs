@@ -15,6 +15,7 @@ use crate::call::call_core;
 #[pyclass(frozen, get_all, module = "maze_test._core")]
 pub struct MazeStep {
     direction: char,
+    target: Option<String>,
     before: Fields,
     events: StepEvents,
     after: Fields,
@@ -73,8 +74,11 @@ impl MazeWalk {
         });
         let (direction, before, step, after) =
             trace.step(index).ok_or_else(|| PyIndexError::new_err("no such step"))?;
+        let grid = &self.walk.maze.grid;
+        let target = grid.step(before.cell, direction);
         Ok(MazeStep {
             direction: direction.letter(),
+            target: grid.contains(target).then(|| grid.name(target)),
             before: self.fields_of(before),
             events: step.into(),
             after: self.fields_of(after),

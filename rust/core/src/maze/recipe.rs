@@ -130,7 +130,20 @@ impl Recipe {
         Ok(())
     }
 
-    pub fn key_count(&self) -> usize {
+    /// The kinds of door and object that every maze of this recipe holds. One may be repeated.
+    pub fn kinds(&self) -> Vec<&'static str> {
+        let counts = [
+            ("door", self.doors),
+            ("key", self.key_count()),
+            ("chest", self.chests),
+            ("trap", self.traps),
+        ];
+        let present = counts.into_iter().filter(|&(_, count)| count > 0).map(|(kind, _)| kind);
+        let potions = 0..self.potions.min(self.potion_kinds.len());
+        present.chain(potions.map(|index| self.potion(index, 1, 1).into())).collect()
+    }
+
+    pub(super) fn key_count(&self) -> usize {
         match self.scenario {
             Scenario::Wander => self.doors + self.chests / 2,
             _ => self.doors,

@@ -34,6 +34,11 @@ impl Schedule {
         }
     }
 
+    /// The moves made by the end of each leg.
+    pub fn ends(self, moves: usize) -> impl Iterator<Item = usize> {
+        (1..=self.legs(moves)).map(move |legs| self.end(legs, moves))
+    }
+
     /// The moves that the first `legs` legs hold.
     pub(super) fn end(self, legs: usize, moves: usize) -> usize {
         match self {

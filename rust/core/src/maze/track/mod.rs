@@ -189,7 +189,7 @@ impl Track {
 
     /// The state after each leg.
     pub fn states(&self) -> impl Iterator<Item = Walker> {
-        self.states_after((0..self.legs).map(|leg| self.leg(leg).end))
+        self.states_after(self.schedule.ends(self.moves.len()))
     }
 
     /// The state after each of these numbers of moves, which never fall.

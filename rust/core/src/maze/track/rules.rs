@@ -49,6 +49,11 @@ impl RuleSet {
         &NUMBERS[..[0, 4, 5, 7, 0][self as usize]]
     }
 
+    /// The symbols of its objects.
+    pub fn symbols(self) -> String {
+        self.objects().iter().map(|&(symbol, _)| char::from(symbol)).collect()
+    }
+
     pub(super) fn objects(self) -> &'static [(u8, usize)] {
         &OBJECTS[..[0, 2, 5, 8, 0][self as usize]]
     }
