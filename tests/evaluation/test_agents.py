@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from maze_test import list_tasks, load_task
+from maze_test import OptionError, list_tasks, load_task
 from maze_test.evaluation import agent_run, plan_evaluation, read_run, report, verify
 from tests.command import COMMAND
 from tests.evaluation.support import lines_of, refusal, summary_of
@@ -191,6 +191,33 @@ def test_given_items_are_handed_out_in_order_and_counted():
     assert (summary_of("run.jsonl")["n"], verify("run.jsonl")["ok"]) == (3, True)
 
 
+def test_a_given_item_is_refused_if_it_shows_its_seed_and_not_by_chance():
+    hidden, shown = (load_task("maze", show_seed=show).item(1) for show in (False, True))
+    with pytest.raises(OptionError, match="their seeds"), playing(None, 2, items=[hidden, shown]):
+        pass
+    assert os.listdir() == []
+    with playing(None, 1, items=[hidden]) as served:
+        assert str(hidden.seed) in served.start().text
+
+
+def test_what_is_added_to_a_puzzle_is_in_its_language():
+    items = [load_task(name, language="zh").item(1) for name in ("maze-explore", "maze-track")]
+    with playing(None, 2, items=items) as served:
+        served.reply(served.start().episode, "U")
+        assert served.reply(served.start().episode, "?").text == "本题已结束。"
+    with playing(None, 2, items=items) as served:
+        assert "你的回复：\n<answer>U</answer>" in served.start().text
+
+
+def test_an_open_item_is_verified_too():
+    with playing(TASK, 1) as served:
+        served.start()
+    stored = Path("run.jsonl")
+    stored.write_text(stored.read_text().replace('"prompt": "', '"prompt": "Go up. '))
+    (difference,) = verify(stored)["runs"][0]["differences"]
+    assert difference["message"] == "its prompt is not that of its seed"
+
+
 @pytest.mark.slow
 def test_a_run_can_be_neither_shrunk_nor_sealed_afterwards(cli):
     for n, sealed in [(3, False), (4, True)]:
@@ -214,6 +241,8 @@ def test_a_run_can_be_neither_shrunk_nor_sealed_afterwards(cli):
         (["--items", "-"], "standard input"),
         (["-n", 10_001], "at most 10,000 items"),
         (["--samples", 2], "unknown option"),
+        (["--task", "maze", "--show-seed"], "show their seeds"),
+        (["--task", "maze", "--vary", "show_seed=false,true"], "show their seeds"),
     ],
 )
 def test_what_would_leak_or_repeat_an_item_is_refused(cli, flags, words):

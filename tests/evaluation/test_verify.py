@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from maze_test import InputError, OptionError, evaluate, load_task
-from maze_test.evaluation import horizon, report, verify
-from tests.evaluation.simulated import simulated
+from maze_test.evaluation import horizon, read_run, report, verify
+from tests.evaluation.simulated import simulated, walker
 from tests.evaluation.support import ANSWERS, ITEMS, TASK, WRONG, eval_args, refusal, right
 from tests.model_server import ModelServer, failure
 
@@ -228,6 +228,15 @@ def test_what_a_mended_reader_changes_is_listed_only_for_an_earlier_version(
     assert "upgrade maze-test" in first_difference()["message"]
 
 
+def test_a_changed_score_is_not_counted_and_its_reply_is_not_vouched_for(lines):
+    lines[1]["mazeTest"] = "0.1.0"
+    nonsense(lines)
+    save(lines)
+    (entry,) = verify(RUN)["runs"]
+    assert (entry["exactMatches"], [change["index"] for change in entry["changed"]]) == (3, [2])
+    assert "replies are unedited" in entry["unproven"][0]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_runs_of_the_release_pass(encoding):
     RUN.write_text((STORED / "18707fc-horizon.jsonl").read_text(), encoding, newline="\r\n")
@@ -280,6 +289,15 @@ def test_an_episode_is_replayed_from_its_turns(monkeypatch):
     second = of(honest, "turn", 1)["reply"]
     save([line | {"reply": second} if line.get("turn") == 1 else line for line in honest])
     assert (first_difference()["kind"], first_difference()["index"]) == ("score", 0)
+
+
+def test_a_horizon_in_turns_counts_every_walk_as_its_report_does(monkeypatch):
+    model = walker(monkeypatch, lambda seed: 3 if seed % 8 else 10**6)
+    horizon(model, "maze-track", turns=True, n=20, output=RUN)
+    survivors = len(read_run(RUN).under_way)
+    (entry,), (summary,) = verify(RUN)["runs"], report(RUN)["runs"]
+    assert (entry["ok"], entry["results"], summary["results"]) == (True, 20, 20)
+    assert entry["exactMatches"] == survivors > 0
 
 
 @pytest.mark.parametrize("task", ["maze-track", "maze"])

@@ -46,7 +46,7 @@ def _lines_for(entry: Mapping[str, Any]) -> Iterator[str]:
         yield f"{entry['file']}: FAILED{rest}"
         yield f"  {_located(entry['differences'][0])}"
     if changed := entry["changed"]:
-        yield f"  This version reads replies differently, so {len(changed):,} of the scores change:"
+        yield f"  It names an earlier version, and {len(changed):,} of its scores now differ:"
         yield from (f"    {_located(change)}" for change in changed[:_MOST_CHANGES])
         yield from ["    and more, which --json lists"] * (len(changed) > _MOST_CHANGES)
     yield from (f"  Not proven: {each}" for each in entry["unproven"])

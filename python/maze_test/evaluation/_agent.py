@@ -13,13 +13,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from maze_test._core import VERSION
+from maze_test._util.catalogue import Catalogues
 from maze_test.errors import InputError, MazeTestError, OptionError
-from maze_test.evaluation._evaluate import Evaluation, evaluation_items
+from maze_test.evaluation._evaluate import Evaluation, evaluation_items, stored_tasks
 from maze_test.evaluation._models import Response
 from maze_test.evaluation._records import Result, Run, Store
-from maze_test.evaluation._replay import Play, as_ended, merged, rescore_result
+from maze_test.evaluation._replay import Play, as_ended, merged, rescore_result, task_of
 from maze_test.evaluation._run_file import recording, resumable_store
 from maze_test.evaluation._spool import Spool
+from maze_test.task import Episode
 
 if TYPE_CHECKING:
     from mcp.server import MCPServer
@@ -32,6 +34,8 @@ _INSTRUCTIONS = (
     "Call start to get a puzzle, and answer it with reply until done is true. "
     "Then call start again, until no puzzle is left. Each can be played only once."
 )
+_WORDS = Catalogues(__file__)
+"""What is added to a puzzle's own text is in its language. The tools speak English."""
 
 _log = logging.getLogger("maze_test")
 
@@ -75,9 +79,7 @@ class AgentRun:
                 raise
             self._offered.add(index)
             if not episode.done:
-                said = zip(episode.replies, episode.observations, strict=True)
-                turns = (f"You replied:\n{reply}\n\n{told}" for reply, told in said)
-                return ToolResult(index + 1, "\n\n".join([item.prompt, *turns]), False, item.images)
+                return ToolResult(index + 1, _transcript(episode), False, item.images)
         numbers = [str(i + 1) for i in sorted(self._store.ids) if not self._store.is_scored(i, 0)]
         rest = f" These episodes are still open: {', '.join(numbers)}." if numbers else ""
         return ToolResult(None, f"No puzzle is left.{rest}", True)
@@ -109,15 +111,22 @@ class AgentRun:
         )
         if not play.episode.done:
             self._plays[index] = play
-        return ToolResult(
-            episode, play.episode.observations[-1] or "It is over.", play.episode.done
-        )
+        told = play.episode.observations[-1] or _WORDS[play.item.options.get("language")]["over"]
+        return ToolResult(episode, told, play.episode.done)
 
     def _is_begun(self, index: int) -> bool:
         """Check whether an earlier server handed it out. A given item is stored before that."""
         if self._store.settings["source"] != "items":
             return index in self._store.ids
         return bool(self._store.turn_count(index, 0)) or self._store.is_scored(index, 0)
+
+
+def _transcript(episode: Episode) -> str:
+    """Write out an episode's opening, and all that has been said since."""
+    replied = _WORDS[episode.item.options.get("language")]["replied"]
+    said = zip(episode.replies, episode.observations, strict=True)
+    turns = (f"{replied}\n{reply}\n\n{told}" for reply, told in said)
+    return "\n\n".join([episode.item.prompt, *turns])
 
 
 def agent_run_file(name: str) -> Path:
@@ -131,6 +140,7 @@ def agent_run_file(name: str) -> Path:
 @contextmanager
 def agent_run(evaluation: Evaluation, name: str, path: Path, sealed: bool) -> Iterator[AgentRun]:
     """Start or resume the run in `path`. Its plan only grows, and once unsealed it stays so."""
+    _require_hidden_seeds(evaluation)
     settings = evaluation.settings | {"command": "mcp", "model": name}
     earlier = resumable_store(path, settings).plan
     if evaluation.n > MOST_AGENT_ITEMS:
@@ -142,6 +152,20 @@ def agent_run(evaluation: Evaluation, name: str, path: Path, sealed: bool) -> It
         path.touch(mode=0o600)  # it holds the keys, so no other account may read it
     with recording(path, settings, plan) as store:
         yield AgentRun(store, evaluation)
+
+
+def _require_hidden_seeds(evaluation: Evaluation) -> None:
+    """Refuse options under which a prompt shows its seed, since an agent can run maze-test too."""
+    is_given = evaluation.settings["source"] == "items"
+    tasks = map(task_of, evaluation.items) if is_given else stored_tasks(evaluation.settings)
+    for task in filter(None, set(tasks)):
+        # A given seed may be short, and in its prompt by chance. One that is drawn is not.
+        item = next(task.items(1, split="all"))
+        if str(item.seed) in item.prompt:
+            raise OptionError(
+                "the prompts show their seeds, from which an agent can make the keys: "
+                "turn off the option that shows them"
+            )
 
 
 def serve(run: AgentRun, listener: socket.socket | None) -> None:

@@ -15,7 +15,14 @@ from maze_test._util.extras import require_extra
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._evaluate import evaluation_items, stored_draw
 from maze_test.evaluation._records import ItemLine, Result, ResultLine, Run, Store, TurnLine
-from maze_test.evaluation._replay import Recheck, rechecks, replay, rescore_result, verdict
+from maze_test.evaluation._replay import (
+    Recheck,
+    rechecks,
+    replay,
+    rescore_result,
+    trusted_item,
+    verdict,
+)
 from maze_test.evaluation._run_file import DamagedRunError, Path, read_store
 from maze_test.evaluation._suites import SuiteFolder, departure, listed_runs, run_files, suite_in
 
@@ -131,6 +138,11 @@ def _verify_file(name: str) -> _Findings:
         found.exact_matches += result.correct
         found.errors += result.score is None
         retried -= check.stored.score is None
+    if run.is_survival:  # as in a report, a walk that is still under way is right so far
+        found.results += len(run.under_way)
+        found.exact_matches += len(run.under_way)
+    elif run.is_agents:
+        found.differences += _check_open_items(store, run)
     found.unproven += _unproven(run, found, retried)
     return found
 
@@ -194,6 +206,13 @@ def _check_items(store: Store, run: Run) -> Iterator[Difference]:
                 yield _at_item(store, "item", message, index)
     except MazeTestError as error:
         yield Difference("settings", f"its items cannot be made again: {error}", 1)
+
+
+def _check_open_items(store: Store, run: Run) -> Iterator[Difference]:
+    """Check the items that an agent left open, since its report counts them too."""
+    for begun in run.under_way:
+        if doubt := trusted_item(begun.item)[1]:
+            yield _at_item(store, *_DOUBTS[doubt], begun.index)
 
 
 def _check_plans(store: Store, run: Run) -> Iterator[Difference]:
@@ -278,7 +297,11 @@ def _unproven(run: Run, found: _Findings, retried: int) -> Iterator[str]:
     if retried:
         yield f"that its retried errors ({retried:,}) were not wrong replies"
     if found.changed:
-        yield "that an earlier version wrote it, so quote only the fresh scores, as report does"
+        # A reader may stop crediting any text, so nothing tells such a text from an edited one.
+        yield (
+            "that an earlier version wrote it, and that the changed scores' replies are unedited, "
+            "so quote only the fresh scores, as report does"
+        )
 
 
 def _episode_problem(result: Result, run: Run) -> str | None:
