@@ -121,7 +121,12 @@ def test_another_reader_gives_a_run_that_says_so(cli):
 
 @pytest.mark.parametrize(
     ("flags", "words"),
-    [(["-o", RUN], "exists: name a new file"), (["--rows", 9], "the run holds its items")],
+    [
+        (["-o", RUN], "exists: name a new file"),
+        (["--rows", 9], "the run holds its items"),
+        (["--max-tokens", 5], "--run takes only"),
+        (["--check-prompt-tokens", "false"], "--run takes only"),
+    ],
 )
 def test_scoring_afresh_refuses_to_overwrite_or_change_a_run(cli, flags, words):
     shutil.copy(STORED / "eval.jsonl", RUN)

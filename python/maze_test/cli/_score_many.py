@@ -41,7 +41,7 @@ def score_in_bulk(args: argparse.Namespace) -> int:
     if args.output is not None:
         require_new(args.output)
         model = MODEL.check(args.model or Path(args.replies).stem, "--model")
-    checks = args.check_prompt_tokens == "true"
+    checks = args.check_prompt_tokens != "false"
     scorer = Scorer(args.reader, args.thinking, checks, args.max_tokens, model)
     tally, rows = scorer.tally, []
     for identifier, score in scorer.score_files(args.items, args.replies, args.encoding):
@@ -85,7 +85,8 @@ def _print_summary(tally: Tally) -> None:
 
 
 def score_run(args: argparse.Namespace) -> int:
-    if args.items is not None or args.explain or args.model or task_options(args):
+    unused = args.items, args.explain, args.model, args.max_tokens, args.check_prompt_tokens
+    if any(unused) or task_options(args):
         raise OptionError(
             "--run takes only --reader, --thinking, -o and --json: the run holds its items"
         )

@@ -55,7 +55,6 @@ def run(argv: list[str]) -> int:
         metavar="BOOL",
         type=str.lower,
         choices=("true", "false"),
-        default="true",
         help="with --replies, count it as an error if token usage proves that a prompt was cut "
         "(default: true)",
     )
