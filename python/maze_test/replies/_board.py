@@ -25,7 +25,7 @@ class Board(Shape[str]):
         self._symbols, self._wall, self._required = symbols, symbols[0], required
         self.names = tuple(names)
 
-    def parse(self, text: str, strict: bool, is_cut: bool) -> Mention[str] | None:
+    def parse(self, text: str, is_cut: bool) -> Mention[str] | None:
         text = _in_lines(text)
         before, after = text.partition(self._wall)[0], text.rpartition(self._wall)[2]
         edges = before + after
@@ -36,7 +36,7 @@ class Board(Shape[str]):
         return self._mention(board, before, after) if self._is_board(board) else None
 
     def mentions(self, text: str) -> Iterator[Mention[str]]:
-        """Each run of lines that could belong to a board, and lies near the one below it."""
+        """Find each run of lines that could be a board, and lies near the one below it."""
         lines = _in_lines(text).split("\n") if self._wall in text else []
         runs: list[tuple[int, int]] = []
         end = None
@@ -63,7 +63,7 @@ class Board(Shape[str]):
         return _rows(first) == _rows(second)
 
     def is_remark(self, later: Mention[str], earlier: Mention[str]) -> bool:
-        """Whether it is the earlier board with marks on it, or a part of that board."""
+        """Check whether the later board is the earlier one with marks on it, or a part of it."""
         walls, board = (
             [re.sub(f"[^{re.escape(self._wall)}]", " ", row) for row in _rows(it.value or "")]
             for it in (later, earlier)
@@ -94,7 +94,7 @@ class Board(Shape[str]):
         return self._is_mostly_symbols(row) and not re.match(r"#{1,6} \w", row)
 
     def _without_remarks(self, text: str) -> str:
-        """Without lines of words above the first wall and below the last."""
+        """Drop the lines of words above the first wall and below the last."""
         start = text.rfind("\n", 0, max(text.find(self._wall), 0)) + 1
         if re.search(_WORD, text[:start]):
             text = text[start:]

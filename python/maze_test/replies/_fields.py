@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from maze_test import _core
+from maze_test.replies._json import is_wrapper, members_of
 from maze_test.replies._markup import unquoted
 from maze_test.replies._values import CELL, CELL_NAME, INTEGER, Cells, Kind, agreed_value, is_blank
-from maze_test.replies._words import has_words, objection, pattern, words
+from maze_test.replies._words import has_words, names_a_moment, objection, pattern, words
 
+T = TypeVar("T")
 Pair = tuple[str, str]
 """A field's name, and the text of its value."""
+Values = dict[str, Any]
+"""The value of each field that a reply gives. A hedged or unreadable one is there as text."""
 
 _BREAK = r"(?:[,;](?!\d{3}(?!\d))|[|:=→—]|\.(?!\d)|->| - | and | with )"
 _BREAKS = re.compile(_BREAK)
@@ -23,7 +27,7 @@ _AFTER_LABEL = (
     r"(?:(?P<mark>=>|->|[:=?|→—\t]|(?<= )- )|<copulas>)?"
 )
 _ONE_VALUE = r"[\W_]{0,8}[\w.,]{1,40}[^\w(]{0,8}(?:\([^()]*\)\W*)?"
-_LONGEST_LINE = 2000
+LONGEST_LINE = 2000
 """Characters in which labels are sought. The rest belongs to the last value."""
 _SHORTEST_QUESTION = 20
 _LONGEST_CACHED = 200
@@ -54,6 +58,12 @@ class _Label(NamedTuple):
     mark: str
 
 
+def _cached_if_short(read: Callable[..., T]) -> Callable[..., T]:
+    """Cache a function whose last argument is a text. Short texts recur from reply to reply."""
+    cached = lru_cache(1024)(read)
+    return lambda *given: cached(*given) if len(given[-1]) < _LONGEST_CACHED else read(*given)
+
+
 class Fields:
     """The asked fields in order, and `others` that a reply may name though they are not asked."""
 
@@ -66,8 +76,9 @@ class Fields:
         kinds = [(it.name, it.kind.name, list(it.kind.options)) for it in self.asked.values()]
         self.exact = _core.ExactRecords(kinds).read
         self._names = list(self.known)
-        self._read_short = lru_cache(1024)(self._read)
-        self._name_of_short = lru_cache(1024)(self._name_of)
+        self.read = _cached_if_short(self._read)
+        self.statements = _cached_if_short(self._statements)
+        self.name_of = _cached_if_short(self._name_of)
 
     @cached_property
     def _labels(self) -> _core.Labels:
@@ -77,12 +88,8 @@ class Fields:
         ]
         return _core.Labels(labels, words("fillers"))
 
-    def read(self, name: str, text: str) -> Any:
-        return (
-            self._read_short(name, text) if len(text) < _LONGEST_CACHED else self._read(name, text)
-        )
-
     def _read(self, name: str, text: str) -> Any:
+        """Read the value of a field, or return None. Its label may follow it: `8 (health)`."""
         kind = self.known[name].kind
         value, _, remark = text.partition("(")
         is_own_label = remark and self.name_of(remark.rstrip(" .").removesuffix(")")) == name
@@ -90,6 +97,7 @@ class Fields:
 
     @cached_property
     def _leads(self) -> dict[str, tuple[str, ...]]:
+        """The words that may come before each field's value, among them its short labels."""
         leads = {}
         for name, field in self.known.items():
             # A boolean's labels are values too.
@@ -101,26 +109,24 @@ class Fields:
     def is_readable(self, name: str, text: str) -> bool:
         return self.read(name, text) is not None
 
-    def name_of(self, label: str) -> str | None:
-        """The field that a key or a heading names."""
-        return self._name_of_short(label) if len(label) < _LONGEST_CACHED else None
-
     def _name_of(self, label: str) -> str | None:
+        """Return the field that a key or a heading names, if that is all that it says."""
+        if len(label) >= _LONGEST_CACHED:
+            return None
         label = _core.narrowed(unquoted(f'"{label}"')).lstrip("0123456789")
-        lead, pairs, _ = self.statements(f"{label}: 0")
-        return (
-            pairs[0][0] if len(pairs) == 1 and pairs[0][1] == " 0" and not has_words(lead) else None
-        )
+        lead, pairs, _ = self._statements(f"{label}: 0")
+        is_label = len(pairs) == 1 and pairs[0][1] == " 0" and not has_words(lead)
+        return pairs[0][0] if is_label else None
 
-    def statements(self, line: str) -> tuple[str, list[Pair], bool]:
-        """The words before a line's first label, its labelled values, and whether a mark ties them.
+    def _statements(self, line: str) -> tuple[str, tuple[Pair, ...], bool]:
+        """Split a line into its lead and its labelled values, and say if the first has a mark.
 
         A label starts the line, or follows a break or a value. Without a mark such as a colon, it
         counts only beside a readable value: `health 8`, `the health is 8` or `8 health`.
         """
         lead, position, is_explicit = line, 0, False
         pairs: list[Pair] = []
-        for label in self._labels_in(line[:_LONGEST_LINE]):
+        for label in self._labels_in(line[:LONGEST_LINE]):
             before, rest = line[position : label.start], line[label.value :]
             if label.mark and not pairs and label.start == 0:  # the usual case
                 lead, is_explicit, position = "", True, label.value
@@ -156,10 +162,10 @@ class Fields:
                 pairs[-1] = (pairs[-1][0], kept)
             pairs.append((label.name, rest))
             position = label.end if rest is piece else label.value
-        return lead, pairs, is_explicit
+        return lead, tuple(pairs), is_explicit
 
     def _labels_in(self, line: str) -> Iterator[_Label]:
-        """Each label, but for those that a remark ties to some moment or limit: `Health (max)`."""
+        """Find each label, unless a remark ties it to some moment or limit: `Health (max)`."""
         found = self._labels.find(line)
         for place, (start, end, meaning) in enumerate(found):
             if place + 1 < len(found) and found[place + 1][2] == meaning:
@@ -168,12 +174,16 @@ class Fields:
                     found[place + 1] = (start, *following[1:])
                     continue
             tail = pattern(_AFTER_LABEL).match(line, end)
-            remark = (tail and tail["remark"]) or ""
-            if tail and not (remark and pattern(r"\d|<qualifiers>").search(remark.lower())):
-                name = (remark and self.name_of(remark)) or self._names[meaning]
+            assert tail is not None  # the pattern matches an empty text
+            remark = tail["remark"]
+            if remark and names_a_moment(remark):
+                continue
+            name = (remark and self.name_of(remark)) or self._names[meaning]
+            if end - start > _SHORTEST_QUESTION and line.startswith(".", tail.end()):
                 # A question may end in an instruction, and that in a full stop.
-                stop = end - start > _SHORTEST_QUESTION and line.startswith(".", tail.end())
-                yield _Label(name, start, end, tail.end() + stop, tail["mark"] or "." * stop)
+                yield _Label(name, start, end, tail.end() + 1, tail["mark"] or ".")
+            else:
+                yield _Label(name, start, end, tail.end(), tail["mark"] or "")
 
     def _starts_value(self, name: str, text: str) -> bool:
         value = _BREAKS.split(text, maxsplit=1)[0]
@@ -181,7 +191,7 @@ class Fields:
         return is_listing or any(self.is_readable(name, it) for it in (value, *value.split()[:1]))
 
     def members(self, text: str) -> list[Pair]:
-        """What a JSON object states. Beside a field's own key, a synonym is something else."""
+        """Read what a JSON object states. Beside a field's own key, a synonym is passed over."""
         members = members_of(text)
         if all(key in self.known for key, _ in members):
             return members
@@ -194,8 +204,8 @@ class Fields:
             if name and (own or name not in taken)
         ]
 
-    def values(self, pairs: Iterable[Pair]) -> dict[str, Any]:
-        """The value of each asked field that is stated. A hedged or unreadable one stays text."""
+    def values(self, pairs: Iterable[Pair]) -> Values:
+        """Read each asked field that is stated. A hedged or unreadable one stays text."""
         wordings: dict[str, list[str]] = {}
         parts: dict[str, list[str]] = {}
         for name, text in dict.fromkeys(pairs):
@@ -211,53 +221,52 @@ class Fields:
                 given[name] = cells
         return given
 
-    def _inside(self, name: str, text: str) -> Iterator[Pair]:
-        """A value, and any parts of it: `{"value": 8, "why": …}`, `7 (4 copper, gold: 3)`."""
+    def strict_values(self, text: str) -> Values:
+        """Read the asked keys of a valid object. A value of another type stays text."""
+        wordings: dict[str, list[str]] = {}
+        for key, value in members_of(text) if text.startswith("{") else ():
+            if key in self.asked and value != "null":
+                wordings.setdefault(key, []).append(value)
+        given = {
+            name: agreed_value(texts, self.asked[name].kind.literal)
+            for name, texts in wordings.items()
+        }
+        return {name: it for name, it in given.items() if name in self.required or type(it) is dict}
+
+    def _inside(self, name: str, text: str) -> list[Pair]:
+        """Find a value and its parts in `{"value": 8, "why": …}` or `7 (4 copper, gold: 3)`."""
         field = self.known[name]
-        members = members_of(text) if text.startswith("{") and name in self._nestable else []
-        own = [value for key, value in members if is_wrapper(key)]
-        if field.kind is CELL and len(members) == 2 and not own:
-            own = [", ".join(f"{key} {unquoted(value)}" for key, value in members)]
-        if members:
-            parts = self.members(text)
-        else:
-            remark = re.search(r"\(([^()]*)\)", text[:_LONGEST_CACHED]) if field.parts else None
-            parts = self.statements(remark[1])[1] if remark else []
-        parts = [(field.parts[part], value) for part, value in parts if part in field.parts]
-        yield from ((name, it) for it in own or [text] * (not members or not parts))
-        yield from parts
+        if isinstance(field.kind, Cells):
+            return [(name, text)]
+        if text.startswith("{") and (members := members_of(text)):
+            parts = _as_parts(field, self.members(text))
+            own = [value for key, value in members if is_wrapper(key)]
+            if not own and field.kind is CELL and len(members) == 2:  # a row and a column
+                own = [", ".join(f"{key} {unquoted(value)}" for key, value in members)]
+            return [(name, it) for it in own] + parts or [(name, text)]
+        remark = field.parts and re.search(r"\(([^()]*)\)", text[:_LONGEST_CACHED])
+        return [(name, text), *_as_parts(field, self.statements(remark[1])[1] if remark else ())]
 
-    @cached_property
-    def _nestable(self) -> set[str]:
-        return {name for name, it in self.known.items() if not isinstance(it.kind, Cells)}
-
-    def count_readable(self, given: Mapping[str, Any]) -> int:
+    def count_readable(self, given: Values) -> int:
+        """Count the required fields that have a value, and not the text of a hedge."""
         values = ((name, given[name]) for name in self.required if name in given)
         return sum(type(it) is not str or self.read(name, it) == it for name, it in values)
 
+    def is_whole(self, given: Values) -> bool:
+        return self.count_readable(given) == len(self.required)
+
     def by_place(self, values: Sequence[str], needs_all: bool) -> list[Pair]:
-        """Values that only their places tie to the fields: one for each, which mostly fit."""
+        """Give each field the value in its place, if there is one each and all or most fit."""
         if len(values) != len(self.required):
             return []
         pairs = list(zip(self.required, values, strict=True))
         fitting = sum(self.is_readable(*it) for it in pairs)
-        return (
-            pairs if fitting == len(pairs) or (not needs_all and fitting * 2 > len(pairs)) else []
-        )
+        is_enough = fitting == len(pairs) if needs_all else fitting * 2 > len(pairs)
+        return pairs if is_enough else []
 
 
-def members_of(text: str) -> list[Pair]:
-    """Those of a JSON object or list. A comment that hedges on a value stays with it."""
-    return [
-        (key, f"{value} {note}" if note and objection("", note.strip("/*# ")) else value)
-        for key, value, note in _core.json_members(text)
-    ]
-
-
-def is_wrapper(key: str) -> bool:
-    """Whether a JSON key holds a whole answer or value, as `finalState` and `total` do."""
-    said = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", unquoted(f'"{key[:_LONGEST_CACHED]}"')).lower()
-    return bool(pattern("<wrappers>$").search(said)) and not pattern("<qualifiers>").search(said)
+def _as_parts(total: Field, pairs: Iterable[Pair]) -> list[Pair]:
+    return [(total.parts[name], value) for name, value in pairs if name in total.parts]
 
 
 def _is_in_brackets(before: str, openings: str) -> bool:

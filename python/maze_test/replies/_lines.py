@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Literal
 
 from maze_test import _core
-from maze_test.replies._fields import Fields, Pair
+from maze_test.replies._fields import LONGEST_LINE, Fields, Pair
 from maze_test.replies._markup import strip_markup, with_plain_numbering, without_latex
 from maze_test.replies._values import CELL_NAME, INTEGER, is_blank
 from maze_test.replies._words import any_of, has_words, meanings, objection, pattern
 
-_LONGEST_LINE = 2000
+MOST_LINES = 300
+"""Only the last so many lines of a text are read. The steps of a walk do not count."""
+LONGEST_TEXT = 200_000
+DEEPEST = 4
+"""An answer is sought through so many JSON objects inside one another."""
+
 _CELL = r"[a-z]{1,2}\d{1,4}"
 _WAY = r"(?:(?:up|down|left|right|north|south|east|west|[udlr])\b|[向往][上下左右东南西北])"
 _STEP = (
@@ -28,6 +33,7 @@ _LIST_ITEM = (
     r"\s*(?P<bullet>[-+•#]|\*)?[\s+•*#>|_`\"'-]*(?:(?:(?:Question|Answer|Q|问题|第|\(|\[) ?)?"
     r"(?P<number>\d{1,7}|[一二三四五六七八九十]{1,3})[*\"' 题问]*[.):\]|\u20e3]|(?P<circle>[①-⑳]))?"
 )
+_OFFER = r"\W{0,4}(?:(?:<choices>|<doubts>)\W{0,2})+(.*?)\)?$"
 # With two backslashes a command is inside a JSON string, and is dealt with as a value.
 _LATEX = r"\\(?<!\\\\)(?:text|math|begin|boxed|\{)"
 _HTML = (
@@ -54,15 +60,40 @@ class Line:
     part: int | None = None
     """The numbered part of the answer that it names, as "Leg 2" does."""
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether it is an object or a row, to which no other line adds."""
+        return self.kind in ("json", "row")
+
+
+@dataclass(slots=True)
+class Entry:
+    """Statements that belong together, with the text between them and their neighbours."""
+
+    pairs: list[Pair]
+    before: str
+    after: str = ""
+    is_closed: bool = False
+    part: int | None = None
+    """The part of the answer that was named since the entry before."""
+    heading: int | None = None
+    """The last part that was named anywhere above."""
+    listed: list[list[Pair]] | None = None
+    """The records, if it is a whole list in JSON."""
+
+    @property
+    def names(self) -> set[str]:
+        return {name for name, _ in self.pairs}
+
 
 class LineReader:
-    """`units` are the words for one numbered part of the answer, if it has several."""
+    """Reads lines about some `fields`. `units` are the words for a numbered part, such as "leg"."""
 
     def __init__(self, fields: Fields, units: tuple[str, ...], most_lines: int) -> None:
         self._fields, self._units, self._most_lines = fields, units, most_lines
 
     def read(self, text: str) -> list[Line]:
-        """The last lines of a text. The steps of a walk are passed over unread."""
+        """Read the last lines of a text. The steps of a walk are passed over unread."""
         pieces: deque[Line] = deque(maxlen=self._most_lines)
         for form, piece in self._pieces(text):
             if form == "json":
@@ -82,7 +113,7 @@ class LineReader:
         return lines
 
     def _pieces(self, text: str) -> Iterator[tuple[str, str]]:
-        """JSON values and the texts between them. JSON after a label is that label's value."""
+        """Split a text at its JSON values. JSON after a label stays there, as its value."""
         text = text.replace("\r\n", "\n").replace("\r", "\n").replace("｛", "{").replace("｝", "}")
         if "\\" in text and re.search(_LATEX, text):
             text = without_latex("".join(it for _, it in _core.split_marks(text)))
@@ -90,7 +121,7 @@ class LineReader:
         for form, piece in _core.split_marks(text)[-2 * self._most_lines - 1 :]:
             if form == "json":
                 last = _core.narrowed(held[-200:].rpartition("\n")[2])
-                pairs = self._fields.statements(last)[1] if has_words(last) else []
+                pairs = self._fields.statements(last)[1] if has_words(last) else ()
                 if not pairs or has_words(pairs[-1][1]):
                     yield from (("text", held), ("json", piece))
                     held = ""
@@ -107,8 +138,9 @@ class LineReader:
         if ":" not in line.text and (table := self._table(line.text, pieces)) is not None:
             return table
         item = pattern(_LIST_ITEM).match(line.text)
-        number, start = _number_of(item) if item else None, item.end() if item else 0
-        is_listed = number is not None or bool(item and item["bullet"])
+        assert item is not None  # the pattern matches an empty text
+        number, start = _number_of(item), item.end()
+        is_listed = number is not None or item["bullet"]
         lines = []
         for part, text in self._split_at_parts(line.text[start:]):
             body = text.rstrip("\n")
@@ -117,22 +149,25 @@ class LineReader:
                 lead, pairs, is_explicit = "", shared, True
             is_loose = not is_explicit and (not is_listed or has_words(lead))
             kind: Literal["loose", "labelled"] = "loose" if is_loose else "labelled"
-            lines.append(Line(text, kind if pairs else "prose", pairs, lead, None, body, part))
+            lines.append(
+                Line(text, kind if pairs else "prose", list(pairs), lead, None, body, part)
+            )
         lines[0].text, lines[0].number = line.text[:start] + lines[0].text, number
         return lines
 
-    def _shared(self, body: str) -> list[Pair]:
-        """`coins / gems: 5 / 4`"""
-        labels, values = (side.replace("/", ",").split(",") for side in body.partition(":")[::2])
-        if not 1 < len(labels) == len(values):
-            return []
-        names = [name for label in labels if (name := self._fields.name_of(label))]
-        return list(zip(names, values, strict=True)) if len(set(names)) == len(labels) else []
+    def _shared(self, body: str) -> tuple[Pair, ...]:
+        """Read several labels that share one colon, as in `coins / gems: 5 / 4`."""
+        left, _, right = body.replace("/", ",").partition(":")
+        if "," not in left or left.count(",") != right.count(","):
+            return ()
+        names = [name for label in left.split(",") if (name := self._fields.name_of(label))]
+        values = right.split(",")
+        return tuple(zip(names, values, strict=True)) if len(set(names)) == len(values) else ()
 
     def _look_below(self, line: Line, lines: list[Line], place: int) -> None:
-        """A value may follow its question, stand under its label, or be hedged on the next line."""
+        """Complete the last value of a line, which may go on or be hedged on the lines below."""
         name, text = line.pairs[-1]
-        if name in self._fields.asked and name not in self._fields.required:
+        if name in self._fields.asked and name not in self._fields.required:  # a list of cells
             line.kind = "labelled"
             for below in (lines[it] for it in range(place + 1, len(lines))):
                 is_entry = re.search(rf"{CELL_NAME}|\|", below.text) or not has_words(below.text)
@@ -147,32 +182,30 @@ class LineReader:
             line.pairs, line.kind = [], "prose"
 
     def value_in(self, name: str, text: str, below: list[Line]) -> str | None:
-        """The value in `text`, after a question in the model's own words, or on the lines below."""
+        """Find a value in `text`, after a question in the model's own words, or `below` it."""
         is_readable = self._fields.is_readable
         further = []
         for line in below:
             if line.pairs or line.number or line.kind != "prose" or line.part is not None:
                 break
-            further += [line] * has_words(line.text)
+            if has_words(line.text):
+                further.append(line)
         if not is_readable(name, text):
-            *label, value = re.split(r"[:?|]| [-—] ", strip_markup(text).strip("| "), maxsplit=1)
-            if label and not has_words(label[0]) and "?" in text:
-                return None
-            if label and (
-                re.search(r"[\d{]", label[0]) or is_readable(name, label[0]) or objection(label[0])
-            ):
-                return None
+            *labels, value = re.split(r"[:?|]| [-—] ", strip_markup(text).strip("| "), maxsplit=1)
+            for label in labels:
+                is_value = re.search(r"[\d{]", label) or is_readable(name, label)
+                if is_value or objection(label) or ("?" in text and not has_words(label)):
+                    return None
             if not is_blank(value):
-                return value if label and is_readable(name, value) else None
+                return value if labels and is_readable(name, value) else None
             if not further or not is_readable(name, text := further[0].body.lstrip("→")):
                 return None
             further[0].text, further[0].body = "\n", ""
             # A second value under the label is a remark or a hedge, as it would be on one line.
             further = further[1:]
-            text += "".join(f", {it.body}" for it in further[:1] if is_readable(name, it.body))
-        offer = further and pattern(r"\W{0,4}(?:(?:<choices>|<doubts>)\W{0,2})+(.*?)\)?$").match(
-            further[0].body.lower()
-        )
+            if further and is_readable(name, further[0].body):
+                text += f", {further[0].body}"
+        offer = further and pattern(_OFFER).match(further[0].body.lower())
         return f"{text} or {offer[1]}" if offer and is_readable(name, offer[1]) else text
 
     @cached_property
@@ -183,12 +216,14 @@ class LineReader:
             rf"|第 ?(\d{{1,7}}|<numerals>+) ?{unit}"
         )
 
+    def _part_marks(self, lower: str) -> Iterable[re.Match[str]]:
+        is_likely = self._units and any(it in lower for it in self._units)
+        return self._part_mark.finditer(lower) if is_likely else ()
+
     def _split_at_parts(self, line: str) -> Iterator[tuple[int | None, str]]:
-        """The text before the first name of a part, and each part with the text after its name."""
+        """Split a line where it names a part. Each piece comes with its part's number, if any."""
         part, start, lower = None, 0, line.lower()
-        for mark in (
-            self._part_mark.finditer(lower) if any(it in lower for it in self._units) else ()
-        ):
+        for mark in self._part_marks(lower):
             before = lower[start : mark.start()]
             # A part in a remark, or one that a value is compared with, starts nothing.
             if before.count("(") > before.count(")") or pattern("<references> ?$").search(before):
@@ -198,18 +233,21 @@ class LineReader:
         yield part, line[start:]
 
     def part_in(self, text: str) -> int | None:
-        """The number of the part that a text names."""
-        lower = text.lower()
-        if not (mark := any(it in lower for it in self._units) and self._part_mark.search(lower)):
-            return None
-        said = next(filter(None, mark.groups()))
-        number: int | None = meanings("ordinals").get(said) or INTEGER.read(said)
-        return number
+        """Return the number of the first part that a text names."""
+        for mark in self._part_marks(text.lower()):
+            said = next(filter(None, mark.groups()))
+            number: int | None = meanings("ordinals").get(said) or INTEGER.read(said)
+            return number
+        return None
 
     def _table(self, header: str, pieces: deque[Line]) -> list[Line] | None:
-        """If `header` starts a table with a column for each field or part, take its rows."""
+        """Take the rows of the table that `header` starts. Return None if it starts none.
+
+        A wide table has a column for each field, and a turned one for each part. A third kind has
+        a row for each field, with its starting value before its final one.
+        """
         delimiter = next((it for it in "|\t," if it in header), None)
-        if len(header) > _LONGEST_LINE or len(cells := _cells(header, delimiter)) < 2:
+        if len(header) > LONGEST_LINE or len(cells := _cells(header, delimiter)) < 2:
             return None
         parts = [self.part_in(cell) for cell in cells[1:]] if delimiter else []
         is_turned = len(parts) > 1 and None not in parts
@@ -218,20 +256,7 @@ class LineReader:
         is_wide = len(set(columns) - {None}) > 1 and not set(columns).isdisjoint(self._fields.asked)
         if not (is_turned or has_start or (is_wide and (delimiter == "|" or None not in columns))):
             return None
-        rows = []
-        while pieces and pieces[0].kind == "prose":
-            row = _cells(pieces[0].text, delimiter)
-            if has_words(pieces[0].text):
-                if len(row) != len(cells):
-                    break
-                rows.append(row)
-            elif (
-                not pieces[0].text.strip()
-                and rows
-                and "".join(it.text for it in islice(pieces, 2)).isspace()
-            ):
-                break
-            pieces.popleft()
+        rows = _take_rows(pieces, delimiter, len(cells))
         if is_wide:
             return [Line("\n"), *(self._row(columns, row) for row in rows)]
         named = [(name, row) for row in rows if (name := self._fields.name_of(row[0]))]
@@ -243,7 +268,7 @@ class LineReader:
         return [Line("\n", "labelled", [(name, " | ".join(row[2:]))]) for name, row in named]
 
     def _column(self, heading: str) -> str | None:
-        """The field that a column holds, or `#part` or `#step` if it holds their numbers."""
+        """Return the field that a column holds, or `#part` or `#step` if it holds their numbers."""
         if name := self._fields.name_of(heading):
             return name
         if any(it in heading.lower() for it in self._units):
@@ -262,9 +287,23 @@ class LineReader:
         return Line("\n", "row", pairs, part=part)
 
 
+def _take_rows(pieces: deque[Line], delimiter: str | None, width: int) -> list[list[str]]:
+    """Take the rows of a table, up to a line of another width or two blank lines."""
+    rows = []
+    while pieces and pieces[0].kind == "prose":
+        if has_words(pieces[0].text):
+            if len(row := _cells(pieces[0].text, delimiter)) != width:
+                break
+            rows.append(row)
+        elif rows and "".join(it.text for it in islice(pieces, 2)).isspace():
+            break
+        pieces.popleft()
+    return rows
+
+
 def _plain_lines(text: str, most: int) -> list[str]:
-    """The last lines in plain characters, with one for each item of HTML or of an inline list."""
-    text = text[-most * _LONGEST_LINE // 10 :]
+    """Split off the last lines in plain characters. Each item of an HTML or inline list is one."""
+    text = text[-most * LONGEST_LINE // 10 :]
     if "\n" not in text.strip():  # a line break may be spelt out
         text = re.sub(r"\\n(?![a-z]{1,6}\b(?!:))|\u2028", "\n", text)
     for tag, plain in _HTML if "<" in text else ():
@@ -277,7 +316,7 @@ def _plain_lines(text: str, most: int) -> list[str]:
     lines = []
     for line in re.findall(".*\n|.+", text)[-most:]:
         items = [line]
-        is_list = len(line) < _LONGEST_LINE and re.match(r"\W{0,4}1[.)]", line)
+        is_list = len(line) < LONGEST_LINE and re.match(r"\W{0,4}1[.)]", line)
         while is_list and (mark := re.search(rf"[\s,;]{len(items) + 1}(?:[.,] |\))", items[-1])):
             items[-1:] = f"{items[-1][: mark.start()]}\n", items[-1][mark.start() + 1 :]
         lines += items if len(items) > 2 else [line]

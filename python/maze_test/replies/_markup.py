@@ -27,7 +27,7 @@ _SHOWN = 60
 
 
 def strip_markup(text: str) -> str:
-    """One value without the Markdown, LaTeX, quotes and full stop round it, in plain characters.
+    """Take the Markdown, LaTeX, quotes and full stop off one value, and narrow its characters.
 
     Markup inside the value leaves a space, so that `**1**8` is never 18.
     """
@@ -41,13 +41,13 @@ def strip_markup(text: str) -> str:
 
 
 def blank_markup(text: str) -> str:
-    """The text with a space for each piece of markup. Its own characters stay as they are."""
+    """Put a space for each piece of markup. The text's own characters stay as they are."""
     text = without_latex(text).replace("{,}", ",")
     return re.sub(_MARKUP, " ", text) if any(mark in text for mark in "`~*$<") else text
 
 
 def without_latex(text: str) -> str:
-    """The text that LaTeX would show, with a line for each row and `|` between columns."""
+    """Return the text that LaTeX would show, with a line for each row and `|` between columns."""
     if "\\" not in text:
         return text
     text = re.sub(r"(?<=\d)\\,(?=\d{3})", ",", text.replace("\\\\", "\n"))
@@ -63,14 +63,14 @@ def without_latex(text: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    """Text that could not be read, short and fit for any file."""
+    """Shorten a text that could not be read, and make it fit for any file."""
     text = text.strip()
     text = text if len(text) <= _SHOWN else text[: _SHOWN - 1] + "…"
     return text.encode(errors="replace").decode()
 
 
 def unquoted(text: str) -> str:
-    """The inside of a string in JSON's or Python's quotes, or any other text as it is."""
+    """Return the inside of a string in JSON's or Python's quotes, or any other text as it is."""
     if len(text) < 2 or text[0] != text[-1] or text[0] not in "\"'":
         return text
     if "\\" not in text:
@@ -83,7 +83,7 @@ def unquoted(text: str) -> str:
 
 
 def with_plain_numbering(text: str) -> str:
-    """The text with `1.` for `1、` at the start of a line, since `、` is a comma elsewhere."""
+    """Put `1.` for `1、` at the start of a line, since `、` is a comma elsewhere."""
     if "、" not in text:
         return text
     return re.sub(r"(\n[^\w\n]{0,8}[\d一二三四五六七八九十]{1,4})、", r"\1. ", f"\n{text}")[1:]

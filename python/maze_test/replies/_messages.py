@@ -22,7 +22,7 @@ class Message(NamedTuple):
 def chat_messages(
     prompt: str, turns: Iterable[tuple[str, str]] = (), *, system: str | None = None
 ) -> list[dict[str, str]]:
-    """The prompt, then each reply with the observation that followed it, if one did."""
+    """List the prompt, then each reply with the observation that followed it, if one did."""
     messages = [{"role": "system", "content": system}] if system else []
     messages.append({"role": "user", "content": prompt})
     for reply, observation in turns:
@@ -33,7 +33,7 @@ def chat_messages(
 
 
 def read_message(value: object) -> Message:
-    """The model's final words in a text, a message, a list of parts or a list of messages.
+    """Find the model's final words in a text, a message, a list of parts or a list of messages.
 
     Each may be a dictionary or an SDK's object. Of several messages the model's last counts, and
     never a user's or a tool's. A refusal is text, and the arguments of a tool call follow the
@@ -50,7 +50,7 @@ def read_message(value: object) -> Message:
 
 
 def is_message(value: object) -> bool:
-    """Whether `value` is a message, a list of messages or a list of content parts."""
+    """Check whether `value` is a message, a list of messages or a list of content parts."""
     if entries := as_list(value):
         marks = ("role", "type", "from", "text", "content")
         return all(member(entry, *marks) is not None for entry in entries)
@@ -58,7 +58,7 @@ def is_message(value: object) -> bool:
 
 
 def read_parts(value: object) -> Message:
-    """All the text and all the reasoning in a message or in its parts."""
+    """Join all the text and all the reasoning in a message or in its parts."""
     pieces = list(_pieces(value, False, _DEEPEST))
     said = [text for is_reasoning, text in pieces if not is_reasoning]
     reasoning = "".join(text for is_reasoning, text in pieces if is_reasoning)
@@ -66,7 +66,7 @@ def read_parts(value: object) -> Message:
 
 
 def member(value: object, *names: str) -> Any:
-    """The first of the keys or attributes that is not None. Parquet fills absent keys with None."""
+    """Return the first key or attribute that is not None, which Parquet puts in absent keys."""
     for name in names:
         found = value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
         if found is not None:
@@ -79,7 +79,7 @@ def has_member(value: object, name: str) -> bool:
 
 
 def as_list(value: Any) -> list[Any]:
-    """The entries of a list, a tuple or the array that pandas makes of one. Otherwise none."""
+    """Return the entries of a list, a tuple or pandas' array of one. Anything else has none."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     return list(value) if isinstance(value, list | tuple) and not hasattr(value, "_fields") else []
@@ -104,7 +104,7 @@ def _last_of_the_model(messages: list[Any]) -> object:
 
 
 def _pieces(value: object, is_reasoning: bool, depth: int) -> Iterator[tuple[bool, str]]:
-    """Each text in a message or a part, and whether it is reasoning."""
+    """Yield each text in a message or a part, and whether it is reasoning."""
     if isinstance(value, str):
         yield is_reasoning, value
         return
@@ -132,7 +132,7 @@ def _pieces(value: object, is_reasoning: bool, depth: int) -> Iterator[tuple[boo
 
 
 def _first_filled(value: object, *names: str) -> object:
-    """The first member that holds something, or else an empty text if one is there."""
+    """Return the first member that holds something, or else an empty text if one is there."""
     found = [member(value, name) for name in names]
     filled = (it for it in found if as_list(it) or (isinstance(it, str | Mapping) and it))
     return next(filled, next((it for it in found if isinstance(it, str)), None))

@@ -25,7 +25,7 @@ from maze_test.replies._words import (
 
 MAX_MOVES = 1_000_000
 _MAX_CHARACTERS = 200_000
-"""Of a route that is not in bare letters, so that a runaway reply cannot stall a trainer."""
+"""Bounds a route that is not in bare letters, so that a runaway reply cannot stall a trainer."""
 _REACH = 400
 """Characters after a route in which it can be rejected."""
 _ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
@@ -66,11 +66,11 @@ class Route(NamedTuple):
 
     @property
     def moves(self) -> str:
-        """A string over `UDLR`, of `MAX_MOVES` at most."""
+        """The moves as a string over `UDLR`, of `MAX_MOVES` at most."""
         return self.first(MAX_MOVES)
 
     def first(self, count: int) -> str:
-        """The first `count` moves, or all of fewer. It costs the same however many follow."""
+        """Spell out at most `count` moves. It costs the same however many follow."""
         moves = ""
         for letters, times in self.runs:
             moves += letters * min(times, (count - len(moves)) // len(letters) + 1)
@@ -91,16 +91,24 @@ class Moves(Shape[Route]):
         moves = _ONLY_LETTERS.fullmatch(text) and "".join(text.replace(",", "").upper().split())
         return Route(((moves, 1),), clean=True) if moves else None
 
-    def parse(self, text: str, strict: bool, is_cut: bool) -> Mention[Route] | None:
+    def parse_strictly(self, text: str) -> Mention[Route] | None:
         if route := self.exact(text):
             return Mention(route)
         if len(text) > _MAX_CHARACTERS:
             return Mention(None, refusal="too long")
         runs, clean, is_choice = _reader().read(_plain(text))
-        if clean or not (runs or is_choice):
-            return Mention(Route(tuple(runs), clean=True)) if clean else None
-        if strict or not (found := list(self.mentions(text))):
-            return Mention(None, refusal="choice" if is_choice else "unclean") if strict else None
+        if clean:
+            return Mention(Route(tuple(runs), clean=True))
+        if is_choice:
+            return Mention(None, refusal="choice")
+        return Mention(None, refusal="unclean") if runs else None
+
+    def parse(self, text: str, is_cut: bool) -> Mention[Route] | None:
+        clean = self.parse_strictly(text)
+        if not clean or clean.refusal not in ("choice", "unclean"):
+            return clean
+        if not (found := list(self.mentions(text))):
+            return None
         # The lines of a marked text are parts of one route, but for remarks and rejected ones.
         kept = [it for it in found if self.objection(it) != "denial"]
         parts = [it for it in kept if it.style != "prose"] or kept
@@ -108,7 +116,7 @@ class Moves(Shape[Route]):
             return Mention(None, refusal="choice")
         if refusal := next(filter(None, map(self.objection, parts or found)), None):
             return Mention(None, refusal=refusal)
-        runs = []
+        runs: list[tuple[str, int]] = []
         for place, part in enumerate(parts):
             if place and corrects(part.after):
                 break
@@ -135,7 +143,7 @@ class Moves(Shape[Route]):
             yield Mention(route, before, after, style != "prose", refusal, style=style)
 
     def objection(self, mention: Mention[Route]) -> Refusal:
-        """A reply also denies a route by saying that it fails, or by then giving up."""
+        """Also take a route as denied if the reply says that it fails, or then gives up."""
         after = mention.after[:_REACH].lower()
         if not any(map(str.isalpha, after)):
             return super().objection(mention)
@@ -157,6 +165,7 @@ class Moves(Shape[Route]):
         return first.length == second.length and first.moves == second.moves
 
     def is_remark(self, later: Mention[Route], earlier: Mention[Route]) -> bool:
+        """Check whether the later moves are a sentence about the earlier route, or a part of it."""
         if later.value is None or earlier.value is None:
             return False
         moves, whole = later.value.length, earlier.value.length
@@ -172,7 +181,7 @@ class Moves(Shape[Route]):
 def read_route(
     reply: str, prompt: str, strict: bool, limit: int | None = MAX_MOVES, shape: Moves | None = None
 ) -> tuple[str, Route]:
-    """The form of a reply's final answer, and its moves or a sentence that says why it has none.
+    """Read the form of a reply's final answer, and its moves or the reason why it has none.
 
     A route of more moves than `limit` is refused. With None, take `Route.first` of it instead.
     """
@@ -188,7 +197,7 @@ def read_route(
 
 
 def _plain(text: str) -> str:
-    """The text without markup, and with arrows for their LaTeX names and for `^>v<`."""
+    """Take the markup off a text, and put arrows for their LaTeX names and for `^>v<`."""
     if "\\" in text:
         text = re.sub(r"\\[a-z]+", lambda it: _SYMBOLS.get(it[0], it[0]), text)
     if not text.isascii():

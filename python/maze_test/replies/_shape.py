@@ -1,4 +1,4 @@
-"""What the reader asks of the shape of an answer."""
+"""The contract between the reader and the shape of an answer."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from maze_test.replies._words import Refusal, has_words, objection, offers_choic
 T = TypeVar("T")
 
 MOST_MENTIONS = 60
-"""That are looked at, from the end of a text."""
+"""Only the last so many mentions of a text are looked at."""
 
 
 @dataclass(slots=True)
@@ -27,58 +27,63 @@ class Mention(Generic[T]):
     refusal: Refusal = ""
     form: str = "text"
     place: int = 0
-    """Among the spans of the reply, if it is marked."""
+    """The index of its span in the reply, if a box or JSON marks it."""
     style: str = ""
-    """How it is written, in its shape's own terms."""
+    """How it is written. Only its own shape reads this."""
 
 
 class Shape(ABC, Generic[T]):
-    """Finds values of one shape in a text. Which of them counts is for the reader to say."""
+    """Finds values of one shape in a text. The reader chooses which of them counts."""
 
     names: tuple[str, ...] = ()
     """What a reply may call its answer, in lower case: in a label, or as a JSON key."""
     observations: tuple[str, ...] = ()
-    """How the game's next message may start. After a block, such a line is an invention."""
+    """How the game's next message may start. After a block, the model has made such a line up."""
     is_json = False
     """Whether a JSON object can be the value itself, and not only hold it under a key."""
     needs_label = False
-    """Whether only a mark or a label shows that a value is the whole answer, as with some moves."""
+    """Whether a value may be mere working, as a few moves may, unless it has a mark or a label."""
     needs_block = True
     """Whether the prompt asks for a block. If not, the strict reader takes a bare last line too."""
 
     def exact(self, text: str) -> T | None:
-        """The value of a block in the asked form, where that is quick to tell."""
+        """Read a text that is exactly in the asked form. This is only a shortcut for speed."""
         return None
 
     @abstractmethod
-    def parse(self, text: str, strict: bool, is_cut: bool) -> Mention[T] | None:
-        """The value of a text that is marked as the answer, so that all of it counts."""
+    def parse(self, text: str, is_cut: bool) -> Mention[T] | None:
+        """Read all of a text that is marked as the answer. One that `is_cut` may end mid-value."""
+
+    def parse_strictly(self, text: str) -> Mention[T] | None:
+        """Read a block as the strict reader does."""
+        return self.parse(text, is_cut=False)
 
     @abstractmethod
     def mentions(self, text: str) -> Iterator[Mention[T]]:
-        """From the last, the values in a text that marks none."""
+        """Find the values in a text that marks none, from the last to the first."""
 
     def opening(self, text: str) -> list[Mention[T]]:
-        """The mention that a text starts with, after any that is offered beside it."""
+        """Find the mention that a text starts with. A rival that follows it is listed first."""
         found = list(islice(self.mentions(text), MOST_MENTIONS))
         if not found or has_words(found[-1].before.partition("|")[0]):
             return []
         return found[-2:] if offers_choice(found[-1].after) else found[-1:]
 
     def objection(self, mention: Mention[T]) -> Refusal:
+        """Say what a mention, or the text beside it, holds against its value."""
         return mention.refusal or objection(mention.before, mention.after)
 
     def is_same(self, first: T, second: T) -> bool:
         return first == second
 
     def is_remark(self, later: Mention[T], earlier: Mention[T]) -> bool:
-        """Whether the later mention only repeats or illustrates a part of the earlier one."""
+        """Check whether the later mention only repeats or illustrates a part of the earlier one."""
         return False
 
     def is_part(self, before: str, block: str) -> bool:
-        """Whether a block holds one numbered part of the answer, and others may hold the rest."""
+        """Check whether a block holds one numbered part of the answer, such as a leg."""
         return False
 
     def merged(self, first: T, second: T, strict: bool) -> T | None:
-        """What is left of two values that are offered side by side."""
+        """Return what is left of two different values that are offered side by side."""
         return None

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from maze_test.replies._markup import excerpt
@@ -36,7 +36,7 @@ class TrueStep(NamedTuple):
 
 
 class WrongLine(NamedTuple):
-    """`field` is `direction`, `cell`, or the name of a count."""
+    """A line that misstates a move. `field` is `direction`, `cell`, or the name of a count."""
 
     move: int
     text: str
@@ -68,7 +68,7 @@ def _opening() -> re.Pattern[str]:
 
 
 def _parse(plain: str) -> re.Match[str] | None:
-    """The opening of a line about one move. A run of several moves is none."""
+    """Match the opening of a line about one move, but not of one about a run of several."""
     found = _opening().match(plain)
     is_step = found and not found["run"] and (found["way"] or (found["word"] and found["number"]))
     return found if is_step else None
@@ -81,11 +81,11 @@ def first_wrong_line(
     labels: Mapping[str, str],
     section_starts: Sequence[int] = (0,),
 ) -> WrongLine | None:
-    """`moves` is over `UDLR`, and `true_step` takes a move's number, counted from 1.
+    """Find the first line that misstates its move. Of two lines about one move, the later counts.
 
-    `labels` gives the count that each lower-case word names. `section_starts` has the moves made
-    before each place where a reply may number its lines afresh. Of two lines about one move, the
-    later counts.
+    `moves` is over `UDLR`, and `true_step` takes a move's number, counted from 1. `labels` gives
+    the count that each lower-case word names. `section_starts` has the moves made before each
+    place where a reply may number its lines afresh, and starts with 0.
     """
     lines = dict(_numbered_lines(reply, len(moves), section_starts))
     counts = re.compile(f"({any_of(labels)}){_VALUE}")
@@ -98,8 +98,10 @@ def first_wrong_line(
 
 
 def _numbered_lines(reply: str, length: int, starts: Sequence[int]) -> Iterator[tuple[int, _Line]]:
+    """Find each line about one move, with that move's number in the whole walk."""
     previous: int | None = 0
-    base = 0
+    base = 0  # the moves before the one that the reply numbers 1
+    lengths = {start: end - start for start, end in pairwise([*starts, length])}
     for text in reply[:_LONGEST_TEXT].split("\n", _MOST_LINES)[:_MOST_LINES]:
         plain = re.sub("[*`$]", "", unicodedata.normalize("NFKC", text[:_LONGEST_LINE]).lower())
         if section := _SECTION.match(plain):
@@ -115,15 +117,12 @@ def _numbered_lines(reply: str, length: int, starts: Sequence[int]) -> Iterator[
             continue
         if found["number"]:
             number = int(found["number"])
-            if number == 1 and previous and _holds(starts, previous):
+            if number == 1 and previous and previous in lengths:
                 base = previous
             elif number == 1 and previous != base:
                 base = 0
-            move = (
-                number
-                if number > _section_length(starts, base, length) or number - 1 == previous
-                else base + number
-            )
+            is_running_count = number > lengths[base] or number - 1 == previous
+            move = number if is_running_count else base + number
         elif previous is None:
             continue
         else:
@@ -134,19 +133,10 @@ def _numbered_lines(reply: str, length: int, starts: Sequence[int]) -> Iterator[
             yield move, _Line(text, way, plain[found.end() :])
 
 
-def _holds(ordered: Sequence[int], value: int) -> bool:
-    place = bisect_left(ordered, value)
-    return place < len(ordered) and ordered[place] == value
-
-
-def _section_length(starts: Sequence[int], base: int, length: int) -> int:
-    place = bisect_left(starts, base) + 1
-    return (starts[place] if place < len(starts) else length) - base
-
-
 def _faults(
     line: _Line, direction: str, step: TrueStep, counts: re.Pattern[str], labels: Mapping[str, str]
 ) -> Iterator[tuple[str, object, object]]:
+    """Find each field that a line gets wrong, with its true and its given value."""
     if line.direction and line.direction != direction:
         yield "direction", direction, line.direction
     stated = {labels[label]: int(value) for label, value in counts.findall(line.rest)}

@@ -26,7 +26,9 @@ from maze_test.replies._words import (
 _LONGEST_SENTENCE = 400
 _LONGEST_ANSWER = 100_000
 """Characters. A longer text is cut short unread, and is wrong."""
-_BREAK = r"(\n|[.!](?=[*_\"'`”]{0,4} )|[。！])"
+_REACH = 6000
+"""Characters at the end of a text in which a sentence can give the answer."""
+_BREAK = r"\n|[.!](?=[*_\"'`”]{0,4} )|[。！]"
 _REMARK = r" ?\(| [-—] |—|, ?(?=<explainers>)"
 
 
@@ -57,9 +59,10 @@ class Token(Shape[Any]):
         is_word = text.isascii() and text.isalpha() and len(text) <= _LONGEST_SENTENCE
         return text if is_word and not self._kind and text.lower() != "null" else None
 
-    def parse(self, text: str, strict: bool, is_cut: bool) -> Mention[Any] | None:
-        if not strict:
-            return self._mention(text)
+    def parse(self, text: str, is_cut: bool) -> Mention[Any]:
+        return self._mention(text)
+
+    def parse_strictly(self, text: str) -> Mention[Any]:
         if not self._kind:
             return Mention(text.strip())
         value = self._kind.literal(text.strip())
@@ -67,8 +70,11 @@ class Token(Shape[Any]):
         return Mention(excerpt(f"{text!r}") if value is None else value)
 
     def mentions(self, text: str) -> Iterator[Mention[Any]]:
-        """The last line, or else the last sentence that is labelled or set off, and its rival."""
-        found = self._sentences(text[-_LONGEST_ANSWER:], from_end=True)
+        """Find the last line, or else the last labelled or set-off sentence, and any rival."""
+        text = text[-_LONGEST_ANSWER:]
+        last_line = text.rstrip().rpartition("\n")[2]
+        tail = text[-max(_REACH, len(last_line) + 1) :]
+        found = _sentences(tail, slice(-MOST_MENTIONS, None))[::-1]
         cues = (*words("answer labels"), *self.names)
         for place, (sentence, before, after) in enumerate(found):
             said = f"{before[-_LONGEST_SENTENCE:]}{sentence}".lower()
@@ -80,10 +86,7 @@ class Token(Shape[Any]):
             is_set_off = re.fullmatch(r"\s*(\*\*|`).+\1\s*", sentence) or not has_words(before)
             is_labelled = it.style == "labelled" or label_before(before, self.names)
             if it.is_whole and (is_labelled or (is_line and (place == 0 or is_set_off))):
-                rest = after.lower().lstrip(" \n.!*_(。")
-                if place and (
-                    corrects(rest) or pattern("^<choices>|<doubts>|<disclaimers>").search(rest)
-                ):
+                if place and _takes_back(after):
                     break
                 yield it
                 if is_aside(before):
@@ -92,26 +95,13 @@ class Token(Shape[Any]):
                     yield self._mention(found[place + 2][0], "", "or")
                 return
         if found:
-            yield self._mention(text[-_LONGEST_ANSWER:].rstrip().rpartition("\n")[2])
+            yield self._mention(last_line)
 
     def opening(self, text: str) -> list[Mention[Any]]:
-        return [self._mention(*it) for it in self._sentences(text, from_end=False)[:1]]
-
-    def _sentences(self, text: str, from_end: bool) -> list[tuple[str, str, str]]:
-        """Those that have words, each with the text before and after it."""
-        size = MOST_MENTIONS * _LONGEST_SENTENCE // 4
-        whole_line = len(text.rstrip().rpartition("\n")[2])
-        text = text[-max(size, whole_line + 1) :] if from_end else text[:_LONGEST_ANSWER]
-        found, start = [], 0
-        for place, piece in enumerate(re.split(_BREAK, text)):
-            if place % 2 == 0 and has_words(piece):
-                found.append((piece, start, start + len(piece)))
-            start += len(piece)
-        found = found[: -MOST_MENTIONS - 1 : -1] if from_end else found[:1]
-        return [(it, text[:a], text[b:]) for it, a, b in found if has_words(strip_markup(it))]
+        return [self._mention(*it) for it in _sentences(text[:_LONGEST_ANSWER], slice(1))]
 
     def _mention(self, text: str, before: str = "", after: str = "") -> Mention[Any]:
-        """The value without its formatting, and without prose round it that offers no other."""
+        """Read a value without its formatting, and without prose round it that offers no other."""
         if len(text) > _LONGEST_ANSWER:
             return Mention(excerpt(text), is_whole=False)
         text = pattern(r"^(?:#{1,6}|[>-]) |</\w+>|<<wrappers>>(?=.*</)").sub("", text.strip())
@@ -125,16 +115,16 @@ class Token(Shape[Any]):
             given = excerpt(text) if value is None else value
             return Mention(given, before, after, value is not None, style=style)
         word, *remark = pattern(_REMARK).split(text, maxsplit=1)
-        text = strip_markup(
-            (word if remark and self._is_remark(remark[0]) else text).rstrip("!✅✓✔ ")
-        )
+        if remark and self._is_remark(remark[0]):
+            text = word
+        text = strip_markup(text.rstrip("!✅✓✔ "))
         # A prompt may show the gap in brackets, and models copy them.
         text = strip_markup(text[1:-1]) if re.fullmatch(r"\[[^][]*\]|<[^<>]*>", text) else text
         is_whole = text.lower() != self._subject and self._fits(text)
         return Mention(text or None, before, after, is_whole, style=style)
 
     def _end_of_label(self, text: str) -> int:
-        """Where the value starts, after words such as "so the token for that entry is"."""
+        """Find where the value starts after words such as "the token for that is", or return 0."""
         if label := _label_pattern(self.names).search(text.lower()):
             lead = f"{text[: label.start()]} {label['qualifier']}"
             is_plain = not objection(text[: label.end()]) and (self._kind or self._explains(lead))
@@ -146,18 +136,36 @@ class Token(Shape[Any]):
         return restated.end if restated and self._kind else 0
 
     def _is_remark(self, text: str) -> bool:
-        """A lone word is a second answer, however common it is."""
+        """Check whether a remark only explains. A lone word is a second answer, however common."""
         said = re.findall("[a-z]{2,}", text.lower())
         is_lone_word = len(said) == 1 and said != [self._subject] and "原词" not in text
         return len(text) <= _LONGEST_SENTENCE and not is_lone_word and self._explains(text)
 
     def _explains(self, prose: str) -> bool:
+        """Check whether prose has no doubt in it, and no word that could be another answer."""
         prose = prose.lower()
         if pattern(r"<negations>|[?不非]|<choices>|<doubts>").search(prose):
             return False
         prose = pattern(r"<namings>\W{0,5}(?!the\b|word\b)[a-z]+").sub(" ", prose)
         known = {self._subject, *self.names, *self._glossary, *words("plain words")}
         return known.issuperset(re.findall("[a-z]{2,}", prose))
+
+
+def _sentences(text: str, wanted: slice) -> list[tuple[str, str, str]]:
+    """Pick some of the sentences that have words. Each comes with the text before and after it."""
+    places, start = [], 0
+    for sentence in re.split(_BREAK, text):
+        if has_words(sentence):
+            places.append((start, start + len(sentence)))
+        start += len(sentence) + 1
+    found = [(text[a:b], text[:a], text[b:]) for a, b in places[wanted]]
+    return [it for it in found if has_words(strip_markup(it[0]))]
+
+
+def _takes_back(after: str) -> bool:
+    """Check whether the sentences after an answer correct it, or put it in doubt."""
+    after = after.lower().lstrip(" \n.!*_(。")
+    return corrects(after) or bool(pattern("^<choices>|<doubts>|<disclaimers>").search(after))
 
 
 @cache

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property
+from math import prod
 from typing import Any
 
 from maze_test import _core
@@ -16,7 +17,7 @@ _LONGEST_VALUE = 1000
 _LARGEST = 2**63 - 1
 """No stored number is larger, so that every table and JSON reader can hold it."""
 _MOST_WORDINGS = 16
-"""Of one value. More are taken for a hedge, unread."""
+"""More wordings of one value are taken for a hedge, unread."""
 _DIGITS = r"[-+]?(?:[1-9]\d{0,2}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?(?:e[-+]?\d+)?"
 _MOST_LEADS = 8
 _SUM = r"\d+(?: *[-+*x×] *\d+)+"
@@ -41,17 +42,19 @@ class Kind:
 
     @cached_property
     def candidate(self) -> re.Pattern[str]:
+        """The pattern of anything that may be a value of this kind."""
         raise NotImplementedError
 
     def meaning(self, text: str) -> Any:
+        """Return the value of a match of `candidate`, or None."""
         raise NotImplementedError
 
     def literal(self, text: str) -> Any:
-        """The value of a JSON literal, if it has the asked type."""
+        """Read a JSON literal, if it has the asked type."""
         raise NotImplementedError
 
     def read(self, text: str, leads: tuple[str, ...] = ()) -> Any:
-        """The value that `text` starts with, unless the rest takes it back or offers another.
+        """Read the value that `text` starts with, unless the rest takes it back or offers another.
 
         `leads` may come before the value and leave it as it is: `the explorer opened 8`.
         """
@@ -78,6 +81,7 @@ class Kind:
         return value if stands else None
 
     def _stands(self, word: str, value: object, rest: str, leads: re.Pattern[str]) -> bool:
+        """Check whether the `rest` of a text is only a unit and a remark on the value."""
         mark = _SET_OFF.search(rest)
         reason = pattern("<reasons>").search(rest)
         split = min(it.start() if it else len(rest) for it in (mark, reason))
@@ -97,19 +101,15 @@ class Kind:
         if later and self.meaning(later[0]) != value:
             return False
         # Other values are in order only where the remark explains this one.
-        others = pattern("<links>").sub(
-            "", pattern("<units>").sub("", self.candidate.sub("", remark))
-        )
+        others = pattern("<links>").sub("", self._other_words(remark))
         if self.is_count:
             for noun in unit.split():
                 others = others.replace(noun, "")
         return any(map(str.isalpha, others)) or _works_out(remark, value)
 
     def _is_unit(self, word: str, text: str, leads: re.Pattern[str]) -> bool:
-        """Whether `text` may follow the `word` that gave the value."""
-        if not (
-            unknown := pattern("<units>").sub("", self.candidate.sub("", text)).strip(" *_\"'")
-        ):
+        """Check whether `text` may follow the `word` that gave the value."""
+        if not (unknown := self._other_words(text).strip(" *_\"'")):
             return True
         is_attached = text[0].isascii() and text[0].isalpha()  # 8k, 8th
         if not self.is_count or is_attached or re.search(r"[^\w\s'*\"]|[\d²³¹⁰-⁹¼-¾]", unknown):
@@ -120,22 +120,22 @@ class Kind:
             return not pattern("<units>").sub("", leads.sub("", text)).strip(" *_\"'")
         return not pattern("<bounds>|<hedges>|<scales>|<disclaimers>").search(text)
 
+    def _other_words(self, text: str) -> str:
+        return pattern("<units>").sub("", self.candidate.sub("", text))
+
     def _rivals(self, value: object, text: str) -> bool:
+        """Check whether a text names any other value of this kind."""
         return any(self.meaning(found[0]) != value for found in self.candidate.finditer(text))
 
 
 def _works_out(remark: str, value: object) -> bool:
-    """Whether the remark is the calculation: `(10 - 2)` for 8, but not the range `(7-9)`."""
+    """Check whether a remark is the calculation: `(10 - 2)` for 8, but not the range `(7-9)`."""
     if re.search(rf"(?:=|\([^()]*(?:→|->)) *{value}\W*$", remark):
         return True
     if not (terms := re.search(_SUM, remark)):
         return False
-    total = 0
-    for term in re.findall(r"[-+]?[^-+]+", terms[0].replace(" ", "")):
-        product = 1
-        for factor in re.split("[*x×]", term):
-            product *= int(factor)
-        total += product
+    products = re.findall(r"[-+]?[^-+]+", terms[0].replace(" ", ""))
+    total = sum(prod(map(int, re.split("[*x×]", it))) for it in products)
     return total == value
 
 
@@ -216,7 +216,10 @@ class _Choice(Kind):
 
 
 def one_of(options: Iterable[str] | Mapping[str, Iterable[str]]) -> Kind:
-    """One of some words. A mapping gives each its synonyms. `true` and `false` are booleans."""
+    """Make the kind that is one of some words. A mapping gives each its synonyms.
+
+    The options `true` and `false` are read as booleans.
+    """
     synonyms = options if isinstance(options, Mapping) else dict.fromkeys(options, ())
     return _Choice("boolean" if set(synonyms) == {"true", "false"} else "choice", synonyms)
 
@@ -239,7 +242,7 @@ class Cells(Kind):
         return self._agreed([(move, it) for move, it, _ in members if it != "null"], CELL.literal)
 
     def read(self, text: str, leads: tuple[str, ...] = ()) -> dict[str, str] | None:
-        """Reads `20: D6`, `after move 20 → D6`, `D6 (move 20)`, or one bare cell for each move."""
+        """Read `20: D6`, `after move 20 → D6`, `D6 (move 20)`, or one bare cell for each move."""
         text = _core.narrowed(text[: 65_536 + 100 * len(self.options)]).lower()
         cell_first = rf"({CELL_NAME})[*`\"']{{0,2}} ?\([^\d()]{{0,16}}(\d{{1,12}})\D?\)"
         move_first = pattern(
@@ -253,7 +256,8 @@ class Cells(Kind):
         elif not (found := move_first.findall(text)):
             bare = re.match(rf"(?:\W{{0,32}}{CELL_NAME})+(?= ?[^\w ]|\s*$)", text)
             cells = re.findall(CELL_NAME, bare[0]) if bare else []
-            found = list(zip(self.options, cells, strict=False)) * (len(cells) == len(self.options))
+            if len(cells) == len(self.options):
+                found = list(zip(self.options, cells, strict=True))
         return self._agreed(found, lambda text: CELL.read(text.rstrip(",;| ")))
 
     def _agreed(
@@ -266,18 +270,15 @@ class Cells(Kind):
 
 
 def agreed_value(wordings: Iterable[str], read: Callable[[str], Any]) -> Any:
-    """The one value that all the wordings give, or else their text, which equals no value."""
+    """Read the one value that all the wordings give. Or else return their text, as no value."""
     texts = list(dict.fromkeys(wordings))
-    values = [read(text) for text in texts[:_MOST_WORDINGS]]
-    is_agreed = len(texts) <= _MOST_WORDINGS and values.count(values[0]) == len(values)
-    return (
-        values[0]
-        if is_agreed and values[0] is not None
-        else excerpt(" | ".join(it.strip("* ") for it in texts))
-    )
+    value = read(texts[0]) if len(texts) <= _MOST_WORDINGS else None
+    if value is not None and (len(texts) == 1 or all(read(it) == value for it in texts)):
+        return value
+    return excerpt(" | ".join(it.strip("* ") for it in texts))
 
 
 def is_blank(text: str) -> bool:
-    """Whether a text that gives no value is empty, null, or the prompt's placeholder."""
+    """Check whether a text that gives no value is empty, null, or the prompt's placeholder."""
     blank = r"[\s|:*.…)\]]*|<[^<>]*>[\s,]*|null|None|undefined"
     return len(text) <= _LONGEST_VALUE and re.fullmatch(blank, strip_markup(text)) is not None

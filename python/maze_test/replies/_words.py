@@ -36,7 +36,7 @@ _CLAUSE_END = rf"{_SENTENCE_END}|[,，]|[.!?;)）]$"
 
 @cache
 def words(entry: str) -> list[str]:
-    """The words of an entry of `locales`, with those of the entries that it includes."""
+    """List the words of an entry of `locales`, with those of the entries that it includes."""
     entries = (entry, *_INCLUDES.get(entry, ()))
     return [
         word for code in CATALOGUES.languages for it in entries for word in CATALOGUES[code][it]
@@ -45,14 +45,14 @@ def words(entry: str) -> list[str]:
 
 @cache
 def meanings(entry: str) -> dict[str, Any]:
-    """What each word of an entry stands for, such as a number or a direction."""
+    """Map each word of an entry to what it stands for, such as a number or a direction."""
     return {
         word: it for code in CATALOGUES.languages for word, it in CATALOGUES[code][entry].items()
     }
 
 
 def any_of(phrases: Iterable[str]) -> str:
-    """A pattern for the longest of the phrases. One in Latin letters must be a whole word."""
+    """Make a pattern for the longest of the phrases. One in Latin letters must be a whole word."""
     ordered = sorted(set(phrases), key=lambda phrase: (-len(phrase), phrase))
     latin = "|".join(re.escape(it) for it in ordered if it[0].isalpha() and it[0] < "\u0250")
     other = "|".join(re.escape(it) for it in ordered if not (it[0].isalpha() and it[0] < "\u0250"))
@@ -65,13 +65,13 @@ def pattern(template: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"(?<!P)<([a-z ]+)>", lambda it: any_of(words(it[1])), template))
 
 
-def lowered(text: str) -> str:
-    """In lower case, with every character in its place. Only İ would become two."""
+def _lowered(text: str) -> str:
+    """Put a text in lower case, with every character in its place. Only İ would become two."""
     return text.replace("İ", "I").lower()
 
 
 def has_words(text: str) -> bool:
-    """Whether the text has a letter or a digit, beyond a fence's language or a closing tag."""
+    """Check whether a text has a letter or a digit, beyond a fence's language or a closing tag."""
     if "``" in text or "~~" in text or "</" in text:
         text = re.sub(r"(?:```|~~~)[a-z]*|</\w+>", "", text)
     return _WORD.search(text) is not None
@@ -96,9 +96,9 @@ def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
 
 
 def labels_in(text: str, names: tuple[str, ...]) -> Iterator[Label]:
-    """From the last, the labels that announce an answer, by that word or one of its `names`."""
+    """Find the labels that announce an answer, by that word or one of its `names`, last first."""
     offset = max(len(text) - _REACH, 0)
-    lower = lowered(text[offset:])
+    lower = _lowered(text[offset:])
     cues = [*names, *words("answer labels"), *words("restatements")]
     if not (places := [place for cue in cues if (place := lower.find(cue)) >= 0]):
         return
@@ -116,14 +116,14 @@ def labels_in(text: str, names: tuple[str, ...]) -> Iterator[Label]:
 
 
 def label_before(before: str, names: tuple[str, ...]) -> Label | None:
-    """The label that the text ends with."""
+    """Find the label that the text ends with."""
     before = before[-_LONGEST_SENTENCE:]
     label = next(labels_in(before, names), None)
     return label if label and not has_words(before[label.end :]) else None
 
 
 def _is_verdict(text: str) -> bool:
-    """Whether "the answer is" goes on to judge it: "right", but not "right, down"."""
+    """Check whether "the answer is" goes on to judge it: "right", but not "right, down"."""
     text = strip_markup(text[:_LONGEST_CLAUSE])
     verdict = pattern("<verdicts>").match(text)
     goes_on = pattern(r"[,\s*]{0,4}(?:then )?(?:x?\d|<directions>|<numerals>|<repeats>)")
@@ -131,9 +131,9 @@ def _is_verdict(text: str) -> bool:
 
 
 def correction_in(text: str) -> int | None:
-    """Where the text first takes back what came before it."""
+    """Find where the text first takes back what came before it."""
     offset = max(len(text) - _REACH, 0)
-    lower = lowered(text[offset:])
+    lower = _lowered(text[offset:])
     is_likely = any(word in lower for word in words("corrections"))
     found = pattern("<corrections>").search(lower) if is_likely else None
     return offset + found.start() if found else None
@@ -144,7 +144,7 @@ def corrects(text: str) -> bool:
 
 
 def offers_choice(gap: str) -> bool:
-    """Whether the text between two answers says "or" and no more. "Or rather" corrects."""
+    """Check whether the text between two answers says only "or". "Or rather" corrects."""
     if len(gap) > _LONGEST_SENTENCE:
         return False
     plain = re.sub(r"(?:\\|```|~~~|</?)[a-z]+", " ", gap.lower())
@@ -155,19 +155,16 @@ def offers_choice(gap: str) -> bool:
 
 
 def is_aside(before: str) -> bool:
-    """Whether the words before an answer make it an example, a supposition or an old one."""
+    """Check whether the words before an answer make it an example, a supposition or an old one."""
     # A heading's colon carries its sentence over to the next lines.
-    lead = re.sub(
-        r"(?:[:：]|(?<= be| is))(?:[\W_]|json|text)*$|[,， ]+$",
-        "",
-        before[-_LONGEST_SENTENCE:].lower(),
-    )
+    lead = before[-_LONGEST_SENTENCE:].lower()
+    lead = re.sub(r"(?:[:：]|(?<= be| is))(?:[\W_]|json|text)*$|[,， ]+$", "", lead)
     sentence, clause = (re.split(end, lead)[-1] for end in (_SENTENCE_END, _CLAUSE_END))
     return _says("suppositions", sentence) or _says("asides", clause)
 
 
 def is_start(before: str) -> bool:
-    """Whether values stand under or after words such as "Initial state"."""
+    """Check whether values stand under or after words such as "Initial state"."""
     lines = before[-2 * _LONGEST_SENTENCE :].lower().split("\n")
     if has_words(lines[-1]):
         # "Starting from A1, the states are" goes on to something else.
@@ -176,8 +173,13 @@ def is_start(before: str) -> bool:
     return pattern(r"\W*<beginnings>\W*").fullmatch(next(headings, "")) is not None
 
 
+def names_a_moment(text: str) -> bool:
+    """Check whether words tie a value to some moment or limit, as "move 5" and "max" do."""
+    return pattern(r"\d|<qualifiers>").search(text.lower()) is not None
+
+
 def objection(before: str, after: str = "") -> Refusal:
-    """What the words beside an answer hold against it: "maybe X", "X?", "not X", "X is wrong"."""
+    """Say what the words beside an answer hold against it: "maybe X", "X?", "X is wrong"."""
     before, after = before[-_LONGEST_SENTENCE:], after[:_LONGEST_SENTENCE]
     if "~~" in before and re.search(r"(?<!~)~~\s*$", before) and re.match(r"\s*~~", after):
         return "denial"
@@ -227,7 +229,7 @@ def _objection_after(after: str) -> Refusal:
 
 
 def _without_opening_markup(before: str) -> str:
-    """The text without what opens an answer: a colon, a fence, a bracket, quotes or a command."""
+    """Drop what opens an answer from the end of a text: a colon, fence, bracket or command."""
     for _ in range(_MOST_LABELS):
         before = before.rstrip(" \t\r\n*_`~\"'“$:：#>[({（\\|•-")
         word = before[len(before.rstrip(ascii_lowercase)) :]
@@ -242,13 +244,13 @@ def _says(entry: str, text: str) -> bool:
 
 
 def is_trial(before: str) -> bool:
-    """Whether the words before a value only put it to the test: "let me check X"."""
+    """Check whether the words before a value only put it to the test: "let me check X"."""
     lead = _without_opening_markup(_plain(before[-_LONGEST_CLAUSE:]))
     return pattern("<trials>$").search(lead) is not None
 
 
 def gives_up(text: str) -> bool:
-    """Whether a text ends in a sentence, or an answer, such as "I give up"."""
+    """Check whether a text ends in a sentence, or an answer, such as "I give up"."""
     ending = _plain(without_latex(text[-_LONGEST_SENTENCE:]))
     opening = (
         r"(?:[\n.!;。！；]|,? but|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
@@ -257,7 +259,7 @@ def gives_up(text: str) -> bool:
 
 
 def without_courtesy(text: str) -> str:
-    """The text without closing sentences such as "Hope this helps!"."""
+    """Drop closing sentences such as "Hope this helps!"."""
     for _ in range(_MOST_LABELS):
         tail = text.rstrip()[-_LONGEST_SENTENCE:]
         *before, last = re.split(_SENTENCE_END, tail.rstrip(" .!?*_)。！？"))
