@@ -59,7 +59,7 @@ def test_each_view_takes_the_place_of_the_last(language):
     episode, shown = task.episode(task.item(2)), b""
     command = [*COMMAND, "play", "--seed=2", "--lang", language]
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    with subprocess.Popen(command, env=os.environ | {"TERM": "xterm"}, **streams):
+    with subprocess.Popen(command, env=os.environ | {"TERM": "xterm", "COLUMNS": ""}, **streams):
         os.close(terminal)
         while b"arrow keys" not in shown:
             shown += os.read(keyboard, 4096)
@@ -73,6 +73,7 @@ def test_each_view_takes_the_place_of_the_last(language):
     rows = sum(math.ceil(wcswidth(line) / 30) for line in first.split("\n")) + 1
     assert views[2:] == [f"{first}\n\n", str(rows)]
     assert last.startswith(second)
+    assert ("You are in a maze, and can see\nonly the" in views[0]) == (language == "en")
 
 
 @pytest.mark.parametrize("ending", ["goal", "q", signal.SIGINT, signal.SIGTERM])

@@ -5,7 +5,9 @@ from __future__ import annotations
 import io
 import os
 import secrets
+import shutil
 import sys
+import textwrap
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator, Mapping
 from itertools import takewhile
@@ -54,14 +56,14 @@ def run(argv: list[str]) -> int:
 
     # With --json, standard output is kept for the result.
     screen = sys.stdout if args.format == "text" else sys.stderr if at_terminal else io.StringIO()
-    controls = _controls(episode) if at_terminal and not args.typed and reads_keys() else {}
-    if controls:
-        _play_with_keys(episode, controls, screen)
+    scene = episode.scene() if at_terminal and not args.typed and reads_keys() else None
+    if scene and scene.controls:
+        _play_with_keys(episode, dict(scene.controls), screen)
     else:
         _show_opening(episode, episode.item.prompt, screen)
         for reply in _lines(at_terminal) if task.multi_turn else [_one_reply(at_terminal)]:
             if observation := episode.step(reply).observation:
-                print(f"{printable(observation)}\n", file=screen, flush=True)
+                _show(observation, screen)
             if episode.done:
                 break
     if task.multi_turn and not episode.done:
@@ -73,13 +75,22 @@ def run(argv: list[str]) -> int:
     return 0
 
 
-def _controls(episode: Episode) -> dict[str, str]:
-    scene = episode.scene()
-    return dict(scene.controls) if scene else {}
+def _show(text: str, screen: TextIO) -> None:
+    """Print a message. At a terminal, a long line of English is broken between its words."""
+    lines = printable(text).split("\n")
+    if screen.isatty():
+        width = shutil.get_terminal_size().columns
+        lines = [
+            textwrap.fill(line, width, break_on_hyphens=False, break_long_words=False)
+            if len(line) > width and line.isascii()
+            else line
+            for line in lines
+        ]
+    print(*lines, "", sep="\n", file=screen, flush=True)
 
 
 def _show_opening(episode: Episode, text: str, screen: TextIO) -> None:
-    print(f"{printable(text)}\n", file=screen, flush=True)
+    _show(text, screen)
     for file in write_images(episode.item, None):
         tell(f"The map is the picture in {os.path.abspath(file)}: open it to play.")
 
@@ -112,7 +123,7 @@ def _one_reply(at_terminal: bool) -> str:
 
 
 def _input() -> Iterator[str]:
-    """Lines of standard input as they arrive, in whichever encoding a shell pipes them."""
+    """Yield the lines of standard input as they come, in whichever encoding a shell pipes them."""
     with open(0, "rb", closefd=False) as stream:
         wide = stream.peek(2)[:2] in (BOM_UTF16_LE, BOM_UTF16_BE)
         yield from io.TextIOWrapper(stream, "utf-16" if wide else "utf-8-sig", "replace")
