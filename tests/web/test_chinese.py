@@ -82,7 +82,7 @@ def test_no_refusal_of_settings_stays_in_english(name):
         settings = odd_settings(task, random)
         settings |= {option: small[option] for option in small.keys() & settings.keys()}
         try:
-            _views._item(_views.PageRequest({"task": name} | settings, [], "lenient", "zh"))
+            _views.Attempt(_views.PageRequest({"task": name} | settings, ui="zh"))
         except MazeTestError as error:
             told = translated(str(error), "zh")
             assert not english_in(told, settings, "none", *names_of(task)), (settings, told)

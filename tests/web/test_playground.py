@@ -27,6 +27,11 @@ def visit(open_page, server):
     return lambda query="?task=maze", **options: settled(open_page(server.url + query, **options))
 
 
+def opening_of(name):
+    rungs = {"maze-explore": {"difficulty": 2}, "pacman-build": {"difficulty": 0}}
+    return task_class(name).for_one_trial(({"maze-track": OPENING} | rungs).get(name, {}))
+
+
 def settled(page):
     page.wait_for_selector("#work[aria-busy=false]")
     return page
@@ -104,7 +109,7 @@ def test_every_task_has_its_form_and_fits_a_phone(visit):
     page = visit(viewport=PHONE)
     for name in list_tasks():
         page.check(f"#tasks [value={name}]")
-        task = task_class(name).for_one_trial(OPENING if name == "maze-track" else {})
+        task = opening_of(name)
         assert prompt_of(page) == task.item(1).prompt
         fields = page.locator("#fields [name]").evaluate_all("all => all.map(f => f.name)")
         declared = [option.name for option in task.declared_options if not option.kind.reads_files]
@@ -150,13 +155,13 @@ def test_the_other_tasks_can_be_answered_by_hand(visit):
             blank.fill(str(value).lower())
     page.click("#score")
     expect(page.locator("#verdict")).to_have_text("Correct")
-    expect(page.locator(".verdict")).to_contain_text("Checkpoints1.000")
+    expect(page.locator(".verdict")).to_contain_text(re.compile(r"Checkpoints1(?![.\d])"))
     assert not scrolls_sideways(page)
 
     for name in ("pacman-build", "pangram"):
         page.check(f"#tasks [value={name}]")
         settled(page).fill(
-            "#own :is(input, textarea)", load_task(name).item(1).answer[8:-9].strip()
+            "#own :is(input, textarea)", opening_of(name).item(1).answer[8:-9].strip()
         )
         page.click("#score")
         expect(page.locator("#verdict")).to_have_text("Correct")
@@ -186,6 +191,36 @@ def test_it_opens_on_a_walk_that_a_person_can_do_in_a_minute(visit):
     assert saved.value.path().read_bytes() == item.images[0]
     for key in [*map(ARROWS.get, item.answer[8:-9]), "Enter"]:
         page.keyboard.press(key)
+    expect(page.locator("#verdict")).to_have_text("Correct")
+
+
+def test_an_opening_setting_gives_way_and_a_box_shows_what_is_implied(visit):
+    page = visit("")
+    page.select_option("#option-schedule", "growing")
+    assert prompt_of(page) == load_task(difficulty=5, schedule="growing").item(1).prompt
+    expect(page.locator("#option-legs")).to_have_value("")
+    expect(page.locator("#option-turns")).to_be_checked()
+
+    # What the person types is never dropped.
+    enter(page, "legs", "1")
+    expect(page.locator("#problem")).to_contain_text("leave out legs")
+    page.select_option("#option-schedule", "even")
+    assert prompt_of(page) == load_task(**OPENING).item(1).prompt
+    expect(page.locator("#option-turns")).not_to_be_checked()
+
+
+def test_a_board_is_typed_over_its_given_cells(visit):
+    page, item = visit("?task=pacman-build&difficulty=0"), opening_of("pacman-build").item(1)
+    page.get_by_label("Answer it yourself").check()
+    box = page.locator("#own textarea")
+    expect(box).to_have_value("\n".join(item.metadata["given"]))
+    page.click("#score")
+    expect(page.locator("#reply-problem")).to_have_text("There is nothing to score yet.")
+    box.press("Control+Home")
+    for row in item.answer[8:-9].strip().split("\n"):
+        page.keyboard.type(row)
+        page.keyboard.press("ArrowRight")
+    page.click("#score")
     expect(page.locator("#verdict")).to_have_text("Correct")
 
 

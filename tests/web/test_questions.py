@@ -64,15 +64,16 @@ def test_the_key_is_sent_only_when_it_is_asked_for(server, name):
     question = server.ask("question", settings)
     assert question.pop("prompt") == item.prompt
     shown = {"settings", "resolved", "command", "python", "id", "entry", "blanks", "map"}
-    assert set(question) == shown | {"multiTurn", "controls", "images"}
+    assert set(question) == shown | {"multiTurn", "controls", "images", "draft"}
+    assert question["draft"] in item.prompt
     if name in ("pacman-build", "pangram"):
         assert question["map"] is None
     else:
         assert not any(question["map"][part] for part in ("route", "guide", "faults", "crosses"))
 
     wrong = '<answer>{"finalPosition": "A1", "checkpoints": {"5": "A1"}}</answer>'
-    for reply in (None, "", "<answer>null</answer>", "<answer>U</answer>", wrong):
-        scored = server.ask("score", settings, reply=reply)
+    for replies in ([], [""], ["<answer>null</answer>"], ["<answer>U</answer>"], [wrong]):
+        scored = server.ask("score", settings, replies=replies)
         assert scored.pop("replay", None) is None
         assert set(scored) == {"score"}
         assert set(scored["score"]) == {"status", "correct", "reward", "metrics", "fields", "notes"}
@@ -96,7 +97,7 @@ def test_the_page_gets_no_more_of_a_hidden_maze_than_is_known(server, fade):
     scene, width = episode.scene(), task.options["cols"]
     opening = server.ask("question", settings)["map"]
     played = server.ask("play", settings, replies=episode.replies)
-    assert played.keys() == {"observations", "map"}
+    assert played.keys() == {"observations", "map", "done"}
     assert played["observations"] == episode.observations
     later = {*scene.seen_at_first, *(cell for turn in scene.turns for cell in turn.revealed)}
     faded = {cell for turn in scene.turns for cell in turn.faded}
@@ -121,6 +122,12 @@ def test_a_person_gets_a_blank_for_every_leg_or_a_box_for_all(server):
     assert server.ask("question", {"task": "maze-track", "legs": "100"})["entry"] == "text"
 
 
+def test_a_board_without_given_cells_starts_from_its_outer_walls(server):
+    settings = {"task": "pacman-build", "rows": "7", "cols": "8", "exact": "false"}
+    draft = server.ask("question", settings)["draft"]
+    assert draft.split("\n") == ["########", *["#      #"] * 5, "########"]
+
+
 def test_a_pangrams_answer_comes_with_its_steps(server):
     task = load_task("pangram", language="zh")
     steps = server.ask("answer", {"task": "pangram", "language": "zh"})["solution"]
@@ -131,8 +138,10 @@ def test_a_pangrams_answer_comes_with_its_steps(server):
 def test_the_reader_can_be_strict(server):
     settings, item = {"task": "pacman-path"}, load_task("pacman-path").item(1)
     unclosed = item.answer.removesuffix("</answer>")
-    assert server.ask("score", settings, reply=unclosed)["score"]["correct"]
-    assert not server.ask("score", settings, reply=unclosed, reader="strict")["score"]["correct"]
+    assert server.ask("score", settings, replies=[unclosed])["score"]["correct"]
+    assert not server.ask("score", settings, replies=[unclosed], reader="strict")["score"][
+        "correct"
+    ]
 
 
 @pytest.mark.parametrize("name", list_tasks())
@@ -141,7 +150,7 @@ def test_any_reply_gets_a_score(server, name):
     huge = '<answer>{"health": 1e999, "keys": NaN, "finalPosition": "\\ud800"}</answer>'
     for reply in (odd, huge, "<answer>" + "#" * 400 + "\n#" * 400 + "</answer>"):
         for what in ("score", "answer"):
-            assert not server.ask(what, {"task": name}, reply=reply)["score"]["correct"]
+            assert not server.ask(what, {"task": name}, replies=[reply])["score"]["correct"]
 
 
 @pytest.mark.parametrize(("name", "option"), FILE_OPTIONS, ids=lambda o: getattr(o, "name", o))

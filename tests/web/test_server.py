@@ -72,7 +72,7 @@ def test_what_another_sites_page_could_post_is_refused(server, kind):
     "body",
     [
         *[b"", b"\xff", b"[]", b"[" * 100_000, b'{"settings": []}', b'{"settings": {"seed": 1}}'],
-        *[b'{"reply": 1}', b'{"reader": []}', b'{"settings": {"\\ud800": "\\ud800"}}'],
+        *[b'{"replies": [1]}', b'{"reader": []}', b'{"settings": {"\\ud800": "\\ud800"}}'],
     ],
     ids=lambda body: str(body[:30]),
 )

@@ -67,7 +67,7 @@ class ExploreTask(Task):
     @classmethod
     def form(cls, language: str) -> Form:
         words = form_words(__file__, cls.name, language)
-        return Form(**words, entry="moves", first=True)
+        return Form(**words, entry="moves", first=True, opening={"difficulty": "2"})
 
     @classmethod
     def grade(cls, item: Item, reply: str, strict: bool) -> Score:

@@ -173,6 +173,8 @@ class BuildTask(Task):
             **form_words(__file__, cls.name, language),
             entry="board",
             highest={"rows": 201, "cols": 201},
+            opening={"difficulty": "0"},
+            draft=_unfinished_board,
         )
 
     @classmethod
@@ -194,3 +196,10 @@ class BuildTask(Task):
         from maze_test.pacman._scene import build_scene
 
         return build_scene(item, reply, strict)
+
+
+def _unfinished_board(item: Item) -> str:
+    """Return the cells that the prompt gives, or else the outer walls alone."""
+    rows, cols = item.metadata["rows"], item.metadata["cols"]
+    walls = ["#" * cols, *["#".ljust(cols - 1) + "#"] * (rows - 2), "#" * cols]
+    return "\n".join(item.metadata.get("given") or walls)

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from maze_test.task._item import Item
 
 Entry = Literal["text", "blanks", "moves", "board"]
 
@@ -33,6 +36,8 @@ class Form(NamedTuple):
     """The playground lists this task before the others, and opens on the first in its list."""
     opening: Mapping[str, str] = {}
     """The settings that a person is first offered, where the defaults are too much work."""
+    draft: Callable[[Item], str] | None = None
+    """Gives the text that a person's drawing of a board starts from."""
 
 
 def field_label(names: Mapping[str, str], field: str) -> str:

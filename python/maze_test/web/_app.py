@@ -40,7 +40,7 @@ _UNKNOWN_HOST = "Unknown Host header. To serve under this name, start with --all
 
 
 def create_app(hosts: Collection[str], seconds: float) -> Starlette:
-    """Answers to loopback and the names in `hosts`, and works on a request for up to `seconds`."""
+    """Make an app that answers to loopback and `hosts`, and gives a request up to `seconds`."""
     page, workers = playground_page(MOST_BYTES), Workers(seconds)
 
     async def show_page(_: Request) -> Response:
@@ -60,13 +60,12 @@ def create_app(hosts: Collection[str], seconds: float) -> Starlette:
     return Starlette(
         routes=[Route("/", show_page), *routes],
         middleware=[Middleware(_KnownHosts, names=hosts)],
-        exception_handlers={HTTPException: _refuse},
         lifespan=lifespan,
     )
 
 
 def host_name(host: str) -> str | None:
-    """The name or address in `NAME`, `NAME:PORT` or `[ADDRESS]:PORT`."""
+    """Return the name or address in `NAME`, `NAME:PORT` or `[ADDRESS]:PORT`."""
     found = _HOST.fullmatch(host.lower())
     return found and (found[1] or found[2].removesuffix("."))
 
@@ -91,6 +90,7 @@ class _KnownHosts:
 
 
 async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) -> Response:
+    """Answer a request with what a worker's `view` returns, or else with why it cannot."""
     language = "en"
 
     def refusal(status: int, cause: object, **more: str) -> Response:
@@ -98,8 +98,10 @@ async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) 
 
     try:
         fields = _views.read_request(await _body(request))
-        language = fields.language
+        language = fields.ui
         return _json(await _while_wanted(request, workers.run(view, fields)))
+    except HTTPException as error:
+        return refusal(error.status_code, error.detail)
     except BadSetting as error:
         return refusal(400, error, setting=error.name)
     except MazeTestError as error:
@@ -113,7 +115,7 @@ async def _call(workers: Workers, view: Callable[[Any], Any], request: Request) 
         return refusal(500, "a worker process ended, perhaps for want of memory")
     except (ClientDisconnect, asyncio.CancelledError):
         # The page has gone, or the server is stopping and would print a traceback.
-        raise HTTPException(503, "the request was dropped") from None
+        return refusal(503, "the request was dropped")
 
 
 async def _body(request: Request) -> bytes:
@@ -142,13 +144,6 @@ async def _while_wanted(request: Request, work: Any) -> Any:
     finally:
         result.cancel()
         leaving.cancel()
-
-
-async def _refuse(_: Request, error: Exception) -> Response:
-    assert isinstance(error, HTTPException)
-    response = _json({"error": error.detail}, error.status_code)
-    response.headers.update(error.headers or {})
-    return response
 
 
 def _json(value: Any, status: int = 200) -> Response:

@@ -33,6 +33,7 @@ def playground_page(most_bytes: int) -> str:
 
 
 def _described(task: type[Task]) -> dict[str, Any]:
+    """Describe a task's form: its fields, its opening settings, and its words in each language."""
     offered = {option.name: option for option in offered_options(task)}
     revised = {name: {"default": it} for name, it in task.defaults_at(task.latest_revision).items()}
     common, *further = (
@@ -52,7 +53,7 @@ def _described(task: type[Task]) -> dict[str, Any]:
 
 
 def _field(option: Option) -> dict[str, Any]:
-    """A kind that is unknown here gets a box for the text that its flag takes."""
+    """Describe an option's control. An unknown kind gets a box for the text that its flag takes."""
     kind, field = option.kind, dict[str, Any](name=option.name, help=option.help, kind="text")
     if isinstance(kind, Choice):
         field |= {"kind": "choice", "choices": kind.choices}
@@ -71,7 +72,7 @@ def _field(option: Option) -> dict[str, Any]:
 
 
 def translated(message: str, language: str) -> str:
-    """Puts a refusal into the page's language, from the catalogues' templates."""
+    """Put a refusal into the page's language, from the catalogues' templates."""
     return _translator(language)(message)
 
 
@@ -84,7 +85,7 @@ def _translator(language: str) -> Translator:
 
 
 def _labels(language: str) -> dict[str, str]:
-    """An option or a choice as the form shows it, beside the name that the address holds."""
+    """Map each option and choice to its label, followed by the name that the address holds."""
     words, forms = CATALOGUES[language], [task.form(language) for task in task_classes().values()]
     labels = {name: label for form in forms for name, label in form.names.items()}
     for options in (*(form.options for form in forms), words["options"]):

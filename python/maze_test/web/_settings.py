@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
@@ -34,12 +34,13 @@ class Settings:
     given: dict[str, Any]
 
     def as_text(self) -> dict[str, str]:
-        """What `read_settings` reads back, with every name and value in its usual spelling."""
+        """Spell the settings for the address, with every name and value in its usual form."""
         head = {"task": self.task.name, "revision": self.revision, "seed": self.seed}
         texts = {name: str(value) for name, value in head.items() if value is not None}
         return texts | self._texts(self.given)
 
     def resolved(self) -> dict[str, str]:
+        """Spell the value that each option has, whether it was set or not."""
         return self._texts(self.task.resolved)
 
     def command(self) -> str:
@@ -61,7 +62,7 @@ class Settings:
         ) + "\nimages = item.images  # PNG files, as bytes" * self.task.has_images
 
     def _keywords(self) -> dict[str, Any]:
-        """The keywords with which `load_task`, whose defaults differ, gives this task."""
+        """Find few keywords with which `load_task`, whose defaults differ, gives this task."""
         resolved = self.task.options
         for more in [{}, *({name: value} for name, value in resolved.items())]:
             with suppress(OptionError):
@@ -79,7 +80,7 @@ class Settings:
 
 
 def offered_options(task: type[Task]) -> list[Option]:
-    """The options that a request may set, with the playground's limits."""
+    """List the options that a request may set, with the playground's limits."""
     highest = task.form("en").highest
     return [
         _limited(option, highest.get(option.name))
@@ -88,7 +89,18 @@ def offered_options(task: type[Task]) -> list[Option]:
     ]
 
 
-def read_settings(texts: Mapping[str, str]) -> Settings:
+def read_settings(texts: Mapping[str, str], optional: Collection[str] = ()) -> Settings:
+    """Read an address's settings. If they conflict, one of those in `optional` is left out."""
+    try:
+        return _read(texts)
+    except OptionError:
+        for left_out in optional:
+            with suppress(OptionError):
+                return _read({name: text for name, text in texts.items() if name != left_out})
+        raise
+
+
+def _read(texts: Mapping[str, str]) -> Settings:
     texts = {name: text.strip() for name, text in texts.items() if text.strip()}
     task = task_class(_parse(TASK, texts.pop("task", TASK.default)))
     seed = _parse(SEED, texts.pop("seed", str(SEED.default)))
@@ -132,5 +144,5 @@ def _parse(option: Option, text: str) -> Any:
 
 
 def _literal(value: object) -> str:
-    """A checked option is a Boolean, or JSON that Python reads alike."""
+    """Spell an option's value in Python, which reads JSON alike but for Booleans and null."""
     return repr(value) if isinstance(value, bool) or value is None else json.dumps(value)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 from base64 import b64encode
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+import msgspec
 
 from maze_test.errors import InputError, OptionError
 from maze_test.pictures import replay_of, scene_of, shortened
-from maze_test.task import Episode, Item, Reader, Score
+from maze_test.task import Reader
 from maze_test.task.form import field_label
-from maze_test.task.options import READER
 from maze_test.task.scene import Mark, Scene
 from maze_test.web._page import CATALOGUES, translated
-from maze_test.web._settings import Settings, read_settings
+from maze_test.web._settings import read_settings
 
 _LONGEST_PROMPT = 1_000_000
 _LONGEST_SOLUTION = 200_000
@@ -22,38 +22,67 @@ _MOST_MOVES = 50_000
 _MOST_CELLS = 301 * 301
 
 
-class PageRequest(NamedTuple):
-    settings: Mapping[str, str]
-    replies: Sequence[str]
-    reader: Reader
-    language: str
+class PageRequest(msgspec.Struct):
+    """All that the page sends. The server keeps nothing from one request to the next."""
+
+    settings: dict[str, str] = {}
+    replies: list[str] = []
+    reader: Reader = "lenient"
+    ui: str = "en"
+    """The page's language."""
+    optional: list[str] = []
+    """The settings that the person did not choose, and that give way to those that they did."""
 
 
 def read_request(body: bytes) -> PageRequest:
     try:
-        fields = json.loads(body)
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise InputError("a request must be a JSON object")
-    settings, reply = fields.get("settings", {}), fields.get("reply")
-    if not isinstance(settings, dict) or not all(type(text) is str for text in settings.values()):
-        raise InputError("settings must give each name a text")
-    replies = fields.get("replies", [] if reply is None else [reply])
-    if not isinstance(replies, list) or not all(type(text) is str for text in replies):
-        raise InputError("a reply must be text")
-    language = fields.get("ui") if fields.get("ui") in CATALOGUES.languages else "en"
-    return PageRequest(
-        settings, replies, READER.check(fields.get("reader", READER.default)), str(language)
-    )
+        # msgspec's own parser refuses a lone surrogate, which a reply may hold.
+        request = msgspec.convert(json.loads(body), PageRequest)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise InputError(f"the request cannot be read: {error}") from None
+    if request.ui not in CATALOGUES.languages:
+        request.ui = "en"
+    return request
+
+
+class Attempt:
+    """The item that a request names, with its episode after the request's replies."""
+
+    def __init__(self, request: PageRequest) -> None:
+        self.settings = read_settings(request.settings, request.optional)
+        self.task = self.settings.task
+        self.form = self.task.form(request.ui)
+        self.item = self.task.item(self.settings.seed)
+        if len(self.item.prompt) > _LONGEST_PROMPT:
+            raise OptionError(
+                f"the playground shows a prompt of up to {_LONGEST_PROMPT:,} characters, and this "
+                f"has {len(self.item.prompt):,}; the command prints it: {self.settings.command()}"
+            )
+        self.episode = self.task.episode(self.item, reader=request.reader)
+        for reply in request.replies:
+            if not self.episode.done:  # keys that were pressed after the end are dropped
+                self.episode.step(reply)
+
+    def score_json(self, *, with_key: bool = False) -> dict[str, Any]:
+        """Describe the score. Only `with_key` says what a wrong field should have been."""
+        earned = self.episode.score()
+        fields = [
+            {"name": field_label(self.form.names, name), "given": _as_text(given), "right": right}
+            | ({"expected": _as_text(expected)} if with_key else {})
+            for name, (expected, given, right) in earned.fields.items()
+        ]
+        shown = earned.to_dict(diagnose=False) | {"fields": fields}
+        return shown | ({"explanation": earned.explain()} if with_key else {})
 
 
 def question(request: PageRequest) -> dict[str, Any]:
-    settings, item = _item(request)
-    task = settings.task
-    scene = task.episode(item).scene() if task.multi_turn else scene_of(item)
-    entry = task.form(request.language).entry
-    if (entry == "moves" and not scene) or (entry == "blanks" and not (scene and scene.blanks)):
+    """Give the prompt, the map, and what the page needs to let a person answer."""
+    attempt = Attempt(request)
+    settings, task, item, form = attempt.settings, attempt.task, attempt.item, attempt.form
+    scene = attempt.episode.scene() if task.multi_turn else scene_of(item)
+    blanks = [blank._asdict() for blank in scene.blanks] if scene else []
+    entry = form.entry
+    if (entry == "moves" and not scene) or (entry == "blanks" and not blanks):
         entry = "text"
     return {
         "settings": settings.as_text(),
@@ -66,85 +95,52 @@ def question(request: PageRequest) -> dict[str, Any]:
         "multiTurn": task.multi_turn,
         "controls": dict(scene.controls) if scene and task.multi_turn else {},
         "entry": entry,
-        "blanks": [blank._asdict() for blank in scene.blanks] if scene else [],
+        "blanks": blanks,
+        "draft": form.draft(item) if form.draft else "",
         "map": _bare_map(scene, with_walker=entry == "moves"),
     }
 
 
 def play(request: PageRequest) -> dict[str, Any]:
-    """What followed each reply of an episode. The server keeps none, so it plays them all."""
-    settings, item = _item(request)
-    episode, form = _played(request, settings, item), settings.task.form(request.language)
-    shown = {"observations": episode.observations, "map": _bare_map(episode.scene())}
-    return shown | ({"score": _score_json(episode.score(), form.names)} if episode.done else {})
+    """Tell what followed each reply of an episode."""
+    episode = Attempt(request).episode
+    shown_map = _bare_map(episode.scene())
+    return {"observations": episode.observations, "map": shown_map, "done": episode.done}
 
 
 def score(request: PageRequest) -> dict[str, Any]:
-    """What the reply earned and which of its fields are right, but not what they should be."""
-    settings, item = _item(request)
-    episode, form = _played(request, settings, item), settings.task.form(request.language)
-    marked = {"score": _score_json(episode.score(), form.names)}
-    # The reply's own drawing gives nothing away.
-    if form.entry == "board" and request.replies:
-        return marked | {"replay": _bare_map(episode.scene())}
-    return marked
+    """Tell what the replies earned and which fields are right, but not what they should be."""
+    attempt = Attempt(request)
+    shown = {"score": attempt.score_json()}
+    if attempt.form.entry == "board" and request.replies:  # one's own drawing gives nothing away
+        shown["replay"] = _bare_map(attempt.episode.scene())
+    return shown
 
 
 def answer(request: PageRequest) -> dict[str, Any]:
-    settings, item = _item(request)
-    shown: dict[str, Any] = {"answer": settings.task.printout(item.seed).answer}
-    if steps := settings.task.work_out(item).steps:
+    """Give the key, the worked solution and the replay, with the score of any replies."""
+    attempt = Attempt(request)
+    task, item = attempt.task, attempt.item
+    shown: dict[str, Any] = {"answer": task.printout(item.seed).answer}
+    if steps := task.work_out(item).steps:
         shown["solution"] = shortened(steps, _LONGEST_SOLUTION, item.options.get("language"))
     scene = None
     if request.replies:
-        episode = _played(request, settings, item)
-        earned, scene = episode.score(), episode.scene()
-        names = settings.task.form(request.language).names
-        shown["score"] = _score_json(earned, names) | {"explanation": earned.explain()}
-        for field, scored in zip(shown["score"]["fields"], earned.fields.values(), strict=True):
-            field["expected"] = _as_text(scored.expected)
+        shown["score"], scene = attempt.score_json(with_key=True), attempt.episode.scene()
     scene = scene or scene_of(item)
     try:
-        return shown | {"replay": scene and _whole_replay(scene)}
+        return shown | {"replay": scene and replay_of(scene, _MOST_MOVES, _MOST_CELLS)}
     except OptionError as too_large:
-        return shown | {"noReplay": translated(str(too_large), request.language)}
-
-
-def _played(request: PageRequest, settings: Settings, item: Item) -> Episode:
-    """The episode after the replies. Keys that were pressed after its end are dropped."""
-    return settings.task.episode(item, reader=request.reader).replay(request.replies)
-
-
-def _item(request: PageRequest) -> tuple[Settings, Item]:
-    settings = read_settings(request.settings)
-    item = settings.task.item(settings.seed)
-    if len(item.prompt) > _LONGEST_PROMPT:
-        raise OptionError(
-            f"the playground shows a prompt of up to {_LONGEST_PROMPT:,} characters, and this has "
-            f"{len(item.prompt):,}; the command prints it: {settings.command()}"
-        )
-    return settings, item
-
-
-def _score_json(earned: Score, names: Mapping[str, str]) -> dict[str, Any]:
-    fields = [
-        {"name": field_label(names, name), "given": _as_text(field.given), "right": field.right}
-        for name, field in earned.fields.items()
-    ]
-    return earned.to_dict(diagnose=False) | {"fields": fields}
+        return shown | {"noReplay": translated(str(too_large), request.ui)}
 
 
 def _as_text(value: object) -> str | None:
-    """A value as text, since JavaScript would round a long number."""
+    """Spell a value as text, since JavaScript would round a long number."""
     return value if isinstance(value, str | None) else json.dumps(value, ensure_ascii=False)
 
 
-def _whole_replay(scene: Scene) -> Any:
-    return replay_of(scene, _MOST_MOVES, _MOST_CELLS)
-
-
 def _bare_map(scene: Scene | None, *, with_walker: bool = False) -> Any:
-    """A map that shows no more than a player knows, and so not the route, which is the key.
+    """Draw a map that shows no more than a player knows, and so not the route, which is the key.
 
     `with_walker` puts the walker at its start, on top.
     """
@@ -157,13 +153,13 @@ def _bare_map(scene: Scene | None, *, with_walker: bool = False) -> Any:
         others = [mark for mark in scene.marks if mark.look != route.walker]
         bare = bare._replace(marks=[*others, Mark(route.cells()[0], route.walker)])
     try:
-        return _whole_replay(bare)
+        return replay_of(bare, _MOST_MOVES, _MOST_CELLS)
     except OptionError:  # too large to draw
         return None
 
 
 def _as_seen(scene: Scene) -> Scene:
-    """Only the cells that have been shown and have not faded, with the walker where it stands."""
+    """Keep the cells that have been shown and have not faded, and the walker where it stands."""
     seen = {*(scene.seen_at_first or ()), *(cell for turn in scene.turns for cell in turn.revealed)}
     seen = seen if scene.in_view is None else set(scene.in_view)
     terrain = [

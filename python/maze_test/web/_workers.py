@@ -18,6 +18,8 @@ class Busy(Exception):
 
 
 class Workers:
+    """A pool whose workers are separate executors, so that one can be killed and replaced."""
+
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
         self._idle: asyncio.LifoQueue[Processes] = asyncio.LifoQueue()
@@ -27,7 +29,7 @@ class Workers:
             self._add()
 
     async def run(self, function: Callable[..., Any], *args: Any) -> Any:
-        """Raises `asyncio.TimeoutError` after `seconds` of work. Cancelling stops the work."""
+        """Call `function` in a worker, for up to `seconds`. Cancelling this stops the work."""
         if self._requests >= _MOST_REQUESTS:
             raise Busy
         self._requests += 1

@@ -28,13 +28,21 @@ const Controls = {
     };
   },
 
+  /** A box that the person has not set shows what the other settings imply. */
   switch(field, attributes) {
-    const box = h("input", { ...attributes, type: "checkbox" });
+    let [given, implied] = ["", field.default];
+    const onchange = () => (given = box.checked === implied ? "" : String(box.checked));
+    const box = h("input", { ...attributes, type: "checkbox", onchange });
     return {
       elements: [box],
-      read: () => (box.checked === field.default ? "" : String(box.checked)),
-      write: (text) => (box.checked = text ? text === "true" : field.default),
-      suggest() {},
+      read: () => given,
+      write(text) {
+        [given, implied] = [text, field.default];
+        box.checked = text ? text === "true" : implied;
+      },
+      suggest(text) {
+        if (!given && text) box.checked = implied = text === "true";
+      },
     };
   },
 
@@ -112,13 +120,17 @@ class SettingsForm {
     if (this.further.some((row) => row.read())) this.more.open = true;
   }
 
+  clear(names) {
+    for (const row of this.rows) if (names.includes(row.field.name)) row.write("");
+  }
+
   /** Shows in each blank field the value that it stands for. */
   suggest(resolved) {
     for (const row of this.rows) row.suggest(resolved[row.field.name]);
   }
 
   /** Marks the field whose value was refused, if any. */
-  blame(name) {
+  markRefused(name) {
     for (const row of this.rows) {
       const { kind, low = 0, high = 0 } = row.field;
       const isRefused = row.field.name === name;

@@ -40,7 +40,7 @@ class Problem extends Error {
 }
 
 /** Asks the server one thing at a time: a new request drops the last, which then gives null. */
-class Line {
+class Requester {
   drop() {
     this.controller?.abort();
   }
@@ -64,7 +64,7 @@ class Line {
 }
 
 /** A place for one replay or map at a time. */
-class Stage {
+class ReplayHolder {
   constructor(element) {
     this.element = element;
   }

@@ -1,9 +1,9 @@
 /** Keeps the address, the form and the question in step. */
 class Playground {
   constructor() {
-    [this.questions, this.scores] = [new Line(), new Line()];
-    this.map = new Stage($("map"));
-    this.replies = new ReplyForm(this.map, (key) => this.play({ reply: this.question.controls[key] }));
+    [this.questions, this.scores] = [new Requester(), new Requester()];
+    this.map = new ReplayHolder($("map"));
+    this.replies = new ReplyForm(this.map, (key) => this.play({ replies: [this.question.controls[key]] }));
     this.conversation = new Conversation();
     this.results = new ResultCard(() => this.judge(true));
     this.build();
@@ -26,8 +26,8 @@ class Playground {
   listen() {
     const on = (id, type, act) => $(id).addEventListener(type, act);
     for (const form of document.forms) form.addEventListener("submit", (event) => event.preventDefault());
-    on("settings", "change", () => this.go(this.form.read()));
-    on("settings", "submit", () => this.problem && this.go(this.form.read()));
+    on("settings", "change", ({ target }) => this.change(target.name));
+    on("settings", "submit", () => this.problem && this.change(document.activeElement.name));
     on("reset-settings", "click", () => this.reset(this.form.task));
     on("replying", "submit", () => (this.question?.multiTurn ? this.play(this.replies.read()) : this.judge(false)));
     on("restart", "click", () => this.startAfresh());
@@ -56,7 +56,7 @@ class Playground {
     if (defaultPrevented || altKey || ctrlKey || metaKey || this.problem) return;
     if (target.matches("input:not([type=checkbox]), textarea, select, pre, .replay-wide *")) return;
     if (!this.result?.replay?.route) return shiftKey || this.replies.press(event);
-    if (key.startsWith("Arrow")) this.results.stage.replay.press(event);
+    if (key.startsWith("Arrow")) this.results.holder.replay.press(event);
   }
 
   /** `ui` is the page's language. Every other name in the address is a setting. */
@@ -71,7 +71,7 @@ class Playground {
       this.replies.choose("own");
     }
     this.showForm(settings);
-    this.loading = this.load(settings, true);
+    this.loading = this.load(settings, { isFromAddress: true });
   }
 
   /** A task need not speak the page's language. */
@@ -139,42 +139,50 @@ class Playground {
     return `?${String(query).replaceAll("%2C", ",")}`;
   }
 
-  go(settings) {
+  /** An opening setting that is still as it was gives way if the changed one rules it out. */
+  change(changed) {
+    const [settings, { opening }] = [this.form.read(), DATA.tasks[this.form.task]];
+    const optional = Object.keys(opening).filter((name) => name !== changed && settings[name] === opening[name]);
+    this.go(settings, optional);
+  }
+
+  go(settings, optional = []) {
     history.pushState(null, "", this.addressOf(settings));
-    this.loading = this.load(settings, false);
+    this.loading = this.load(settings, { optional });
   }
 
   /** An address may use other spellings, so its settings enter the form as the server read them. */
-  async load(settings, isFromAddress) {
+  async load(settings, { isFromAddress = false, optional = [] }) {
     this.settings = settings;
     this.scores.drop();
     $("work").ariaBusy = true;
     try {
-      const question = await this.questions.ask("question", { settings });
+      const question = await this.questions.ask("question", { settings, optional });
       if (!question) return;
       this.settings = question.settings;
       history.replaceState(null, "", this.addressOf(question.settings));
       if (isFromAddress) this.showForm(question.settings);
-      this.report(null);
-      this.pose(question);
+      this.form.clear(optional.filter((name) => !(name in question.settings)));
+      this.showProblem(null);
+      this.showQuestion(question);
     } catch (problem) {
       if (!(problem instanceof Problem)) throw problem;
-      this.report(problem);
+      this.showProblem(problem);
     }
     $("work").ariaBusy = false;
   }
 
   /** The last question is hidden with a problem, as it is not that of the settings. */
-  report(problem) {
+  showProblem(problem) {
     this.problem = problem;
     showIn($("problem"), problem?.parts);
     $("waiting").hidden = true;
     $("folded").open ||= Boolean(problem);
     $("item").hidden = Boolean(problem);
-    this.form.blame(problem?.setting);
+    this.form.markRefused(problem?.setting);
   }
 
-  pose(question) {
+  showQuestion(question) {
     const isNew = question.id !== this.question?.id;
     this.question = question;
     this.form.suggest({ ...question.resolved, seed: question.settings.seed });
@@ -186,9 +194,10 @@ class Playground {
       this.startAfresh();
       $("prompt").scrollTop = 0;
       // A short prompt is shown whole, unless that would part the map from the keys that play it.
-      $("prompt").classList.toggle("short", question.prompt.length < 1500 && question.entry !== "moves");
+      const isShort = question.prompt.length < (question.map ? 1500 : 3000);
+      $("prompt").classList.toggle("short", isShort && question.entry !== "moves");
       $("prompt").lang = question.resolved.language ?? "";
-      this.replies.pose(question);
+      this.replies.setUp(question);
       this.translate();
     } else if (this.result) {
       this.results.show(this.result, question);
@@ -218,14 +227,14 @@ class Playground {
     return !this.problem;
   }
 
-  /** The part of a request that holds the reply, or an episode's replies. */
+  /** The request that scores the reply, or an episode's replies so far. */
   attempt() {
     const { settings, multiTurn } = this.question;
     const { replies, reader } = this.conversation;
     return multiTurn ? { settings, replies, reader } : { settings, ...this.replies.read() };
   }
 
-  play({ reply, reader }) {
+  play({ replies: [reply], reader }) {
     return this.withProblemsShown(async () => {
       const { conversation } = this;
       if (conversation.isOver) throw new Problem("over");
@@ -240,7 +249,7 @@ class Playground {
       if (!played) return;
       conversation.show(played);
       this.map.show(played.map);
-      if (played.score) await this.judge(false);
+      if (played.done) await this.judge(false);
     });
   }
 
@@ -248,7 +257,7 @@ class Playground {
     return this.withProblemsShown(async () => {
       const [reveal, request] = [asksForKey || this.isRevealed, this.attempt()];
       this.result = null;
-      if (!request.reply && !request.replies && !asksForKey) throw new Problem("noReply");
+      if (!request.replies.length && !asksForKey) throw new Problem("noReply");
       let result = await this.scores.ask(reveal ? "answer" : "score", request);
       // Whoever is right has nothing left to spoil.
       if (!reveal && result?.score.correct) result = await this.scores.ask("answer", request);

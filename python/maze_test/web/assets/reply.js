@@ -33,7 +33,7 @@ const Entries = {
   },
 
   /** In an episode `send` is given, and an arrow sends its move at once. */
-  moves({ map }, mapStage, send) {
+  moves({ map }, mapHolder, send) {
     const ARROWS = { L: ["←", "ArrowLeft"], U: ["↑", "ArrowUp"], D: ["↓", "ArrowDown"], R: ["→", "ArrowRight"] };
     const input = h("input", { class: "code", spellcheck: "false", "aria-labelledby": "own-hint", oninput: () => send || trace(), onkeydown: press });
 
@@ -68,7 +68,7 @@ const Entries = {
       }
       const passed = new Set(cells);
       const left = map.marks.slice(0, -1).filter(([cell, look]) => !passed.has(cell) || map.looks[look].shape !== "dot");
-      mapStage.show({ ...map, marks: [...left, [cells.at(-1), ...walker]] });
+      mapHolder.show({ ...map, marks: [...left, [cells.at(-1), ...walker]] });
     }
 
     const button = (sign, name, onclick) => h("button", { type: "button", "data-label": name, onclick }, sign);
@@ -79,9 +79,19 @@ const Entries = {
     return { parts: [h("div", { class: "moves" }, input, pad)], read: () => input.value.trim(), press };
   },
 
-  board() {
-    const box = h("textarea", { rows: 12, wrap: "off", spellcheck: "false", "aria-labelledby": "own-hint" });
-    return { parts: [box], read: () => box.value.trim() && `\n${box.value}\n` };
+  board({ draft }) {
+    const width = draft.indexOf("\n");
+
+    /** In a row that has its full width, a typed character takes the place of the next. */
+    function onbeforeinput({ inputType, data }) {
+      const { value, selectionStart: at, selectionEnd } = box;
+      const [before, after] = [value.slice(0, at).split("\n").at(-1), value.slice(at).split("\n")[0]];
+      const isOneKey = inputType === "insertText" && data?.length === 1 && at === selectionEnd;
+      if (isOneKey && after && (before + after).length === width) box.setSelectionRange(at, at + 1);
+    }
+
+    const box = h("textarea", { rows: 12, wrap: "off", spellcheck: "false", "aria-labelledby": "own-hint", onbeforeinput }, draft);
+    return { parts: [box], read: () => box.value !== draft && box.value.trim() && `\n${box.value}\n` };
   },
 
   text() {
@@ -92,8 +102,8 @@ const Entries = {
 
 /** The reply's card: a model's reply, pasted, or a person's own answer. */
 class ReplyForm {
-  constructor(mapStage, onMove) {
-    Object.assign(this, { mapStage, onMove });
+  constructor(mapHolder, onMove) {
+    Object.assign(this, { mapHolder, onMove });
     for (const radio of $("replying").elements.mode) radio.addEventListener("change", () => this.arrange());
   }
 
@@ -119,9 +129,9 @@ class ReplyForm {
   }
 
   /** A pasted reply is kept, as it may be for the settings that are still being entered. */
-  pose(question) {
+  setUp(question) {
     const send = "ArrowUp" in question.controls && this.onMove;
-    this.entry = Entries[question.entry](question, this.mapStage, send);
+    this.entry = Entries[question.entry](question, this.mapHolder, send);
     const hint = h("p", { id: "own-hint", class: "faint", "data-word": `hint.${send ? "keys" : question.entry}` });
     $("replying").classList.toggle("by-key", Boolean(send));
     $("score").dataset.word = question.multiTurn ? "send" : "score";
@@ -135,9 +145,9 @@ class ReplyForm {
 
   /** The part of a request that holds the reply. An empty box gives none. */
   read() {
-    if (!this.isOwn) return $("reply").value.trim() ? { reply: $("reply").value, reader: $("reader").value } : {};
+    if (!this.isOwn) return { replies: $("reply").value.trim() ? [$("reply").value] : [], reader: $("reader").value };
     const answer = this.entry.read();
-    return answer ? { reply: `<answer>${answer}</answer>` } : {};
+    return { replies: answer ? [`<answer>${answer}</answer>`] : [] };
   }
 }
 
@@ -154,8 +164,8 @@ class Conversation {
     $("restart").hidden = !isShown;
   }
 
-  show({ observations, score }) {
-    this.isOver = Boolean(score);
+  show({ observations, done }) {
+    this.isOver = done;
     if (this.isOver) this.replies.length = observations.length;
     const list = $("turns");
     const fresh = observations.map((observation, at) => at >= list.children.length &&

@@ -2,11 +2,11 @@
 class ResultCard {
   constructor(onReveal) {
     this.onReveal = onReveal;
-    this.stage = new Stage(h("div", { id: "replay" }));
+    this.holder = new ReplayHolder(h("div", { id: "replay" }));
   }
 
   clear() {
-    this.stage.show(null);
+    this.holder.show(null);
     showIn($("result"));
   }
 
@@ -20,15 +20,15 @@ class ResultCard {
       score?.fields.length > 0 && this.fields(score),
       !isRevealed && score.notes.length > 0 && h("ul", { class: "notes" }, score.notes.map((note) => quoted("li", note))),
       !isRevealed && h("div", {}, h("button", { type: "button", id: "explain", onclick: this.onReveal }, words.explain)),
-      replay && section(replay.route ? words.replay : words.board, this.stage.element),
-      solution && section(words.solution, h("pre", { id: "solution" }, solution)),
+      replay && section(replay.route ? words.replay : words.board, this.holder.element),
       noReplay && h("p", { class: "faint" }, words.noReplay, " ", quoted("span", noReplay)),
       isRevealed && h("div", { class: "pair" },
         score && section(words.explanation, quoted("pre", score.explanation, { id: "explanation", tabindex: 0 })),
         section(words.answer, key),
       ),
+      solution && section(words.solution, h("pre", { id: "solution", tabindex: 0 }, solution)),
     );
-    this.stage.show(replay);
+    this.holder.show(replay);
   }
 
   verdict({ correct, status, reward, metrics }) {
@@ -38,7 +38,7 @@ class ResultCard {
       h("dl", {},
         figure(words.reward, h("span", { id: "reward" }, reward.toFixed(3))),
         figure(words.status, worded(words.statuses, status)),
-        Object.entries(metrics).map(([name, value]) => figure(named(this.task, name), value > 1 ? count(value) : value.toFixed(3))),
+        Object.entries(metrics).map(([name, value]) => figure(named(this.task, name), Number.isInteger(value) ? count(value) : value.toFixed(3))),
       ),
     );
   }
