@@ -160,6 +160,12 @@ def test_an_episode_gives_accuracy_by_turn_and_pairs_with_one_reply(cli, monkeyp
     assert read_run("new.jsonl").results == runs[0].results
 
 
+def test_a_models_runs_with_and_without_reasoning_are_told_apart():
+    tasks = [load_task("maze-track", legs=1, direct=direct) for direct in (True, False)]
+    data = report([evaluate(str, task, n=1, name="m") for task in tasks])
+    assert data["labels"] == ["m (direct=true)", "m (default)"]
+
+
 def test_effort_counts_wrong_replies_too_and_cost_needs_a_price(cli):
     calls = count()
     run = evaluate(lambda p: WRONG if next(calls) % 2 else ANSWERS[p], TASK, n=4, name="org/a=1")

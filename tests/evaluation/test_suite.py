@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from maze_test import OptionError, load_task
-from maze_test.evaluation import figure, plan_horizon, read_run, report, suite, verify
+from maze_test import OptionError, evaluate, load_task
+from maze_test.evaluation import figure, horizon, plan_horizon, read_run, report, suite, verify
 from maze_test.evaluation._suites import SuiteFolder
 from maze_test.task.registry import task_class
 from tests.evaluation.simulated import simulated
@@ -131,6 +131,22 @@ def test_the_leagues_tables_and_figure_fit_a_paper(cli, folders, layout):
         False,
         False,
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("by", ["task", "task,map_format", "map_format,task"])
+def test_grouping_does_not_change_a_league(folders, by):
+    assert report(folders[0], by)["leagues"] == report(folders[0])["leagues"]
+
+
+@pytest.mark.slow
+def test_runs_beside_a_suite_keep_their_horizons_and_names_of_their_own(cli, folders):
+    horizon(str, n=8, name="lone", output="horizon.jsonl", progress=False)
+    evaluate(str, load_task("pangram"), n=1, name="fair", output="pangram.jsonl")
+    text = " ".join(cli("report", folders[0], "horizon.jsonl").stdout.split())
+    assert "80% horizon guess floor maze-track lone 8 " in text
+    *in_suite, lone = report([folders[0], "pangram.jsonl"])["labels"]
+    assert lone not in in_suite
 
 
 @pytest.mark.slow

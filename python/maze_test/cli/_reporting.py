@@ -11,7 +11,7 @@ from maze_test.evaluation import Summary, Table, cost_of, report_text, tables_te
 
 
 def parse_with_runs(parser: Parser, argv: Sequence[str]) -> argparse.Namespace:
-    """Adds the files and folders to read, which may stand anywhere among the flags."""
+    """Parse the flags, and the runs to read, which may stand anywhere among the flags."""
     parser.usage = "%(prog)s RUN... [options]"
     parser.add_argument("runs", nargs="*", metavar="RUN", help="a run file, or a suite's folder")
     args, rest = parser.parse_known_args(argv)
@@ -30,7 +30,7 @@ def print_report(report: Summary, form: str) -> None:
 
 
 def cost_line(parts: Sequence[Summary], prices: Sequence[float]) -> str:
-    """What the parts of a dry run cost together, as far as their tokens are known."""
+    """Say what the parts of a dry run cost together, as far as their tokens are known."""
 
     def cost(prompts: Iterable[int | None], replies: Iterable[int | None] = ()) -> str:
         tokens = {"prompt": sum(filter(None, prompts)), "completion": sum(filter(None, replies))}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from maze_test.evaluation._evaluate import Evaluation
 from maze_test.evaluation._models import sent_options, sent_settings, size_of
 from maze_test.evaluation._records import BYTES_A_TOKEN, Store
-from maze_test.evaluation._run_file import resumable_store
+from maze_test.evaluation._run_file import Path, resumable_store
 from maze_test.task import MOST_UNREADABLE_IN_A_ROW, Item
 from maze_test.task.registry import task_class
 
@@ -41,10 +41,9 @@ class _Sizes(NamedTuple):
 def dry_run(
     evaluation: Evaluation, model: str | None, options: Mapping[str, Any], output: str | None
 ) -> dict[str, Any]:
-    """The requests that are still to be sent. With no `model` there is no run to resume."""
-    sent, store = sent_options(options), Store()
-    if model is not None:
-        store = resumable_store(output, evaluation.settings | sent_settings(model, options))
+    """The requests that are still to be sent."""
+    sent = sent_options(options)
+    store = store_to_resume(evaluation.settings, model, options, output)
     system, limit = size_of(sent.get("system", "")), sent.get("max_tokens")
     expected: list[int] = []
     turns: list[int] = []
@@ -72,6 +71,15 @@ def dry_run(
             "replyTokens": limit and most_requests * limit,
         },
     }
+
+
+def store_to_resume(
+    settings: dict[str, Any], model: str | None, options: Mapping[str, Any], output: Path | None
+) -> Store:
+    """Read the run that these arguments would resume. With no `model` there is none."""
+    if model is None:
+        return Store()
+    return resumable_store(output, settings | sent_settings(model, options))
 
 
 def _sizes(item: Item, history: int | None) -> _Sizes:

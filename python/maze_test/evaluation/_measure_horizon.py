@@ -1,4 +1,4 @@
-"""`horizon`, as a function: the run, then its summary."""
+"""The function `horizon`, which makes a horizon run and then summarises it."""
 
 from __future__ import annotations
 
@@ -73,14 +73,14 @@ def horizon(
 
 
 def horizon_summary(run: Run) -> dict[str, Any]:
-    """The horizon as a report gives it, with the notes on its run."""
+    """Give the horizon as a report does, with the notes on its run."""
     (summary,) = report(run)["runs"]
     horizon: dict[str, Any] = summary["horizon"]
     return horizon | {"notes": horizon["notes"] + summary["notes"]}
 
 
 def _chosen_options(task: Task) -> dict[str, Any]:
-    """Without the length, and without each option that would have that value anyway."""
+    """Give a task's options, without its length and those that are defaults anyway."""
     chosen = task.options
     for name in reversed([name for name in chosen if name != task.length_option]):
         fewer = {key: value for key, value in chosen.items() if key != name}

@@ -16,7 +16,7 @@ NORMAL_QUANTILE = float(special.ndtri(1 - _TAIL))
 
 
 class Estimate(TypedDict):
-    """All None where there is nothing to estimate from."""
+    """A mean and its interval, which are all None where there is nothing to estimate from."""
 
     mean: float | None
     low: float | None
@@ -24,7 +24,7 @@ class Estimate(TypedDict):
 
 
 def share(successes: float, n: float) -> Estimate:
-    """The Clopper-Pearson interval. The counts may be effective ones, with fractions."""
+    """Estimate a share, with the Clopper-Pearson interval. The counts may have fractions."""
     if not n:
         return Estimate(mean=None, low=None, high=None)
     failures = n - successes
@@ -34,7 +34,7 @@ def share(successes: float, n: float) -> Estimate:
 
 
 def clustered_mean(by_item: Sequence[Sequence[float]]) -> Estimate:
-    """The mean of values from 0 to 1, with Korn and Graubard's interval.
+    """Estimate the mean of values from 0 to 1, with Korn and Graubard's interval.
 
     That is `share` at the number of independent trials which would give the same variance. For
     one right-or-wrong value an item, it is the number of items.
@@ -54,7 +54,7 @@ def clustered_mean(by_item: Sequence[Sequence[float]]) -> Estimate:
 
 
 def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable] = ()) -> Estimate:
-    """The mean of each item's difference, from -1 to 1, with Student's interval.
+    """Estimate the mean of each item's difference, from -1 to 1, with Student's interval.
 
     Items that are not independent have the same entry in `clusters`.
     """
@@ -70,14 +70,14 @@ def paired_difference(differences: Sequence[float], clusters: Sequence[Hashable]
 
 
 def _margin(values: Sequence[float]) -> float:
-    """Half the width of Student's interval for the mean."""
+    """Give half the width of Student's interval for the mean."""
     if (n := len(values)) < 2:
         return 0
     return float(np.std(values, ddof=1) / math.sqrt(n) * special.stdtrit(n - 1, 1 - _TAIL))
 
 
 def _widened(mean: float, low: float, high: float, items: int, least: float) -> Estimate:
-    """Allows for a rare kind of item that the run never met, which no variance can show.
+    """Widen an interval for a rare kind of item that the run never met, which no variance can show.
 
     Without this, two runs that agree on ten items would differ by exactly 0.
     """
@@ -88,7 +88,7 @@ def _widened(mean: float, low: float, high: float, items: int, least: float) -> 
 
 
 def pass_at_k(by_item: Sequence[Sequence[float]], k: int) -> float | None:
-    """The chance that one of k samples is right, without bias, over the items that have k."""
+    """Estimate without bias the chance that one of k samples is right, over items that have k."""
     counts = [(len(values), int(sum(values))) for values in by_item if len(values) >= k]
     if not counts:
         return None

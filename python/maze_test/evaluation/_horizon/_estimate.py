@@ -58,6 +58,10 @@ class Attempt(NamedTuple):
     outcome: Ending
 
 
+Attempts = Mapping[int, Attempt | None]
+"""A run's attempts by their item's index. None stands for one that tells nothing yet."""
+
+
 @dataclass(frozen=True)
 class Point:
     """The results at one length. `wrong` includes `truncated`; `too_long` did not fit."""
@@ -73,8 +77,12 @@ class Point:
         return self.right + self.wrong
 
     @property
+    def failed(self) -> int:
+        return self.wrong + self.too_long
+
+    @property
     def is_wall(self) -> bool:
-        """Tokens ran out so often that this length says nothing about following moves."""
+        """Whether tokens ran out so often that this length says nothing about following moves."""
         blocked = self.truncated + self.too_long
         return blocked >= max(4, 0.75 * (self.scored + self.too_long))
 
@@ -128,6 +136,7 @@ def points_from(attempts: Iterable[Attempt]) -> list[Point]:
 
 
 def search_summary(attempts: Sequence[Attempt], unit: str = "moves") -> dict[str, Any]:
+    """Estimate both horizons from whole walks of many lengths."""
     points = points_from(attempts)
     # Past a wall every reply fails whatever the model can do, which would bend the curve.
     wall = next((point.moves for point in points if point.is_wall or not point.scored), math.inf)
@@ -156,13 +165,13 @@ def search_summary(attempts: Sequence[Attempt], unit: str = "moves") -> dict[str
 
 
 def _from_walks(attempts: Sequence[Attempt], level: float) -> Horizon:
-    """Samples of an item share a seed, and so do the lengths of a search or a paired run."""
+    """Estimate the length at which whole walks are right with the chance `level`."""
     if not attempts:
         return Horizon(limit="too-few-results")
     counts, by_seed = _counts(attempts), _by_seed(attempts)
-    fit = fit_horizon(
-        counts, level, [*map(_counts, by_seed)] if len(by_seed) < len(attempts) else ()
-    )
+    # Samples of an item share a seed, and so do the lengths of a search or a paired run.
+    clusters = [*map(_counts, by_seed)] if len(by_seed) < len(attempts) else []
+    fit = fit_horizon(counts, level, clusters)
     shortest, longest = counts[0].moves, counts[-1].moves
     # A bound is never put past the lengths tried, where only the curve's shape speaks for it.
     low, high = fit.low and min(fit.low, longest), fit.high and max(fit.high, shortest)
@@ -187,7 +196,7 @@ def _from_walks(attempts: Sequence[Attempt], level: float) -> Horizon:
 
 
 def _counts(attempts: Iterable[Attempt]) -> list[Counts]:
-    return [Counts(p.moves, p.right, p.wrong + p.too_long) for p in points_from(attempts)]
+    return [Counts(p.moves, p.right, p.failed) for p in points_from(attempts)]
 
 
 def _by_seed(attempts: Iterable[Attempt]) -> list[list[Attempt]]:
@@ -208,7 +217,10 @@ def _is_refuted(fit: Fit, counts: Sequence[Counts]) -> bool:
 
 
 def _monotone(attempts: Sequence[Attempt], counts: Sequence[Counts], fit: Fit) -> Horizon:
-    """Each end is the nearest length at which the results up to the crossing, pooled, decide."""
+    """Estimate a horizon on the sole assumption that longer walks are no easier.
+
+    Each end is the nearest length at which the results up to the crossing, pooled, decide.
+    """
     moves, right, wrong, _ = np.array(counts).T
     sizes, lengths, level = right + wrong, moves.tolist(), fit.level
     shares = optimize.isotonic_regression(right / sizes, weights=sizes, increasing=False).x
@@ -234,7 +246,7 @@ def _between(
     low: float | None,
     high: float | None,
 ) -> Horizon:
-    """The horizon where falling `shares` cross the level, within bounds found without a curve."""
+    """Place the horizon where `shares` fall to the level, or give a bound if an end is open."""
     if low and high:
         return Horizon(crossing_of(lengths, shares, level), low, high)
     if shares[0] <= level and high:
@@ -255,6 +267,8 @@ def crossing_of(lengths: Sequence[int], shares: Sequence[float], level: float) -
 
 
 class Leg(NamedTuple):
+    """One step of a survival curve."""
+
     counts: Counts
     survival: float
     """Kaplan and Meier's estimate at the leg's end."""
@@ -267,18 +281,18 @@ class Leg(NamedTuple):
 
     @property
     def is_last(self) -> bool:
-        """The survival is a product, which can round to just above `STOP_AT` where it equals it."""
+        # The survival is a product, which can round to just above `STOP_AT` where it equals it.
         return self.survival <= STOP_AT + 1e-9
 
 
 def legs_of(walks: Sequence[Attempt], ends: Sequence[int], cut_offs_fail: bool = True) -> list[Leg]:
-    """The survival leg by leg, until no walk is left or it has fallen to `STOP_AT`."""
+    """Follow the survival leg by leg, until no walk is left or it has fallen to `STOP_AT`."""
     last = {point.moves: point for point in points_from(walks)}
     legs, left, survival = [], len(walks), 1.0
     for start, end in zip([0, *ends], ends, strict=False):
         point = last.get(end) or Point(end)
         left -= point.scored + point.too_long
-        wrong = point.wrong + (point.too_long if cut_offs_fail else -point.truncated)
+        wrong = point.failed if cut_offs_fail else point.wrong - point.truncated
         if not (asked := left + point.right + wrong):
             break
         size, survival = asked / survival, survival * (1 - wrong / asked)
@@ -291,6 +305,7 @@ def legs_of(walks: Sequence[Attempt], ends: Sequence[int], cut_offs_fail: bool =
 def survival_summary(
     walks: Sequence[Attempt], ends: Sequence[int], unit: str = "moves"
 ) -> dict[str, Any]:
+    """Estimate both horizons from walks in turns, whose legs end after `ends` moves."""
     legs = legs_of(walks, ends)
     # After a resume with more walks, some may have gone further than the run now stops.
     reached = ends[len(legs) - 1] if legs else 0
@@ -310,6 +325,7 @@ def survival_summary(
 
 
 def _from_legs(legs: Sequence[Leg], level: float) -> Horizon:
+    """Estimate the length at which the survival falls to `level`."""
     if not legs:
         return Horizon(limit="too-few-results")
     ends, shares = [leg.counts.moves for leg in legs], [leg.survival for leg in legs]
@@ -356,6 +372,7 @@ def _reconciled(counted: Horizon, left_out: Horizon, attempts: Sequence[Attempt]
 
 
 def _cut_off(counted: Horizon, attempts: Sequence[Attempt]) -> Horizon:
+    """Keep only the lower bound, and name the limit that cut most replies off."""
     endings = Counter(attempt.outcome for attempt in attempts)
     cause = "truncation" if endings["truncated"] > endings["too_long"] else "context"
     return Horizon(low=counted.low, limit=cause)
@@ -374,7 +391,7 @@ def _summary(
     unit: str,
 ) -> dict[str, Any]:
     fitted = [row for row in rows if row["fitted"]]
-    named = [length_text(row["moves"], unit) for row in fitted] or [""]
+    named = [_length_text(row["moves"], unit) for row in fitted] or [""]
     notes = [
         _EXPLANATIONS[limit].format(shortest=named[0], longest=named[-1], level=f"{level:.0%}")
         for key, level in LEVELS.items()
@@ -405,12 +422,12 @@ def _summary(
     }
 
 
-def length_text(length: int, unit: str) -> str:
+def _length_text(length: int, unit: str) -> str:
     return f"one {unit.removesuffix('s')}" if length == 1 else f"{length:,} {unit}"
 
 
 def horizon_ratio(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, float | None]:
-    """How many times one horizon is another. With a bound for either, it is a bound at most."""
+    """Divide one horizon by another. If either is only a bound, the ratio is at best a bound."""
     if first["moves"] and second["moves"] and first["low"] and second["low"]:
         # Zou and Donner's method: each side's margin comes from the two intervals' own.
         ratio = first["moves"] / second["moves"]

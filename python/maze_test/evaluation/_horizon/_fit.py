@@ -35,7 +35,7 @@ class Counts(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """`low` or `high` is None where the data put no bound on that side."""
+    """A fitted curve and its horizon. `low` or `high` is None where the data give no bound."""
 
     moves: float
     low: float | None
@@ -62,7 +62,7 @@ def fit_horizon(
     log_passed = np.log(passed, out=np.zeros_like(passed), where=passed > 0)
 
     def profile(log_horizon: float) -> tuple[float, float]:
-        """The best slope for this horizon, and its log-likelihood."""
+        """Find the best slope for this horizon, and its log-likelihood."""
         distance = log_moves - log_horizon
 
         def hazards(slope: float, most: float) -> Floats:
@@ -105,7 +105,7 @@ def fit_horizon(
 def _design_effect(
     clusters: Sequence[Sequence[Counts]], log_horizon: float, slope: float, offset: float
 ) -> float:
-    """How many times the log horizon's sandwich variance is that of independent results."""
+    """Divide the log horizon's sandwich variance by that of independent results."""
     if len(clusters) < 2:
         return float(sum(c.right + c.wrong for cluster in clusters for c in cluster) or 1)
     moves, right, wrong, _ = np.array([c for cluster in clusters for c in cluster], dtype=float).T

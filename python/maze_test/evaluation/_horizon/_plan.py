@@ -41,7 +41,7 @@ UNFINISHED = "so the run is unfinished or a line was dropped"
 
 @dataclass(frozen=True)
 class Plan:
-    """`settings` are the run's. Their `options` stay fixed, and the others follow the length."""
+    """What a horizon run asks. The `options` in its settings are fixed, and others may vary."""
 
     settings: dict[str, Any]
     n: int = 1
@@ -92,12 +92,12 @@ class Plan:
 
     @cached_property
     def leg_ends(self) -> list[int]:
-        """Those of the whole legs within `max_moves`. A longer walk could not finish a cut one."""
+        """The ends of the whole legs within `max_moves`. A cut leg could not be extended."""
         longer = self.max_moves + self.allows(self.max_moves + 1)
         return [*self.task(longer).turn_ends()[:-1]]
 
     def items(self, length: int) -> Iterator[Item]:
-        """The n-th item of every length has the same seed, so lengths compare on the same maps."""
+        """Yield items of this length. The n-th has the same seed, and so map, at every length."""
         task, seed = self.task(length), self.settings["seed"]
         if task.name == CLASSIC_TASK:  # its map follows its length, and released runs hold these
             yield from self._endless(task, seed * _SEEDS_APART + length)
@@ -117,7 +117,7 @@ class Plan:
         return self.task(self.shortest)
 
     def _endless(self, task: Task, first_seed: int) -> Iterator[Item]:
-        """A small map has few layouts, so once they run out they come again from a new set."""
+        """Yield set after set of items, since a small map's few layouts run out."""
         for seed in count(first_seed, _SETS_APART):
             items = task.items(MOST_SEARCHED, seed=seed % 2**53, split=self.settings["split"])
             yield next(items)  # options that allow no item at all are an error
@@ -141,9 +141,10 @@ def plan_horizon(
     output: Path | None = None,
     first_search: bool = False,
 ) -> Plan:
-    """`options` are only those that the user gave.
+    """Check a horizon's arguments and choose its method. `options` are only those that were given.
 
-    A run in `output` keeps its revision, and its method if that is the `first_search`.
+    A run in `output` keeps its revision. `first_search` asks for the method of the first releases,
+    which is also kept for a run that was made by it.
     """
     kind = task_class(task)
     if kind.length_option is None:

@@ -9,7 +9,7 @@ from itertools import count, cycle, islice
 from typing import Any
 
 from maze_test.errors import InputError
-from maze_test.evaluation._horizon._estimate import Attempt, points_from
+from maze_test.evaluation._horizon._estimate import Attempt, Attempts, points_from
 from maze_test.evaluation._horizon._plan import UNFINISHED, Plan, Problem
 from maze_test.evaluation._horizon._steering import next_lengths, rounds
 from maze_test.evaluation._models import Response
@@ -22,7 +22,7 @@ from maze_test.task.registry import task_class
 def attempt_of(
     seed: int, moves: int, response: Response, score: Mapping[str, Any] | None
 ) -> Attempt | None:
-    """What a result says of the horizon. An error says nothing, unless the prompt did not fit."""
+    """Turn a result into an attempt. An error gives none, unless the prompt did not fit."""
     if score is None:
         is_too_long = response.error and response.error.cause == "context"
         return Attempt(seed, moves, "too_long") if is_too_long else None
@@ -41,21 +41,22 @@ def _length_of(item: Item, index: int) -> int:
     return length
 
 
-def _round_lengths(plan: Plan, attempts: Mapping[int, Attempt | None], start: int) -> list[int]:
-    """The lengths of the round that begins at the index `start`, or none if the search is over."""
+def _round_lengths(plan: Plan, attempts: Attempts, start: int) -> list[int]:
+    """Choose the lengths of the round from the index `start`, or none if the search is over."""
     points = points_from(found for index, found in attempts.items() if found and index < start)
     if start and not points:
         return []  # nothing but errors, so there is nothing to steer by
     return next_lengths(points, plan.min_moves, plan.max_moves, plan.rule)
 
 
-def search_is_over(attempts: Mapping[int, Attempt | None], plan: Plan) -> bool:
+def search_is_over(attempts: Attempts, plan: Plan) -> bool:
     """Check whether every round is asked, or the next one would tell nothing."""
     unasked = (r for r in rounds(plan.n) if any(index not in attempts for index in r))
     return not (indices := next(unasked, None)) or not _round_lengths(plan, attempts, indices.start)
 
 
 def search(runner: Runner, plan: Plan) -> None:
+    """Ask again what is stored without a score, and then go on round by round."""
     store, attempts = runner.store, dict[int, Attempt | None]()
     runner.ask(
         Request(i, 0, store.items[i]) for i in sorted(store.ids) if not store.is_scored(i, 0)
@@ -118,6 +119,7 @@ def audit_search(store: Store) -> Iterator[Problem]:
 
 
 def _misplaced_items(store: Store, plan: Plan, lengths: Mapping[int, int]) -> Iterator[Problem]:
+    """Find the items that are not among the first that the settings give at their length."""
     held = defaultdict(list)
     for index, length in sorted(lengths.items()):
         held[length].append(index)

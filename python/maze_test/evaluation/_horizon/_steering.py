@@ -70,7 +70,7 @@ RULES = {
 
 
 def rounds(budget: int) -> Iterator[range]:
-    """The indices of each round's requests. Rounds grow as the estimate settles."""
+    """Yield the indices of each round's requests. Rounds grow as the estimate settles."""
     start = 0
     while start < budget:
         end = start + max(_SMALLEST_ROUND, start // 12 * 4)
@@ -80,7 +80,7 @@ def rounds(budget: int) -> Iterator[range]:
 
 @cache
 def lengths_between(shortest: int, longest: int, halvings: int = 0) -> list[int]:
-    """Both ends, and 1, 2, 3, 5, 7, 10, 14, 20, 28 … between them. Halvings add midpoints."""
+    """List both ends, and 1, 2, 3, 5, 7, 10, 14, 20 … between them. Halvings add midpoints."""
     digits, per_double = (3 if halvings else 2), 2 << halvings
     steps = range(-3 * per_double + bool(halvings), 20 * per_double, 2 if halvings else 1)
     added = (int(float(f"{10 * 2 ** (step / per_double):.{digits}g}")) for step in steps)
@@ -89,7 +89,7 @@ def lengths_between(shortest: int, longest: int, halvings: int = 0) -> list[int]
 
 
 def next_lengths(points: Sequence[Point], shortest: int, longest: int, rule: Rule) -> list[int]:
-    """The lengths for a round to take in turn, or none if more requests would tell nothing."""
+    """Choose a round's lengths, to take in turn, or none if more requests would tell nothing."""
     if not rule.avoids_cut_offs:
         points = [replace(point, truncated=0) for point in points]
     wall = next((point.moves for point in points if point.is_wall), math.inf)
@@ -122,7 +122,7 @@ def next_lengths(points: Sequence[Point], shortest: int, longest: int, rule: Rul
 
 
 def _is_settled(points: Sequence[Point], shortest: int, longest: int, rule: Rule) -> bool:
-    """Whether both horizons are shown to lie outside the lengths that can be tried."""
+    """Check whether both horizons are shown to lie outside the lengths that can be tried."""
     for point in points:
         if point.moves in (shortest, longest) and point.scored >= _ENOUGH_AT_A_LIMIT:
             right = share(point.right, point.scored)
@@ -134,8 +134,8 @@ def _is_settled(points: Sequence[Point], shortest: int, longest: int, rule: Rule
 
 
 def _likeliest_curve(points: Sequence[Point], rule: Rule) -> tuple[float, float]:
-    """The posterior mean of the log of the 50% horizon, and the slope."""
-    counts = [(point.moves, point.right, point.wrong + point.too_long) for point in points]
+    """Estimate the log of the 50% horizon and the slope, by their posterior means."""
+    counts = [(point.moves, point.right, point.failed) for point in points]
     moves, right, wrong = np.array(counts, dtype=float).T
 
     def posterior(log_horizons: Floats) -> tuple[float, float, float]:

@@ -10,7 +10,7 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
-from maze_test.evaluation._horizon._estimate import STOP_AT, Attempt, legs_of
+from maze_test.evaluation._horizon._estimate import STOP_AT, Attempt, Attempts, legs_of
 from maze_test.evaluation._horizon._plan import UNFINISHED, Plan, Problem
 from maze_test.evaluation._records import Store
 from maze_test.evaluation._replay import replay, trusted_item
@@ -21,12 +21,9 @@ from maze_test.task import Episode, Item
 _PILOT = 20
 """So many walks take the first leg before the rest, which a hopeless model is then spared."""
 
-Walks = Mapping[int, Attempt | None]
-"""How far each walk has come, by its index. None stands for one that is yet to answer."""
-
 
 def walk_of(episode: Episode, ends: Sequence[int]) -> Attempt | None:
-    """How far a walk has come. `ends` are those of its legs, or of a longer walk's."""
+    """Tell how far a walk has come. `ends` are those of its legs, or of a longer walk's."""
     seed, marks = episode.item.seed, episode.marks
     if marks and not marks[-1]:
         return Attempt(seed, ends[len(marks) - 1], "wrong")
@@ -36,8 +33,8 @@ def walk_of(episode: Episode, ends: Sequence[int]) -> Attempt | None:
     return Attempt(seed, ends[len(marks) - 1], "right") if marks else None
 
 
-def _legs_passed(walks: Walks, plan: Plan) -> dict[int, int]:
-    """For each of the plan's walks that has made no mistake yet."""
+def _legs_passed(walks: Attempts, plan: Plan) -> dict[int, int]:
+    """Count the legs passed by each of the plan's walks that has made no mistake yet."""
     return {
         index: bisect_right(plan.leg_ends, walk.moves) if walk else 0
         for index in range(plan.n)
@@ -45,8 +42,8 @@ def _legs_passed(walks: Walks, plan: Plan) -> dict[int, int]:
     }
 
 
-def walks_due(walks: Walks, plan: Plan, censored: Collection[int] = ()) -> list[int]:
-    """The walks to ask next: those furthest behind, or none once the run is over."""
+def walks_due(walks: Attempts, plan: Plan, censored: Collection[int] = ()) -> list[int]:
+    """List the walks to ask next: those furthest behind, or none once the run is over."""
     ends = plan.leg_ends
     passed = {i: legs for i, legs in _legs_passed(walks, plan).items() if i not in censored}
     leg = min(passed.values(), default=len(ends))
@@ -62,6 +59,7 @@ def walks_due(walks: Walks, plan: Plan, censored: Collection[int] = ()) -> list[
 
 
 def survive(runner: Runner, plan: Plan) -> None:
+    """Take all the walks on together, a leg at a time, from where the stored run left them."""
     store, fresh = runner.store, plan.items(plan.leg_ends[-1])
     items, walks, censored = dict(store.items), dict[int, Attempt | None](), set[int]()
     planned: list[Item] = []
@@ -78,7 +76,8 @@ def survive(runner: Runner, plan: Plan) -> None:
                 walks[index] = walk_of(runner.episode(index), ends)
 
     # A walk that an error paused is asked again, and one that lost only its result line gets it.
-    advance({i: (i, 0) in store.results and not store.is_scored(i, 0) for i in sorted(items)})
+    paused = {index for index, _ in store.results if not store.is_scored(index, 0)}
+    advance({index: 1 if index in paused else 0 for index in sorted(items)})
     while not runner.stopped and (due := walks_due(walks, plan, censored)):
         planned += islice(fresh, max(0, due[-1] + 1 - len(planned)))
         for index in due:
@@ -88,18 +87,19 @@ def survive(runner: Runner, plan: Plan) -> None:
         advance(dict.fromkeys(due, 1))
 
 
-def walks_left(store: Store, plan: Plan) -> list[int]:
-    """The number of legs passed by each walk that a resumed run may take further."""
+def legs_left(store: Store, plan: Plan) -> list[int]:
+    """Count the legs that remain for each walk that a resumed run may take further."""
     ends = _longest_ends([plan, *_plans(store)])
-    episodes = (
-        (i, replay(item, store.turns(i, 0), store.settings)) for i, item in store.items.items()
-    )
-    walks = {index: walk_of(episode, ends) for index, episode in episodes}
-    return [*_legs_passed(walks, plan).values()] if walks_due(walks, plan) else []
+    walks = {
+        index: walk_of(replay(item, store.turns(index, 0), store.settings), ends)
+        for index, item in store.items.items()
+    }
+    passed = _legs_passed(walks, plan) if walks_due(walks, plan) else {}
+    return [len(plan.leg_ends) - legs for legs in passed.values()]
 
 
 def _longest_ends(plans: Sequence[Plan]) -> list[int]:
-    """The ends of all legs that a run may hold, since an earlier plan may have been longer."""
+    """List the ends of all legs that a run may hold, since an earlier plan may have been longer."""
     return max(plans, key=lambda plan: plan.max_moves).leg_ends
 
 

@@ -22,17 +22,13 @@ from maze_test._util.terminal import one_line
 from maze_test.errors import InputError
 from maze_test.evaluation._reports._wording import (
     MEASURES,
+    NamedRun,
+    Report,
     Summary,
-    by_names,
-    fair_parts,
     horizon_text,
-    is_horizon_run,
-    task_text,
     tasks_differ,
     value_order,
     value_text,
-    values_of,
-    with_labels,
 )
 
 # Okabe and Ito's colours, less the yellow. Markers differ too, for print in grey.
@@ -66,6 +62,8 @@ _log = logging.getLogger("maze_test")
 
 
 class Mark(NamedTuple):
+    """One point of a series, with its interval and what guessing earns there."""
+
     x: Any
     estimate: Summary
     floor: float | None = None
@@ -91,11 +89,11 @@ class Chart:
     series: list[Series] = field(default_factory=list)
     _names: list[tuple[str, ...]] = field(default_factory=list)
 
-    def series_for(self, words: Sequence[str], run: Summary, report: Summary) -> Series:
+    def series_for(self, words: Sequence[str], run: NamedRun, report: Report) -> Series:
         """Find or add a series. `words` are a model's label, and what sets this series apart."""
         if (name := tuple(words)) not in self._names:
             self._names.append(name)
-            colour = [*dict.fromkeys(each["label"] for each in report["runs"])].index(run["label"])
+            colour = [*dict.fromkeys(each.label for each in report.runs)].index(run.label)
             style = [*dict.fromkeys(other[1:] for other in self._names)].index(name[1:])
             self.series.append(Series(", ".join(words), colour, style))
         return self.series[self._names.index(name)]
@@ -115,74 +113,84 @@ class Chart:
         return [*dict.fromkeys(map(value_text, values))]
 
 
-def draw(report: Summary, measure: str) -> Figure:
-    """Against the length, the accuracy is the horizon's own points, so only one is drawn."""
-    report = with_labels(report)
-    runs, charts = report["runs"], _horizon_charts(report)
-    if report["by"]:
+def draw(report: Report, measure: str) -> Figure:
+    """Draw the figure of `--plot`."""
+    runs, charts = report.runs, _horizon_charts(report)
+    if report.by:
         accuracy = _accuracy_chart(report, runs, measure)
+        # Against the length, the accuracy is the horizon's own points, so only one is drawn.
         by_length = accuracy.values and any(run["byLength"] for run in runs)
         charts = [accuracy, *([] if by_length else charts)]
     else:
-        others = [run for run in runs if "horizon" not in run or measure != "correct"]
+        others = [run for run in runs if not run.has_horizon or measure != "correct"]
         charts += [_accuracy_chart(report, others, measure), _turn_chart(report)]
     if not (charts := [chart for chart in charts if chart.values]):
         raise InputError("there is nothing to plot: no reply was scored")
-    is_quick = any(row["quick"] for league in report["leagues"] for row in league["rows"])
+    is_quick = any(row["quick"] for row in report.league_rows)
     return draw_charts(charts, "The quick form: too few items to cite" if is_quick else "")
 
 
-def page_charts(report: Summary) -> list[Chart]:
-    accuracies = (_accuracy_chart(report, report["runs"], name) for name in ("correct", "reward"))
+def page_charts(report: Report) -> list[Chart]:
+    accuracies = (_accuracy_chart(report, report.runs, name) for name in ("correct", "reward"))
     return [c for c in (*_horizon_charts(report), *accuracies, _turn_chart(report)) if c.values]
 
 
-def _accuracy_chart(report: Summary, runs: Sequence[Summary], measure: str) -> Chart:
-    """Against the first of `by`, or else against the task, or else against the model."""
-    names, has_tasks = by_names(report), tasks_differ(runs)
-    x_label = names[0].lstrip("-") if names else "task" if has_tasks else "model"
-    chart = Chart(x_label, MEASURES[measure])
+def _accuracy_chart(report: Report, runs: Sequence[NamedRun], measure: str) -> Chart:
+    """Chart a measure against the first option of `--by`, or else the task, or else the model."""
+    if report.by:
+        return _grouped_chart(report, runs, measure)
+    has_tasks = tasks_differ(runs)
+    chart = Chart("task" if has_tasks else "model", MEASURES[measure])
     for run in runs:
-        first = _first_of_model(run, runs) if names else None
-        for _, part in fair_parts(run, report):
-            if part[measure]["mean"] is None or (names and part is run):
-                continue
-            unnamed = [task_text(run) if has_tasks else run["label"]]
-            x, *rest = values_of(part, report) if names else unnamed
-            words = [first["model"] if first else run["label"]]
-            words += [task_text(run)] if has_tasks and names and "task" not in names else []
-            words += [f"{name}={value_text(v)}" for name, v in zip(names[1:], rest, strict=True)]
-            marks = [Mark(x, part[measure], (part["guessFloor"] or {}).get(measure))]
-            if report["leagues"] and not names and part.get("groupPairs"):
-                # A suite's paired part is shown side by side, never pooled.
-                (pair,) = part["groupPairs"]
-                sides = zip((pair["minus"], pair["value"]), pair["sides"][::-1], strict=True)
-                marks = [marks[0]._replace(x=f"{x}: {v}", estimate=s[measure]) for v, s in sides]
-            chart.series_for(words, first or run, report).marks += marks
+        if run.is_horizon_run or run[measure]["mean"] is None:
+            continue
+        x, floor = run.task if has_tasks else run.label, (run["guessFloor"] or {}).get(measure)
+        marks = [Mark(x, run[measure], floor)]
+        if run.is_ranked and run.group_pairs:  # a suite's paired part is never pooled
+            (pair,) = run.group_pairs
+            sides = [*zip(run.side_names(pair), pair["sides"], strict=True)]
+            marks = [Mark(f"{x}: {name}", side[measure], floor) for name, side in reversed(sides)]
+        chart.series_for([run.label], run, report).marks += marks
     return chart
 
 
-def _first_of_model(run: Summary, runs: Sequence[Summary]) -> Summary | None:
-    """Runs of one model that each hold other groups make one series. Else this gives None."""
-    namesakes = [r for r in runs if (r["model"], r["tasks"]) == (run["model"], run["tasks"])]
-    values = [value_text(group["value"]) for r in namesakes for group in r["groups"]]
-    return namesakes[0] if len({*values}) == len(values) else None
+def _grouped_chart(report: Report, runs: Sequence[NamedRun], measure: str) -> Chart:
+    """Chart a measure against the first option of `--by`, with series for the further ones."""
+    chart = Chart(report.by[0].lstrip("-"), MEASURES[measure])
+    has_tasks = tasks_differ(runs) and "task" not in report.by
+    for run in runs:
+        # Runs of one model that each hold other groups make one series.
+        namesakes = [r for r in runs if (r["model"], r["tasks"]) == (run["model"], run["tasks"])]
+        held = [value_text(group["value"]) for r in namesakes for group in r["groups"]]
+        name, owner = (
+            (run["model"], namesakes[0]) if len({*held}) == len(held) else (run.label, run)
+        )
+        for (x, *rest), group in report.fair_groups(run):
+            if group is not run.summary and group[measure]["mean"] is not None:
+                words = [name, *[run.task] * has_tasks, *_settings(report.by[1:], rest)]
+                mark = Mark(x, group[measure], (group["guessFloor"] or {}).get(measure))
+                chart.series_for(words, owner, report).marks.append(mark)
+    return chart
 
 
-def _horizon_charts(report: Summary) -> list[Chart]:
-    """One for each task and way of measuring."""
+def _settings(names: Sequence[str], values: Sequence[Any]) -> list[str]:
+    return [f"{name}={value_text(value)}" for name, value in zip(names, values, strict=True)]
+
+
+def _horizon_charts(report: Report) -> list[Chart]:
+    """Make a chart for each task and way of measuring."""
     charts: dict[str, Chart] = {}
-    for run in (run for run in report["runs"] if "horizon" in run):
-        groups = [group for group in run.get("groups", ()) if "horizon" in group]
-        for part in groups if groups and not is_horizon_run(run) else [run]:
-            horizon, words = part["horizon"], [run["label"]]
-            if part is not run:
-                values = zip(by_names(report), values_of(part, report), strict=True)
-                words += [f"{name}={value_text(value)}" for name, value in values]
+    for run in (run for run in report.runs if run.has_horizon):
+        own = [
+            (_settings(report.by, values), group["horizon"])
+            for values, group in report.groups(run.summary)
+            if "horizon" in group and not run.is_horizon_run
+        ]
+        for words, horizon in own or [([], run["horizon"])]:
             y_label = "walks with no mistake" if horizon["method"] == "survival" else "exact match"
-            title = f"50% horizon: {task_text(run)}"
+            title = f"50% horizon: {run.task}"
             chart = charts.setdefault(title, Chart(horizon["unit"], y_label, title))
-            series = chart.series_for(words, run, report)
+            series = chart.series_for([run.label, *words], run, report)
             series.label += f": {horizon_text(horizon['horizon50'])}"
             series.horizon = horizon
             series.marks = [
@@ -193,18 +201,17 @@ def _horizon_charts(report: Summary) -> list[Chart]:
     return [*charts.values()]
 
 
-def _turn_chart(report: Summary) -> Chart:
+def _turn_chart(report: Report) -> Chart:
     chart = Chart("turn", "exact match")
-    played = [run for run in report["runs"] if run["byTurn"]]
+    played = [run for run in report.runs if run["byTurn"]]
     for run in played:
-        words = [run["label"], *[task_text(run)] * tasks_differ(played)]
         marks = [Mark(turn["turn"], turn["correct"]) for turn in run["byTurn"]]
-        chart.series_for(words, run, report).marks = marks
+        chart.series_for([run.label, *[run.task] * tasks_differ(played)], run, report).marks = marks
     return chart
 
 
 def draw_charts(charts: Sequence[Chart], title: str = "") -> Figure:
-    """One chart is a column wide. Several are a page wide, two in a row."""
+    """Draw one chart a column wide, or several a page wide and two in a row."""
     rows = [charts[start : start + 2] for start in range(0, len(charts), 2)]
     # A last chart that stands alone has room for two columns of legend.
     legends = [len(rows[0]) // len(row) for row in rows]
@@ -238,7 +245,7 @@ def figure_bytes(figure: Figure, form: str) -> bytes:
 
 
 def _fonts_for(texts: Iterable[str]) -> list[str]:
-    """The usual font, and installed ones for any letters that it lacks, such as Chinese."""
+    """List the usual font, and installed ones for any letters that it lacks, such as Chinese."""
     families: list[str] = []
     missing = {ord(letter) for text in texts for letter in one_line(text)}
     fonts = [f for f in font_manager.fontManager.ttflist if f.weight in (400, "normal")]
@@ -313,7 +320,7 @@ def _draw_chart(panel: SubFigure, chart: Chart, figure: Figure, legend_columns: 
 
 
 def _draw_axes(axes: Axes, chart: Chart) -> None:
-    """Categories run down the side, where there is room for their names."""
+    """Set the scales and ticks. Categories run down the side, where their names have room."""
     categories = chart.categories
     shares = axes.xaxis if categories else axes.yaxis
     shares.set_ticks([0, 0.25, 0.5, 0.75, 1])

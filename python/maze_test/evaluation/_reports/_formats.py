@@ -12,15 +12,9 @@ from itertools import zip_longest
 from typing import Any
 
 from maze_test._util.terminal import one_line, printable
+from maze_test.evaluation._reports._findings import report_notes
 from maze_test.evaluation._reports._tables import Table, leading_tables, report_tables
-from maze_test.evaluation._reports._wording import (
-    NOTHING,
-    Summary,
-    by_names,
-    report_notes,
-    with_groups,
-    with_labels,
-)
+from maze_test.evaluation._reports._wording import NOTHING, Report, Summary, value_text
 
 # What Markdown would read as markup, a link or HTML. An underscore inside a word is none.
 _MARKUP = re.compile(r"[\\`*|<>&~$@]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|:(?=//)|(?<=www)\.")
@@ -58,16 +52,17 @@ _NOT_TEXT = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]|[\d\s.,:/%eE+-]+$")
 _NUMBER = re.compile(r"(0|[1-9]\d*)(\.\d+)?", re.ASCII)
 
 
-def report_text(report: Summary, form: str) -> str:
+def report_text(data: Summary, form: str) -> str:
     """Write a report as `text`, `markdown`, `latex` or `csv`."""
+    report = Report(data)
     if form == "csv":
         return printable(_csv(report))
     notes = report_notes(report)
     if form == "latex":
         comments = [f"% Note: {one_line(note)}\n" for note in notes]
-        tables = leading_tables(with_labels(report))
-        return "".join([*comments, *(text for table in tables for text in _latex_floats(table))])
-    return tables_text(report_tables(report), notes, report["findings"], form == "markdown")
+        floats = [text for table in leading_tables(report) for text in _latex_floats(table)]
+        return "".join(comments + floats)
+    return tables_text(report_tables(report), notes, report.findings, form == "markdown")
 
 
 def tables_text(
@@ -132,7 +127,7 @@ def _latex_floats(table: Table) -> Iterator[str]:
 
 
 def _columns(table: Table, label_width: int | None) -> list[_Column]:
-    """With a `label_width`, long names wrap and each interval stands under its figure."""
+    """Break cells into lines. With a `label_width`, names wrap and intervals get their own."""
 
     def lines(text: str, row: int, column: int) -> list[str]:
         if label_width is None:
@@ -153,7 +148,7 @@ def _columns(table: Table, label_width: int | None) -> list[_Column]:
 
 
 def _width(columns: Sequence[_Column]) -> float:
-    """An estimate in ems, from the widths of Computer Modern's letters, on the wide side."""
+    """Estimate a table's width in ems, on the wide side, from Computer Modern's letters."""
 
     def ems(line: str) -> float:
         letters = sum(
@@ -204,14 +199,13 @@ def _latex_escaped(text: str) -> str:
     return _LIGATURE.sub(r"\1{}", "".join(_LATEX_ESCAPES.get(c, c) for c in one_line(text)))
 
 
-def _csv(report: Summary) -> str:
-    """One table, with a row for each run, pair and group of either."""
-    runs = report["runs"]
+def _csv(report: Report) -> str:
+    """Write one table, with a row for each run, each pair, and each group of either."""
     rows: list[dict[str, Any]] = []
-    for run in runs:
-        rows += _csv_rows({"kind": "run", "file": run["file"], "model": run["model"]}, run, report)
-    for pair in report["pairs"]:
-        first, second = runs[pair["a"]], runs[pair["b"]]
+    for run in report.runs:
+        labels = {"kind": "run", "file": run["file"], "model": run["model"]}
+        rows += _csv_rows(labels, run.summary, report)
+    for (first, second), pair in report.pairs.items():
         labels = {"kind": "pair", "file": first["file"], "model": first["model"]}
         labels |= {"minusFile": second["file"], "minusModel": second["model"]}
         rows += _csv_rows(labels, pair, report)
@@ -223,19 +217,14 @@ def _csv(report: Summary) -> str:
     return text.getvalue()
 
 
-def _csv_rows(
-    labels: dict[str, Any], summary: Summary, report: Summary
-) -> Iterator[dict[str, Any]]:
-    names = by_names(report)
-    for texts, part in with_groups(summary, report):
-        values = [json.loads(text) if _NUMBER.fullmatch(text) else text for text in texts]
-        group = {"group": values[0]} if len(names) == 1 else {}
-        if len(names) > 1:
-            group = {f"group.{name}": value for name, value in zip(names, values, strict=True)}
-        figures = {key: part[key] for key in part if key not in _NOT_FIGURES}
+def _csv_rows(labels: dict[str, Any], summary: Summary, report: Report) -> Iterator[dict[str, Any]]:
+    names = [f"group.{name}" if len(report.by) > 1 else "group" for name in report.by]
+    for values, group in report.with_groups(summary):
+        cells = (json.loads(t) if _NUMBER.fullmatch(t) else t for t in map(value_text, values))
+        figures = {key: group[key] for key in group if key not in _NOT_FIGURES}
         if horizon := figures.pop("horizon", None):
             figures |= {key: horizon[key] for key in ("horizon50", "horizon80")}
-        yield labels | group | dict(_flat(figures))
+        yield labels | dict(zip(names, cells, strict=True)) | dict(_flat(figures))
 
 
 def _flat(figures: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -1,10 +1,10 @@
-"""The figures of a run, or of one group of its outcomes."""
+"""Computes the figures of a run, or of one group of its outcomes."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
 from typing import Any, get_args
 
@@ -17,7 +17,7 @@ from maze_test.evaluation._horizon import (
     search_summary,
     survival_summary,
 )
-from maze_test.evaluation._reports._outcomes import TOKEN_KINDS, CheckedRun, Outcome, Variant
+from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome, Variant
 from maze_test.evaluation._runner import cost_of
 from maze_test.evaluation._statistics import Estimate, clustered_mean, pass_at_k
 from maze_test.task import Status
@@ -34,7 +34,7 @@ _FIFTHS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 def measures(outcomes: Sequence[Outcome], price: Price | None, has_floor: bool) -> dict[str, Any]:
     statuses = Counter(outcome.status for outcome in outcomes)
     scored = [outcome for outcome in outcomes if outcome.is_scored]
-    right = [*values_by(scored, "correct", lambda outcome: outcome.id).values()]
+    right = [*values_by(scored, "correct", "id").values()]
     samples = max((outcome.sample + 1 for outcome in outcomes), default=1)
     # Every k up to 10, then powers of two, then all the samples.
     ks = [k for k in range(1, samples + 1) if k <= 10 or k.bit_count() == 1 or k == samples]
@@ -64,18 +64,17 @@ def measures(outcomes: Sequence[Outcome], price: Price | None, has_floor: bool) 
     }
 
 
-def values_by(
-    outcomes: Iterable[Outcome], measure: str, key: Callable[[Outcome], Hashable]
-) -> dict[Hashable, list[float]]:
+def values_by(outcomes: Iterable[Outcome], measure: str, unit: str) -> dict[Hashable, list[float]]:
+    """Collect the scored outcomes' values of a measure under their `unit`: `id` or `cluster`."""
     values = defaultdict(list)
     for outcome in outcomes:
         if outcome.is_scored:
-            values[key(outcome)].append(float(getattr(outcome, measure)))
+            values[getattr(outcome, unit)].append(float(getattr(outcome, measure)))
     return values
 
 
 def estimate(outcomes: Iterable[Outcome], measure: str) -> Estimate:
-    return clustered_mean([*values_by(outcomes, measure, lambda outcome: outcome.cluster).values()])
+    return clustered_mean([*values_by(outcomes, measure, "cluster").values()])
 
 
 def _counts(names: Iterable[str]) -> dict[str, int]:
@@ -83,7 +82,7 @@ def _counts(names: Iterable[str]) -> dict[str, int]:
 
 
 def _means(rows: Iterable[Iterable[tuple[str, float]]]) -> dict[str, float]:
-    """Each name's mean over the rows that have it."""
+    """Average each name's value over the rows that have it."""
     values = defaultdict(list)
     for row in rows:
         for name, value in row:
@@ -92,12 +91,11 @@ def _means(rows: Iterable[Iterable[tuple[str, float]]]) -> dict[str, float]:
 
 
 def _mean_floor(variants: Sequence[Variant]) -> dict[str, float] | None:
-    """None where the task cannot be made here, as when its options name a missing file."""
+    """Average the variants' guess floors. There is none if a task cannot be made here."""
     if len(kinds := set(variants)) > (most := _MOST_FLOORS):
         order = {kind: (kind.name, kind.length or 0, repr(kind.task)) for kind in kinds}
         ranked = sorted(variants, key=order.__getitem__)
-        places = (len(ranked) * (2 * i + 1) // (2 * most) for i in range(most))
-        variants = [ranked[place] for place in places]
+        variants = [ranked[len(ranked) * (2 * i + 1) // (2 * most)] for i in range(most)]
     floors = {}
     for variant in set(variants):
         if variant.task is None:
@@ -112,7 +110,7 @@ def _mean_floor(variants: Sequence[Variant]) -> dict[str, float] | None:
 
 
 def _failures(wrong: Sequence[Outcome]) -> dict[str, Any]:
-    """Each reply is counted once by kind, and each with an answer or a cause once by place."""
+    """Count each failure once by kind, and each with an answer or a cause once by place."""
     answered = [o for o in wrong if o.causes or o.status in ("complete", "partial")]
     places = Counter(_FIFTHS[math.ceil(5 * o.place) - 1] for o in answered if o.place)
     return {
@@ -127,29 +125,25 @@ def _failures(wrong: Sequence[Outcome]) -> dict[str, Any]:
 
 
 def _turns(episodes: Sequence[Outcome]) -> dict[str, Any]:
-    right: defaultdict[int, defaultdict[Hashable, list[float]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    right: defaultdict[int, dict[Hashable, list[float]]] = defaultdict(dict)
     for outcome in episodes:
         for turn, is_right in enumerate(outcome.right_turns, 1):
-            right[turn][outcome.cluster].append(is_right)
+            right[turn].setdefault(outcome.cluster, []).append(is_right)
+    by_turn = [
+        {"turn": turn, "n": len(items), "correct": clustered_mean([*items.values()])}
+        for turn, items in right.items()
+    ]
     counts = [outcome.turns for outcome in episodes]
-    return {
-        "turns": {"mean": fmean(counts), "max": max(counts)} if counts else None,
-        "byTurn": [
-            {"turn": turn, "n": len(items), "correct": clustered_mean(list(items.values()))}
-            for turn, items in right.items()
-        ]
-        or None,
-    }
+    turns = {"mean": fmean(counts), "max": max(counts)} if counts else None
+    return {"turns": turns, "byTurn": by_turn or None}
 
 
 def _tokens(outcomes: Sequence[Outcome]) -> dict[str, int | None]:
-    """None, not 0, for a count that the model never gave."""
+    """Add up each kind of token. A count that the model never gave is None, not 0."""
     used: Counter[str] = Counter()
     for outcome in outcomes:
         used.update(outcome.usage)
-    return {name: used.get(name) for name in TOKEN_KINDS}
+    return {name: used.get(name) for name in ("prompt", "completion", "reasoning")}
 
 
 def _cost(outcomes: Sequence[Outcome], price: Price | None) -> float | None:
@@ -160,7 +154,7 @@ def _cost(outcomes: Sequence[Outcome], price: Price | None) -> float | None:
 
 
 def _per_exact_match(scored: Sequence[Outcome], price: Price | None) -> dict[str, float | None]:
-    """What all the replies took, wrong ones too, over the number that are right."""
+    """Divide what all the replies took, wrong ones too, by the number that are right."""
     counted = [o for o in scored if "prompt" in o.usage and "completion" in o.usage]
     tokens = _tokens(counted)
 
@@ -177,7 +171,7 @@ def _per_exact_match(scored: Sequence[Outcome], price: Price | None) -> dict[str
 
 
 def varied_length(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """The outcomes of the one task whose length varies among them, if there is such a task."""
+    """Select the outcomes of the one task whose length varies, if there is just one."""
     lengths = defaultdict(set)
     for variant in {outcome.variant for outcome in outcomes}:
         if length := variant.length:
@@ -187,7 +181,7 @@ def varied_length(outcomes: Sequence[Outcome]) -> list[Outcome]:
 
 
 def horizon_of(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[str, Any]:
-    """The horizon of some of a run's outcomes, as `maze-test horizon --json` prints it."""
+    """Estimate the horizon from some of a run's outcomes, as `horizon --json` prints it."""
     run, variants = checked.run, [*dict.fromkeys(outcome.variant for outcome in outcomes)]
     unit = next((variant.length_option for variant in variants), None) or "moves"
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]

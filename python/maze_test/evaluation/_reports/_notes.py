@@ -1,21 +1,19 @@
-"""What a reader must know before quoting a run's figures."""
+"""Writes the notes that a reader must know before quoting a run's figures."""
 
 from __future__ import annotations
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from maze_test.errors import MazeTestError
-from maze_test.evaluation._horizon import Plan, search_is_over, walks_due
-from maze_test.evaluation._records import Run
+from maze_test.evaluation._horizon import is_finished
 from maze_test.evaluation._reports._measures import horizon_of
 from maze_test.evaluation._reports._outcomes import CheckedRun, Outcome
 from maze_test.evaluation._reports._wording import horizon_text
 from maze_test.task.registry import AGENT_TASK
 
 _MOST_NAMED = 5
+_RESUME = "the same command resumes the run"
 _WARNINGS = {
     "score": "{} of the stored scores differ from what the replies earn now. These figures use "
     "the fresh scores; maze-test verify lists the differences.",
@@ -45,27 +43,21 @@ def notes_on(checked: CheckedRun) -> list[str]:
     notes += [
         note.format(f"{n:,}") for key, note in _WARNINGS.items() if (n := checked.warnings[key])
     ]
-    if len(outcomes) < (planned := run.plan["n"] * run.plan["samples"]) and not run.is_horizon:
+    if run.is_horizon:
+        attempts = {outcome.position: outcome.attempt for outcome in outcomes}
+        if not is_finished(run, attempts, {o.position for o in outcomes if o.error}):
+            notes.append(f"Unfinished: the horizon rests on the results so far; {_RESUME}.")
+    elif len(outcomes) < (planned := run.plan["n"] * run.plan["samples"]):
+        advice = "score it again with all the replies" if is_made_elsewhere else _RESUME
         notes.append(
             f"Unfinished: {len(outcomes):,} of {planned:,} results. Quick replies arrive "
-            "first, so the figures may be biased; "
-            + (
-                "score it again with all the replies."
-                if is_made_elsewhere
-                else "the same command resumes the run."
-            )
-        )
-    if run.is_horizon and not _horizon_is_finished(checked):
-        notes.append(
-            "Unfinished: the horizon rests on the results so far; the same command resumes the run."
+            f"first, so the figures may be biased; {advice}."
         )
     if errors := Counter(outcome.error for outcome in outcomes if outcome.error):
-        notes.append(
-            f"Errors are left out of the accuracy ({_listed(errors)}); "
-            + ("ask them again." if is_made_elsewhere else "the same command retries them.")
-        )
+        advice = "ask them again" if is_made_elsewhere else "the same command retries them"
+        notes.append(f"Errors are left out of the accuracy ({_listed(errors)}); {advice}.")
     scored = [outcome for outcome in outcomes if outcome.is_scored]
-    notes += _possible_cuts(scored, checked) + _truncation(scored, run)
+    notes += _possible_cuts(scored, checked) + _truncation(scored, checked)
     if working := sum("working" in outcome.causes for outcome in scored):
         notes.append(
             f"{working:,} of {len(scored):,} replies showed working where a direct answer was "
@@ -97,22 +89,9 @@ def _agents_notes(checked: CheckedRun) -> list[str]:
     if checked.unplayed:
         notes.append(
             f"{checked.unplayed:,} of the {len(checked.outcomes):,} items are open or were never "
-            "started, and count as failed; the same command resumes the run."
+            f"started, and count as failed; {_RESUME}."
         )
     return notes
-
-
-def _horizon_is_finished(checked: CheckedRun) -> bool:
-    """Apart from its errors, which have their own note."""
-    attempts = {outcome.position: outcome.attempt for outcome in checked.outcomes}
-    errors = {outcome.position for outcome in checked.outcomes if outcome.error}
-    try:
-        plan = Plan.stored(checked.run.settings, checked.run.plan)
-        if plan.is_survival:
-            return not walks_due(attempts, plan, errors)
-        return search_is_over(attempts, plan)
-    except (MazeTestError, KeyError):  # verify names what is wrong with its settings
-        return True
 
 
 def _listed(counts: Counter[str]) -> str:
@@ -122,7 +101,7 @@ def _listed(counts: Counter[str]) -> str:
 
 
 def _possible_cuts(scored: Sequence[Outcome], checked: CheckedRun) -> list[str]:
-    whole = [outcome for outcome in scored if not outcome.may_be_cut]
+    whole = [outcome for outcome in scored if not checked.may_be_cut(outcome)]
     if len(whole) == len(scored):
         return []
     note = (
@@ -138,7 +117,7 @@ def _possible_cuts(scored: Sequence[Outcome], checked: CheckedRun) -> list[str]:
     return [note]
 
 
-def _truncation(scored: Sequence[Outcome], run: Run) -> list[str]:
+def _truncation(scored: Sequence[Outcome], checked: CheckedRun) -> list[str]:
     finished = [outcome for outcome in scored if outcome.status != "truncated"]
     if len(finished) == len(scored):
         return []
@@ -146,7 +125,7 @@ def _truncation(scored: Sequence[Outcome], run: Run) -> list[str]:
         f"{len(scored) - len(finished):,} of {len(scored):,} replies were cut off at the token "
         "limit or by a full context (truncated), and count as wrong."
     )
-    if finished and not run.is_horizon:
+    if finished and not checked.run.is_horizon:
         right = sum(outcome.correct for outcome in finished) / len(finished)
         note += (
             f" Exact match over the {len(finished):,} that finished is {right:.1%}, which may "
@@ -156,7 +135,7 @@ def _truncation(scored: Sequence[Outcome], run: Run) -> list[str]:
 
 
 def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
-    """For a horizon. Options that only follow the length make no mixture."""
+    """Warn if a horizon pools items that have the same length but different options."""
     values: defaultdict[tuple[int | None, str], set[str]] = defaultdict(set)
     variants = {outcome.variant for outcome in outcomes}
     for name in dict.fromkeys(name for variant in variants for name in variant.options):
@@ -166,20 +145,6 @@ def mixture_notes(outcomes: Sequence[Outcome]) -> list[str]:
     if not mixed:
         return []
     return [f"The horizon pools items that differ in {named(mixed)}; --by gives each its own."]
-
-
-def differing_settings(runs: Sequence[Run]) -> list[dict[str, Any]]:
-    """Each run's settings and options, as far as they are not those of all the others."""
-    flat = [_flat(run.settings) for run in runs]
-    keys = dict.fromkeys(key for settings in flat for key in settings)
-    differing = [key for key in keys if any(s.get(key) != flat[0].get(key) for s in flat)]
-    return [{key: settings.get(key) for key in differing} for settings in flat]
-
-
-def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
-    options = settings.get("options")
-    rest = {key: value for key, value in settings.items() if key not in ("options", "model")}
-    return rest | (options if isinstance(options, dict) else {})
 
 
 def named(names: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""Reduces each result to what a report counts, scored afresh, and groups these by options."""
+"""Scores a run's results afresh, keeps of each what a report counts, and groups them by options."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._agent import with_unplayed
@@ -28,35 +28,52 @@ from maze_test.evaluation._replay import (
 from maze_test.evaluation._reports._wording import value_order
 from maze_test.evaluation._suites import SuiteFolder
 from maze_test.replies import classify_finish
-from maze_test.task import Item, Status, Task
+from maze_test.task import Item, Status
 from maze_test.task.options import describe, suggestion
 from maze_test.task.registry import task_class
 
-TOKEN_KINDS = ("prompt", "completion", "reasoning")
+T = TypeVar("T")
 _ABSENT = object()
 
 
-@dataclass(frozen=True, eq=False)
 class Variant:
-    """A task with its options, shared by a run's items. `task` is None if it cannot be made."""
+    """A task with its options, which many of a run's items share."""
 
-    name: str
-    options: Mapping[str, Any]
-    task: Task | None
-    length_option: str | None
-
-    @property
-    def length(self) -> int | None:
-        length = self.options.get(self.length_option or "")
-        return length if type(length) is int and length > 0 else None
+    def __init__(self, item: Item) -> None:
+        self.name, self.options = item.task, item.options
+        self.task = task_of(item)
+        """None if it cannot be made here."""
+        self.length_option: str | None = None
+        with suppress(MazeTestError):
+            self.length_option = task_class(item.task).length_option
+        length = item.options.get(self.length_option or "")
+        self.length = length if type(length) is int and length > 0 else None
 
     @cached_property
     def turn_ends(self) -> Sequence[int]:
         return self.task.turn_ends() if self.task else ()
 
+    def value(self, spelling: str, default: object = None) -> Any:
+        """Look up what the items can be grouped by: `task`, `difficulty` or an option."""
+        name, task = self.keyword(spelling), self.task
+        if name == "task":
+            return self.name
+        if name in self.options or task is None:
+            return self.options.get(name, default)
+        if name == "difficulty" and task.difficulty is not None:
+            return task.difficulty
+        return task.resolved.get(name, default)  # an option added later is stored only once set
+
+    def keyword(self, spelling: str) -> str:
+        """Turn an option's flag or other spelling into its keyword."""
+        name = spelling.lstrip("-")
+        with suppress(OptionError):
+            return task_class(self.name).declared_options[name].name
+        return name
+
 
 class Outcome(NamedTuple):
-    """`fields` and `metrics` are pairs of a name and a value, shared among equal results."""
+    """What a report counts of one result."""
 
     position: int
     """The item's index in the run."""
@@ -74,11 +91,13 @@ class Outcome(NamedTuple):
     """How far through the walk the first wrong step lies, up to 1."""
     error: str | None
     usage: Mapping[str, int]
+    opening_usage: Mapping[str, int]
+    """That of the first request alone, if the result is scored."""
+    has_odd_usage: bool
+    """Whether a count of tokens suggests by itself that the server cut a prompt."""
     seconds: float
     turns: int
     attempt: Attempt | None
-    may_be_cut: bool
-    """Whether it is scored, though the server may have cut a prompt of it."""
 
     @property
     def cluster(self) -> tuple[str, int]:
@@ -91,7 +110,7 @@ class Outcome(NamedTuple):
 
     @property
     def right_turns(self) -> list[bool]:
-        """For an episode whose fields are a series, as `Score` describes: one for each turn."""
+        """Whether each turn was right, if the score has a numbered field for each."""
         numbered = (name.endswith(f" {n}") for n, (name, _) in enumerate(self.fields, 1))
         return [right for _, right in self.fields] if self.turns and all(numbered) else []
 
@@ -104,30 +123,26 @@ class CheckedRun:
     """A run's outcomes, in the order of its results, and the counts behind its notes."""
 
     def __init__(self, run: Run, suite: SuiteFolder | None = None) -> None:
-        played, run = len(run.results), with_unplayed(run) if run.is_agents else run
-        self.run, self.suite = run, suite
-        self.unplayed = len(run.results) - played
+        self.run, self.suite = with_unplayed(run) if run.is_agents else run, suite
+        self.unplayed = len(self.run.results) - len(run.results)
+        self.is_survival = run.is_horizon and Plan(run.settings).is_survival
         self.warnings: Counter[str] = Counter()
         self.unknown_reasons: Counter[str] = Counter()
         self.served_models: set[str] = set()
         self._prompts = PromptCheck()
-        self._openings: list[Mapping[str, int]] = []
         self._variants: dict[str, Variant] = {}
-        self._shared: dict[Any, Any] = {}
-        self.is_survival = run.is_horizon and Plan(run.settings).is_survival
-        outcomes = [self._outcome(self._trusted(check)) for check in rechecks(run)]
-        outcomes += map(self._survivor, run.under_way if self.is_survival else ())
-        # An opening's count of tokens is judged in view of all the others.
-        self.outcomes = [
-            outcome._replace(may_be_cut=True) if self._prompts.doubts(usage) else outcome
-            for outcome, usage in zip(outcomes, self._openings, strict=True)
-        ]
+        self._interned: dict[tuple[str, Any], Any] = {}
+        self.outcomes = [self._outcome(self._checked(check)) for check in rechecks(self.run)]
+        if self.is_survival:
+            self.outcomes += map(self._survivor, run.under_way)
+        self.variants = list(self._variants.values())
 
-    @property
-    def variants(self) -> list[Variant]:
-        return list(self._variants.values())
+    def may_be_cut(self, outcome: Outcome) -> bool:
+        """Check whether the server may have cut a prompt, in view of all the run's counts."""
+        return outcome.has_odd_usage or self._prompts.doubts(outcome.opening_usage)
 
-    def _trusted(self, check: Recheck) -> Result:
+    def _checked(self, check: Recheck) -> Result:
+        """Count what is amiss with a result, and return the version of it that the figures use."""
         stored, fresh, doubt = check
         if doubt:
             self.warnings[doubt] += 1
@@ -151,19 +166,55 @@ class CheckedRun:
                 self.served_models.add(response.served_model)
         return result
 
-    def _may_be_cut(self, result: Result) -> bool:
-        """The opening is checked here too, for runs that were made without the check."""
-        responses = result.responses if result.score else ()
-        self._openings.append(responses[0].usage if responses else {})
-        openings = [self._prompts.checked(Question(result.item), first) for first in responses[:1]]
-        return any(response.may_be_cut or response.error for response in (*openings, *responses))
-
     def _survivor(self, walk: Result) -> Outcome:
-        """A walk that was still under way when the run stopped is right as far as it was asked."""
+        """Count a walk that was under way when the run stopped as right, as far as it was asked."""
         item, _ = trusted_item(walk.item)
         self.served_models.update(filter(None, (turn.served_model for turn in walk.turns)))
         score = {"status": "complete", "correct": True, "reward": 1.0}
         return self._outcome(replace(walk, item=item, score=score))
+
+    def _outcome(self, result: Result) -> Outcome:
+        item, response, score = result.item, result.response, result.score or {}
+        variant = self._variant(item)
+        # The turns before an error or a stop were paid for too.
+        spent = episode_response(result.turns, result.turns[-1]) if result.turns else response
+        scored = [*result.responses] if score else []
+        if scored:  # the run may have been made without this check
+            scored[0] = self._prompts.checked(Question(item), scored[0])
+        fields = ((name, field["right"]) for name, field in score.get("fields", {}).items())
+        metrics = ((name, float(value)) for name, value in score.get("metrics", {}).items())
+        return Outcome(
+            position=result.index,
+            sample=result.sample,
+            id=self._intern("id", item.id),
+            seed=item.seed,
+            variant=variant,
+            status=result.status,
+            correct=result.correct,
+            reward=score.get("reward", 0.0),
+            fields=self._intern("fields", tuple(self._intern("field", each) for each in fields)),
+            metrics=self._intern("metrics", tuple(metrics)),
+            causes=tuple(score.get("likelyCauses", ())),
+            place=_place(score.get("firstError")),
+            error=response.error.cause if response.error else None,
+            usage=spent.usage,
+            opening_usage=scored[0].usage if scored else {},
+            has_odd_usage=any(each.may_be_cut or each.error for each in scored),
+            seconds=spent.seconds,
+            turns=len(result.turns),
+            attempt=self._attempt(result, variant),
+        )
+
+    def _variant(self, item: Item) -> Variant:
+        key = json.dumps([item.task, item.revision, item.options], sort_keys=True)
+        if key not in self._variants:
+            self._variants[key] = Variant(item)
+        return self._variants[key]
+
+    def _intern(self, kind: str, value: T) -> T:
+        """Share one copy of equal values, so that a large run takes little memory."""
+        shared: T = self._interned.setdefault((kind, value), value)
+        return shared
 
     def _attempt(self, result: Result, variant: Variant) -> Attempt | None:
         if self.is_survival and variant.turn_ends:
@@ -172,49 +223,12 @@ class CheckedRun:
             return None
         return attempt_of(result.item.seed, variant.length, result.response, result.score)
 
-    def _outcome(self, result: Result) -> Outcome:
-        item, response, score = result.item, result.response, result.score or {}
-        variant = self._variant(item)
-        # The turns before an error or a stop were paid for too.
-        spent = episode_response(result.turns, result.turns[-1]) if result.turns else response
-        pairs = ((name, field["right"]) for name, field in score.get("fields", {}).items())
-        fields = tuple(self._shared.setdefault(pair, pair) for pair in pairs)
-        metrics = tuple((name, float(value)) for name, value in score.get("metrics", {}).items())
-        return Outcome(
-            position=result.index,
-            sample=result.sample,
-            id=self._shared.setdefault(item.id, item.id),
-            seed=item.seed,
-            variant=variant,
-            status=result.status,
-            correct=result.correct,
-            reward=score.get("reward", 0.0),
-            fields=self._shared.setdefault(("fields", fields), fields),
-            metrics=self._shared.setdefault(("metrics", metrics), metrics),
-            causes=tuple(score.get("likelyCauses", ())),
-            place=_place(score.get("firstError")),
-            error=response.error.cause if response.error else None,
-            usage=spent.usage,
-            seconds=spent.seconds,
-            turns=len(result.turns),
-            attempt=self._attempt(result, variant),
-            may_be_cut=self._may_be_cut(result),
-        )
-
-    def _variant(self, item: Item) -> Variant:
-        key = json.dumps([item.task, item.revision, item.options], sort_keys=True)
-        if key not in self._variants:
-            length = None
-            with suppress(MazeTestError):
-                length = task_class(item.task).length_option
-            self._variants[key] = Variant(item.task, item.options, task_of(item), length)
-        return self._variants[key]
-
 
 def diagnosed(check: Recheck, run: Run) -> Result:
-    """The fresh result with its causes. An unchanged score's are kept, since they are slow to find.
+    """Return the fresh result with the likely causes of its failure.
 
-    Earlier releases sought them only in walks, so another failure that has none is diagnosed.
+    Causes are slow to find, so an unchanged score keeps the stored ones. Earlier releases sought
+    them only in walks, so another failure that has none is diagnosed.
     """
     stored, fresh, _ = check
     if fresh is None or fresh.score is None:
@@ -236,8 +250,9 @@ def _place(first_error: object) -> float | None:
 
 
 def check_grouping(variants: Sequence[Variant], names: Sequence[str]) -> None:
+    """Refuse to group by an option that no item has."""
     for name in names:
-        if not variants or any(_value(variant, name) is not _ABSENT for variant in variants):
+        if not variants or any(v.value(name, _ABSENT) is not _ABSENT for v in variants):
             continue
         if name == "difficulty":
             raise OptionError(
@@ -248,38 +263,25 @@ def check_grouping(variants: Sequence[Variant], names: Sequence[str]) -> None:
         raise OptionError(f"the items have no option {describe(name)} to group by{hint}")
 
 
-def grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[str, list[Outcome]]:
-    """Keyed by the options' values as JSON, in order. One option gives its value, not a list."""
+GroupKey = tuple[str, ...]
+"""A group's value of each option, as JSON, since a value may be a list."""
+
+
+def grouped(outcomes: Iterable[Outcome], names: Sequence[str]) -> dict[GroupKey, list[Outcome]]:
+    """Group outcomes by these options, in the order of their values."""
 
     @cache
-    def key(variant: Variant) -> str:
-        values = [None if (v := _value(variant, name)) is _ABSENT else v for name in names]
-        return json.dumps(values)
+    def key_of(variant: Variant) -> GroupKey:
+        return tuple(json.dumps(variant.value(name)) for name in names)
 
     groups = defaultdict(list)
     for outcome in outcomes:
-        groups[key(outcome.variant)].append(outcome)
-    ordered = sorted(map(json.loads, groups), key=lambda values: [*map(value_order, values)])
-    return {json.dumps(v if len(names) > 1 else v[0]): groups[json.dumps(v)] for v in ordered}
+        groups[key_of(outcome.variant)].append(outcome)
+    keys = sorted(groups, key=lambda key: [value_order(json.loads(text)) for text in key])
+    return {key: groups[key] for key in keys}
 
 
-def is_length(variant: Variant, spelling: str) -> bool:
-    return _keyword(variant, spelling) == variant.length_option
-
-
-def _value(variant: Variant, spelling: str) -> Any:
-    name, task = _keyword(variant, spelling), variant.task
-    if name == "task":
-        return variant.name
-    if name in variant.options or task is None:
-        return variant.options.get(name, _ABSENT)
-    if name == "difficulty" and task.difficulty is not None:
-        return task.difficulty
-    return task.resolved.get(name, _ABSENT)  # an option added later is stored only once it is set
-
-
-def _keyword(variant: Variant, spelling: str) -> str:
-    name = spelling.lstrip("-")
-    with suppress(OptionError):
-        return task_class(variant.name).declared_options[name].name
-    return name
+def group_value(key: GroupKey) -> Any:
+    """Give a group's `value` in the report, which is a list only for several options."""
+    values = [json.loads(text) for text in key]
+    return values if len(values) > 1 else values[0]

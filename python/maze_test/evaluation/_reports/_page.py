@@ -1,4 +1,4 @@
-"""A report as one HTML file. Only the failed items, with their replays, need its script."""
+"""Writes a report as one HTML file. Only the failed items, with their replays, need its script."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from maze_test.evaluation._models import Response
 from maze_test.evaluation._records import Result, Run
 from maze_test.evaluation._replay import rechecks, replay
 from maze_test.evaluation._reports._figure import Chart, draw_charts, figure_bytes, page_charts
+from maze_test.evaluation._reports._findings import report_notes
 from maze_test.evaluation._reports._outcomes import CheckedRun, diagnosed
 from maze_test.evaluation._reports._tables import (
     Table,
@@ -23,14 +24,7 @@ from maze_test.evaluation._reports._tables import (
     leading_tables,
     lengths_table,
 )
-from maze_test.evaluation._reports._wording import (
-    Summary,
-    report_notes,
-    run_names,
-    task_text,
-    value_text,
-    with_labels,
-)
+from maze_test.evaluation._reports._wording import NamedRun, Report, run_names, value_text
 from maze_test.pictures import page, replay_of, text
 from maze_test.task import Item, data_url
 from maze_test.task.drawing import check_size
@@ -57,13 +51,12 @@ _BADGES = {
 }
 
 
-def report_page(runs: Sequence[CheckedRun], report: Summary) -> str:
-    report = with_labels(report)
-    summaries, names = report["runs"], run_names(report["runs"])
-    findings = "".join(f"<p>{text(finding)}</p>" for finding in report["findings"])
+def report_page(runs: Sequence[CheckedRun], report: Report) -> str:
+    names = run_names(report.runs)
+    findings = "".join(f"<p>{text(finding)}</p>" for finding in report.findings)
     notes = "".join(f"<li>{text(note)}</li>" for note in report_notes(report))
-    models = ", ".join(dict.fromkeys(run["model"] for run in summaries))
-    tasks = ", ".join(dict.fromkeys(task for run in summaries for task in run["tasks"]))
+    models = ", ".join(dict.fromkeys(run["model"] for run in report.runs))
+    tasks = ", ".join(dict.fromkeys(task for run in report.runs for task in run["tasks"]))
     about = f"{models} on {tasks}" if tasks else models
     tables = [*leading_tables(report), *further_tables(report)]
     body = [
@@ -71,18 +64,19 @@ def report_page(runs: Sequence[CheckedRun], report: Summary) -> str:
         f'<section class="findings">{findings}</section>' if findings else "",
         f'<ul class="notes" aria-label="Notes">{notes}</ul>' if notes else "",
         _plots(page_charts(report)),
-        _tiles(_card(table.title, _table(table), wide=_is_wide(table)) for table in tables),
+        _tiles(tables),
         *_details(report),
         _card("Failed items", '<div id="failures"></div>'),
-        _card("Settings", *map(_settings, names, summaries)),
+        _card("Settings", *(_settings(name, run) for run, name in names.items())),
         f"<footer>Made by maze-test {text(VERSION)}.</footer>",
     ]
-    data = {"runs": _failed_items(runs, names)}
+    failed = (_failed_items(checked, _MOST_BYTES // len(runs)) for checked in runs)
+    data = {"runs": [{"name": n} | items for n, items in zip(names.values(), failed, strict=True)]}
     return page(f"maze-test report: {about}", "en", f"<main>{''.join(body)}</main>", data, _ASSETS)
 
 
 def _plots(charts: Sequence[Chart]) -> str:
-    """Each chart is an image, since the page's policy allows no inline styles."""
+    """Embed each chart as an image, since the page's policy allows no inline styles."""
     images = []
     for chart in charts:
         data = data_url(figure_bytes(draw_charts([chart]), "svg"), "svg+xml")
@@ -92,25 +86,24 @@ def _plots(charts: Sequence[Chart]) -> str:
     return _card("Figures", plots) if images else ""
 
 
-def _details(report: Summary) -> Iterator[str]:
-    """A suite has too many runs to stand side by side, so each task has a fold."""
-
-    def tiles(runs: Sequence[Summary]) -> str:
-        tables = sorted(detail_tables(runs), key=_is_wide, reverse=True)  # narrow ones share rows
-        lengths = [
-            f"<details><summary>{text(name)}</summary>{_table(lengths_table(run['horizon']))}</details>"
-            for name, run in zip(run_names(runs), runs, strict=True)
-            if "horizon" in run
-        ]
-        cards = [_card(t.title, _table(t), wide=_is_wide(t)) for t in tables]
-        return _tiles([*cards, _card("Lengths tried", *lengths, wide=True) if lengths else ""])
-
-    if not report["leagues"]:
-        yield tiles(report["runs"])
+def _details(report: Report) -> Iterator[str]:
+    """Show the runs side by side. A suite has too many for that, so each task gets a fold."""
+    if not report.leagues:
+        yield _side_by_side(report.runs)
         return
-    for task in dict.fromkeys(map(task_text, report["runs"])):
-        inside = tiles([run for run in report["runs"] if task_text(run) == task])
+    for task in dict.fromkeys(run.task for run in report.runs):
+        inside = _side_by_side([run for run in report.runs if run.task == task])
         yield f'<details class="task"><summary>More on {text(task)}</summary>{inside}</details>'
+
+
+def _side_by_side(runs: Sequence[NamedRun]) -> str:
+    tables = sorted(detail_tables(runs), key=_is_wide, reverse=True)  # narrow ones share rows
+    lengths = [
+        f"<details><summary>{text(name)}</summary>{_table(lengths_table(run['horizon']))}</details>"
+        for run, name in run_names(runs).items()
+        if run.has_horizon
+    ]
+    return _tiles(tables, _card("Lengths tried", *lengths, wide=True) if lengths else "")
 
 
 def _card(title: str, *parts: str, wide: bool = False) -> str:
@@ -118,8 +111,9 @@ def _card(title: str, *parts: str, wide: bool = False) -> str:
     return f'<section class="{kind}"><h2>{text(title)}</h2>{"".join(parts)}</section>\n'
 
 
-def _tiles(cards: Iterable[str]) -> str:
-    return f'<div class="tiles">{"".join(cards)}</div>'
+def _tiles(tables: Iterable[Table], last_card: str = "") -> str:
+    cards = "".join(_card(table.title, _table(table), wide=_is_wide(table)) for table in tables)
+    return f'<div class="tiles">{cards}{last_card}</div>'
 
 
 def _is_wide(table: Table) -> bool:
@@ -127,7 +121,7 @@ def _is_wide(table: Table) -> bool:
 
 
 def _table(table: Table) -> str:
-    """A table of nothing but shares, such as the accuracy by field, has a bar beside each."""
+    """Write a table. If all its figures are shares, each gets a bar beside it."""
     figures = [cell for row in table.rows for cell in row[table.labels :] if cell != "-"]
     has_bars = bool(figures) and all(map(_SHARE.fullmatch, figures))
 
@@ -154,7 +148,7 @@ def _table(table: Table) -> str:
     )
 
 
-def _settings(name: str, run: Summary) -> str:
+def _settings(name: str, run: NamedRun) -> str:
     settings = dict(run["settings"])
     if isinstance(settings.get("options"), dict):
         given = settings.pop("options").items()
@@ -173,36 +167,29 @@ def _setting(value: object) -> str:
     return value if len(value) <= _LONGEST_SETTING else f"{value[:_LONGEST_SETTING]}…"
 
 
-def _failed_items(runs: Sequence[CheckedRun], names: Sequence[str]) -> list[dict[str, Any]]:
-    """Each run's failed items. A request that got no reply is not among them."""
-    listed = []
-    for checked, name in zip(runs, names, strict=True):
-        scored = [at for at, outcome in enumerate(checked.outcomes) if outcome.is_scored]
-        failed = [at for at in scored if not checked.outcomes[at].correct]
-        items = _within(_MOST_BYTES // len(runs), failed, checked)
-        listed.append({"name": name, "scored": len(scored), "failed": len(failed), "items": items})
-    return listed
-
-
-def _within(room: int, failed: Sequence[int], checked: CheckedRun) -> list[dict[str, Any]]:
+def _failed_items(checked: CheckedRun, room: int) -> dict[str, Any]:
+    """Describe as many failed items as fit in `room` bytes. Errors are not among them."""
+    scored = [at for at, outcome in enumerate(checked.outcomes) if outcome.is_scored]
+    failed = [at for at in scored if not checked.outcomes[at].correct]
     entries = {}
     for place in _spread(len(failed)):
         entries[place] = _entry(checked, failed[place])
         room -= len(json.dumps(entries[place], separators=(",", ":")))
         if room <= 0 or len(entries) == _MOST_OF_A_RUN:
             break
-    return [entries[place] for place in sorted(entries)]
+    items = [entries[place] for place in sorted(entries)]
+    return {"scored": len(scored), "failed": len(failed), "items": items}
 
 
 def _spread(count: int) -> Iterator[int]:
-    """Each number below `count`, in an order of which every beginning covers the whole range."""
+    """Order the numbers below `count` so that the first few already cover the whole range."""
     bits = count.bit_length()
     mirrored = (int(f"{number:0{bits}b}"[::-1], 2) for number in range(2**bits))
     return (place for place in mirrored if place < count)
 
 
 def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
-    """The verdict is the fresh one, which the report's figures count."""
+    """Describe one failed item, with the fresh score that the report's figures count."""
     run, variant, attempt = checked.run, checked.outcomes[at].variant, checked.outcomes[at].attempt
     (check,) = rechecks(replace(run, results=(run.results[at],)))
     result = diagnosed(check, run)
@@ -227,7 +214,7 @@ def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
         "status": _BADGES.get(result.status, result.status),
         "reward": score["reward"],
         "fields": [
-            [key, _value(field.get("expected")), _value(field["given"])]
+            [key, *(_clipped(value_text(field.get(side))) for side in ("expected", "given"))]
             for key, field in wrong.items()
             if field.get("given") is not None
         ],
@@ -244,7 +231,7 @@ def _entry(checked: CheckedRun, at: int) -> dict[str, Any]:
 
 
 def _images(item: Item) -> list[str]:
-    """What the model saw. There is nothing to draw it from where the task is not installed."""
+    """Give the images that the model saw, or none if their task is not installed."""
     try:
         return [data_url(image) for image in item.images]
     except MazeTestError:
@@ -252,7 +239,7 @@ def _images(item: Item) -> list[str]:
 
 
 def _played(result: Result, run: Run, was_read: bool) -> dict[str, Any]:
-    """The replay, and for an episode its conversation in place of the last reply."""
+    """Give the replay, and for an episode its conversation in place of the last reply."""
     shown: dict[str, Any] = {}
     try:
         # A draft in a reply that gave no answer is not drawn as if it were one.
@@ -271,12 +258,8 @@ def _played(result: Result, run: Run, was_read: bool) -> dict[str, Any]:
         return shown | {"noReplay": str(error)}
 
 
-def _value(value: object) -> str:
-    return _clipped(value_text(value))
-
-
 def _clipped(text: str) -> str:
-    """Keeps more of the end, where a reply has its answer."""
+    """Shorten a long text. More of the end is kept, since a reply has its answer there."""
     if len(text) <= _LONGEST_TEXT:
         return text
     head, left_out = _LONGEST_TEXT // 3, len(text) - _LONGEST_TEXT

@@ -13,7 +13,7 @@ from maze_test._util.extras import require_extra
 from maze_test._util.files import open_text
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._records import Run
-from maze_test.evaluation._reports._wording import MEASURES
+from maze_test.evaluation._reports._wording import MEASURES, Report
 from maze_test.evaluation._run_file import Path, read_run
 from maze_test.evaluation._settings import PRICE
 from maze_test.evaluation._suites import listed_runs, run_files, suite_in
@@ -44,7 +44,7 @@ def report(
     plot: Path | None = None,
     measure: str = "correct",
 ) -> dict[str, Any]:
-    """What `maze-test report --json` prints for runs, run files or folders of them.
+    """Summarise runs, run files or folders of them, as `maze-test report --json` does.
 
     `by` names one option or several to group by. `prices` is the price of a million prompt tokens
     and of a million completion tokens, or each model's under its name. `html` and `plot` are files
@@ -67,11 +67,12 @@ def report(
     if plot is not None:
         from maze_test.evaluation._reports._figure import draw, figure_bytes
 
-        files.append((plot, figure_bytes(draw(summary, measure), form)))
+        files.append((plot, figure_bytes(draw(Report(summary), measure), form)))
     if html is not None:
         from maze_test.evaluation._reports._page import report_page
 
-        files.append((html, report_page(checked, summary).encode(errors="backslashreplace")))
+        page = report_page(checked, Report(summary))
+        files.append((html, page.encode(errors="backslashreplace")))
     for name, content in files:
         with whole_file(name) as file:
             file.write(content)
@@ -79,11 +80,11 @@ def report(
 
 
 def figure(runs: Runs, by: By = None, *, measure: str = "correct") -> Figure:
-    """What `maze-test report --plot` draws, as a Matplotlib figure to adjust and save."""
+    """Draw what `maze-test report --plot` does, as a Matplotlib figure to adjust and save."""
     require_extra("eval", "a figure", "matplotlib")
     from maze_test.evaluation._reports._figure import draw
 
-    return draw(report(runs, by, measure=measure), MEASURE.check(measure))
+    return draw(Report(report(runs, by, measure=measure)), MEASURE.check(measure))
 
 
 def _checked_runs(sources: Runs) -> list[CheckedRun]:
@@ -102,7 +103,7 @@ def _checked_runs(sources: Runs) -> list[CheckedRun]:
 
 
 def _group_names(by: By) -> list[str]:
-    """One name, several, or several joined by commas."""
+    """Read `by`, which is one name, several, or several joined by commas."""
     if by is None:
         return []
     given = [by] if isinstance(by, str) or not isinstance(by, Iterable) else by
@@ -122,10 +123,10 @@ def _prices_by_model(prices: Prices | None, models: Collection[str]) -> dict[str
         if model not in models:
             hint = suggestion(str(model), models) or f"; the models are {', '.join(models)}"
             raise OptionError(f"a price is given for {describe(model)}, which has no run{hint}")
-    return {model: checked_price(price) for model, price in given.items()}
+    return {model: _checked_price(price) for model, price in given.items()}
 
 
-def checked_price(price: object) -> Sequence[float]:
+def _checked_price(price: object) -> Sequence[float]:
     try:
         return tuple(PRICE.check(price))
     except OptionError:
