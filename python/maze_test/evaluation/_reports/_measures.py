@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from statistics import fmean
@@ -28,6 +29,8 @@ Price = Sequence[float]
 
 _MOST_FLOORS = 8
 """A guess floor takes a second or two, so a wider mix of options is sampled."""
+_USUAL_GUESS = 4
+"""The search for a guesser's horizon starts at this length, near which it usually lies."""
 _FIFTHS = ("0-20%", "20-40%", "40-60%", "60-80%", "80-100%")
 
 
@@ -204,25 +207,26 @@ def horizon_of(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[str, An
 
 
 def _guessed_horizon(plan: Plan) -> float | None:
-    """The length at which the best guesser is right half of the time.
+    """Find the length at which the best guesser is right half of the time.
 
     If it fails more often from the start, this is 0, or else the shortest length there is.
     """
-    floors: dict[int, float] = {}
 
-    def is_guessed(length: int) -> bool:
-        floors[length] = guess_floor(plan.task(length))["correct"]
-        return floors[length] > 0.5
+    def floor(length: int) -> float:
+        return guess_floor(plan.task(length))["correct"]
 
     try:
-        length = plan.shortest
-        if not is_guessed(length):
-            return 0 if length == 1 else length
-        while is_guessed(length := 2 * length):
-            if len(floors) == _MOST_FLOORS:
-                return length
-        is_guessed(3 * length // 4)
+        if floor(shortest := plan.shortest) <= 0.5:
+            return 0 if shortest == 1 else shortest
+        doubled = [shortest * 2**step for step in range(_MOST_FLOORS)]
+        lengths = sorted({*doubled, *(3 * length // 4 for length in doubled[1:])})
+        at = bisect_left(lengths, _USUAL_GUESS)
+        while floor(lengths[at]) > 0.5:
+            if (at := at + 1) == len(lengths):
+                return lengths[-1]
+        while floor(lengths[at - 1]) <= 0.5:
+            at -= 1
+        around = lengths[at - 1 : at + 1]
+        return rounded(crossing_of(around, [*map(floor, around)], 0.5))
     except (MazeTestError, KeyError):
         return None
-    lengths = sorted(floors)
-    return rounded(crossing_of(lengths, [floors[length] for length in lengths], 0.5))
