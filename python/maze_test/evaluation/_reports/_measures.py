@@ -42,6 +42,7 @@ def measures(outcomes: Sequence[Outcome], price: Price | None, has_floor: bool) 
     # Every k up to 10, then powers of two, then all the samples.
     ks = [k for k in range(1, samples + 1) if k <= 10 or k.bit_count() == 1 or k == samples]
     finished = [outcome for outcome in scored if outcome.status != "truncated"]
+    tokens = _tokens(outcomes)
     return {
         "n": len({outcome.position for outcome in outcomes}),
         "samples": samples,
@@ -56,13 +57,13 @@ def measures(outcomes: Sequence[Outcome], price: Price | None, has_floor: bool) 
         "metrics": _means(outcome.metrics for outcome in scored),
         "likelyCauses": _counts(cause for outcome in scored for cause in outcome.causes),
         "errors": _counts(outcome.error for outcome in outcomes if outcome.error),
-        "tokens": _tokens(outcomes),
+        "tokens": tokens,
         "progress": estimate(scored, "progress"),
         "correctIfFinished": estimate(finished, "correct"),
         "failures": _failures([outcome for outcome in scored if not outcome.correct]),
         **_turns([outcome for outcome in scored if outcome.turns]),
         "seconds": round(math.fsum(outcome.seconds for outcome in outcomes), 3),
-        "cost": _cost(outcomes, price),
+        "cost": _cost(tokens, price),
         "perExactMatch": _per_exact_match(scored, price),
     }
 
@@ -149,8 +150,7 @@ def _tokens(outcomes: Sequence[Outcome]) -> dict[str, int | None]:
     return {name: used.get(name) for name in ("prompt", "completion", "reasoning")}
 
 
-def _cost(outcomes: Sequence[Outcome], price: Price | None) -> float | None:
-    tokens: dict[str, Any] = _tokens(outcomes)
+def _cost(tokens: dict[str, Any], price: Price | None) -> float | None:
     if price is None or tokens["prompt"] is None or tokens["completion"] is None:
         return None
     return cost_of(tokens, price)
@@ -169,7 +169,7 @@ def _per_exact_match(scored: Sequence[Outcome], price: Price | None) -> dict[str
         "tokens": each((tokens["prompt"] or 0) + (tokens["completion"] or 0), counted),
         "completionTokens": each(tokens["completion"], counted),
         "seconds": each(math.fsum(outcome.seconds for outcome in scored), scored),
-        "cost": each(_cost(counted, price), counted),
+        "cost": each(_cost(tokens, price), counted),
     }
 
 
@@ -188,7 +188,7 @@ def horizon_of(checked: CheckedRun, outcomes: Sequence[Outcome]) -> dict[str, An
     run, variants = checked.run, [*dict.fromkeys(outcome.variant for outcome in outcomes)]
     unit = next((variant.length_option for variant in variants), None) or "moves"
     attempts = [outcome.attempt for outcome in outcomes if outcome.attempt]
-    if checked.is_survival:
+    if run.is_survival:
         ends = max((variant.turn_ends for variant in variants), key=len, default=())
         summary = survival_summary(attempts, ends, unit)
     else:
@@ -218,7 +218,7 @@ def _guessed_horizon(plan: Plan) -> float | None:
     try:
         if floor(shortest := plan.shortest) <= 0.5:
             return 0 if shortest == 1 else shortest
-        doubled = [shortest * 2**step for step in range(_MOST_FLOORS)]
+        doubled: list[int] = [shortest * 2**step for step in range(_MOST_FLOORS)]
         lengths = sorted({*doubled, *(3 * length // 4 for length in doubled[1:])})
         at = bisect_left(lengths, _USUAL_GUESS)
         while floor(lengths[at]) > 0.5:

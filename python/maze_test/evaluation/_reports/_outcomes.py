@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from maze_test.errors import MazeTestError, OptionError
 from maze_test.evaluation._agent import with_unplayed
-from maze_test.evaluation._horizon import Attempt, Plan, attempt_of, walk_of
+from maze_test.evaluation._horizon import Attempt, attempt_of, walk_of
 from maze_test.evaluation._models import PromptCheck, Question
 from maze_test.evaluation._records import Result, Run
 from maze_test.evaluation._replay import (
@@ -125,7 +125,6 @@ class CheckedRun:
     def __init__(self, run: Run, suite: SuiteFolder | None = None) -> None:
         self.run, self.suite = with_unplayed(run) if run.is_agents else run, suite
         self.unplayed = len(self.run.results) - len(run.results)
-        self.is_survival = run.is_horizon and Plan(run.settings).is_survival
         self.warnings: Counter[str] = Counter()
         self.unknown_reasons: Counter[str] = Counter()
         self.served_models: set[str] = set()
@@ -133,7 +132,7 @@ class CheckedRun:
         self._variants: dict[str, Variant] = {}
         self._interned: dict[tuple[str, Any], Any] = {}
         self.outcomes = [self._outcome(self._checked(check)) for check in rechecks(self.run)]
-        if self.is_survival:
+        if run.is_survival:
             self.outcomes += map(self._survivor, run.under_way)
         self.variants = list(self._variants.values())
 
@@ -217,9 +216,9 @@ class CheckedRun:
         return shared
 
     def _attempt(self, result: Result, variant: Variant) -> Attempt | None:
-        if self.is_survival and variant.turn_ends:
+        if self.run.is_survival and variant.turn_ends:
             return walk_of(replay(result.item, result.turns, self.run.settings), variant.turn_ends)
-        if self.is_survival or not variant.length:
+        if self.run.is_survival or not variant.length:
             return None
         return attempt_of(result.item.seed, variant.length, result.response, result.score)
 

@@ -64,11 +64,11 @@ def _summary(checked: CheckedRun, names: Sequence[str], price: Price | None) -> 
     if varied or run.is_horizon:
         summary["horizon"] = horizon_of(checked, varied)
         notes += [] if names else mixture_notes(varied)
-    if checked.is_survival:  # its walks end at their first mistake, and the horizon tells where
+    if run.is_survival:  # its walks end at their first mistake, and the horizon tells where
         summary |= {"byTurn": None, "fields": {}}
     if names:
         by_length = any(v.keyword(name) == v.length_option for v in variants for name in names)
-        summary["byLength"] = by_length = by_length and not checked.is_survival
+        summary["byLength"] = by_length = by_length and not run.is_survival
         summary["groups"] = []
         for key, group in grouped(outcomes, names).items():
             figures = measures(group, price, has_floor=by_length or not run.is_horizon)
