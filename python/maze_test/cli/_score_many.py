@@ -105,7 +105,7 @@ def score_run(args: argparse.Namespace) -> int:
 
 
 def _plan_of_a_copy(run: Run) -> dict[str, Any]:
-    """The plan of a rescored copy, which tells `verify` that the steering scores are gone."""
+    """Plan a rescored copy. It tells `verify` where the old scores chose what was asked next."""
     n = max([run.plan["n"], *(result.index + 1 for result in run.results)])
     is_steered = run.is_horizon or any(result.turns for result in run.results)
     return run.plan | {"n": n} | ({"rescored": True} if is_steered else {})

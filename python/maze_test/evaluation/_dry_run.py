@@ -16,14 +16,14 @@ from maze_test.task import MOST_UNREADABLE_IN_A_ROW, Item
 from maze_test.task.registry import task_class
 
 _PIXELS_A_TOKEN = 28 * 28
-"""The smaller of the usual patches."""
+"""Models cut an image into patches of 28 or 32 pixels. The smaller gives more tokens."""
 
 
 class _Sizes(NamedTuple):
     """What one episode sends, in bytes."""
 
     expected: list[int]
-    """Each request, where a model plays as the worked solution does."""
+    """The size of each request, where a model plays as the worked solution does."""
     most_turns: int
     most_kept: int
     """The most earlier turns that one request shows."""
@@ -31,7 +31,7 @@ class _Sizes(NamedTuple):
     longest_observation: int
 
     def worst(self, first_turn: int, reply: int | None) -> list[int]:
-        """Each request of the longest episode, with replies of this size if it is known."""
+        """Size each request of the longest episode, with replies of this size if it is known."""
         # Mistakes are told of in sentences that the worked solution never meets.
         turn = (reply or self.longest_reply) + self.longest_observation * 3 // 2
         turns = range(min(first_turn, self.most_turns - 1), self.most_turns)
@@ -41,7 +41,7 @@ class _Sizes(NamedTuple):
 def dry_run(
     evaluation: Evaluation, model: str | None, options: Mapping[str, Any], output: str | None
 ) -> dict[str, Any]:
-    """The requests that are still to be sent."""
+    """Size up the requests that are still to be sent."""
     sent = sent_options(options)
     store = store_to_resume(evaluation.settings, model, options, output)
     system, limit = size_of(sent.get("system", "")), sent.get("max_tokens")
@@ -103,7 +103,7 @@ def _sizes(item: Item, history: int | None) -> _Sizes:
 
 
 def _image_bytes(png: bytes) -> int:
-    """The size of a text that takes as many tokens."""
+    """Give the size of a text that takes as many tokens as this image."""
     width, height = struct.unpack(">II", png[16:24])
     return int(width * height // _PIXELS_A_TOKEN * BYTES_A_TOKEN)
 

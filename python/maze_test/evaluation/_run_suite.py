@@ -14,7 +14,13 @@ from maze_test._util.extras import require_extra
 from maze_test.errors import InputError, OptionError
 from maze_test.evaluation._dry_run import dry_run
 from maze_test.evaluation._evaluate import Evaluation, plan_evaluation, run_evaluation
-from maze_test.evaluation._models import ENDPOINT_KEYWORDS, EndpointError, ReplyFunction, make_model
+from maze_test.evaluation._models import (
+    ENDPOINT_KEYWORDS,
+    EndpointError,
+    Model,
+    ReplyFunction,
+    make_model,
+)
 from maze_test.evaluation._records import Run
 from maze_test.evaluation._reports import report
 from maze_test.evaluation._run_file import Path, read_store, resumable_store
@@ -55,8 +61,6 @@ def suite(
     for all parts together.
     """
     require_extra("eval", "a suite", "numpy", "scipy", "tabulate")
-    from maze_test.evaluation._horizon import measure_horizon
-
     for key in endpoint.keys() - {*ENDPOINT_KEYWORDS}:
         hint = suggestion(key, ENDPOINT_KEYWORDS) or "; its items are frozen"
         raise OptionError(f"a suite takes no {describe(key)}{hint}")
@@ -86,29 +90,37 @@ def suite(
             continue
         if progress:
             _log.warning("%s, part %d of %d: %s", folder.suite, number, len(plans), part.name)
-        plan, file = plans[part.name], folder.file(part)
-        spending = progress, None if left == math.inf else int(left) + spent[part.name], prices
+        file, own_budget = folder.file(part), max_total_tokens and int(left) + spent[part.name]
         asked = make_model(model, name, concurrency, endpoint)
-        try:
-            if isinstance(plan, Evaluation):
-                is_unable = _fails_on_images(run_evaluation(asked, plan, file, *spending))
-            else:
-                measure_horizon(asked, plan, file, *spending)
-                is_unable = False
-        except EndpointError as error:
-            if not (is_unable := bool(part.optional) and error.cause == part.optional):
-                raise
-        if is_unable and part.optional:
-            folder.left_out[part.name] = _REASONS[part.optional]
+        if reason := _run_part(asked, part, plans[part.name], file, progress, own_budget, prices):
+            folder.left_out[part.name] = reason
             folder.save()
-            _log.warning("The part %s is left out: %s.", part.name, folder.left_out[part.name])
+            _log.warning("The part %s is left out: %s.", part.name, reason)
         if max_total_tokens:
             spent[part.name] = read_store(file).tokens.total()
     return report([folder.path], prices=prices)
 
 
+def _run_part(
+    model: Model, part: Part, plan: Evaluation | Plan, file: str, *spending: Any
+) -> str | None:
+    """Ask what a part lacks. If it is optional and the model cannot take it, say why."""
+    from maze_test.evaluation._horizon import measure_horizon
+
+    try:
+        if not isinstance(plan, Evaluation):
+            measure_horizon(model, plan, file, *spending)
+        elif _fails_on_images(run_evaluation(model, plan, file, *spending)) and part.optional:
+            return _REASONS[part.optional]
+    except EndpointError as error:
+        if error.cause is None or error.cause != part.optional:
+            raise
+        return _REASONS[error.cause]
+    return None
+
+
 def _fails_on_images(run: Run) -> bool:
-    """Whether text was answered while every image was refused, as by a function for text.
+    """Check whether text was answered while every image was refused, as by a function for text.
 
     A rate limit or an outage tells nothing of the model, so the part stays, to be resumed.
     """
@@ -119,7 +131,7 @@ def _fails_on_images(run: Run) -> bool:
 
 
 def _folder(path: str, suite: str | None, seed: int, quick: bool) -> SuiteFolder:
-    """A folder that holds runs keeps its suite, and refuses what would not extend them."""
+    """Settle what the folder is to hold. One that has runs takes only what extends them."""
     if path == "-" or (os.path.exists(path) and not os.path.isdir(path)):
         raise OptionError(f"a suite is kept in a folder, which {path} is not")
     suite = None if suite is None else SUITE.check(suite)
@@ -154,6 +166,7 @@ def _size(
     model: str | None,
     endpoint: Mapping[str, Any],
 ) -> dict[str, Any]:
+    """Size up what is left to ask in each part, for a dry run."""
     from maze_test.evaluation._horizon import horizon_size
 
     parts: list[dict[str, Any]] = []

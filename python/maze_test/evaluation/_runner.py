@@ -55,10 +55,11 @@ class Runner:
         self._arrived: SimpleQueue[Future[Response]] = SimpleQueue()
         self._causes_told: set[str] = set()
         self._refusals = 0
-        model.resumes_replies = self.store.has_a_reply
-        for result in self.store.results.values() if self.store.plan["samples"] > 1 else ():
-            for first in result.responses[:1]:
-                model.remember(Question(result.item, sample=result.sample), first)
+        model.resumes_replies = store.has_a_reply
+        if store.plan["samples"] > 1:  # a cache may give a stored reply again for another sample
+            for result in store.results.values():
+                for first in result.responses[:1]:
+                    model.remember(Question(result.item, sample=result.sample), first)
 
     def episode(self, index: int, sample: int = 0) -> Episode:
         """Give a stored item's episode as it stands. Only the runner may step it."""
@@ -106,6 +107,7 @@ class Runner:
                 return
 
     def _take(self, request: Request) -> None:
+        """Put a request's episode in the queue, unless it needs no reply now."""
         index, sample, item, until = request
         if self.store.ids.get(index) == item.id and self.store.is_scored(index, sample):
             return

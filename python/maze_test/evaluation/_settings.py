@@ -47,12 +47,13 @@ MAX_MOVES = Option(
 
 
 def play_settings(reader: object, history: object, thinking: object) -> dict[str, Any]:
-    """How episodes are played. What is unset is left out, as in the runs that predate it."""
+    """Check how episodes are played. What is unset is left out, as in runs that predate it."""
     settings = {"reader": READER.check(reader)}
     settings |= {} if history is None else {"history": HISTORY.check(history)}
     return settings | ({"thinking": True} if THINKING.check(thinking) else {})
 
 
 def draw_settings(seed: object, split: object) -> dict[str, Any]:
+    """Check the seed and the split that items are drawn from, or give their defaults."""
     given = ((SET_SEED, seed), (SPLIT, split))
     return {o.name: o.default if value is None else o.check(value) for o, value in given}

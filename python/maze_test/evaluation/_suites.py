@@ -45,13 +45,13 @@ class Part(msgspec.Struct, frozen=True):
     split: str
     n: int
     lengths: tuple[int, int] | None = None
-    """The shortest and longest to try, if it is a horizon."""
+    """The shortest and longest length to try, if the part is a horizon."""
     method: str | None = None
-    """That of a horizon, as a run's settings name it."""
+    """A horizon's method, as a run's settings name it."""
     vary: list[dict[str, Any]] | None = None
     """Options that are each asked on the same seeds."""
     optional: str | None = None
-    """The cause of the stop for which a model may leave the part out."""
+    """The cause of an `EndpointError` that leaves the part out, and lets the suite go on."""
 
     @property
     def tasks(self) -> list[Task]:
@@ -61,6 +61,8 @@ class Part(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True)
 class SuiteFolder:
+    """A folder of runs, with what its manifest says of them."""
+
     path: str
     suite: str
     seed: int
@@ -70,7 +72,7 @@ class SuiteFolder:
 
     @cached_property
     def parts(self) -> list[Part]:
-        """The headline first."""
+        """The suite's parts. The first gives its main result."""
         definition = json.loads((_DEFINITIONS / f"{self.suite}.json").read_text(encoding="utf-8"))
         parts = []
         for part in definition["parts"]:
@@ -97,7 +99,7 @@ class SuiteFolder:
 
 
 def suite_in(path: str) -> SuiteFolder | None:
-    """None where `path` is no suite's folder."""
+    """Read a folder's manifest, or give None where it has none."""
     name = os.path.join(path, MANIFEST)
     if not os.path.isfile(name):
         return None
@@ -117,7 +119,7 @@ def suite_in(path: str) -> SuiteFolder | None:
 
 
 def listed_runs(given: object) -> list[Run | str]:
-    """One run, file or folder, or several."""
+    """Take one run, file or folder, or several, and give them as a list."""
     is_one = isinstance(given, (str, bytes, dict)) or not isinstance(given, Iterable)
     sources: Any = [given] if is_one else given
     listed: list[Run | str] = []
@@ -129,7 +131,7 @@ def listed_runs(given: object) -> list[Run | str]:
 
 
 def run_files(folder: str) -> list[str]:
-    """The runs in a folder: a suite's in its own order, or else every JSON Lines file."""
+    """List the runs in a folder: a suite's in its own order, or else every JSON Lines file."""
     if suite := suite_in(folder):
         names = [suite.file(part) for part in suite.parts_taken]
     else:
@@ -142,7 +144,7 @@ def run_files(folder: str) -> list[str]:
 
 
 def departure(folder: SuiteFolder, part: Part, run: Run, first: Run) -> str | None:
-    """How a run is not this part of the suite, or was not asked as the folder's `first` was."""
+    """Say how a run is not this part of the suite, or was not asked as the `first` part was."""
     wanted: dict[str, Any] = {"command": "horizon" if part.lengths else "eval", "task": part.task}
     wanted |= {"revision": part.revision, "seed": folder.seed, "split": part.split}
     wanted |= {"n": part.n, "samples": 1, "method": part.method, "vary": part.vary}
