@@ -180,6 +180,15 @@ def test_the_guessers_horizon_stands_beside_the_models(cli, options, floors):
     assert "str below one move" in report("run.jsonl")["findings"][0]
 
 
+@pytest.mark.parametrize(("truth", "found"), [(1, 0), (2, 2), (4, 4), (24, 24), (1000, 128)])
+def test_the_guessers_horizon_is_found_wherever_it_lies(monkeypatch, truth, found):
+    def floor(task):
+        return {"correct": 0.5 ** (task.options["moves"] / truth)}
+
+    monkeypatch.setattr("maze_test.evaluation._reports._measures.guess_floor", floor)
+    assert horizon(str, n=1, progress=False)["guessFloor"] == found
+
+
 @pytest.mark.usefixtures("no_guess_floor")
 def test_a_cut_search_resumes_and_a_larger_budget_extends_it(cli, made_items):
     with ModelServer(serving(always("truncated", 10), made_items)) as server:
