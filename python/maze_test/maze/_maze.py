@@ -29,6 +29,7 @@ from maze_test.maze._pieces import (
     CellLike,
     Door,
     Piece,
+    Trap,
     as_piece,
     core_text,
     numbered,
@@ -196,11 +197,12 @@ def build_maze(
     """
     pieces = [as_piece(door, "door") for door in _bounded(doors, "doors")]
     pieces += [as_piece(piece) for piece in _bounded(objects, "objects")]
+    pieces = numbered(list(map(copy, pieces)))
     maze = Maze(
         _rows_of(terrain),
         parse_cell(entry),
         parse_cell(goal),
-        *_doors_and_objects(numbered(pieces)),
+        *_doors_and_objects(pieces),
         _mechanisms_of(pieces, complexity),
     )
     maze._layout  # noqa: B018  # the core checks the rows and each position
@@ -234,10 +236,9 @@ def _doors_and_objects(pieces: list[Piece]) -> tuple[tuple[Door, ...], tuple[Pie
     return doors, tuple(piece for piece in pieces if not isinstance(piece, Door))
 
 
-def _mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str, Any]:
+def _mechanisms_of(pieces: list[Piece], complexity: str | None) -> dict[str, Any]:
     """Work out the options that would describe a user's own pieces."""
-    traits = [piece._traits() for piece in pieces]
-    words = {word for trait in traits for word in (trait.kind, trait.material, trait.treasure)}
+    words = {value for piece in pieces for value in vars(piece).values()}
     kinds = [kind for kind in POTION_KINDS if kind in words]
     timed = bool(words & {"haste", "slow"})
     least = "advanced" if timed else "intermediate" if kinds else "basic"
@@ -246,7 +247,7 @@ def _mechanisms_of(pieces: Iterable[Piece], complexity: str | None) -> dict[str,
         raise OptionError(f"haste and slow potions need complexity advanced, not {complexity}")
     return dict.fromkeys(MECHANISMS) | {
         "complexity": complexity,
-        "trap_damages": [trait.amount for trait in traits if trait.kind == "trap"],
+        "trap_damages": [piece.damage for piece in pieces if isinstance(piece, Trap)],
         "potion_kinds": kinds,
         "key_materials": [material for material in MATERIALS if material in words],
         "treasure_types": [treasure for treasure in TREASURE_TYPES if treasure in words],
@@ -266,7 +267,7 @@ def carve(rows: int = 15, cols: int = 15, *, seed: int = 1, braid: float = 0.0) 
     rows, cols = OPTIONS["rows"].check(rows), OPTIONS["cols"].check(cols)
     seed, braid = SEED.check(seed), OPTIONS["braid"].check(braid)
     layout = _core.MazeLayout.carve(rows, cols, braid, seed)
-    return maze_of(layout, _mechanisms_of((), None) | {"braid": braid}, seed, seed)
+    return maze_of(layout, _mechanisms_of([], None) | {"braid": braid}, seed, seed)
 
 
 def furnish(maze: Maze, *, seed: int | None = None, **options: Any) -> Maze:

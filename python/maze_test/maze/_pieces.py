@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from copy import copy
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, ClassVar, NamedTuple
 
@@ -125,7 +124,8 @@ class Piece:
     def _traits(self) -> PieceTraits:
         """Describe the piece to the core, where each kind of potion is a kind of piece."""
         traits: dict[str, Any] = {"kind": self.type}
-        traits |= {_ATTRIBUTES[name][0]: value or 0 for name, value in self._attributes().items()}
+        for name, value in self._attributes().items():
+            traits[_ATTRIBUTES[name][0]] = value or 0
         return PieceTraits(**traits)
 
 
@@ -201,7 +201,7 @@ _TYPE = Option("an object's type", Choice(*_CLASSES), None, "")
 
 def pieces_of(layout: _core.MazeLayout) -> list[Piece]:
     """Make the pieces that the core describes, with their ids."""
-    pieces = []
+    pieces: list[Piece] = []
     for cell, traits in layout.pieces():
         kind = _CLASSES.get(traits.kind, Potion)
         names = [declared.name for declared in fields(kind) if declared.name in _ATTRIBUTES]
@@ -210,14 +210,13 @@ def pieces_of(layout: _core.MazeLayout) -> list[Piece]:
     return numbered(pieces)
 
 
-def numbered(pieces: Iterable[Piece]) -> list[Piece]:
-    """Copy the pieces, and give each copy its id."""
+def numbered(pieces: list[Piece]) -> list[Piece]:
+    """Give each piece its id. They are changed in place, so they must not be a user's own."""
     counts: Counter[str] = Counter()
-    copies = list(map(copy, pieces))
-    for piece in copies:
+    for piece in pieces:
         counts[piece.type] += 1
         object.__setattr__(piece, "id", f"{piece.type}-{counts[piece.type]}")
-    return copies
+    return pieces
 
 
 def as_piece(given: object, default_type: str | None = None) -> Piece:

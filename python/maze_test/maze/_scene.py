@@ -81,12 +81,13 @@ def _mark(cell: str, traits: _core.PieceTraits, language: str) -> Mark:
 
 def _steps(walk: _core.MazeWalk, asked: Sequence[str], language: str) -> Iterator[Step]:
     values, events = CATALOGUES[language]["values"], event_describer(walk.layout(), language)
+    worded = [at for at, name in enumerate(asked) if name in FIELD_CHOICES]
 
     def readings(state: Mapping[str, Any]) -> list[object]:
-        return [
-            values[str(state[name]).lower()] if name in FIELD_CHOICES else state[name]
-            for name in asked
-        ]
+        found = [state[name] for name in asked]
+        for at in worded:
+            found[at] = values[str(found[at]).lower()]
+        return found
 
     yield Step(readings(walk.layout().walk("", walk.start()).fields()))
     for step in map(walk.step, range(len(walk))):
