@@ -97,3 +97,13 @@ def test_legs_follow_from_the_schedule():
 
 def test_guessers_are_audited():
     assert 0 < audit(growing(moves=30), 10)["guessFloor"]["reward"] < 0.6
+
+
+def test_an_item_is_played_alike_without_its_stored_leg_ends():
+    task = growing(moves=30, rules="potions")
+    item = task.item(1)
+    bare = replace(item, metadata={k: v for k, v in item.metadata.items() if k != "legEnds"})
+    whole, without = task.episode(item), task.episode(bare)
+    for turn in task.work_out_turns(item):
+        assert without.step(turn.answer) == whole.step(turn.answer)
+        assert without.messages == whole.messages

@@ -25,7 +25,7 @@ _ACTS |= {"P": "poison", "F": "fast", "S": "slow"}
 
 
 def diagnose(item: Item, given: list[State], reply: str, labels: Mapping[str, str]) -> Diagnosis:
-    """`labels` gives the field that each lower-case word of a step's line names."""
+    """Explain the first wrong leg. `labels` maps the words of a reply's lines to fields."""
     key, words = stored_states(item), words_of(item)
     wrong = next((leg for leg, state in enumerate(given) if state != key[leg]), None)
     if wrong is None or not any(given):
@@ -33,8 +33,8 @@ def diagnose(item: Item, given: list[State], reply: str, labels: Mapping[str, st
     try:
         track = stored_track(item)
     except InputError:
-        return Diagnosis(notes=(words["notes"]["other key"],))
-    if track.states() != key:
+        track = None
+    if track is None or track.states() != key:
         return Diagnosis(notes=(words["notes"]["other key"],))
 
     causes, is_too_long = _causes(track, given)
@@ -68,6 +68,7 @@ def diagnose(item: Item, given: list[State], reply: str, labels: Mapping[str, st
 
 
 def event_types(moment: Mapping[str, Any]) -> Iterator[str]:
+    """Name what happened in one of the core's moments, as the catalogues' `events` do."""
     symbol = moment["symbol"]
     if moment["blocked"]:
         yield "locked-door" if symbol == "D" else "wall" if moment["target"] else "edge"
@@ -80,7 +81,10 @@ def event_types(moment: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _causes(track: _core.Track, given: list[State]) -> tuple[list[dict[str, Any]], bool]:
-    """Each kind that fits with its moves: misread rules, then the slips that fit most often."""
+    """List each cause that fits with its moves, and say whether the search for slips gave up.
+
+    Misread rules come first, and then the slips that fit most often.
+    """
     is_readable = all(
         re.fullmatch(r"[A-Z]+[0-9]+", str(value)) if name == "cell" else type(value) is int
         for state in given
@@ -147,7 +151,7 @@ def line_note(line: Words, words: Words) -> str:
 
 
 def cause_notes(error: Words, words: Words) -> Iterator[tuple[str, int | None]]:
-    """A sentence for each cause, and its first move."""
+    """Give a sentence for each cause, with its first move."""
     for cause in error["causes"]:
         moves, what = cause["moves"], words["causes"][cause["kind"]]
         shown = words["comma"].join(map(str, moves[:5])) + " …" * (len(moves) > 5)

@@ -1,16 +1,15 @@
-"""`turns=True`: each leg comes in a message of its own, and no reply is told if it was right."""
+"""Plays an item in turns. Each leg is a message, and no reply is told whether it was right."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 
 from maze_test.replies import read_answer
-from maze_test.task import Game, Item, Score, Status, Worked
+from maze_test.task import Game, Item, Score, Status
 from maze_test.task.scene import Scene
 from maze_test.track._options import is_growing
-from maze_test.track._prompt import writer_for
+from maze_test.track._prompt import turn_answer, writer_for
 from maze_test.track._scoring import score_states, shape_of
 from maze_test.track._stored import State, stored_states, stored_track
 
@@ -40,18 +39,19 @@ class LegByLeg(Game):
         return self._marks
 
     def summary(self) -> list[tuple[str, str]] | None:
-        """The last answer, which holds the state, after the legs in which a potion may act."""
+        """Keep the last answer, which holds the state, and the legs in which a potion may act."""
         if not self._is_growing:
             return None
         numbers, answered = self._item.metadata["numbers"], len(self._given)
         lasting = max(numbers.get("poisonMoves", 0), numbers.get("speedMoves", 0))
-        ends, first = self._item.metadata["legEnds"], max(answered - 1, 0)
-        while first and ends[answered - 1] - ends[first] < lasting:
+        first = max(answered - 1, 0)
+        _, moves_made = self._track.leg(first)
+        while first and moves_made - self._track.leg(first)[1] < lasting:
             first -= 1
         return [(turn_answer(self._given[leg]), self._after(leg)) for leg in range(first, answered)]
 
     def _after(self, leg: int) -> str:
-        """What follows the answer to a leg, counted from 0."""
+        """Write what follows the answer to a leg, counted from 0."""
         is_last = self.done and leg + 1 == len(self._given)
         return "" if is_last else self._writer.leg(self._track, leg + 1)
 
@@ -82,13 +82,3 @@ class LegByLeg(Game):
         from maze_test.track._scene import episode_scene
 
         return episode_scene(self._item, self.score() if self._given else None, self._legs_by_turn)
-
-
-def worked_turns(item: Item) -> list[Worked]:
-    track = stored_track(item)
-    legs = zip(writer_for(item.options).steps(track), track.states(), strict=True)
-    return [Worked(steps, turn_answer(state)) for steps, state in legs]
-
-
-def turn_answer(state: State) -> str:
-    return f"<answer>{json.dumps(state)}</answer>"

@@ -90,7 +90,7 @@ def is_growing(options: Mapping[str, Any]) -> bool:
 
 
 def even_legs(options: Mapping[str, Any]) -> int | None:
-    """The number of legs as the core takes it: None where they grow."""
+    """Give the number of legs as the core takes it, which is None where they grow."""
     return None if is_growing(options) else options["legs"]
 
 

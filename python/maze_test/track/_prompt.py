@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
 from maze_test import _core
 from maze_test.track._options import CATALOGUES, RULES, WARPS
-from maze_test.track._stored import Setting, setting_of
+from maze_test.track._stored import Setting, State, setting_of
 
 
 def writer_for(options: Mapping[str, Any]) -> Writer:
@@ -16,6 +17,8 @@ def writer_for(options: Mapping[str, Any]) -> Writer:
 
 
 class Writer:
+    """Words the items of one setting."""
+
     def __init__(self, setting: Setting) -> None:
         language, map_format, rules, legs, turns, schedule, _ = setting
         catalogue, form = CATALOGUES[language], _form(_core.track_fields(rules), legs, turns)
@@ -38,19 +41,23 @@ class Writer:
         self._after_leg = f"\n{words['go on']}" if schedule == "growing" else ""
 
     def leg(self, track: _core.Track, leg: int) -> str:
-        """The message that brings a later leg."""
+        """Write the message that brings a later leg."""
         return self._wording.leg(track, leg) + self._after_leg
 
     def reminder(self, track: _core.Track, leg: int) -> str:
-        """The message after an unreadable reply. It repeats the leg, which may be out of view."""
+        """Answer an unreadable reply. This repeats the leg, which may be out of view."""
         return f"{self._wording.leg(track, leg)}\n\n{self._reminder}"
 
 
 _writer = lru_cache(maxsize=256)(Writer)
 
 
+def turn_answer(state: State) -> str:
+    return f"<answer>{json.dumps(state)}</answer>"
+
+
 def _request(setting: Setting) -> str:
-    """The key of the sentence that asks for the answer."""
+    """Pick the sentence that asks for the answer."""
     if setting.turns:
         return "growing" if setting.schedule == "growing" else "turns"
     return "direct" if setting.direct else "one leg" if setting.legs == 1 else "legs"
@@ -67,7 +74,7 @@ def _rule_lines(catalogue: Mapping[str, Any], rules: str, map_format: str) -> li
 
 
 def _form(fields: list[str], legs: int, turns: bool) -> str:
-    """The answer's form, in placeholders, since any example would answer some item."""
+    """Show the answer's form in placeholders, since any example would answer some item."""
     counts = "".join(f', "{name}": N' for name in fields[1:])
     state = f'{{"cell": "<cell>"{counts}}}'
     shown = state if turns else f"[{state}]" if legs == 1 else f"[{state}, ...]"

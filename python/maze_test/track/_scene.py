@@ -1,4 +1,4 @@
-"""An item, as the pictures take it."""
+"""Describes an item to the pictures, with its walk, a reply's mistakes and the answer's form."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ _MOVES_AT_A_TIME = 20_000
 
 
 def track_image(item: Item) -> bytes:
-    """The map as a PNG. Like the grid of symbols, it leaves the start to the prompt."""
+    """Draw the map as a PNG. Like the grid of symbols, it leaves the start to the prompt."""
     stored_track(item)  # refuses damaged metadata
     return image_of(_map_scene(item, words_of(item)))
 
@@ -81,7 +81,7 @@ def _map_scene(item: Item, words: Words) -> Scene:
 
 
 def episode_scene(item: Item, score: Score | None, legs_by_turn: Sequence[int]) -> Scene:
-    """`legs_by_turn` says how many legs had been answered after each reply."""
+    """Describe an episode. `legs_by_turn` has the legs that were answered by each reply."""
     track, labels = stored_track(item), words_of(item)["labels"]
     turns = [Exchange("", "", track.leg(legs - 1)[1] if legs else 0) for legs in legs_by_turn]
     one_state = [_blank((name,), labels[name]) for name in track.start()]
@@ -133,7 +133,7 @@ def _cell(name: object) -> Cell | None:
 
 
 def _blanks(fields: list[str], legs: int, words: Words) -> Iterator[Blank]:
-    """The form's blanks for every leg, or none where there are too many legs."""
+    """Give the form's blanks for every leg, or none where there are too many legs."""
     if legs > _MOST_LEGS_WITH_BLANKS:
         return
     for leg in range(1, legs + 1):

@@ -1,16 +1,17 @@
-"""The reward is the share of legs that are right before the first wrong one."""
+"""Scores a reply by the share of legs that are right before the first wrong one."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import cache, lru_cache, partial
 from operator import eq
 
 from maze_test.replies import CELL, INTEGER, Field, RecordList, is_bare, read_answer
 from maze_test.task import Diagnosis, FieldScore, Item, Score, Status
 from maze_test.track._options import CATALOGUES
-from maze_test.track._stored import State, language_of, stored_states, words_of
+from maze_test.track._stored import State, stored_states, words_of
 
-WORKING = "working"
+_WORKING = "working"
 """The cause of failure where a direct answer was asked, and the reply holds more."""
 
 # A named tuple's own constructor is written in Python, and takes twice as long.
@@ -20,33 +21,26 @@ _field_score = partial(tuple.__new__, FieldScore)
 def score_reply(item: Item, reply: str, strict: bool) -> Score:
     key = stored_states(item)
     answer = read_answer(reply, item.prompt, shape_of(tuple(key[0]), len(key)), strict)
-    given, note = answer.value or [], ""
+    given = answer.value or []
     if answer.refusal in ("choice", "doubt"):
-        note = "choice"
+        fault = "choice"
     elif len(given) > len(key):
-        note = "too many"
-    elif given and item.options.get("direct") and not is_bare(reply, given, labels()):
-        note = WORKING
-    if not note:
+        fault = "too many"
+    elif given and item.options.get("direct") and not is_bare(reply, given, _labels()):
+        fault = _WORKING
+    else:
         return score_states(item, key, given, reply, answer.status)
-    notes = (words_of(item)["notes"][note].format(legs=len(key)),)
-    causes = (WORKING,) if note == WORKING else ()
-    return score_states(item, key, [], reply, "complete", notes, causes)
+    return replace(
+        score_states(item, key, [], reply, "complete"),
+        notes=(words_of(item)["notes"][fault].format(legs=len(key)),),
+        _diagnose=partial(Diagnosis, None, (fault,) if fault == _WORKING else ()),
+    )
 
 
 def score_states(
-    item: Item,
-    key: list[State],
-    given: list[State],
-    reply: str,
-    status: Status,
-    notes: tuple[str, ...] = (),
-    causes: tuple[str, ...] = (),
+    item: Item, key: list[State], given: list[State], reply: str, status: Status
 ) -> Score:
-    """`status` becomes `partial` where some of the key's values are given, but not all.
-
-    With `causes`, no others are sought.
-    """
+    """Compare states with the key. `status` becomes `partial` where only some values are given."""
     legs = right = leading = len(key)
     states: list[State] | list[State | None] = given
     rights = [True] * legs
@@ -58,12 +52,9 @@ def score_states(
     fields = dict(zip(_leg_names(legs), map(_field_score, zip(key, states, rights))))  # noqa: B905
     reward = leading / legs
     metrics = {"progress": reward, "legs": right / legs}
-    diagnose = (
-        partial(Diagnosis, None, causes) if causes else partial(_diagnose, item, given, reply)
-    )
-    return Score(
-        status, leading == legs, reward, metrics, fields, notes, diagnose, language_of(item)
-    )
+    diagnose = partial(_diagnose, item, given, reply)
+    language = CATALOGUES.language_in(item.options)
+    return Score(status, leading == legs, reward, metrics, fields, (), diagnose, language)
 
 
 @lru_cache(maxsize=16)
@@ -73,15 +64,9 @@ def _leg_names(legs: int) -> list[str]:
 
 @lru_cache(maxsize=256)
 def shape_of(names: tuple[str, ...], legs: int, only_last: bool = False) -> RecordList:
-    """A state for each of some legs, or in turns for the last alone."""
-    fields = [
-        Field(
-            name,
-            CELL if name == "cell" else INTEGER,
-            [k for k, it in labels().items() if it == name],
-        )
-        for name in names
-    ]
+    """Declare an answer: a state for each of some legs, or in turns for the last alone."""
+    labels = {name: [word for word, it in _labels().items() if it == name] for name in names}
+    fields = [Field(name, CELL if name == "cell" else INTEGER, labels[name]) for name in names]
     catalogues = [CATALOGUES[language] for language in CATALOGUES.languages]
     units = [word for it in catalogues for word in it["reading"]["legs"]]
     next_leg = [it["prompt"]["leg"].format(n=legs + 1) for it in catalogues] if only_last else []
@@ -89,8 +74,8 @@ def shape_of(names: tuple[str, ...], legs: int, only_last: bool = False) -> Reco
 
 
 @cache
-def labels() -> dict[str, str]:
-    """Each lower-case label in any language, with its field."""
+def _labels() -> dict[str, str]:
+    """Map each lower-case label, in any language, to its field."""
     found: dict[str, str] = {}
     for words in map(CATALOGUES.__getitem__, CATALOGUES.languages):
         found |= {label: name for name, label in words["labels"].items()}
@@ -101,4 +86,4 @@ def labels() -> dict[str, str]:
 def _diagnose(item: Item, given: list[State], reply: str) -> Diagnosis:
     from maze_test.track._diagnosis import diagnose
 
-    return diagnose(item, given, reply, labels())
+    return diagnose(item, given, reply, _labels())

@@ -17,17 +17,18 @@ from typing import Any
 from maze_test import _core
 from maze_test.task import Item, Shortcut
 from maze_test.task.scene import moved
-from maze_test.track._game import turn_answer
 from maze_test.track._options import RULES, WARPS, even_legs, is_growing
+from maze_test.track._prompt import turn_answer
 from maze_test.track._stored import State, cell_names, stored_warps
 
 _REACH = 400
 _MOST_LEGS_GUESSED = 64
 _VOTES = 32
 _TAIL = 8
+_OBJECTS = _core.track_symbols(RULES[-1])
 
 Guess = Callable[["_Shown"], list[State]]
-"""The states of the first legs, as many as it can guess."""
+"""A guess gives the states of as many of the first legs as it can."""
 
 
 class _Shown:
@@ -58,12 +59,13 @@ class _Shown:
         )
 
     def follow(self, grid: list[str] | None = None, moves: str = "") -> list[State]:
-        """The states that the legs within reach would have on another map, or with other moves."""
+        """Give the states after the legs within reach, on another map or with other moves."""
         return self.walk(grid, moves).states_after(self.ends) if self.ends else []
 
-    def redrawn(self, symbols: str, replacement: str) -> list[str]:
-        table = str.maketrans(symbols, replacement * len(symbols))
-        return [row.translate(table) for row in self.grid]
+    def ignoring(self, symbols: str) -> list[State]:
+        """Give the states as if these symbols were floor."""
+        table = str.maketrans(symbols, "." * len(symbols))
+        return self.follow([row.translate(table) for row in self.grid])
 
 
 def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
@@ -81,14 +83,14 @@ def fit_shortcuts(examples: Sequence[Item]) -> dict[str, Shortcut]:
         guesses |= {"no-jumps": _no_jumps, "head": _head}
     else:
         guesses |= {
-            "no-walls": lambda shown: shown.follow(shown.redrawn("#", ".")),
-            "no-map": lambda shown: shown.follow(shown.redrawn("#THKDCPFS", ".")),
+            "no-walls": lambda shown: shown.ignoring("#"),
+            "no-map": lambda shown: shown.ignoring("#" + _OBJECTS),
             "random-walls": _random_walls,
             "net-moves": _net_moves,
             "learned": _LearnedGuesser(others, keys).guess,
         }
     if options["rules"] in RULES[1:]:  # under `walls` it would be the honest way
-        guesses["no-objects"] = lambda shown: shown.follow(shown.redrawn("THKDCPFS", "."))
+        guesses["no-objects"] = lambda shown: shown.ignoring(_OBJECTS)
     return {name: partial(_reply, guess, constant) for name, guess in guesses.items()}
 
 
@@ -103,7 +105,7 @@ def _reply(guess: Guess, constant: list[State], item: Item) -> str | list[str]:
 
 
 def _vote(walks: Iterable[list[State]]) -> list[State]:
-    """Leg by leg, the commonest state among the walks that agree with the choices before."""
+    """Choose for each leg the commonest state, among the walks that agree with those before."""
     walks, chosen = list(walks), []
     for leg in range(min(map(len, walks))):
         commonest = Counter(tuple(walk[leg].items()) for walk in walks).most_common(1)[0][0]
@@ -113,7 +115,7 @@ def _vote(walks: Iterable[list[State]]) -> list[State]:
 
 
 def _random_walls(shown: _Shown) -> list[State]:
-    """Sees the objects and the moves, and votes over places for the walls."""
+    """See the objects and the moves, and vote over places for the walls."""
     if not shown.ends:
         return []
     cols, (row, col) = len(shown.grid[0]), _core.parse_cell_name(shown.start)
@@ -140,13 +142,13 @@ def _random_walls(shown: _Shown) -> list[State]:
 
 
 def _random_moves(others: list[_Shown], shown: _Shown) -> list[State]:
-    """Sees the map, and votes over other moves."""
+    """See the map, and vote over other moves."""
     drawn = shown.random.choices(others, k=_VOTES)
     return _vote(shown.follow(moves=other.moves) for other in drawn)
 
 
 def _tail(shown: _Shown) -> list[State]:
-    """Follows only the last moves of each leg: at most 8, and at most half of it."""
+    """Follow only the last moves of each leg: at most 8, and at most half of it."""
     kept, ends = "", []
     for start, stop in pairwise([0, *shown.all_ends]):
         kept += shown.all_moves[stop - min(_TAIL, (stop - start) // 2) : stop]
@@ -155,30 +157,27 @@ def _tail(shown: _Shown) -> list[State]:
 
 
 def _head(shown: _Shown) -> list[State]:
-    """Follows only the first half of the way to each leg's end."""
+    """Follow only the first half of the way to each leg's end."""
     return shown.walk().states_after([end // 2 for end in shown.ends]) if shown.ends else []
 
 
 def _no_jumps(shown: _Shown) -> list[State]:
-    """Follows the moves as if every cell named itself."""
+    """Follow the moves as if every cell named itself."""
     shown.warps = cell_names(shown.grid)
     return shown.follow()
 
 
 def _net_moves(shown: _Shown) -> list[State]:
-    """Counts each leg's letters, and follows only what is left when opposite ones cancel."""
+    """Count each leg's letters, and follow only what is left when opposite ones cancel."""
     kept, ends = "", []
     for start, stop in pairwise([0, *shown.ends]):
-        down, right = _displacement(shown.moves[start:stop])
+        count = Counter(shown.moves[start:stop])
+        down, right = count["D"] - count["U"], count["R"] - count["L"]
         net = "D" * down + "U" * -down + "R" * right + "L" * -right
         # With under three moves, that is hardly less work than the honest way.
         kept += net if stop - start > 2 else ""
         ends.append(len(kept))
     return shown.walk(moves=kept or "U").states_after(ends)
-
-
-def _displacement(moves: str) -> tuple[int, int]:
-    return moves.count("D") - moves.count("U"), moves.count("R") - moves.count("L")
 
 
 class _LearnedGuesser:
@@ -194,14 +193,14 @@ class _LearnedGuesser:
 
     @staticmethod
     def _features(shown: _Shown) -> Iterable[tuple[Hashable, State]]:
-        """A leg's number, the first move and what that meets, with the empty map's state."""
+        """Pair each leg's features with its state on an empty map."""
         if not shown.ends:
             return
         row, col = moved(_core.parse_cell_name(shown.start), shown.moves[0])
         is_inside = 0 <= row < len(shown.grid) and 0 <= col < len(shown.grid[0])
         # Where that move is the whole first leg, to look ahead would be the honest way.
         ahead = shown.grid[row][col] if is_inside and shown.ends[0] > 1 else ""
-        for leg, base in enumerate(shown.follow(shown.redrawn("#THKDCPFS", "."))):
+        for leg, base in enumerate(shown.ignoring("#" + _OBJECTS)):
             yield (leg, shown.moves[0], ahead), base
 
     def guess(self, shown: _Shown) -> list[State]:

@@ -39,7 +39,7 @@ def setting_of(options: Mapping[str, Any]) -> Setting:
 
 
 def stored_states(item: Item) -> list[State]:
-    """The key, which is all that a score needs."""
+    """Give the key, which is all that a score needs."""
     states = item.metadata.get("states")
     if type(states) is not list or set(map(type, states)) != {dict} or "cell" not in states[0]:
         raise InputError(f"the metadata of item {item.id} holds no states to score against")
@@ -47,7 +47,7 @@ def stored_states(item: Item) -> list[State]:
 
 
 def stored_track(item: Item) -> _core.Track:
-    """The walk that the metadata describes, simulated again."""
+    """Simulate again the walk that the metadata describes."""
     options, metadata = item.options, item.metadata
     try:
         _check_setting(setting_of(options))
@@ -67,7 +67,7 @@ def stored_track(item: Item) -> _core.Track:
 
 
 def stored_warps(item: Item) -> list[str]:
-    """The name that each cell shows, in reading order, however a file has sorted the cells."""
+    """Give the name that each cell shows, in reading order, however a file has sorted the cells."""
     if item.options["rules"] != WARPS:
         return []
     return [item.metadata["warps"][name] for name in cell_names(item.metadata["grid"])]
@@ -84,10 +84,5 @@ def _check_setting(setting: Setting) -> None:
             raise KeyError(name)
 
 
-def language_of(item: Item) -> str:
-    language: str = item.options.get("language", "en")
-    return language if language in CATALOGUES.languages else "en"
-
-
 def words_of(item: Item) -> dict[str, Any]:
-    return CATALOGUES[language_of(item)]
+    return CATALOGUES[item.options.get("language")]

@@ -11,7 +11,7 @@ from maze_test.task import Task, Worked
 from maze_test.task.form import Form
 from maze_test.task.options import asks_for_images, check_image_size
 from maze_test.track._options import LADDER, OPTIONS, WARPS, even_legs, is_growing, resolve
-from maze_test.track._prompt import writer_for
+from maze_test.track._prompt import turn_answer, writer_for
 from maze_test.track._scoring import score_reply
 from maze_test.track._stored import stored_track
 
@@ -37,6 +37,7 @@ class TrackTask(Task):
 
     @classmethod
     def check_options(cls, options: Mapping[str, object]) -> dict[str, Any]:
+        """Let a rung's number of legs give way to the options that the user set beside it."""
         checked, given = super().check_options(options), cls.declared_options.check(options)
         if "difficulty" in given and "legs" not in given:
             legs = min(checked.pop("legs"), checked["moves"])
@@ -127,6 +128,8 @@ class TrackTask(Task):
 
     @classmethod
     def work_out_turns(cls, item: Item) -> Sequence[Worked]:
-        from maze_test.track._game import worked_turns
-
-        return worked_turns(item) if cls.is_multi_turn(item.options) else [cls.work_out(item)]
+        if not cls.is_multi_turn(item.options):
+            return [cls.work_out(item)]
+        track = stored_track(item)
+        legs = zip(writer_for(item.options).steps(track), track.states(), strict=True)
+        return [Worked(steps, turn_answer(state)) for steps, state in legs]
