@@ -14,7 +14,7 @@ import numpy as np
 
 import maze_test.explore
 from maze_test import load_task
-from maze_test.explore._options import Puzzle
+from maze_test.explore._stored import Puzzle
 
 WEIGHTS = Path(maze_test.explore.__file__).with_name("weights.json")
 SHAPE = 5, 26

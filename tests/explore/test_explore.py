@@ -384,6 +384,21 @@ def test_a_damaged_item_is_named(change):
         TASK.score(replace(item, metadata=item.metadata | change), "R")
 
 
+@pytest.mark.parametrize("value", [None, "x", -3, []])
+@pytest.mark.parametrize("option", TASK.options)
+def test_an_item_with_a_damaged_option_is_named(option, value):
+    item = TASK.item(0)
+    with pytest.raises(InputError, match=item.id):
+        TASK.score(replace(item, options=item.options | {option: value}), ["R"])
+
+
+def test_a_map_without_its_outer_wall_is_not_explored_for_ever():
+    item = load_task("maze-explore", difficulty=1).item(1)
+    opened = replace(item, metadata=item.metadata | {"map": item.metadata["map"][1:]})
+    with pytest.raises(InputError, match="outer wall"):
+        TASK.solution(opened)
+
+
 @pytest.mark.parametrize(
     ("options", "digest"),
     [

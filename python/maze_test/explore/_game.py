@@ -5,8 +5,9 @@ from __future__ import annotations
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from maze_test.explore._options import CATALOGUES, Puzzle
+from maze_test.explore._options import CATALOGUES
 from maze_test.explore._prompt import writer_for
+from maze_test.explore._stored import Puzzle, Setting
 from maze_test.replies import Moves, read_route
 from maze_test.task import Diagnosis, Game, Item, Score, Status
 from maze_test.task.scene import Scene
@@ -16,13 +17,14 @@ if TYPE_CHECKING:
 
 _REWARD_FOR_WINNING = 0.5
 _REWARD_FOR_PROGRESS = 0.4
-_REWARD_FOR_PROGRESS_WITH_FADING = 0.25
+_REWARD_FOR_PROGRESS_FADING = 0.25
 _CAUSES = {"goal": None, "death": "died", "strikes": "strikes", "budget": "out-of-moves"}
+"""Why a game with each ending is not won."""
 
 
 @cache
 def _shape() -> Moves:
-    """Moves, and the words with which a model would start to invent the next observation."""
+    """Declare moves, and the words with which a model starts to invent the next observation."""
     told = [CATALOGUES[language]["events"] for language in CATALOGUES.languages]
     return Moves(
         it[key].partition("{")[0].rstrip(".。") for it in told for key in ("moved", "stayed")
@@ -30,7 +32,7 @@ def _shape() -> Moves:
 
 
 class ExploreGame(Game):
-    """With `whole_route`, one reply may spend the whole budget."""
+    """Plays one item. With `whole_route`, one reply may spend the whole budget."""
 
     def __init__(self, item: Item, strict: bool, *, whole_route: bool = False) -> None:
         self._puzzle = puzzle = Puzzle.of(item)
@@ -68,39 +70,31 @@ class ExploreGame(Game):
 
     def score(self) -> Score:
         puzzle, tally, ending = self._puzzle, self._play.tally(), self._play.ending
-        moves, turns, won = tally["moves"], len(self._turns), ending == "goal"
+        moves, turns, progress = tally["moves"], len(self._turns), tally["progress"]
+        won, fades = ending == "goal", puzzle.setting.fades
         efficiency = min(1.0, puzzle.par / moves) if won else 0.0
         if won:
             reward = _REWARD_FOR_WINNING + (1 - _REWARD_FOR_WINNING) * efficiency
-        elif puzzle.setting.fades:
-            reward = _REWARD_FOR_PROGRESS_WITH_FADING * tally["progress"]
         else:
-            reward = _REWARD_FOR_PROGRESS * tally["progress"]
+            reward = (_REWARD_FOR_PROGRESS_FADING if fades else _REWARD_FOR_PROGRESS) * progress
         metrics = {
-            "progress": tally["progress"],
+            "progress": progress,
             "efficiency": efficiency,
             "turns": float(turns),
             "blocked": tally["blocked"] / (moves or 1),
             "retraced": tally["retraced"] / (moves or 1),
             "invalid": self._turns.count("") / (turns or 1),
         }
-        if puzzle.setting.fades:
+        if fades:
             metrics["strikes"] = float(len(tally["strikes"]))
         status: Status = "complete" if moves else "abstained" if self._abstained else "no-answer"
-        notes = puzzle.setting.words["notes"]
-        note = notes[ending or ("short" if moves else "no-moves")].format(
-            moves=moves, par=f"{puzzle.par:.1f}", progress=f"{tally['progress']:.0%}"
-        )
-        mistakes = _mistakes(tally)
-        told = tuple(notes[mistake["kind"]].format(**mistake) for mistake in mistakes)
-        causes = (cause,) if moves and (cause := self._cause()) else ()
-        # The score's own note tells of an ending that the rules brought about.
-        told += tuple(notes[cause] for cause in causes if not ending and cause in notes)
-        diagnose = partial(Diagnosis, mistakes[0] if mistakes else None, causes, told)
+        note = puzzle.setting.words["notes"][ending or ("short" if moves else "no-moves")]
+        note = note.format(moves=moves, par=f"{puzzle.par:.1f}", progress=f"{progress:.0%}")
+        diagnose = partial(_diagnose, puzzle.setting, tally, self._cause() if moves else None)
         return Score(status, won, reward, metrics, {}, () if reward == 1 else (note,), diagnose)
 
     def _cause(self) -> str | None:
-        """Why the game is not won."""
+        """Say why the game is not won."""
         if ending := self._play.ending:
             return _CAUSES[ending]
         if self._whole_route and self._play.blocked_by:
@@ -114,8 +108,17 @@ class ExploreGame(Game):
         return scene if self._whole_route else with_turns(scene, self._puzzle, self._turns)
 
 
+def _diagnose(setting: Setting, tally: _Tally, cause: str | None) -> Diagnosis:
+    notes, mistakes = setting.words["notes"], _mistakes(tally)
+    told = [notes[mistake["kind"]].format(**mistake) for mistake in mistakes]
+    # The score's own note tells of an ending that the rules brought about.
+    if cause in notes and cause not in _CAUSES.values():
+        told.append(notes[cause])
+    return Diagnosis(mistakes[0] if mistakes else None, (cause,) if cause else (), tuple(told))
+
+
 def _mistakes(tally: _Tally) -> list[dict[str, Any]]:
-    """Every strike, the first bump into a wall that was seen and the first loop, in order."""
+    """List every strike, the first bump into a seen wall and the first loop, in order."""
     found: list[dict[str, Any]] = [{"kind": "strike", **at} for at in tally["strikes"]]
     firsts = {"wall": tally["wall"], "loop": tally["loop"]}
     found += (

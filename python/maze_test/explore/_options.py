@@ -1,13 +1,11 @@
-"""The options of `maze-explore`, its ladder, and the puzzle that an item stands for."""
+"""The options of `maze-explore`, and its ladder."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from maze_test._core import ExploreMap, ExplorePlay
 from maze_test._util.catalogue import Catalogues
-from maze_test.errors import InputError, OptionError
-from maze_test.task import Item
+from maze_test.errors import OptionError
 from maze_test.task.options import Integer, Option, OptionSet, Switch, language_option
 
 CATALOGUES = Catalogues(__file__)
@@ -55,6 +53,7 @@ LADDER = tuple(
 
 
 def resolve(given: dict[str, Any]) -> dict[str, Any]:
+    """Fill in the doors and traps that suit the maze's size, and refuse more than fit."""
     options = OPTIONS.defaults() | given
     rows, cols = options["rows"], options["cols"]
     inner = (rows - 2) * (cols - 2)
@@ -70,58 +69,3 @@ def resolve(given: dict[str, Any]) -> dict[str, Any]:
                 f"not {options[name]}"
             )
     return options
-
-
-class Setting(NamedTuple):
-    """An item's resolved options."""
-
-    rows: int
-    cols: int
-    doors: int
-    traps: int
-    view: int
-    full_map: bool
-    moves_per_turn: int
-    coordinates: bool
-    language: str
-    fade: bool = False
-
-    @property
-    def fades(self) -> bool:
-        """Whether cells fade. A whole map never leaves the view."""
-        return self.fade and not self.full_map
-
-    @property
-    def reach(self) -> int:
-        """The cells seen each way."""
-        return max(self.rows, self.cols) if self.full_map else self.view
-
-    @property
-    def words(self) -> dict[str, Any]:
-        return CATALOGUES[self.language]
-
-
-class Puzzle(NamedTuple):
-    """An item's maze and limits, read back from its metadata."""
-
-    setting: Setting
-    map: ExploreMap
-    par: float
-    budget: int
-
-    @classmethod
-    def of(cls, item: Item) -> Puzzle:
-        try:
-            facts, setting = item.metadata, Setting(**item.options)
-            puzzle = cls(setting, ExploreMap(facts["map"]), float(facts["par"]), facts["budget"])
-            if type(puzzle.budget) is not int or not 0 < puzzle.par <= puzzle.budget < 2**32:
-                raise ValueError("its par and budget do not fit")
-            OPTIONS["view"].check(setting.view)
-            OPTIONS["language"].check(setting.language)
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"item {item.id} cannot be played: {error!r}") from None
-        return puzzle
-
-    def start(self, moves_per_turn: int) -> ExplorePlay:
-        setting = self.setting
-        return ExplorePlay(self.map, setting.reach, moves_per_turn, setting.fades, self.budget)

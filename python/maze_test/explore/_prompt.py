@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from maze_test._core import ExploreMap, ExploreWording
-from maze_test.explore._options import Setting
+from maze_test.explore._stored import Setting
 
 
 class Writer:
-    """The wording of one setting. It is given only what the model may know."""
+    """Words the items of one setting. It is given only what the model may know."""
 
     def __init__(self, setting: Setting) -> None:
         self._setting = setting
@@ -26,7 +26,7 @@ class Writer:
         self._opening = self._fitting(words["opening"], "\n")
 
     def _fitting(self, parts: Sequence[str | Sequence[str]], joiner: str) -> str:
-        """In a catalogue, a part is a text, or its conditions and then the text."""
+        """Join the parts that apply. A part is a text, or its conditions and then the text."""
         setting = self._setting
         holds = {
             "doors": setting.doors,
@@ -61,7 +61,7 @@ class Writer:
 
 
 def numbered_map(rows: Sequence[str], top: int, left: int) -> str:
-    """The rows, with numbers beside and above them that count on from `top` and `left`."""
+    """Write the rows, with numbers beside and above them that count on from `top` and `left`."""
     numbers = range(left, left + len(rows[0]))
     margin = max(len(str(top)), len(str(top + len(rows) - 1)))
     width = max(len(str(left)), len(str(numbers[-1])))

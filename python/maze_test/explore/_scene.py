@@ -1,12 +1,12 @@
-"""A game, as the pictures take it."""
+"""Describes a game to the pictures."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from maze_test.explore._options import Puzzle
 from maze_test.explore._solution import Position, answer_block
+from maze_test.explore._stored import Puzzle
 from maze_test.maze import walk_scene
 from maze_test.task.scene import Cell, Control, Exchange, Fault, Scene, Step
 
@@ -16,6 +16,7 @@ _CONTROLS = tuple(
 
 
 def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]) -> Scene:
+    """Describe the moves as a walk in a maze, with this game's gauges and numbered columns."""
     setting = puzzle.setting
     scene = walk_scene(puzzle.map.walk(moves), ("keys", "health"), setting.language)
     route = scene.route
@@ -50,7 +51,7 @@ def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]
 
 
 def with_turns(scene: Scene, puzzle: Puzzle, turns: Sequence[str]) -> Scene:
-    """The scene as the model met it, a view at a time. `turns` has each reply's moves."""
+    """Add the views that the model was shown, turn by turn. `turns` has each reply's moves."""
     play, exchanges, fades = puzzle.start(puzzle.budget), [], puzzle.setting.fades
     at_first = in_view = _cells(play.seen(0))
     made, known, gone = 0, len(at_first), set[Cell]()

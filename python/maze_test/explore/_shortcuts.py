@@ -8,8 +8,8 @@ from pathlib import Path
 from random import Random
 
 from maze_test._core import ExploreMap
-from maze_test.explore._options import Puzzle, Setting
 from maze_test.explore._solution import answer_block
+from maze_test.explore._stored import Puzzle, Setting
 from maze_test.task import Item, Shortcut
 
 _HABITS = ("random", "left-hand", "right-hand", "either-hand", "no-turning-back")
@@ -45,7 +45,7 @@ def _without_a_map(weights: list[list[float]], trail: bool, item: Item) -> str |
 
 
 def _at_random(item: Item) -> list[str]:
-    """Whole turns of random letters."""
+    """Play whole turns of random letters."""
     puzzle, draw, replies = Puzzle.of(item), Random(item.seed), []
     size = puzzle.setting.moves_per_turn
     play = puzzle.start(size)
@@ -55,7 +55,7 @@ def _at_random(item: Item) -> list[str]:
 
 
 def _replies(setting: Setting, moves: str) -> str | list[str]:
-    """The replies of a player that looks after every move."""
+    """Cut into replies the moves of a player that looks round after each."""
     if setting.full_map:
         return answer_block(moves)
     # Without fading it is never blocked, so longer turns earn the same, and sooner.

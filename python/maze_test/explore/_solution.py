@@ -1,12 +1,13 @@
-"""Worked replies: the careful explorer's turns, and a search of the whole map."""
+"""Works an item out, as the careful explorer's turns or as a search of the whole map."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from maze_test.explore._options import Puzzle
+from maze_test.errors import InputError
 from maze_test.explore._prompt import numbered_map
+from maze_test.explore._stored import Puzzle
 from maze_test.task import Worked
 from maze_test.task.scene import moved
 
@@ -29,7 +30,10 @@ class _WrittenMap:
         self._count = 0
 
     def write(self, way: Sequence[Position], origin: Position) -> tuple[bool, str]:
-        """Add the latest view, seen from the start of `way`. Tells if all of the map is written."""
+        """Add the latest view, seen from the start of `way`, and draw the map.
+
+        Give whether the drawing is whole, and the drawing, whose numbers count from `origin`.
+        """
         new = self._play.seen(self._count)
         self._count += len(new)
         for row, col in new:
@@ -46,7 +50,7 @@ class _WrittenMap:
         return is_whole, numbered_map(rows, top - origin[0], left - origin[1])
 
     def walk(self, way: Sequence[Position], moves: str) -> None:
-        """Whatever is stepped on is floor from then on."""
+        """Make the moves, and note each cell on their way as bare floor."""
         self._play.take_turn(0, moves)
         for row, col in way:
             self._known[row - 1][col - 1] = "."
@@ -62,11 +66,14 @@ def answer_block(moves: str) -> str:
 
 
 def careful_turns(puzzle: Puzzle) -> Iterator[tuple[str, str]]:
-    """Each turn's reasoning and moves, in a run that needs no more moves than par.
+    """Give each turn's reasoning and moves, in a run that needs no more moves than par.
 
     Where cells fade, each turn writes down the map, and reads its moves off it.
     """
     setting, rows = puzzle.setting, puzzle.map.rows()
+    # No view shows what lies off the map, so the explorer would seek it for ever.
+    if set(rows[0] + rows[-1] + "".join(row[0] + row[-1] for row in rows)) != {"#"}:
+        raise InputError("the item's map has a gap in its outer wall, so it cannot be worked out")
     words, names = setting.words["turn"], setting.words["names"]
     sight = setting.view, setting.moves_per_turn
     plans = puzzle.map.careful_turns(*sight, puzzle.map.par(*sight)["tie_break"])
@@ -105,14 +112,14 @@ def careful_turns(puzzle: Puzzle) -> Iterator[tuple[str, str]]:
 
 
 def explored_route(puzzle: Puzzle) -> Worked:
-    """The careful explorer's turns in one reply. Each line acts on the views up to its turn."""
+    """Join the careful explorer's turns in one reply. Each uses only the views up to then."""
     turns, line = list(careful_turns(puzzle)), puzzle.setting.words["turn"]["numbered"]
     steps = (line.format(number, said) for number, (said, _) in enumerate(turns, 1))
     return Worked("\n".join(steps), answer_block("".join(moves for _, moves in turns)))
 
 
 def searched_route(puzzle: Puzzle) -> Worked:
-    """A breadth-first search from the start to each key in turn, and then to the goal."""
+    """Write out a breadth-first search from the start to each key in turn, and then to the goal."""
     words, names = puzzle.setting.words["search"], puzzle.setting.words["names"]
     rows, lines = puzzle.map.rows(), [words["method"]]
     for leg in puzzle.map.legs():

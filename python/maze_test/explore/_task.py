@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 from maze_test._core import ExploreMap
 from maze_test._util.catalogue import form_words
 from maze_test.explore._game import ExploreGame
-from maze_test.explore._options import LADDER, OPTIONS, Puzzle, Setting, resolve
+from maze_test.explore._options import LADDER, OPTIONS, resolve
 from maze_test.explore._prompt import writer_for
 from maze_test.explore._shortcuts import shortcuts
 from maze_test.explore._solution import answer_block, careful_turns, explored_route, searched_route
+from maze_test.explore._stored import Puzzle, Setting
 from maze_test.task import Item, Score, Shortcut, Task, Worked
 from maze_test.task.form import Form
 from maze_test.task.scene import Scene
