@@ -182,6 +182,14 @@ def test_any_task_is_won_without_tags_and_quitting_then_gains_nothing(name):
     assert verify("run.jsonl")["ok"]
 
 
+def test_an_episode_without_a_reply_has_no_turn_and_no_unreadable_one():
+    with playing(TASK, 3) as served:
+        served.reply(served.start().episode, "U")
+        served.start()
+    metrics = summary_of("run.jsonl")["metrics"]
+    assert (metrics["turns"], metrics["invalid"]) == (1 / 3, 0)
+
+
 def test_given_items_are_handed_out_in_order_and_counted():
     items = list(TASK.items(3))
     with playing(None, None, items=items) as served:

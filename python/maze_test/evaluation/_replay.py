@@ -129,7 +129,9 @@ class Play:
 def replay_result(result: Result, settings: Mapping[str, Any]) -> tuple[Episode, Score]:
     """Replay a result that is no error, and give its episode and what that earns."""
     item = result.item
-    episode = replay(item, result.responses, settings)
+    # An episode that an agent never answered has no turn, and so no unreadable one.
+    is_agents = settings["command"] == "mcp" and item.multi_turn
+    episode = replay(item, result.turns if is_agents else result.responses, settings)
     score = episode.score()
     # A file of replies made elsewhere may answer all the turns at once.
     is_whole = settings["command"] == "score" and not result.turns and item.multi_turn
