@@ -187,7 +187,8 @@ class Playground {
     this.question = question;
     this.form.suggest({ ...question.resolved, seed: question.settings.seed });
     $("length").textContent = fill(words.characters, { n: count(question.prompt.length) });
-    for (const name of ["prompt", "command", "python"]) $(name).textContent = question[name];
+    for (const name of ["prompt", "python"]) $(name).textContent = question[name];
+    showIn($("command"), question.command.split(/(?<= )/).map((word) => h("span", {}, word)));
     showIn($("reply-problem"));
     if (isNew) {
       this.showImages(question);

@@ -27,7 +27,8 @@ const Entries = {
           const holder = path.slice(0, -1).reduce((outer, key) => (outer[key] ??= {}), answer);
           holder[path.at(-1)] = isJson ? JSON.parse(text) : text;
         });
-        return Object.keys(answer).length ? JSON.stringify(answer) : "";
+        // The spaces let a narrow page break the line between its values.
+        return Object.keys(answer).length ? JSON.stringify(answer, null, 1).replace(/\n */g, " ") : "";
       },
     };
   },
