@@ -157,6 +157,13 @@ def test_a_refusal_for_another_reason_keeps_the_reasoning_on():
     assert other.turns[1].reasoning_sent
 
 
+def test_an_episode_that_outgrows_the_accounts_rate_limit_is_paused_and_not_lost():
+    too_large = failure(413, "Request too large: Limit 6000 (TPM)", code="rate_limit_exceeded")
+    paused, _ = play(lambda request: too_large if turn_of(request) else thinks(request), retries=0)
+    assert (paused.status, paused.response.error.cause) == ("error", "rate-limit")
+    assert play(thinks)[0].correct
+
+
 def test_reasoning_can_be_held_back():
     _, requests = play(thinks, send_reasoning=False)
     assert "thought" not in str(requests)

@@ -189,6 +189,7 @@ TRANSIENT = [
     (failure(429, "slow down", headers={"Retry-After": "0.01"}), "rate-limit"),
     (failure(429, "too many tokens for the context window a minute"), "rate-limit"),
     (Raw(429, {"error": {"code": "1302", "message": "速率限制"}}), "rate-limit"),
+    (failure(413, "Request too large (TPM)", code="rate_limit_exceeded"), "rate-limit"),
     (failure(500, "oops"), "server"),
     (Raw(503, b"<html>busy</html>"), "server"),
     (DROP, "connection"),

@@ -139,6 +139,20 @@ def test_a_finished_stream_counts_without_its_end_and_so_does_a_whole_body():
         assert ask(lambda _, raw=raw: raw, stream=True, retries=0)[0].correct
 
 
+@pytest.mark.parametrize(
+    ("reasons", "status"),
+    [
+        (["length", "stop"], "truncated"),
+        (["stop", "length"], "truncated"),
+        (["content_filter", "stop"], "error"),
+        (["stop", "stop"], "complete"),
+    ],
+)
+def test_a_closing_stop_does_not_hide_why_a_stream_ended(reasons, status):
+    body = events(delta(content=ANSWER), *map(delta, reasons), "[DONE]")
+    assert ask(lambda _: Raw(200, body, EVENT_STREAM), stream=True)[0].status == status
+
+
 def test_arriving_tokens_are_shown(monkeypatch, capsys):
     def slowly():
         yield events(delta(content=ANSWER))

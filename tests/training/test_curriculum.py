@@ -94,6 +94,22 @@ def test_the_rules_numbers_are_parameters():
     assert set(map(rung_of, curriculum.sample(20))) == {1}
 
 
+@pytest.mark.parametrize(
+    ("threshold", "scores", "step"),
+    [
+        (0.8, [1] * 7 + [0] * 3, 0),
+        (0.4, [1] * 3 + [0] * 7, 0),
+        (0.8, [1] * 6 + [0] * 4, -1),
+        (0.8, [0.8] * 8, 1),
+    ],
+)
+def test_an_accuracy_right_on_a_bound_reaches_it(threshold, scores, step):
+    curriculum = Curriculum("counting", difficulty=2, prompts=len(scores), threshold=threshold)
+    for score in scores:
+        curriculum.update(at(2), score)
+    assert curriculum.difficulty == 2 + step
+
+
 def test_it_stops_at_the_top():
     curriculum = Curriculum("counting", difficulty=7, prompts=1)
     curriculum.update(at(7), RIGHT)

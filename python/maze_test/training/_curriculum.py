@@ -49,7 +49,8 @@ class _Accuracy:
     right: float = 0.0
 
     def reaches(self, least: float) -> bool:
-        return self.right / self.results >= least
+        # In floats, 7 / 10 is less than 0.8 - 0.1.
+        return round(self.right / self.results - least, 9) >= 0
 
     @classmethod
     def read(cls, stored: Mapping[str, Any]) -> _Accuracy:

@@ -48,7 +48,8 @@ _TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
     (_ANY, r"insufficient_quota|credit balance is too low|exceeded_current_quota", "quota"),
     ((402,), "", "quota"),
     ((429,), "", "rate-limit"),
-    ((500,), r"rate_limit_(exceeded|error)", "rate-limit"),
+    # Groq sends 413 for a request past the account's tokens a minute, which is no full context.
+    (_ANY, r"rate_limit_(exceeded|error)", "rate-limit"),
     ((401,), "", "key"),
     # A field is refused. Mistral repeats its value, which may hold any of the words below.
     (_INVALID, r"stream_options|extra_forbidden|extra inputs are not", "rejected"),

@@ -20,6 +20,7 @@ from maze_test.evaluation._models._responses import (
     raise_inner_error,
     too_large,
 )
+from maze_test.replies import classify_finish
 
 _MOST_STREAMED = 8 * MOST_BYTES
 """Each token comes in an envelope of a few hundred bytes, which is not kept."""
@@ -104,7 +105,10 @@ class EventStream:
         else:
             choice = first_choice(event)
             self._add(part(choice, "delta"))
-            self._finish_reason = part(choice, "finish_reason") or self._finish_reason
+            reason = part(choice, "finish_reason")
+            # A gateway's own closing `stop` must not hide that the reply was cut off or filtered.
+            if reason and classify_finish(self._finish_reason) in ("finished", "unknown"):
+                self._finish_reason = reason
             self._completion |= {it: event[it] for it in ("id", "model", "usage") if event.get(it)}
 
     def _add(self, delta: object) -> None:
