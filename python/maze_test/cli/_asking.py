@@ -34,7 +34,7 @@ from maze_test.task.sampling import SPLIT
 
 
 def add_model_options(parser: Parser) -> None:
-    """The flags that name a model, reach it, and say how its replies are played."""
+    """Add the flags that name a model, reach it, and say how its replies are played."""
     parser.add_option(MODEL, metavar="NAME", group="model")
     for option in (*SENT, TOOLS):
         parser.add_option(option, group="model")
@@ -71,7 +71,7 @@ def add_budget_options(parser: Parser) -> None:
 
 
 def peek(argv: Sequence[str], *flags: str) -> str | None:
-    """The value of one flag, before the parser is whole."""
+    """Read the value of one flag, before the parser is whole."""
     ahead = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     ahead.add_argument(*flags, dest="value", nargs="?")
     value = ahead.parse_known_args(argv)[0].value
@@ -87,7 +87,7 @@ def add_stored_task(
 
 
 def add_item_options(parser: Parser) -> None:
-    """The flags that `evaluation_of` reads, beside the task's."""
+    """Add the flags that `evaluation_of` reads, beside the task's."""
     words = f"the number of items (default: {COUNT.default}, or all --items)"
     parser.add_option(COUNT, default=None, help=words, group="items")
     items = parser.group("items")
@@ -109,7 +109,7 @@ def evaluation_of(parser: Parser, args: argparse.Namespace, **keywords: Any) -> 
 
 
 def run_keywords(args: argparse.Namespace) -> dict[str, Any]:
-    """The keywords that `plan_evaluation` and `plan_horizon` share."""
+    """Give the keywords that `plan_evaluation` and `plan_horizon` share."""
     names = ("n", "seed", "split", "reader", "history", "thinking", "output")
     return {name: getattr(args, name) for name in names}
 

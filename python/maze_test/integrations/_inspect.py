@@ -65,7 +65,7 @@ def _register(task_name: str) -> None:
 
 
 def _as_typed(option: Option, value: Any) -> object:
-    """Inspect splits `-T name=5,7` into strings, which only the option knows how to read."""
+    """Join again what Inspect has split, as in `-T name=5,7`, since the option reads the text."""
     split = isinstance(value, list) and all(isinstance(entry, str) for entry in value)
     return ",".join(value) if split and not option.kind.reads_files else value
 
@@ -147,7 +147,7 @@ async def _ask(state: TaskState, generate: Generate, shown: list[ChatMessage]) -
 
 
 def _token_limits() -> list[int | None]:
-    """The limits to try in turn. The last is the one that Inspect sends by itself.
+    """List the limits to try in turn. The last is the one that Inspect sends by itself.
 
     With none set, Inspect gives some providers a limit that a long walk's steps overrun.
     """
@@ -158,7 +158,7 @@ def _token_limits() -> list[int | None]:
 
 
 def _refusal(state: TaskState, error: Exception) -> ModelOutput:
-    """The output for a refusal of this one prompt. Any other error fails the run."""
+    """Turn a refusal of this one prompt into an output. Any other error fails the run."""
     status = getattr(error, "status_code", None)
     said = getattr(error, "provider_message", None) or str(error)
     if status is None or (refusal := classify_refusal(status, said)) not in _STOP_REASONS:
@@ -169,7 +169,7 @@ def _refusal(state: TaskState, error: Exception) -> ModelOutput:
 def _checked(
     prompts: PromptCheck, episode: Episode, earlier: list[Response], state: TaskState
 ) -> Response:
-    """The output's counts of tokens. Notes in the state if they prove that the prompt was cut."""
+    """Read the output's counts of tokens, and note in the state if they prove a cut prompt."""
     output, counts = state.output, {}
     if usage := output.usage:
         cached = (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
@@ -186,7 +186,7 @@ def _checked(
 
 
 def _server_fault(state: TaskState, item: Item) -> str | None:
-    """Why the output, which Inspect hands over as a reply, says nothing about the model."""
+    """Say why an output that Inspect hands over as a reply tells nothing about the model."""
     # A model that has filled the context in the course of an episode has lost it.
     if _is_too_long(state.output) and not (item.multi_turn and len(_replies(state)) > 1):
         return "The prompt is longer than the model's context."
@@ -204,6 +204,7 @@ def _stop_reason(output: ModelOutput) -> str | None:
 
 
 def _is_too_long(output: ModelOutput) -> bool:
+    """Check whether the prompt was refused. A reply that fills the context has a usage."""
     return _stop_reason(output) == "model_length" and output.usage is None
 
 
@@ -212,7 +213,7 @@ def _is_cut_off(output: ModelOutput) -> bool:
 
 
 def _is_broken_off(output: ModelOutput, item: Item) -> bool:
-    """Inspect calls every reason that it does not know `unknown`, an aborted request among them."""
+    """Check whether a reply ended early. Inspect calls an aborted request's reason `unknown`."""
     return _stop_reason(output) == "unknown" and not holds_answer(item, output.completion)
 
 

@@ -27,7 +27,7 @@ _MOST_DRAWS = 24
 def play(
     item: Item, replies: Sequence[str | None], reader: Reader, *, truncated: bool = False
 ) -> Episode:
-    """The episode after these replies. `truncated` says that it ran out of tokens at the last."""
+    """Give the episode after these replies. `truncated` says that the last was cut off."""
     if not item.multi_turn:
         replies = replies[-1:]  # a framework may let the model draft before it answers
     return task_class(item.task).episode(item, reader=reader).replay(replies, truncated=truncated)
@@ -36,7 +36,7 @@ def play(
 def later_messages(
     episode: Episode, replies: Sequence[Any], message: Callable[..., Any]
 ) -> list[Any]:
-    """`episode.messages` after the opening, as a framework's own messages.
+    """Give `episode.messages` after the opening, as a framework's own messages.
 
     A reply that the episode shows whole is taken from `replies`, so that its reasoning goes back
     to the model. `message(role, content)` makes every other message.
@@ -52,7 +52,7 @@ def later_messages(
 
 
 def holds_answer(item: Item, reply: str | None) -> bool:
-    """Whether a reply that ended for an unknown reason got as far as an answer."""
+    """Check whether a reply that ended for an unknown reason got as far as an answer."""
     if "</answer>" in (reply or ""):
         return True
     return not item.multi_turn and play(item, [reply], "lenient").score().status == "complete"
@@ -61,7 +61,7 @@ def holds_answer(item: Item, reply: str | None) -> bool:
 def score_reply(
     item: Item, reply: str | None, reader: Reader, *, truncated: bool, thinking: bool
 ) -> Score:
-    """The score for a trainer's reward function, which sees one reply."""
+    """Score a rollout for a trainer's reward function, which sees only one reply."""
     task = task_class(item.task)
     if item.multi_turn:
         require_single_turn(task(item.options, item.revision), "a reward function")
@@ -71,7 +71,7 @@ def score_reply(
 
 
 def decode_reply(tokenizer: Any, ids: Sequence[int], limit: int | None) -> tuple[str, bool]:
-    """A reply's text, and whether it was cut off at `limit` tokens.
+    """Decode a reply, and tell whether it was cut off at `limit` tokens.
 
     Special tokens are kept, since some models mark their thought with them, but for the one that
     ends the turn.
@@ -96,18 +96,20 @@ class Player:
             raise OptionError("there is no episode yet: call reset first")
         return self._episode
 
-    def item(self, seed: int) -> Item:
-        """The first item of the split that the seed gives. With `all`, the seed's own item."""
+    def item(self, seed: int | None, draw_below: Callable[[int], int]) -> Item:
+        """Make the item of a seed, or with None, of a seed that is drawn."""
+        if seed is not None:
+            return self._item_of(seed)
+        for _ in range(_MOST_DRAWS - 1):
+            with suppress(GenerationError):  # a seed that gives none must not stop a training run
+                return self._item_of(draw_below(_SEEDS))
+        return self._item_of(draw_below(_SEEDS))
+
+    def _item_of(self, seed: int) -> Item:
+        """Make the first item of the split that the seed gives, or with `all` the seed's own."""
         if self._set.split == "all":
             return self._set.task.item(seed)
         return next(self._set.task.items(1, seed=seed, split=self._set.split))
-
-    def drawn_item(self, draw_below: Callable[[int], int]) -> Item:
-        """The item of a random seed. One that gives none must not stop a training run."""
-        for _ in range(_MOST_DRAWS - 1):
-            with suppress(GenerationError):
-                return self.item(draw_below(_SEEDS))
-        return self.item(draw_below(_SEEDS))
 
     def start(self, item: Item | Mapping[str, Any]) -> str:
         """Begin an episode, and give its opening."""
@@ -117,7 +119,7 @@ class Player:
         return item.prompt
 
     def step(self, reply: str | None, truncated: bool) -> tuple[Turn, dict[str, Any]]:
-        """The turn, and once it is the last, the score without the key that it holds."""
+        """Play a reply. The last turn also gives the score's figures, but never the key."""
         turn = self.episode.step(reply, truncated=truncated)
         if not turn.done:
             return turn, {}

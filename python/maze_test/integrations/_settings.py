@@ -77,29 +77,29 @@ def require_text(source: Task | Item, framework: str) -> None:
 
 
 def options_of(task_name: str) -> OptionSet:
-    """Everything that can be set for a task in an adapter."""
+    """List everything that can be set for a task in an adapter."""
     return OptionSet(*SETTINGS, *task_class(task_name).declared_options)
 
 
 def identifier(task_name: str) -> str:
-    """A task's name as frameworks spell their own."""
+    """Spell a task's name as frameworks spell their own."""
     return task_name.replace("-", "_")
 
 
 def item_details(item: Item) -> dict[str, Any]:
-    """An item less its prompt and answer, which frameworks keep in places of their own."""
+    """Give an item without its prompt and answer, which frameworks keep in places of their own."""
     details = item.to_dict()
     del details["prompt"], details["answer"]
     return details
 
 
 def item_from(details: Mapping[str, Any], prompt: object, answer: object) -> Item:
-    """The item that `item_details` took apart."""
+    """Put together the item that `item_details` took apart."""
     return Item.from_dict({**details, "prompt": prompt, "answer": answer})
 
 
 def figures(score: Score) -> dict[str, float]:
-    """The task's own metrics, and the three figures that every framework reports."""
+    """Give the task's own metrics, and the three figures that every framework reports."""
     return score.metrics | {
         "correct": float(score.correct),
         "reward": score.reward,
@@ -108,13 +108,13 @@ def figures(score: Score) -> dict[str, float]:
 
 
 def reported_figures(score: Score, measure: str) -> dict[str, float]:
-    """The figures that all tasks share, led by the `measure`."""
+    """Give the figures that all tasks share, led by the `measure`."""
     values = figures(score)
     return {name: values[name] for name in (measure, "correct", "reward", "completion")}
 
 
 def reward_weights(task: type[Task], measure: str) -> Mapping[str, float]:
-    """The `figures`, with their weights, that add up to the `measure`."""
+    """Give the `figures`, with their weights, that add up to the `measure`."""
     return task.reward_weights if measure == "reward" and task.reward_weights else {measure: 1.0}
 
 

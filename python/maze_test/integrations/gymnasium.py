@@ -93,19 +93,12 @@ class MazeTestEnv(gymnasium.Env):
         if others:
             raise OptionError(f"the only option of reset is item, not {describe(list(others))}")
         if item is None:
-            item = (
-                self._player.drawn_item(self._draw_seed)
-                if seed is None
-                else self._player.item(seed)
-            )
+            item = self._player.item(seed, lambda bound: int(self.np_random.integers(bound)))
         return self._player.start(item), {}
 
     def step(
         self, action: str | None, *, truncated: bool = False
     ) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        """`truncated` says that the reply was cut off at the token limit."""
+        """Play a reply. `truncated` says that it was cut off at the token limit."""
         turn, outcome = self._player.step(action, truncated)
         return turn.observation, turn.reward, turn.done and not truncated, truncated, outcome
-
-    def _draw_seed(self, bound: int) -> int:
-        return int(self.np_random.integers(bound))

@@ -51,10 +51,9 @@ class _Environment(env_server.Environment):
     def reset(self, seed: int | None = None, episode_id: str | None = None, **more: Any) -> Message:
         if more:
             raise OptionError(f"reset takes seed and episode_id, not {describe(list(more))}")
-        player = self._player
-        item = player.drawn_item(secrets.randbelow) if seed is None else player.item(seed)
+        opening = self._player.start(self._player.item(seed, secrets.randbelow))
         self._state = env_server.State(episode_id=episode_id or str(uuid4()))
-        return Message(text=player.start(item), messages=player.episode.messages)
+        return Message(text=opening, messages=self._player.episode.messages)
 
     def step(self, action: Reply, timeout_s: float | None = None, **_: Any) -> Message:
         # The reply comes back in `messages`, whose UTF-8 cannot hold half of a surrogate pair.
@@ -78,8 +77,9 @@ class _Environment(env_server.Environment):
 def create_app(
     task: str = TASK.default, *, max_sessions: int = _SESSIONS.default, **settings: Any
 ) -> Any:
-    """The ASGI app. `settings` are the task's options, and `split`, `reader`, `measure` and
-    `revision`. An episode needs the WebSocket, which OpenEnv's clients use.
+    """Make the ASGI app. An episode needs its WebSocket, which OpenEnv's clients use.
+
+    `settings` are the task's options, and `split`, `reader`, `measure` and `revision`.
     """
     return env_server.create_app(
         partial(_Environment, Player("OpenEnv", task, settings)),

@@ -86,7 +86,7 @@ class _Dataset(ProceduralDataset):
         return {"question": item.prompt, "answer": item.answer, "metadata": metadata}
 
     def _item(self, index: int) -> Item:
-        """Whether an item is new depends on all before it, so their seeds are found first."""
+        """Make an item. Whether it is new depends on all before it, so their seeds come first."""
         with self._lock:
             try:
                 while len(self._seeds) <= index:
@@ -110,7 +110,7 @@ class _Dataset(ProceduralDataset):
 
 
 def _score_reply_or_block(item: Item, text: str | None, reader: Reader) -> Score:
-    """reasoning-gym's own runners pass only what stood inside the reply's `<answer>` block."""
+    """Score a whole reply, or the inside of its `<answer>` block, which reasoning-gym passes."""
     readings = [score(item, text, reader=reader)]
     if text and "<answer" not in text.lower():
         block = f"<answer>\n{text}\n</answer>"
@@ -141,6 +141,7 @@ def _dataset_name(task_name: str) -> str:
 
 @cache
 def _classes(task_name: str) -> tuple[type[_Config], type[_Curriculum]]:
+    """Make the config and the curriculum that reasoning-gym needs for each dataset."""
     names = [option.name for option in options_of(task_name) if option is not _SIZE]
     fields = [
         *((name, Any, field(default=None)) for name in names),

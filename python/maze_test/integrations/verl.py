@@ -39,7 +39,7 @@ class RewardManager:
         self._tokenizer = tokenizer
 
     async def run_single(self, data: Any) -> dict[str, Any]:
-        """The reward of the last sequence in verl's `DataProto`."""
+        """Score the last sequence in verl's `DataProto`."""
         rollout = data[-1:][0]
         tensors, row = rollout.batch, rollout.non_tensor_batch
         mask, start = tensors["attention_mask"].tolist(), len(tensors["prompts"])
@@ -100,7 +100,10 @@ def compute_score(
 
 
 def _own_turns(rollout: str | None, turns: int | None) -> str | None:
-    """The model's part of a rollout. Only more than two `turns` show a user's to be real."""
+    """Remove the tools' and the user's turns from a rollout.
+
+    What looks like a user's turn is the model's own text, unless verl counted over two `turns`.
+    """
     if not isinstance(rollout, str) or (turns is not None and turns <= 2):
         return rollout
     roles = _TOOLS if turns is None else f"{_TOOLS}|user"

@@ -158,7 +158,7 @@ class Curriculum:
         self._difficulty, self._drawn, self._top, self._below = difficulty, drawn, top, below
 
     def _step(self) -> int:
-        """Up, down or neither. A learner fails only the top rung, a guesser also the one below."""
+        """Decide on 1, 0 or -1. A learner fails only the top rung, a guesser also the one below."""
         if self._top.reaches(self.threshold):
             return 1
         evidence = self._below if self._below.results else self._top
@@ -191,7 +191,7 @@ class Curriculum:
 
 
 def _rung(kind: type[Task], rung: int, given: dict[str, Any], revision: int | None) -> Task:
-    """Every rung is made at once, so that a bad option does not stop a training run halfway."""
+    """Make a rung's task. All are made at the start, so a bad option stops no run halfway."""
     try:
         return kind(given | {"difficulty": rung}, revision)
     except OptionError as error:
@@ -199,7 +199,7 @@ def _rung(kind: type[Task], rung: int, given: dict[str, Any], revision: int | No
 
 
 def _credit(score: object) -> float | None:
-    """None for a request that failed, which says nothing about the model."""
+    """Give what a reply counts for, or None if its request failed, which says nothing."""
     if isinstance(score, Score):
         return None if score.status == "error" else float(score.correct)
     if getattr(score, "shape", None) == ():  # a NumPy or PyTorch scalar
@@ -208,6 +208,7 @@ def _credit(score: object) -> float | None:
 
 
 def _next_item(stream: Stream, cursor: _Cursor) -> Item:
+    """Make the stream's next unseen item. A long run of repeats means that it has run out."""
     repeats, failure = 0, None
     for _ in range(_MOST_CANDIDATES):
         position, cursor.position = cursor.position, cursor.position + 1

@@ -12,7 +12,7 @@ from maze_test.task.registry import task_classes
 
 
 def lm_eval_folder() -> Path:
-    """The folder for `--include_path`. With other packages' tasks, it is a copy that has theirs."""
+    """Give the folder for `--include_path`: a copy with their files, if packages add tasks."""
     shipped = Path(__file__).absolute().parent / "tasks"
     files = {path.name: path.read_bytes() for path in shipped.glob("*yaml")}
     added = {

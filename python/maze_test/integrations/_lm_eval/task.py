@@ -90,9 +90,9 @@ class HarnessTask(ConfigurableTask):
 
 
 def _settings(task_name: str, metadata: Mapping[str, Any]) -> dict[str, Any]:
-    """The harness mixes `--model_args` into `--metadata`, so ours sit under keys of their own.
+    """Read a task's settings from their own keys in `--metadata`.
 
-    Otherwise a model's sampling seed would choose the items.
+    The harness mixes `--model_args` in, and a model's sampling seed must not choose the items.
     """
     known = [_ALL_TASKS, *_KEYS.values()]
     for key, value in metadata.items():

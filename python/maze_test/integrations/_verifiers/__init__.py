@@ -28,20 +28,23 @@ class EnvironmentId:
         return Option("task_type", Choice(*self.tasks), self.default_type, "the task")
 
     def item_set(self, given: Mapping[str, object]) -> ItemSet:
-        """The items of these settings, where None counts as not given."""
+        """Give the items of these settings, where None counts as not given."""
         given = {name: value for name, value in given.items() if value is not None}
         task_type = self.task_type.check(given.pop("task_type", self.default_type))
         return ItemSet.of(self.tasks[task_type], given, {**TRAINING, **self.defaults})
 
     def classic_environment(self, given: Mapping[str, object]) -> Any:
-        """The environment for verifiers 0.3. Without a `split`, it has `train` and `test`."""
+        """Make the environment for verifiers 0.3. Without a `split`, it has `train` and `test`."""
         training = evaluation = self.item_set(given)
         if given.get("split") is None:
             training, evaluation = (replace(training, split=it) for it in ("train", "test"))
         return import_module(f"{__name__}.classic").environment(training, evaluation)
 
     def v1_class(self, name: str, package: dict[str, Any]) -> Any:
-        """A class for `verifiers.v1` in the id's `package`, given as its globals."""
+        """Give a class that `verifiers.v1` looks up in the id's `package`, which is its globals.
+
+        The taskset and its config are made for this id on first use. All ids share the others.
+        """
         taskset = next(export for export in package["__all__"] if export.endswith("Taskset"))
         config = taskset.replace("Taskset", "Config")
         if name not in (config, *package["__all__"]):

@@ -17,7 +17,7 @@ from maze_test.task import Item, Reader
 
 
 def environment(training: ItemSet, evaluation: ItemSet) -> vf.Environment:
-    """The environment that serves these two sets of one task."""
+    """Make the environment that serves these two sets of one task."""
     kind = _EpisodeEnv if training.task.multi_turn else _QuestionEnv
     return kind(
         training.reader,
@@ -84,7 +84,7 @@ class _EpisodeEnv(_Env):
 
 
 def _is_too_long(error: Exception) -> bool:
-    """verifiers knows only some servers' words for this."""
+    """Check whether a prompt was too long. verifiers knows only some servers' words."""
     status = getattr(error.__cause__, "status_code", None)
     if status is None:
         return isinstance(error, vf.OverlongPromptError)
@@ -136,6 +136,8 @@ def _rubric(items: ItemSet) -> vf.Rubric:
 
 
 def _figure(name: str, reader: Reader) -> Callable[..., float]:
+    """Make the reward function that gives one of the `figures`."""
+
     def figure(completion: Any, info: Any, state: Mapping[str, Any]) -> float:
         # verifiers counts every rollout, so one that a failed request broke off earns nothing.
         replies = [] if state.get("error") else _texts(completion)

@@ -39,7 +39,7 @@ class ItemData(vf.TaskData):
         return item_from(self.item, self.prompt_text, self.answer)
 
     def replay(self, trace: vf.Trace) -> Episode:
-        """The episode as the trace's replies have played it."""
+        """Give the episode as the trace's replies have played it."""
         replies = [message.content for message in trace.assistant_messages]
         return play(self.to_item(), replies, self.reader, truncated=trace.is_truncated)
 
@@ -55,7 +55,7 @@ class ItemTask(vf.Task[ItemData]):
 
     @vf.metric
     async def exact_score(self, trace: vf.Trace) -> dict[str, float]:
-        """Records the rewards too: their names and weights vary by task, a decorator's cannot."""
+        """Give the metrics, and record the rewards, whose names and weights vary by task."""
         episode = self.data.replay(trace)
         if not episode.replies:  # another harness may give only its last reply
             episode.step(trace.last_reply, truncated=trace.is_truncated)
@@ -96,7 +96,7 @@ class _Config(vf.TasksetConfig):
 def taskset_classes(
     name: str, config_name: str, module: str, env_id: EnvironmentId
 ) -> dict[str, type]:
-    """The id's taskset and its config by name, as classes of `module`."""
+    """Make the id's taskset and its config by name, as classes of `module`."""
     # A field, and so a flag, for each option of each of the id's tasks.
     options = [env_id.task_type, *(o for task in env_id.tasks.values() for o in options_of(task))]
     fields: dict[str, Any] = {
@@ -152,7 +152,7 @@ class OneReplyHarness(vf.Harness[vf.HarnessConfig]):
 
 
 def _conversation(trace: vf.Trace) -> list[Any]:
-    """What the episode shows next, which may be less than all that has been said."""
+    """Give what the episode shows next, which may be less than all that has been said."""
     data: ItemData = trace.task.data
     episode = data.replay(trace)
     system = [{"role": "system", "content": data.system_prompt}] if data.system_prompt else []
@@ -169,7 +169,7 @@ def _exit(error: str = "") -> vf.ProgramResult:
 
 @cache
 def _tls_context() -> ssl.SSLContext:
-    """Each client would otherwise load every certificate again, which outweighs its request."""
+    """Load the certificates once, since that takes a client longer than its request."""
     return ssl.create_default_context()
 
 

@@ -21,7 +21,7 @@ def curriculum_arguments(
     reader: Reader = "strict",
     thinking: bool | None = None,
 ) -> dict[str, Any]:
-    """The `train_dataset`, `reward_funcs` and `callbacks` of a `GRPOTrainer` that follows it.
+    """Give a `GRPOTrainer` the `train_dataset`, `reward_funcs` and `callbacks` of a curriculum.
 
     The dataset is endless, so set `max_steps`.
     """

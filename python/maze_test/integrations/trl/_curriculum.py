@@ -26,7 +26,7 @@ _MARK = "from_curriculum"
 def trainer_arguments(
     curriculum: Curriculum, measure: str, reader: Reader, thinking: bool | None
 ) -> dict[str, Any]:
-    """What `curriculum_arguments` gives, for checked settings."""
+    """Do the work of `curriculum_arguments`, which has checked the settings."""
 
     def reward(
         prompts: Any, completions: Any, completion_ids: Any = None, **columns: Any

@@ -115,7 +115,7 @@ def score_batch(
     reader: Reader,
     thinking: bool | None,
 ) -> list[tuple[Item, Score]]:
-    """Each completion's item and score. `given` is the rest of what a reward function gets."""
+    """Give each completion's item and score. `given` is the rest of a reward function's input."""
     if environments := _environments(given):
         return [(it.episode.item, it.episode.score()) for it in environments]
     # The trainer passes its own state beside the dataset's columns.
@@ -149,7 +149,7 @@ def _environments(given: Mapping[str, Any]) -> Sequence[Environment]:
 def _read(
     prompt: Any, completion: Any, ids: list[int] | None, trainer: Any, thinking: bool | None
 ) -> tuple[str | None, bool, bool]:
-    """A completion's text, whether that starts inside a thought, and whether it was cut off."""
+    """Give a completion's text, whether it starts inside a thought, and whether it was cut off."""
     processor = getattr(trainer, "processing_class", None)
     tokenizer: Any = getattr(processor, "tokenizer", processor)
     text, reasoning = read_message(completion)
@@ -159,17 +159,15 @@ def _read(
         marked, truncated = decode_reply(tokenizer, ids, trainer.max_completion_length)
         is_parsed = is_parsed or text != tokenizer.decode(ids, skip_special_tokens=True)
         text = text if is_parsed else marked
-    if thinking is not None:
-        return text, thinking and reasoning is None, truncated
-    return (
-        text,
-        not is_parsed and opens_thought(_written_out(prompt, trainer, processor)),
-        truncated,
-    )
+    if thinking is None:
+        opened = not is_parsed and opens_thought(_written_out(prompt, trainer, processor))
+    else:
+        opened = thinking and reasoning is None
+    return text, opened, truncated
 
 
 def _written_out(prompt: Any, trainer: Any, processor: Any) -> str:
-    """The end of what the model was given, as far as it can be known."""
+    """Write out the end of what the model was given, as far as it can be known."""
     if isinstance(prompt, str):
         return prompt
     if getattr(processor, "chat_template", None) is None:
