@@ -6,6 +6,7 @@ import pytest
 import maze_test
 from maze_test import InputError, load_task
 from maze_test.pacman import score_route
+from maze_test.pictures import scene_of
 
 BOARD = """\
 #######
@@ -145,3 +146,5 @@ def test_a_damaged_item_is_named(board):
     row = load_task("pacman-path").item(1).to_dict() | {"metadata": {"board": board}}
     with pytest.raises(InputError, match="no usable board"):
         maze_test.score(row, block("R"))
+    with pytest.raises(InputError, match="no usable board"):
+        scene_of(maze_test.Item.from_dict(row))

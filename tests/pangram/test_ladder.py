@@ -4,6 +4,7 @@ from statistics import mean
 import pytest
 
 from maze_test import load_task
+from maze_test.pangram import Puzzle
 from tests.pangram.solver import solve
 
 SLIP = 1 / 6000
@@ -32,3 +33,8 @@ def test_every_rung_is_in_chinese_too_and_the_lowest_has_500_test_items():
     for rung in range(len(load_task("pangram").ladder)):
         assert load_task("pangram", difficulty=rung, language="zh").difficulty == rung
     assert len({item.prompt for item in load_task("pangram", difficulty=0).items(500)}) == 500
+
+
+@pytest.mark.parametrize("options", [{}, {"difficulty": 8}, {"difficulty": 8, "level": 0}])
+def test_a_puzzle_is_the_tasks_item_at_any_difficulty(options):
+    assert Puzzle.new(7, **options).item == load_task("pangram", **options).item(7)

@@ -8,7 +8,7 @@ import pytest
 from maze_test import OptionError, evaluate, list_tasks, load_task, register_task, score
 from maze_test.cli import main
 from maze_test.task import FieldScore, Score
-from maze_test.task.options import Option, Switch
+from maze_test.task.options import Choice, Option, Switch
 from tests.task.counting import Counting
 
 
@@ -139,3 +139,12 @@ def test_an_explanation_shows_the_key_as_it_shows_the_reply():
     wrong = Score("complete", False, 0, fields={"word": FieldScore("七", "八", False)})
     assert '"七"' in wrong.explain()
     assert '"八"' in wrong.explain()
+
+
+@pytest.mark.parametrize(
+    ("given", "chosen"),
+    [("pt-BR", "pt-BR"), (" PT_br", "pt-BR"), ("Top-Down", "top_down"), ("x", "x"), ("X", "X")],
+)
+def test_a_choice_is_stored_as_it_was_declared(given, chosen):
+    option = Option("kind", Choice("pt-BR", "top_down", "x", "X"), "x", "")
+    assert option.parse(given) == option.check(chosen) == chosen

@@ -8,7 +8,7 @@ from typing import Any
 def lazy_exports(
     namespace: dict[str, Any], *modules: str, private: Collection[str] = ()
 ) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """The `__getattr__` and `__dir__` of the package whose globals are `namespace`.
+    """Make the `__getattr__` and `__dir__` of the package whose globals are `namespace`.
 
     A name in its `__all__` or in `private` comes from the first of `modules` that has it, so list
     the light ones first.

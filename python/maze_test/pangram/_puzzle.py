@@ -24,11 +24,14 @@ class Puzzle:
     def new(
         cls,
         seed: int = SEED.default,
-        level: int | str = 0,
+        level: int | str | None = None,
         words: Iterable[str] | None = None,
         **options: Any,
     ) -> Puzzle:
-        """Make this seed's puzzle, with `words` added to its table. `options` are the task's."""
+        """Make this seed's puzzle, with `words` added to its table. `options` are the task's.
+
+        Without a `level`, it has that of `difficulty`, or else 0.
+        """
         if isinstance(words, (set, frozenset)):
             words = sorted(words, key=str)
         if words is not None:

@@ -1,7 +1,7 @@
 """The contract: a `Task` makes `Item`s, plays one as an `Episode`, and gives a `Score`.
 
-The modules `options` and `scene` hold what a task declares and draws with. `sampling` and `audit`
-serve the tools.
+The modules `options` and `scene` hold what a task declares and draws with. `registry`,
+`sampling` and `audit` serve the tools.
 """
 
 from typing import TYPE_CHECKING
@@ -48,5 +48,5 @@ __all__ = [
     "score",
     "truncated_score",
 ]
-# These bring `dataclasses`, which printing a maze question does not need.
+# These bring `dataclasses` and the reader, which would double the default command's start.
 __getattr__, __dir__ = lazy_exports(globals(), "_item", "_score", "_episode", "_check")

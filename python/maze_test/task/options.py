@@ -82,17 +82,22 @@ class Number(Kind):
 
 
 class Choice(Kind):
+    """One of some words, which a user may spell in any case, and with `_` for `-`."""
+
     metavar = "NAME"
 
     def __init__(self, *choices: str) -> None:
         self.choices = choices
         self.allowed = f"one of {', '.join(choices)}"
+        self._by_name = {as_name(choice): choice for choice in choices}
 
     def check(self, value: object) -> str:
+        if type(value) is str and value in self.choices:
+            return value
         name = as_name(value)
-        if name not in self.choices:
+        if name not in self._by_name:
             raise ValueError(suggestion(name, self.choices))
-        return name
+        return self._by_name[name]
 
 
 class Switch(Kind):
