@@ -255,6 +255,8 @@ def test_a_hedge_spoils_its_own_field(reply):
         '{"initialState": {"health": 8}}',
         json.dumps({"initialState": {"health": 8}}, indent=2),
         "Health:\nKeys: ...",
+        "Health (maybe): 8",
+        f"Wrong answer:\n{FORMS['table']}",
     ],
 )
 def test_no_answer(reply):

@@ -79,6 +79,10 @@ WHOLE_REPLIES = {
     "<answer>W</answer>\n<final_answer>R</final_answer>": True,
     "<answer>R</answer>\n<final_answer>see above</final_answer>": True,
     "<answer>R</answer>\nFinal answer: maybe W": True,
+    "W (wrong)\nR": True,
+    "\\boxed{W} (wrong) \\boxed{R}": True,
+    "Attempt 1 (wrong):\nW\n\nAttempt 2:\nR": True,
+    "Answer: W\n\nHmm, that's wrong.\n\nCorrected answer: R": True,
     "<answer>W</answer>\nR": False,
     "<answer>W</answer>\nFinal answer: W or R": False,
     "<answer>W</answer>\nWait, it is not R": False,
@@ -89,7 +93,21 @@ WHOLE_REPLIES = {
     "\\boxed{R} (maybe)": False,
     "Final answer: W\n\nFor comparison, my earlier attempt:\nR": False,
     "R\n\nNo, that's wrong.": False,
+    "R\n\nWait, that's not right.": False,
+    "R\n\nActually, that can't be right.": False,
+    "R\n\nBut this answer is wrong.": False,
+    "R\n\n等等，这不对。": False,
+    "R\n\n但这个答案是错误的。": False,
+    "R [wrong]": False,
+    "R（错误）": False,
+    "Attempt 1 (wrong):\nR": False,
+    "Answer (maybe): R": False,
+    "答案（错误）：R": False,
+    "答案不可能是 R": False,
+    "The answer wouldn't be R": False,
     "R\n\nI give up.": False,
+    "R\n\nSorry, I give up.": False,
+    "Answer: R\n\nI withdraw that answer.": False,
     "R\n\\boxed{\\text{No solution}}": False,
     "R\n<answer>null</answer>": False,
     "~~R~~": False,
@@ -121,6 +139,13 @@ def test_every_form(case, answers, correct):
 @every_case
 def test_which_of_several_answers_counts(case):
     assert [it for it, correct in WHOLE_REPLIES.items() if is_correct(case, it) != correct] == []
+
+
+@pytest.mark.parametrize("case", [it for it in CASES if not it.startswith("pacman-build")])
+def test_a_verdict_on_the_line_of_an_answer(case):
+    tags = ["(wrong) ", "**[WRONG]** ", "（错误）", "(maybe) ", "(not sure) "]
+    replies = [form.replace("@", f"{tag}R") for form in FORMS for tag in tags]
+    assert [it for it in replies if is_correct(case, it)] == []
 
 
 @every_case

@@ -265,6 +265,7 @@ def commented(comment):
         (lines("<answer>" + OBJECT + "</answer>"), 0),
         (lines("Leg {n}: <answer>" + OBJECT + "</answer>") + f"\nNo.\n{block(WRONG)}", 0),
         (lines("Leg {n}: " + OBJECT).replace("2: ", "2: not "), 1),
+        ("Wrong answer:\n" + lines("**After leg {n}**\n" + LABELLED), 0),
         (f"<answer>{commented('// leg {}')}</answer>", 3),
         (f"The states are:\n```json\n{commented('# after leg {}')}\n```", 3),
         (f"<answer>{commented('/* leg {} */')}</answer>", 3),

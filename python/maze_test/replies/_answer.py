@@ -25,6 +25,8 @@ from maze_test.replies._words import (
     label_before,
     labels_in,
     offers_choice,
+    rejects_next,
+    rejects_previous,
     without_courtesy,
     words,
 )
@@ -137,6 +139,8 @@ def _last_meant(
     denied: list[Mention[T]] = []
     remarks = 0
     for it in islice(mentions, MOST_MENTIONS):
+        if denied and rejects_next(it.after):
+            it.after = ""
         if chosen and offers_choice(it.after):
             chosen = _side_by_side(it, chosen, shape, strict=False)
         elif shape.objection(it) == "denial" or any(_agree(it, no, shape) for no in denied):
@@ -230,6 +234,8 @@ def _marks(spans: Spans, start: int, shape: Shape[T]) -> Iterator[Mention[T]]:
     for place in islice(range(len(spans) - 2, start, -2), _MOST_MARKS):
         if found := _read_mark(*spans[place], shape, strict=False):
             found.before, found.after, found.place = spans[place - 1][1], spans[place + 1][1], place
+            if place > 1 and rejects_previous(found.before):
+                found.before = ""
             yield found
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from maze_test.replies._markup import strip_markup
+from maze_test.replies._markup import strip_markup, with_plain_breaks
 from maze_test.replies._shape import Mention, Shape
 from maze_test.replies._words import pattern
 
@@ -103,7 +103,7 @@ class Board(Shape[str]):
 
 
 def _in_lines(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
+    return with_plain_breaks(text).lstrip("\ufeff")
 
 
 def _rows(board: str) -> list[str]:

@@ -58,7 +58,7 @@ class _Label(NamedTuple):
     mark: str
 
 
-def _cached_if_short(read: Callable[..., T]) -> Callable[..., T]:
+def cached_if_short(read: Callable[..., T]) -> Callable[..., T]:
     """Cache a function whose last argument is a text. Short texts recur from reply to reply."""
     cached = lru_cache(1024)(read)
     return lambda *given: cached(*given) if len(given[-1]) < _LONGEST_CACHED else read(*given)
@@ -76,9 +76,8 @@ class Fields:
         kinds = [(it.name, it.kind.name, list(it.kind.options)) for it in self.asked.values()]
         self.exact = _core.ExactRecords(kinds).read
         self._names = list(self.known)
-        self.read = _cached_if_short(self._read)
-        self.statements = _cached_if_short(self._statements)
-        self.name_of = _cached_if_short(self._name_of)
+        self.read = cached_if_short(self._read)
+        self.name_of = cached_if_short(self._name_of)
 
     @cached_property
     def _labels(self) -> _core.Labels:
@@ -114,11 +113,11 @@ class Fields:
         if len(label) >= _LONGEST_CACHED:
             return None
         label = _core.narrowed(unquoted(f'"{label}"')).lstrip("0123456789")
-        lead, pairs, _ = self._statements(f"{label}: 0")
+        lead, pairs, _ = self.statements(f"{label}: 0")
         is_label = len(pairs) == 1 and pairs[0][1] == " 0" and not has_words(lead)
         return pairs[0][0] if is_label else None
 
-    def _statements(self, line: str) -> tuple[str, tuple[Pair, ...], bool]:
+    def statements(self, line: str) -> tuple[str, list[Pair], bool]:
         """Split a line into its lead and its labelled values, and say if the first has a mark.
 
         A label starts the line, or follows a break or a value. Without a mark such as a colon, it
@@ -162,10 +161,10 @@ class Fields:
                 pairs[-1] = (pairs[-1][0], kept)
             pairs.append((label.name, rest))
             position = label.end if rest is piece else label.value
-        return lead, tuple(pairs), is_explicit
+        return lead, pairs, is_explicit
 
     def _labels_in(self, line: str) -> Iterator[_Label]:
-        """Find each label, unless a remark ties it to some moment or limit: `Health (max)`."""
+        """Find each label, unless a remark limits or doubts it, as in `Health (max)`."""
         found = self._labels.find(line)
         for place, (start, end, meaning) in enumerate(found):
             if place + 1 < len(found) and found[place + 1][2] == meaning:
@@ -176,7 +175,7 @@ class Fields:
             tail = pattern(_AFTER_LABEL).match(line, end)
             assert tail is not None  # the pattern matches an empty text
             remark = tail["remark"]
-            if remark and names_a_moment(remark):
+            if remark and (names_a_moment(remark) or objection(f"({remark})")):
                 continue
             name = (remark and self.name_of(remark)) or self._names[meaning]
             if end - start > _SHORTEST_QUESTION and line.startswith(".", tail.end()):

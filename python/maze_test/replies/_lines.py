@@ -11,8 +11,13 @@ from itertools import islice
 from typing import Literal
 
 from maze_test import _core
-from maze_test.replies._fields import LONGEST_LINE, Fields, Pair
-from maze_test.replies._markup import strip_markup, with_plain_numbering, without_latex
+from maze_test.replies._fields import LONGEST_LINE, Fields, Pair, cached_if_short
+from maze_test.replies._markup import (
+    strip_markup,
+    with_plain_breaks,
+    with_plain_numbering,
+    without_latex,
+)
 from maze_test.replies._values import CELL_NAME, INTEGER, is_blank
 from maze_test.replies._words import any_of, has_words, meanings, objection, pattern
 
@@ -65,6 +70,10 @@ class Line:
         """Whether it is an object or a row, to which no other line adds."""
         return self.kind in ("json", "row")
 
+    def copy(self) -> Line:
+        pairs = list(self.pairs)
+        return Line(self.text, self.kind, pairs, self.lead, self.number, self.body, self.part)
+
 
 @dataclass(slots=True)
 class Entry:
@@ -91,6 +100,7 @@ class LineReader:
 
     def __init__(self, fields: Fields, units: tuple[str, ...], most_lines: int) -> None:
         self._fields, self._units, self._most_lines = fields, units, most_lines
+        self._read_line = cached_if_short(self._lines_in)
 
     def read(self, text: str) -> list[Line]:
         """Read the last lines of a text. The steps of a walk are passed over unread."""
@@ -114,14 +124,14 @@ class LineReader:
 
     def _pieces(self, text: str) -> Iterator[tuple[str, str]]:
         """Split a text at its JSON values. JSON after a label stays there, as its value."""
-        text = text.replace("\r\n", "\n").replace("\r", "\n").replace("｛", "{").replace("｝", "}")
+        text = with_plain_breaks(text).replace("｛", "{").replace("｝", "}")
         if "\\" in text and re.search(_LATEX, text):
             text = without_latex("".join(it for _, it in _core.split_marks(text)))
         held = ""
         for form, piece in _core.split_marks(text)[-2 * self._most_lines - 1 :]:
             if form == "json":
                 last = _core.narrowed(held[-200:].rpartition("\n")[2])
-                pairs = self._fields.statements(last)[1] if has_words(last) else ()
+                pairs = self._fields.statements(last)[1] if has_words(last) else []
                 if not pairs or has_words(pairs[-1][1]):
                     yield from (("text", held), ("json", piece))
                     held = ""
@@ -137,32 +147,34 @@ class LineReader:
             return [line]
         if ":" not in line.text and (table := self._table(line.text, pieces)) is not None:
             return table
-        item = pattern(_LIST_ITEM).match(line.text)
+        return [it.copy() for it in self._read_line(line.text)]
+
+    def _lines_in(self, line: str) -> list[Line]:
+        """Read one line of text. It becomes several where it names several parts."""
+        item = pattern(_LIST_ITEM).match(line)
         assert item is not None  # the pattern matches an empty text
         number, start = _number_of(item), item.end()
         is_listed = number is not None or item["bullet"]
         lines = []
-        for part, text in self._split_at_parts(line.text[start:]):
+        for part, text in self._split_at_parts(line[start:]):
             body = text.rstrip("\n")
             lead, pairs, is_explicit = self._fields.statements(body)
             if shared := self._shared(body):
                 lead, pairs, is_explicit = "", shared, True
             is_loose = not is_explicit and (not is_listed or has_words(lead))
             kind: Literal["loose", "labelled"] = "loose" if is_loose else "labelled"
-            lines.append(
-                Line(text, kind if pairs else "prose", list(pairs), lead, None, body, part)
-            )
-        lines[0].text, lines[0].number = line.text[:start] + lines[0].text, number
+            lines.append(Line(text, kind if pairs else "prose", pairs, lead, None, body, part))
+        lines[0].text, lines[0].number = line[:start] + lines[0].text, number
         return lines
 
-    def _shared(self, body: str) -> tuple[Pair, ...]:
+    def _shared(self, body: str) -> list[Pair]:
         """Read several labels that share one colon, as in `coins / gems: 5 / 4`."""
         left, _, right = body.replace("/", ",").partition(":")
         if "," not in left or left.count(",") != right.count(","):
-            return ()
+            return []
         names = [name for label in left.split(",") if (name := self._fields.name_of(label))]
         values = right.split(",")
-        return tuple(zip(names, values, strict=True)) if len(set(names)) == len(values) else ()
+        return list(zip(names, values, strict=True)) if len(set(names)) == len(values) else []
 
     def _look_below(self, line: Line, lines: list[Line], place: int) -> None:
         """Complete the last value of a line, which may go on or be hedged on the lines below."""
@@ -212,8 +224,8 @@ class LineReader:
     def _part_mark(self) -> re.Pattern[str]:
         unit = any_of(self._units)
         return pattern(
-            rf"{unit}[ _#-]{{0,2}}(\d{{1,7}}(?!\d)|<numerals>)|(<ordinals>) {unit}"
-            rf"|第 ?(\d{{1,7}}|<numerals>+) ?{unit}"
+            rf"(?:<part leads> )?(?:{unit}[ _#-]{{0,2}}(\d{{1,7}}(?!\d)|<numerals>)"
+            rf"|(<ordinals>) {unit}|第 ?(\d{{1,7}}|<numerals>+) ?{unit})"
         )
 
     def _part_marks(self, lower: str) -> Iterable[re.Match[str]]:

@@ -82,6 +82,10 @@ def unquoted(text: str) -> str:
     return inside.encode(errors="replace").decode()
 
 
+def with_plain_breaks(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
 def with_plain_numbering(text: str) -> str:
     """Put `1.` for `1、` at the start of a line, since `、` is a comma elsewhere."""
     if "、" not in text:

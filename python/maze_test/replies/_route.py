@@ -10,7 +10,7 @@ from typing import NamedTuple
 from maze_test import _core
 from maze_test._util.catalogue import Translator
 from maze_test.replies._answer import read_answer
-from maze_test.replies._markup import blank_markup, with_plain_numbering
+from maze_test.replies._markup import blank_markup, with_plain_breaks, with_plain_numbering
 from maze_test.replies._shape import MOST_MENTIONS, Mention, Shape
 from maze_test.replies._words import (
     CATALOGUES,
@@ -30,6 +30,8 @@ _REACH = 400
 """Characters after a route in which it can be rejected."""
 _ONLY_LETTERS = re.compile(r"[UDLRudlr ,\t\r\n]*")
 _ONLY_A_BLOCK = re.compile(r"<answer>([UDLR][UDLR ]*)</answer>")
+_NOT_RIGHT = r"right(?=[.!,])(?:(?<=s not right)|(?<=n't right)|(?<=(?:n't|not) be right))"
+"""In "that is not right", the word is no direction."""
 _SYMBOLS = {
     r"\uparrow": "↑",
     r"\downarrow": "↓",
@@ -205,7 +207,8 @@ def _plain(text: str) -> str:
         text = text.replace("²", "^2").replace("³", "^3")
     if "~~" in text:
         text = re.sub(r"(?<!~)~~[^~\n]+~~", " # ", text)  # what is struck out leaves a mark
-    text = blank_markup(text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = re.sub(_NOT_RIGHT, "correct", text)
+    text = blank_markup(with_plain_breaks(text))
     is_carets = re.fullmatch(r"[\^vV<>\d\s,x]+", text)
     return text.translate(str.maketrans("^vV<>", "↑↓↓←→")) if is_carets else text
 

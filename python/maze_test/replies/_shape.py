@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Generic, TypeVar
 
-from maze_test.replies._words import Refusal, has_words, objection, offers_choice
+from maze_test.replies._words import Refusal, has_words, is_crossed_out, objection, offers_choice
 
 T = TypeVar("T")
 
@@ -71,6 +71,8 @@ class Shape(ABC, Generic[T]):
 
     def objection(self, mention: Mention[T]) -> Refusal:
         """Say what a mention, or the text beside it, holds against its value."""
+        if is_crossed_out(mention.before, mention.after):
+            return "denial"
         return mention.refusal or objection(mention.before, mention.after)
 
     def is_same(self, first: T, second: T) -> bool:

@@ -139,7 +139,8 @@ class Token(Shape[Any]):
         """Check whether a remark only explains. A lone word is a second answer, however common."""
         said = re.findall("[a-z]{2,}", text.lower())
         is_lone_word = len(said) == 1 and said != [self._subject] and "原词" not in text
-        return len(text) <= _LONGEST_SENTENCE and not is_lone_word and self._explains(text)
+        is_plain = len(text) <= _LONGEST_SENTENCE and not (is_lone_word or objection("", text))
+        return is_plain and self._explains(text)
 
     def _explains(self, prose: str) -> bool:
         """Check whether prose has no doubt in it, and no word that could be another answer."""

@@ -19,6 +19,7 @@ CATALOGUES = Catalogues(__file__)
 _INCLUDES = {
     "hedges": ("choices", "doubts", "corrections"),
     "fresh starts": ("corrections",),
+    "openers": ("apologies",),
     "answer labels": ("answer keys",),
     "other subjects": ("suppositions",),
     "starts": ("beginnings",),
@@ -32,6 +33,11 @@ _LONGEST_SENTENCE = 200
 _LONGEST_CLAUSE = 40
 _SENTENCE_END = r"[.!?;]\W{0,2}\s|[。！？；\n]"
 _CLAUSE_END = rf"{_SENTENCE_END}|[,，]|[.!?;)）]$"
+_TAG = r"[(\[（【](?:(?P<refusal><refusals>)|<misgivings>)的?[)\]）】]"
+"""A verdict in brackets, such as "(wrong)" or "[not sure]"."""
+_CROSS = "[❌✗✘]"
+_BESIDE = r"[ *_`\"“”$:：\ufe0f]{0,8}"
+_TABLE_HEADER = r"(?m)^\|.*\n[-|: ]+$"
 
 
 @cache
@@ -186,6 +192,25 @@ def objection(before: str, after: str = "") -> Refusal:
     return _objection_before(_plain(before)) or _objection_after(_plain(after))
 
 
+def is_crossed_out(before: str, after: str) -> bool:
+    """Check whether a cross such as ❌ stands right beside an answer, on its line."""
+    is_before = pattern(rf"{_CROSS}{_BESIDE}\Z").search(before[-_LONGEST_CLAUSE:])
+    return bool(is_before or pattern(_BESIDE + _CROSS).match(after))
+
+
+def rejects_previous(gap: str) -> bool:
+    """Check whether the text between two answers is only a verdict on the first: X (wrong) Y."""
+    verdict = pattern(f"{_BESIDE}(?:{_TAG}|{_CROSS}){_BESIDE}")
+    return len(gap) <= _LONGEST_CLAUSE and verdict.fullmatch(gap.lower()) is not None
+
+
+def rejects_next(gap: str) -> bool:
+    """Check whether the text between two answers is only a label that rejects the second."""
+    label = pattern(r"[\W_]*\n[\W_]*<refusals>[*_ ]{0,4}[:：)\]）】](?:[\W_]|json|text)*")
+    is_label = len(gap) <= _LONGEST_CLAUSE and label.fullmatch(gap.lower())
+    return bool(is_label) and objection(gap) == "denial"
+
+
 def _plain(text: str) -> str:
     text = re.sub(r"<\|\w+\|>", "\n", text) if "<|" in text else text
     return text.lower().replace("’", "'")
@@ -195,11 +220,14 @@ def _objection_before(before: str) -> Refusal:
     if not any(map(str.isalpha, before)):
         return ""
     lead = _without_opening_markup(before)
-    clause = pattern("<idioms>").sub(" ", re.split(_CLAUSE_END, lead)[-1][-_LONGEST_CLAUSE:])
+    is_above = re.match("[^:：]*\n", before[len(lead) :])
+    if not is_above and (tag := pattern(f"{_TAG}$").search(lead)):
+        return "denial" if tag["refusal"] else "doubt"
+    clause = re.split(_CLAUSE_END, lead)[-1][-_LONGEST_CLAUSE:]
     if pattern("<negations>(?: be)?(?: <pronouns>| the answer)?$").search(clause):
         return "denial"
+    clause = pattern("<idioms>").sub(" ", clause)
     # A line above speaks of the answer only if a colon or its last words lead up to it.
-    is_above = re.match("[^:：]*\n", before[len(lead) :])
     if is_above and not pattern("(?:<assertions>|<doubts>|<disbeliefs>)$").search(clause):
         return ""
     # "That was wrong: X" corrects.
@@ -214,7 +242,7 @@ def _objection_before(before: str) -> Refusal:
 
 
 def _objection_after(after: str) -> Refusal:
-    if not (said := after.lstrip(" \t\r\n*_`~\"'”$}]\\,，(（—-")):
+    if not (said := after.lstrip(" \t\r\n*_`~\"'”$}]\\,，(（[【—-")):
         return ""
     is_beside = "\n" not in after[: len(after) - len(said)]
     remark = pattern(r"[?？]|<misgivings>[\W_]*(?:\n|$)").match(said)
@@ -230,6 +258,8 @@ def _objection_after(after: str) -> Refusal:
 
 def _without_opening_markup(before: str) -> str:
     """Drop what opens an answer from the end of a text: a colon, fence, bracket or command."""
+    if "|" in before:
+        before = re.sub(_TABLE_HEADER, "", before)
     for _ in range(_MOST_LABELS):
         before = before.rstrip(" \t\r\n*_`~\"'“$:：#>[({（\\|•-")
         word = before[len(before.rstrip(ascii_lowercase)) :]
@@ -252,10 +282,10 @@ def is_trial(before: str) -> bool:
 def gives_up(text: str) -> bool:
     """Check whether a text ends in a sentence, or an answer, such as "I give up"."""
     ending = _plain(without_latex(text[-_LONGEST_SENTENCE:]))
-    opening = (
-        r"(?:[\n.!;。！；]|,? but|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}(?:i |there is |我)?"
-    )
-    return pattern(rf"{opening}<give ups>(?: it| this)?[\W_]*$").search(ending) is not None
+    opening = r"(?:[\n.!;。！；]|,? but|<answer labels>(?: ?<assertions>)?)[\W_]{0,8}"
+    speaker = r"(?:<apologies>\W{0,2})?(?:i |there is |我)?"
+    sentence = pattern(rf"{opening}{speaker}<give ups>(?: ?<pronouns>)?[\W_]*$")
+    return sentence.search(ending) is not None
 
 
 def without_courtesy(text: str) -> str:

@@ -138,9 +138,9 @@ impl MoveWords {
                 }
                 None if is_chinese(first) => {
                     let size = first.len_utf8();
-                    let ends = (1..=LONGEST_CHINESE_WORD).rev().map(|it| it * size);
-                    let mut ends = ends.filter(|end| rest.is_char_boundary(*end));
-                    let word = ends.find_map(|end| self.known(rest, end));
+                    let run =
+                        rest.chars().take(LONGEST_CHINESE_WORD).take_while(|c| is_chinese(*c));
+                    let word = (1..=run.count()).rev().find_map(|it| self.known(rest, it * size));
                     word.map_or((Some(STRAY), size), |(kind, length)| (Some(kind), length))
                 }
                 None if first.is_alphanumeric() => {
@@ -201,7 +201,7 @@ impl MoveWords {
     /// `12`, `x2`, `R2D3`, `2R3D` or `rightx2`. Counts lead or trail, as the first does.
     fn counted(&self, word: &str) -> Vec<Kind> {
         let is_times = |it: char| matches!(it, 'x' | 'X');
-        if let Some(times) = number(&word.trim_matches(is_times).replace(',', "")) {
+        if let Some(times) = number(word.trim_matches(is_times)) {
             return vec![Kind::Count { times, trails: word.starts_with(is_times), unit: false }];
         }
         let leading = word.starts_with(|it: char| it.is_ascii_digit());
@@ -277,9 +277,11 @@ pub fn add_up(values: &[u64], in_chinese: bool) -> Option<u64> {
     Some(total)
 }
 
-fn number(digits: &str) -> Option<u64> {
-    let is_number = !digits.is_empty() && digits.bytes().all(|it| it.is_ascii_digit());
-    is_number.then(|| digits.parse().map_or(HUGE, |it: u64| it.min(HUGE)))
+/// The number that a text of digits spells, with or without commas among them.
+fn number(text: &str) -> Option<u64> {
+    let mut digits = text.chars().filter(|it| *it != ',').map(|it| it.to_digit(10).map(u64::from));
+    let first = digits.next()??;
+    digits.try_fold(first, |total, digit| Some((total * 10 + digit?).min(HUGE)))
 }
 
 fn digits(text: &str) -> (&str, &str) {
@@ -387,8 +389,14 @@ fn in_context(mut tokens: Vec<Token>, line: &str) -> Vec<Token> {
         }
         is_led = word[0].is(Class::Glue);
     }
-    let mut kept: Vec<Token> = Vec::with_capacity(tokens.len());
+    let (mut kept, mut glue) = (Vec::<Token>::with_capacity(tokens.len()), 0..0);
     for mut token in tokens {
+        // 向 is part of the move 向右, so that the words before it lead right up to the route.
+        if token.is(Class::Glue) {
+            glue = token.start..token.end;
+        } else if token.start == glue.end && token.is_in(Notation::Words) {
+            token.start = glue.start;
+        }
         let Some(last) = kept.last_mut() else {
             kept.push(token);
             continue;

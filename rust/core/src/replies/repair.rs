@@ -46,5 +46,7 @@ pub fn narrowed(text: &str) -> String {
         '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{fe0e}' | '\u{fe0f}' => None,
         _ => Some(character),
     };
-    text.chars().filter_map(narrow).collect()
+    let mut narrowed = String::with_capacity(text.len());
+    narrowed.extend(text.chars().filter_map(narrow));
+    narrowed
 }

@@ -133,10 +133,11 @@ fn mention(sentence: &[Token], is_listed: bool, is_named: bool) -> Option<Mentio
     let first = first - usize::from(first > 0 && sentence[first - 1].is_count());
     let last = sentence.iter().rposition(|it| it.moves().is_some())?;
     let last = last + usize::from(sentence.get(last + 1).is_some_and(Token::is_count));
-    let (route, (step, is_all)) = (read(sentence), step(sentence, is_listed));
+    let route = read(sentence);
     if route.runs.is_empty() && !route.is_choice {
         return None;
     }
+    let (step, is_all) = step(sentence, is_listed);
     let (mut in_a_row, mut is_spelt, mut in_letters) = (0, false, false);
     for token in sentence {
         match &token.kind {
@@ -235,9 +236,9 @@ fn grouped(tokens: Vec<Token>, line: &str) -> Vec<Token> {
     let mut tokens = tokens.into_iter().peekable();
     while let Some(mut token) = tokens.next() {
         if token.is(Class::Open) {
-            // In `U 2(RD)` the count leads the group.
+            // In `U 2(RD)` the count leads the group. One with a unit is a move's own.
             if let [.., before, count] = kept.as_slice()
-                && count.is_count()
+                && matches!(count.kind, Kind::Count { unit: false, .. })
                 && count.end == token.start
                 && before.end < count.start
             {
