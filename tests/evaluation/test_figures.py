@@ -64,12 +64,25 @@ def test_without_by_the_horizon_curves_are_drawn(runs):
         assert tuple([at[key] for at in curve] for key in ("moves", "correct")) in lines_of(axes)
 
 
-def test_one_models_runs_of_each_length_make_one_series(monkeypatch):
-    model = simulated(monkeypatch, 0)
-    runs = [evaluate(model, load_task("maze-track", moves=moves), n=2) for moves in (8, 4)]
-    (axes,) = figure(runs, "moves", measure="reward").axes
-    assert (legend_of(axes), axes.get_ylabel()) == (["model", "guess floor"], "reward")
-    assert ([4, 8], [1, 1]) in lines_of(axes)
+@pytest.mark.parametrize(
+    ("task", "by", "values"),
+    [("maze-track", "moves", (8, 4)), ("maze", "moves", (80, 10)), ("maze", "difficulty", (1, 4))],
+)
+def test_one_models_runs_of_each_value_make_one_series(task, by, values):
+    runs = [evaluate(str, load_task(task, **{by: value}), n=2, name="m") for value in values]
+    (axes,) = figure(runs, by, measure="reward").axes
+    assert (legend_of(axes), axes.get_ylabel()) == (["m", "guess floor"], "reward")
+    assert (sorted(values), [0, 0]) in lines_of(axes)
+
+
+@pytest.mark.parametrize(
+    ("option", "asked"), [({"language": "zh"}, {}), ({}, {"reader": "strict"})]
+)
+def test_runs_that_differ_in_more_than_the_axis_are_not_joined(option, asked):
+    first = evaluate(str, load_task("maze-track", moves=4), n=2, name="m")
+    second = evaluate(str, load_task("maze-track", moves=8, **option), n=2, name="m", **asked)
+    (axes,) = figure([first, second], "moves").axes
+    assert len(legend_of(axes)) == 3
 
 
 @pytest.mark.slow

@@ -19,7 +19,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
 from maze_test._util.terminal import one_line
-from maze_test.errors import InputError
+from maze_test.errors import InputError, MazeTestError
 from maze_test.evaluation._reports._wording import (
     MEASURES,
     NamedRun,
@@ -30,6 +30,7 @@ from maze_test.evaluation._reports._wording import (
     value_order,
     value_text,
 )
+from maze_test.task.registry import task_class
 
 # Okabe and Ito's colours, less the yellow. Markers differ too, for print in grey.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -56,6 +57,7 @@ _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "maze-test",
 }
+_CHOICE_OF_ITEMS = ("options", "vary", "paired", "seed", "source")
 _NO_DATE: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 _log = logging.getLogger("maze_test")
@@ -159,18 +161,38 @@ def _grouped_chart(report: Report, runs: Sequence[NamedRun], measure: str) -> Ch
     chart = Chart(report.by[0].lstrip("-"), MEASURES[measure])
     has_tasks = tasks_differ(runs) and "task" not in report.by
     for run in runs:
-        # Runs of one model that each hold other groups make one series.
         namesakes = [r for r in runs if (r["model"], r["tasks"]) == (run["model"], run["tasks"])]
-        held = [value_text(group["value"]) for r in namesakes for group in r["groups"]]
-        name, owner = (
-            (run["model"], namesakes[0]) if len({*held}) == len(held) else (run.label, run)
-        )
+        is_joined = _are_one_series(namesakes, report)
+        name, owner = (run["model"], namesakes[0]) if is_joined else (run.label, run)
         for (x, *rest), group in report.fair_groups(run):
             if group is not run.summary and group[measure]["mean"] is not None:
                 words = [name, *[run.task] * has_tasks, *_settings(report.by[1:], rest)]
                 mark = Mark(x, group[measure], (group["guessFloor"] or {}).get(measure))
                 chart.series_for(words, owner, report).marks.append(mark)
     return chart
+
+
+def _are_one_series(runs: Sequence[NamedRun], report: Report) -> bool:
+    """Check that runs hold different groups, and differ only in what follows from those."""
+    held = [value_text(group["value"]) for run in runs for group in run["groups"]]
+    asked = [
+        {k: v for k, v in run["settings"].items() if k not in _CHOICE_OF_ITEMS} for run in runs
+    ]
+    if len({*held}) < len(held) or any(each != asked[0] for each in asked):
+        return False
+    options = [run["settings"].get("options", {}) for run in runs]
+    shared = {k: v for k, v in options[0].items() if all(it.get(k) == v for it in options)}
+    for run, own in zip(runs, options, strict=True):
+        for values, _ in report.groups(run.summary) if own != shared else ():
+            try:
+                kind, grouped = task_class(run["tasks"][0]), zip(report.by, values, strict=True)
+                keywords = {kind.declared_options[name].name: value for name, value in grouped}
+                implied = kind(shared | keywords, run["settings"]["revision"]).options
+            except MazeTestError:
+                return False
+            if implied | own != implied:
+                return False
+    return True
 
 
 def _settings(names: Sequence[str], values: Sequence[Any]) -> list[str]:
