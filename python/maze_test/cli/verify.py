@@ -39,7 +39,8 @@ def run(argv: list[str]) -> int:
 
 def _lines_for(entry: Mapping[str, Any]) -> Iterator[str]:
     if entry["ok"]:
-        yield "{file}: verified, {results:,} results of {model}".format_map(entry)
+        results = f"{entry['results']:,} result{'s' * (entry['results'] != 1)}"
+        yield f"{entry['file']}: verified, {results} of {entry['model']}"
     else:
         more = entry["differenceCount"] - 1
         rest = f", with {more:,} more after this difference" if more else ""

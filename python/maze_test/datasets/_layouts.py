@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -15,7 +14,7 @@ import msgspec
 from maze_test.datasets._requests import encodable, request_fields
 from maze_test.errors import InputError, OptionError
 from maze_test.replies import chat_messages
-from maze_test.task import FORMAT_VERSION, Item, Task, chat_content, require_single_turn
+from maze_test.task import FORMAT_VERSION, Item, Task, chat_content, data_url, require_single_turn
 from maze_test.task.options import Choice, Option, Switch
 from maze_test.task.registry import task_class
 
@@ -216,9 +215,7 @@ class Layout:
         return row | {"images": [{"bytes": b"", "path": ""}]} if self.images else row
 
     def _image(self, png: bytes) -> object:
-        if self.images == "files":
-            return {"bytes": png, "path": None}
-        return f"data:image/png;base64,{b64encode(png).decode()}"
+        return {"bytes": png, "path": None} if self.images == "files" else data_url(png)
 
     def _request(self, item: Item, images: Sequence[bytes]) -> Row:
         messages: Messages = chat_messages("", system=encodable(self.sent.get("system", "")))

@@ -22,8 +22,8 @@ def play_scene(puzzle: Puzzle, moves: str, mistakes: Sequence[Mapping[str, Any]]
     route = scene.route
     assert route is not None
 
-    position, strikes, left = setting.words["gauges"]
-    gauges = [position, *route.gauges, *[strikes] * setting.fades, left]
+    *always, strikes, left = setting.words["gauges"]
+    gauges = [*always, *[strikes] * setting.fades, left]
 
     def steps() -> Iterator[Step]:
         for made, ((row, col), step) in enumerate(zip(route.cells(), route.steps(), strict=True)):

@@ -80,7 +80,7 @@ PATH_LADDER = (
 BUILD_OPTIONS = OptionSet(
     Option("rows", _SIDE, None, "the board's height (default: drawn per item, from 7 to 21)"),
     Option("cols", _SIDE, None, "the board's width (default: drawn per item, from 7 to 21)"),
-    Option("strict", Switch(), False, "in place of exact, ask for pieces, walls and a long route"),
+    Option("strict", Switch(), False, "ask for pieces, walls and a long route; exact adds to it"),
     Option(
         "exact",
         Switch(),
