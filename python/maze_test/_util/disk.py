@@ -38,7 +38,7 @@ def whole_file(path: str | os.PathLike[str], draft: Path | None = None) -> Itera
 
 
 def is_stream(path: str | os.PathLike[str]) -> bool:
-    """Whether the name is a pipe, a device, or an open descriptor such as `/dev/stdout`."""
+    """Check whether the name is a pipe, a device, or an open descriptor such as `/dev/stdout`."""
     try:
         mode = os.stat(path).st_mode
     except OSError:

@@ -71,7 +71,7 @@ def open_text(
 
 
 def _sample(raw: io.BufferedReader) -> bytes:
-    """The first lines that are more than ASCII, or what a pipe has sent. Nothing is used up."""
+    """Peek at the first lines that are more than ASCII, or at what a pipe has sent."""
     if not raw.seekable():
         return raw.peek(_SAMPLE_BYTES)
     start = raw.tell()
@@ -82,7 +82,7 @@ def _sample(raw: io.BufferedReader) -> bytes:
 
 
 def _encoding_of(sample: bytes, given: str | None, may_guess: bool) -> str | None:
-    """UTF-8 is never put to the library, which would misread it over one stray byte."""
+    """Name a sample's encoding. The library is not asked about UTF-8, which it can misread."""
     text = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
     faults = text.count("\ufffd") - sample.count("\ufffd".encode())
     is_damaged = not given and 2 * faults <= len(text) - len(text.encode("ascii", "ignore"))

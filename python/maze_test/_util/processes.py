@@ -77,7 +77,7 @@ def _prepare_worker(lifeline: Connection, results: str) -> None:
 
 
 def _call(results: str, function: Callable[..., Any], *args: Any) -> object:
-    """Runs in a worker. The result goes back through a file in the folder `results`.
+    """Call a function in a worker, and send its result through a file in the folder `results`.
 
     loky hangs if a worker is killed halfway through sending, which only a long message allows.
     """

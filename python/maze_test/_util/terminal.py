@@ -13,7 +13,7 @@ _UNFINISHED_ESCAPE = r"\x1b(\[[0-9;]*|O)?"
 
 
 def printable(text: str) -> str:
-    """With control characters, and what UTF-8 or XML cannot hold, spelt as JSON spells them."""
+    """Escape control characters, and what UTF-8 or XML cannot hold, as JSON does."""
     return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
@@ -22,7 +22,7 @@ def one_line(text: str) -> str:
 
 
 def display_width(text: str) -> int:
-    """The columns that a text takes: two for a Chinese character, none for a combining mark."""
+    """Count a text's columns: two for a Chinese character, and none for a combining mark."""
     if text.isascii():  # spares the command the library's tables
         return len(text)
     from wcwidth import wcswidth
@@ -50,7 +50,7 @@ class Redrawn:
 def progress_bar(
     total: int | None, unit: str, *, done: int = 0, show: bool = True
 ) -> Iterator[Callable[..., object]]:
-    """Gives a function that adds to the count, and may set a remark after the bar.
+    """Show a bar, and give a function that adds to its count and may set a remark after it.
 
     `done` is what an earlier run finished.
     """
@@ -71,13 +71,13 @@ def progress_bar(
 
 
 def reads_keys() -> bool:
-    """Whether this system's terminals can be read a key at a time. Windows's cannot."""
+    """Check whether this system's terminals can be read a key at a time. Windows's cannot."""
     return sys.platform != "win32"
 
 
 @contextmanager
 def key_presses() -> Iterator[Iterator[str]]:
-    """The keys pressed at standard input: a character, or an arrow as browsers name it.
+    """Read the keys pressed at standard input: a character, or an arrow as browsers name it.
 
     The terminal is put back as it was, also after Ctrl-C or a request to terminate.
     """

@@ -27,7 +27,7 @@ def add_vary(parser: Parser) -> None:
 
 
 def varied_tasks(args: argparse.Namespace) -> list[Task]:
-    """A task for each combination, or the one task without `--vary`. Tells which in one line."""
+    """Make a task for each combination, or the one task without `--vary`, and tell which."""
     if not args.vary:
         if args.paired:
             raise OptionError("--paired needs --vary, such as --vary language=en,zh")
@@ -45,7 +45,7 @@ def varied_tasks(args: argparse.Namespace) -> list[Task]:
 
 
 def varied_values(args: argparse.Namespace) -> dict[str, list[Any]]:
-    """The checked values of each option that `--vary` names, by keyword."""
+    """Parse the values of each option that `--vary` names, by keyword."""
     declared, fixed = task_class(args.task).declared_options, task_options(args)
     values: dict[str, list[Any]] = {}
     for text in args.vary or ():

@@ -26,7 +26,7 @@ _TEXT_KEYS = ("content", "text", "id", "prompt", "answer")
 
 
 def nested_value(cell: object) -> object:
-    """The list or mapping that a text is the printed form of. Anything else comes back as is."""
+    """Read the list or mapping that a text prints. Anything else comes back as it is."""
     if not isinstance(cell, str) or not _OPENING.match(cell):
         return cell
     with suppress(ValueError, RecursionError):

@@ -42,7 +42,7 @@ _log = logging.getLogger("maze_test")
 
 @dataclass(frozen=True)
 class Recipe:
-    """`items` are drawn from a mix of tasks, or given as they are."""
+    """What a dataset holds. Its `items` are drawn from a mix of tasks, or given as they are."""
 
     items: Mix | tuple[Item, ...]
     split: str
@@ -55,7 +55,7 @@ class Recipe:
 
 
 class Checkpoint(NamedTuple):
-    """So many items, with what a later run needs to go on after them."""
+    """A number of finished items, with what a later run needs to go on after them."""
 
     items: int
     fingerprints: bytes = b""
@@ -69,7 +69,7 @@ class Draft(NamedTuple):
     size: int
 
     def has_arrived(self) -> bool:
-        """Whether the file is here and ours. A worker in a container may have its own copy."""
+        """Check that the file is here and ours. A worker in a container may have its own copy."""
         try:
             file, folder = os.stat(self.path), os.stat(os.path.dirname(self.path))
         except OSError:
@@ -88,7 +88,7 @@ def source_of(recipe: Recipe, workers: Workers) -> Coordinator | GivenItems:
 
 
 def _encoder(recipe: Recipe, examples: list[tuple[Item, type[Task] | None]]) -> Encoder:
-    """An encoder fitted to some items of the set. Warns if their prompts show their seeds."""
+    """Fit an encoder to some items of the set, and warn if their prompts show their seeds."""
     layout = recipe.layout
     if not layout.shows_answers and any(
         item.seed >= _SMALLEST_SECRET_SEED and str(item.seed) in item.prompt for item, _ in examples
@@ -179,7 +179,7 @@ class Coordinator:
         self._selection.restart(picked, [*checkpoint.positions], adding=checkpoint.fingerprints)
 
     def batches(self, shard_items: int, drafts: str | None) -> Generator[Finished, None, None]:
-        """The remaining rows in order. Given a folder for `drafts`, some may be whole shards."""
+        """Yield the remaining rows in order. With a folder for `drafts`, some are whole shards."""
         self._drafts, self._output = drafts, _Output.DRAFT if drafts else _Output.ROWS
         with self._workers.pool(self._job, self._mix.n - self._done, self._seconds_each) as pool:
             sizer = BatchSizer(pool)
@@ -216,7 +216,7 @@ class Coordinator:
             raise self._selection.shortage()
 
     def _next_call(self, start: int, full: int, sizer: BatchSizer) -> tuple[list[range], _Output]:
-        """As many whole shards as a call can afford, or else a part of one."""
+        """Plan a call: as many whole shards as it can afford, or else a part of one."""
         end = self._mix.n
         if self._output != _Output.ROWS and start % full == 0:
             length = sizer.length(end - start, math.inf)
@@ -241,7 +241,7 @@ class Coordinator:
         return _Call(before, checkpoints, output, future)
 
     def _pick(self, numbers: range, surveys: _Surveys) -> tuple[_Batch, bytes]:
-        """Also gives the fingerprints. The batch is short if the search gives up."""
+        """Pick a batch's seeds and fingerprints. The batch is short if the search gives up."""
         mix, selection, seeds = self._mix, self._selection, array("Q")
         if numbers.start % mix.width:  # the rest of the pair that was picked last
             position = selection.positions[0]

@@ -75,7 +75,7 @@ class DaskExecutor(Executor):
         return future
 
     def threads(self) -> int:
-        """Follows a cluster that grows and shrinks, and gives up on one that stays empty."""
+        """Count the cluster's threads as it grows and shrinks, and give up if it stays empty."""
         now = time.monotonic()
         if now - self._counted >= _SECONDS_BETWEEN_COUNTS:
             try:
@@ -115,7 +115,7 @@ def _connect(dask: Any, address: str) -> Any:
 
 
 def _has_no_traceback(record: logging.LogRecord) -> bool:
-    """The client logs one for a lost scheduler, which is reported here in a line."""
+    """Drop the traceback that the client logs for a lost scheduler, which we report in a line."""
     return not record.exc_info
 
 

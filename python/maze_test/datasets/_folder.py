@@ -62,7 +62,7 @@ class _OversizeError(Exception):
 
 
 def resumed(folder: Path, recipe: Recipe, shard_size: int, unset: set[str]) -> Recipe:
-    """The recipe that began this unfinished folder, if the same command did. Else `recipe`.
+    """Return the recipe that began an unfinished folder, if this command did, or else `recipe`.
 
     `unset` names which of `seed` and `split` the command leaves to their defaults.
     """
@@ -91,7 +91,7 @@ def resumed(folder: Path, recipe: Recipe, shard_size: int, unset: set[str]) -> R
 
 
 def earlier_default_task(path: str) -> str | None:
-    """The task of a folder that was begun while that task was the default, and is unfinished."""
+    """Name the task of an unfinished folder that was begun while that task was the default."""
     with suppress(OSError):
         plan = Manifest.load(Path(os.path.expanduser(path), _WORK, _PLAN))
         if plan and plan.version is None and CLASSIC_TASK in plan.settings.get("task", ()):
@@ -100,7 +100,7 @@ def earlier_default_task(path: str) -> str | None:
 
 
 def _seed_file(seed_digest: object) -> Path:
-    """Where a secret seed waits while its folder is unfinished, which may already be shared."""
+    """Name the file that keeps a secret seed. It is outside the folder, which may be shared."""
     state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     return Path(state, "maze-test", "seeds", digest(seed_digest))
 
@@ -140,7 +140,7 @@ class Folder:
         self._settings = settings_of(recipe, shard_size, stored)
 
     def write(self, overwrite: bool, on_start: Callable[[], None]) -> list[Path]:
-        """Gives the shards. `on_start` is called once the folder is known to be free."""
+        """Write the shards and list them. `on_start` is called once the folder is known free."""
         is_new = not self._folder.exists()
         self._folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -263,7 +263,7 @@ class Folder:
 
     @contextmanager
     def _drafts_folder(self) -> Iterator[str]:
-        """A new folder for drafts, which only this run's workers on the same disk can find."""
+        """Make a folder for drafts, which only this run's workers on the same disk can find."""
         shutil.rmtree(self._work / _DRAFTS, ignore_errors=True)
         folder = self._work.absolute() / _DRAFTS / os.urandom(8).hex()
         folder.mkdir(parents=True)
@@ -289,7 +289,7 @@ class Folder:
         self._save(self._work / f"{shard.name}.note", msgspec.json.encode(note) + b"\n" + packed)
 
     def _kept(self, shard: Path, items: int) -> Checkpoint | None:
-        """What an earlier run noted, if it left the shard and the note whole."""
+        """Read an earlier run's checkpoint, if it left both the shard and its note whole."""
         with suppress(FileNotFoundError, OverflowError, ValueError, msgspec.DecodeError):
             line, _, packed = (self._work / f"{shard.name}.note").read_bytes().partition(b"\n")
             note = msgspec.json.decode(line, type=_Note)
@@ -315,7 +315,7 @@ class Folder:
 def _next_items(
     batches: Iterator[Finished], items: int, noted: list[Checkpoint], advance: Callable[[int], Any]
 ) -> Iterator[Encoded | Draft]:
-    """The contents of so many items. Their checkpoints are added to `noted`."""
+    """Yield the contents of the next `items` items, and add their checkpoints to `noted`."""
     while items:
         content, checkpoint = next(batches)
         noted.append(checkpoint)
@@ -325,7 +325,7 @@ def _next_items(
 
 
 def _flags_for(settings: dict[str, Any], changed: list[str]) -> list[str]:
-    """The flags that give the changed settings, if the manifest shows them all."""
+    """List the flags that give the changed settings, or none if the manifest hides one."""
     flags = []
     for name in changed:
         value = settings.get(name)
@@ -345,7 +345,7 @@ def _is_work_file(name: str) -> bool:
 
 
 def _little_endian(numbers: bytes) -> bytes:
-    """From this machine's order, or back to it."""
+    """Convert 64-bit numbers between this machine's byte order and the stored one."""
     swapped = array("Q", numbers)
     if sys.byteorder == "big":
         swapped.byteswap()

@@ -24,7 +24,7 @@ _DECODED_BY_DATASETS = {"info": {"features": {"images": [{"_type": "Image"}]}}}
 
 @dataclass(frozen=True)
 class Encoder:
-    """`blank` is a row that shows the columns. `group_rows` is the length of a row group."""
+    """Writes rows in one format. `blank` shows the columns, and `group_rows` fill a row group."""
 
     file_format: FileFormat
     blank: Row
@@ -40,11 +40,11 @@ class Encoder:
 
     @property
     def is_the_same_here(self) -> bool:
-        """Another machine's pyarrow would write other bytes."""
+        """Whether this machine writes the same bytes, which another version of pyarrow does not."""
         return self.file_format == "jsonl" or _pyarrow_version() == self.pyarrow_version
 
     def encode(self, rows: Iterable[Row]) -> Encoded:
-        """A few rows at a time, so that the next ones find their memory ready."""
+        """Encode rows a few at a time, so that the next ones reuse their memory."""
         chunks = _in_lists(iter(rows), _ROWS_AT_ONCE)
         if self.file_format == "jsonl":
             return b"".join(map(_lines, chunks))
@@ -112,7 +112,7 @@ def _lines(rows: list[Row]) -> bytes:
 
 @cache
 def _pyarrow_version() -> str | None:
-    """Without loading it, which is slow."""
+    """Find pyarrow's version without importing it, which is slow."""
     from importlib.metadata import PackageNotFoundError, version
 
     try:

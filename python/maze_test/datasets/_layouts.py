@@ -33,7 +33,7 @@ _BLANK = Item("", "", 0, 0, {}, "", "", {})
 
 
 def compact_json(value: object) -> str:
-    """msgspec is far quicker, but refuses a lone surrogate and writes infinity as null."""
+    """Write JSON with msgspec, unless it would refuse a lone surrogate or make infinity null."""
     try:
         if "null" not in (text := msgspec.json.encode(value).decode()):
             return text
@@ -43,7 +43,7 @@ def compact_json(value: object) -> str:
 
 
 def default_row(item: Item, options: str | None = None) -> Row:
-    """The same columns for every task: what differs between tasks is JSON text.
+    """Make an item's row. Every task has the same columns, and what differs is JSON text.
 
     `options` is that of the item's options, for a caller that has many items with the same.
     """
@@ -61,25 +61,25 @@ def default_row(item: Item, options: str | None = None) -> Row:
 
 
 def chat_row(item: Item) -> Row:
-    """TRL's conversational prompt. It hands the other columns to the reward function."""
+    """Make a row with TRL's conversational prompt. TRL hands the rest to the reward function."""
     return Layout("chat", images="files" if item.has_images else None).rows(item, None)[0]
 
 
 def _sft_row(item: Item, messages: Messages, options: str | None = None) -> Row:
-    """It has no `prompt` column, beside which TRL would look for a `completion`."""
+    """Make a row of `messages`. Beside a `prompt` column, TRL would look for a `completion`."""
     row = default_row(item, options)
     del row["prompt"]
     return row | {"messages": messages}
 
 
 def _turn_row(row: Row, turn: int, before: Messages, reply: str) -> Row:
-    """TRL trains on a `completion` alone, and every chat template keeps its thought."""
+    """Make a turn's row. TRL trains on its `completion`, whose thought every template keeps."""
     completion = [{"role": "assistant", "content": reply}]
     return row | {"prompt": before, "completion": completion, "turn": turn}
 
 
 def _verl_row(item: Item, images: int, options: str | None) -> Row:
-    """verl shows a reward function `extra_info` but no prompt, so the whole item is there."""
+    """Make verl's row. Its reward function sees only `extra_info`, so the whole item is there."""
     return {
         "data_source": f"maze_test/{item.task}",
         "prompt": chat_messages("<image>" * images + item.prompt),
@@ -90,7 +90,7 @@ def _verl_row(item: Item, images: int, options: str | None) -> Row:
 
 
 def _worked_conversation(task: type[Task], item: Item, think: bool) -> Messages:
-    """The whole episode as its worked solution plays it, ending on the assistant."""
+    """Play the whole episode by its worked solution, and end on the assistant's message."""
     *earlier, last = (turn.reply(think=think) for turn in task.work_out_turns(item))
     episode = task.episode(item)
     turns = [(reply, episode.step(reply).observation) for reply in earlier]
@@ -98,7 +98,7 @@ def _worked_conversation(task: type[Task], item: Item, think: bool) -> Messages:
 
 
 def _worked_turns(task: type[Task], item: Item, think: bool) -> Iterator[tuple[Messages, str]]:
-    """What the model sees before each turn of the worked solution, and its reply."""
+    """Yield what the model sees before each turn of the worked solution, and its reply."""
     episode = task.episode(item)
     for turn in task.work_out_turns(item):
         yield [*chat_messages(item.prompt), *episode.messages[1:]], turn.reply(think=think)
@@ -159,7 +159,7 @@ class Layout:
         return self.answers and not self.is_batch
 
     def fitted_to(self, tasks: Iterable[Task], has_images: bool, is_json: bool) -> Layout:
-        """The layout with the one shape of row that serves all these tasks, or a refusal."""
+        """Choose the one shape of row that serves all these tasks, or refuse them."""
         # With images, TRL can spare the user's turns only in a row of prompt and completion.
         by_turn = self.name == "sft" and has_images
         for task in tasks if self.name not in ("default", "chat") else ():
@@ -173,7 +173,7 @@ class Layout:
         return replace(self, by_turn=by_turn, images="urls" if is_json else "files")
 
     def rows(self, item: Item, task: type[Task] | None, options: str | None = None) -> list[Row]:
-        """`task` is by default the one registered under the item's name."""
+        """Make an item's rows. `task` is by default the one registered under the item's name."""
         images = (task.images(item) if task else item.images) if self.images else ()
         if self.by_turn:
             row = default_row(item, options)
@@ -193,7 +193,7 @@ class Layout:
         options: str | None = None,
         images: Sequence[bytes] = (),
     ) -> Row:
-        """An item's one row, but for the column `images`."""
+        """Make an item's one row, without the column `images`."""
         if self.is_batch:
             return self._request(item, images)
         if self.name == "verl":
@@ -207,7 +207,7 @@ class Layout:
         return row if self.answers else {name: row[name] for name in ("id", "task", "prompt")}
 
     def blank_row(self) -> Row:
-        """A row that shows the columns and their types."""
+        """Make a row that shows the columns and their types."""
         if self.by_turn:
             row = _turn_row(default_row(_BLANK), 0, chat_messages(""), "")
         else:
@@ -225,7 +225,7 @@ class Layout:
 
 
 def item_of_row(row: Mapping[str, Any]) -> Item:
-    """The item in a row of any layout with answers, or in a verl row's `extra_info`."""
+    """Read the item in a row of any layout with answers, or in a verl row's `extra_info`."""
     if isinstance(row.get("extra_info"), Mapping):
         row = row["extra_info"]
     if "answer" not in row and ("custom_id" in row or {"id", "task", "prompt"} <= set(row)):
@@ -250,7 +250,7 @@ def _user_texts(messages: Any) -> list[Any]:
 
 
 def _text(content: Any) -> Any:
-    """Beside images, a trainer gives the text as one of a list of parts."""
+    """Read a message's text, which beside images is one of a list of parts."""
     if not isinstance(content, list):
         return content
     return "".join(part["text"] for part in content if part["type"] == "text")

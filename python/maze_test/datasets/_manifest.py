@@ -56,7 +56,7 @@ class _Sharding(msgspec.Struct):
 
 
 class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A whole folder's has `sizes`. An unfinished folder's is its plan, and has the rest."""
+    """A folder's settings. A whole folder's has `sizes`, and an unfinished one's has the rest."""
 
     settings: dict[str, Any]
     shard_rows: _Positive | None = None
@@ -73,7 +73,7 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @classmethod
     def load(cls, path: Path) -> Manifest | None:
-        """None if the file is missing or damaged."""
+        """Read a manifest, or return None if its file is missing or damaged."""
         with suppress(
             FileNotFoundError, NotADirectoryError, ValueError, RecursionError, msgspec.DecodeError
         ):
@@ -94,7 +94,7 @@ class Manifest(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def settings_of(recipe: Recipe, shard_size: int, stored: Manifest | None) -> dict[str, Any]:
-    """What must be the same for a run to go on from another, under the names that users know.
+    """Collect what must be the same for a run to resume another, under the names users know.
 
     A folder without answers must not give away its seed, or a secret list of words. A setting
     that is newer than the format is there only when it is used, so that older folders resume.
@@ -135,7 +135,7 @@ def digest(value: object) -> str:
 
 
 def card(recipe: Recipe, manifest: Manifest) -> str:
-    """`datasets` caches by a folder's name and `configs` alone: a digest tells sets apart."""
+    """Write the card. It has a digest, since `datasets` caches by name and `configs` alone."""
     layout, items, shards = recipe.layout, recipe.items, len(manifest.shards())
     rows = _BY_TURN if layout.by_turn else _ROWS[layout.name]
     if not layout.is_batch:

@@ -25,7 +25,7 @@ _log = logging.getLogger("maze_test")
 
 
 def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> Iterator[Item]:
-    """The items in a JSON Lines, JSON, Parquet or CSV file, or in a folder of shards, lazily.
+    """Read the items of a JSON Lines, JSON, Parquet or CSV file, or of a folder, lazily.
 
     `encoding` is that of a text file that is neither UTF-8 nor UTF-16.
     """
@@ -44,7 +44,7 @@ def read_items(path: str | os.PathLike[str], *, encoding: str | None = None) -> 
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """The manifest's shards, or else all, or else the data files that another tool wrote."""
+    """List the manifest's shards, or else all shards, or else another tool's data files."""
     shards = [folder / name for name in sorted(os.listdir(folder)) if SHARD_NAME.fullmatch(name)]
     listed = set(manifest.shards()) if (manifest := Manifest.load(folder / MANIFEST)) else set()
     names = {shard.name for shard in shards}

@@ -60,14 +60,14 @@ class Entry(NamedTuple):
     is_list: bool = False
 
     def episodes(self) -> list[list[Reply]]:
-        """For a task of many turns, a list or a conversation is the turns of one episode."""
+        """Read the row as episodes, where a list or a conversation is the turns of one."""
         return [
             [turn for reply in group for turn in (*map(Reply, reply.earlier), reply)]
             for group in self.groups
         ]
 
     def samples(self) -> list[Reply]:
-        """For a task of one question, a list holds samples, unless it may be the answer itself."""
+        """Read the row as samples of one question. Refuse a list that may be the answer itself."""
         replies = [reply for group in self.groups for reply in group]
         texts = [reply.text for reply in replies if reply.text and not reply.finish_reason]
         is_prose = any(_ANSWER_BLOCK.search(it) or _TWO_WORDS.search(it) for it in texts)
@@ -135,14 +135,14 @@ def _read_row(row: dict[str, Any]) -> tuple[list[list[Reply]], bool]:
 
 
 def _is_cut_by_spreadsheet(cell: object) -> bool:
-    """Excel counts an emoji as two characters, and the libraries that write for it as one."""
+    """Check for Excel's longest cell. It counts an emoji as two, and its libraries as one."""
     if not isinstance(cell, str) or not LONGEST_EXCEL_CELL // 2 <= len(cell) <= LONGEST_EXCEL_CELL:
         return False
     return LONGEST_EXCEL_CELL in (len(cell), len(cell.encode("utf-16-le", "replace")) // 2)
 
 
 def _cell_value(cell: object) -> object:
-    """A model may write JSON or brackets too, so only what is clearly a saved object is opened."""
+    """Open a cell that is clearly a saved object. A model may write JSON or brackets too."""
     if not isinstance(cell, str):
         return None if cell != cell else cell  # NaN
     value = nested_value(cell)
@@ -180,7 +180,7 @@ def _groups(value: Any) -> list[list[Reply]]:
 
 
 def _is_several(value: object) -> bool:
-    """Whether it is a list of whole replies, and not of the messages or the parts of one."""
+    """Check for a list of whole replies, as against the messages or the parts of one."""
     if not isinstance(value, list) or not value:
         return False
     has_own_ends = all(isinstance(it, Mapping) and _field(it, _REASON_KEYS) for it in value)
@@ -203,7 +203,7 @@ def _replies(value: object) -> list[Reply]:
 
 
 def _read_object(value: Mapping[str, Any]) -> list[Reply]:
-    """A batch's envelope, a response, one of its choices, a message, or else an answer as JSON."""
+    """Read a batch's envelope, a response, a choice, a message, or else an answer as JSON."""
     status, error, kind = _http_status(value), _field(value, ("error",)), value.get("type")
     choices = read_response(value)
     if (status or 0) >= 300 or (error and not choices) or kind in ("canceled", "expired"):
@@ -234,7 +234,7 @@ def _read_object(value: Mapping[str, Any]) -> list[Reply]:
 
 
 def _field(record: Mapping[Any, Any], keys: tuple[str, ...]) -> Any:
-    """The first of these that holds something. Tables have many spellings of nothing."""
+    """Find the first of `keys` that holds something. Tables have many spellings of nothing."""
     named = {str(name).lower().replace("_", ""): value for name, value in record.items()}
     return next((named[key] for key in keys if _is_something(named.get(key))), None)
 
@@ -251,7 +251,7 @@ def _http_status(record: Mapping[Any, Any]) -> int | None:
 
 
 def _known_status(row: Mapping[str, Any]) -> object:
-    """A column `status` is the finish reason only where it says `incomplete`, `failed` or such."""
+    """Take the column `status` for a finish reason if it says `incomplete`, `failed` or such."""
     status = row.get("status")
     return status if isinstance(status, str) and classify_finish(status) != "unknown" else None
 

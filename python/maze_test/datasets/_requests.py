@@ -55,7 +55,7 @@ class _JsonObject(Kind):
 
 
 def _as_typed(argument: str) -> str:
-    """Under an ASCII locale, Python hands over each byte of UTF-8 as a lone surrogate."""
+    """Recover an argument's UTF-8, which an ASCII locale hands over as lone surrogates."""
     if any("\udc80" <= letter <= "\udcff" for letter in argument):
         with suppress(UnicodeError):
             return os.fsencode(argument).decode()
@@ -74,7 +74,7 @@ SENT = OptionSet(
 
 
 def request_fields(model: str | None, sent: Mapping[str, Any]) -> dict[str, Any]:
-    """All of a body but its messages, from the checked `SENT` options."""
+    """Build all of a request's body but its messages, from the checked `SENT` options."""
     body = {} if model is None else {"model": MODEL.check(model)}
     body |= {name: value for name, value in sent.items() if name not in ("system", "extra_body")}
     for name, value in sent.get("extra_body", {}).items():
@@ -88,7 +88,7 @@ def request_fields(model: str | None, sent: Mapping[str, Any]) -> dict[str, Any]
 
 
 def encodable(text: str) -> str:
-    """UTF-8 has no form for a lone surrogate."""
+    """Replace lone surrogates, which UTF-8 cannot encode."""
     return text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text)
 
 
@@ -117,7 +117,7 @@ def split_beside(path: Path, overwrite: bool) -> None:
 
 
 def requests_per_file(path: Path) -> list[int]:
-    """How the requests in `path` fill files that keep within the limits."""
+    """Count the requests of each file, were `path` split to keep within the limits."""
     counts: list[int] = []
     room = 0
     with open(path, "rb") as lines:

@@ -28,7 +28,7 @@ _PACKED = {
 
 
 class TableRow(NamedTuple):
-    """`place` is for messages. The keys of `fields` are in lower case, with underscores."""
+    """A row and its `place`, for messages. Its keys are in lower case, with underscores."""
 
     place: str
     fields: dict[str, Any]
@@ -37,7 +37,7 @@ class TableRow(NamedTuple):
 def read_table(
     path: str | os.PathLike[str], columns: Sequence[Sequence[str]], encoding: str | None = None
 ) -> Iterator[TableRow]:
-    """A file's rows. A CSV's header is the line with one name out of each of `columns`."""
+    """Read a file's rows. A CSV's header is the line with one name out of each of `columns`."""
     path = os.path.expanduser(path)
     name = "standard input" if path == STDIN else os.fspath(path)
     head = _first_bytes(path)
@@ -60,7 +60,7 @@ def read_table(
 
 
 def _first_bytes(path: str | os.PathLike[str]) -> bytes:
-    """Nothing for a pipe, which can be read only once."""
+    """Read a file's signature, but nothing of a pipe, which can be read only once."""
     if path == STDIN or not os.path.isfile(path) or not os.access(path, os.R_OK):
         return b""
     with open(path, "rb") as file:
@@ -102,7 +102,7 @@ def _json_rows(
 
 
 def _indented_json(lines: Iterator[tuple[int, str]], name: str, start: int) -> object:
-    """The next value. Others may follow it, as in what `jq .` prints."""
+    """Read one value of several lines. Others may follow it, as in what `jq .` prints."""
     pieces, length, last_try = [], 0, 0
     for _, line in lines:
         pieces.append(line)
@@ -117,7 +117,7 @@ def _indented_json(lines: Iterator[tuple[int, str]], name: str, start: int) -> o
 
 
 def _rows_of(value: object, columns: Sequence[Sequence[str]]) -> Iterable[object] | None:
-    """The rows of a whole table in one value, in any `orient` of pandas that names the columns."""
+    """Find the rows of a table in one value, in any `orient` of pandas that names the columns."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else None
     if isinstance(data := value.get("data"), list) and "schema" in value:

@@ -31,7 +31,7 @@ _log = logging.getLogger("maze_test")
 
 
 class Pool(NamedTuple):
-    """`width` is how many calls can run at once. It is asked often, and may raise to give up."""
+    """An executor and its `width`: the calls that can run at once. That may raise to give up."""
 
     executor: Executor
     width: Callable[[], int]
@@ -71,7 +71,7 @@ class Workers:
 
     @contextmanager
     def pool(self, job: Broadcast[Any], items: int, seconds_each: float) -> Iterator[Pool]:
-        """The chosen workers. Without a choice, as many processes as the work repays."""
+        """Start the chosen workers, or without a choice, as many processes as the work repays."""
         try:
             with ExitStack() as stack:
                 if self.scheduler is not None:
@@ -93,7 +93,7 @@ class Workers:
 
 
 def _cores() -> int:
-    """Those that this process may use, within a container's quota."""
+    """Count the cores that this process may use, within a container's quota."""
     from loky import cpu_count
 
     return int(cpu_count())
@@ -144,7 +144,7 @@ class BatchSizer:
         self._recent_costs.append(max(seconds / max(1, units), 1e-7))
 
     def length(self, remaining: int, memory: float = 1.0) -> int:
-        """The units that the next call should take, out of those `remaining`.
+        """Choose how many of the `remaining` units the next call takes.
 
         Its result may take `memory` times the usual bytes.
         """
@@ -157,7 +157,7 @@ class BatchSizer:
         return max(1, int(min(by_time, by_size, 1 + 8 * self._units)))
 
     def calls_ahead(self) -> int:
-        """One at a time until the cost is known, since a short call is mostly overhead."""
+        """Choose how many calls to queue. It is one until their cost is known."""
         is_known = self._seconds >= _SECONDS_TO_TRUST or self._bytes >= self._most_bytes
         return max(1, _CALLS_PER_WORKER * self._pool.width()) if is_known else 1
 

@@ -188,7 +188,7 @@ def _tasks_of_many_turns(items: Iterable[Item]) -> Iterator[Task]:
 
 
 def _destination(name: str, layout: Layout, shard_format: str | None) -> tuple[bool, FileFormat]:
-    """Whether the name stands for a folder, and the format of its files."""
+    """Tell whether the name stands for a folder, and the format of its files."""
     if not name:
         raise OptionError("the output's name is empty")
     if re.match(r"\w{2,}://", name):

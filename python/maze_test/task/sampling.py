@@ -78,7 +78,7 @@ class Stream:
         return [task.item(seed) for task in self.tasks]
 
     def survey(self, positions: range, *, try_items: bool = False) -> Survey:
-        """`try_items` also leaves out the seeds that have content but give no item."""
+        """Find the split's candidates. `try_items` leaves out the seeds that give no item."""
         tenths, hooks = _TENTHS[self.split], [task.content for task in self.tasks]
         packed, failure = survey(self._prefix, positions.start, positions.stop, tenths, hooks)
         candidates = array("Q", packed)
@@ -110,7 +110,7 @@ class Stream:
         return ((end - first) / 10) ** max(1, len(self.contents - {None}))
 
     def opening(self, limit: int) -> tuple[int, list[Item]]:
-        """The first position before `limit` that gives items, with them. Else 0 and none."""
+        """Find the first position before `limit` that gives items, and those. Else 0 and none."""
         without_content = without_item = 0
         for position in range(limit):
             candidates, _, failure = self.survey(range(position, position + 1))
@@ -170,7 +170,7 @@ class Mix:
         return any(None in stream.contents for stream in self.streams)
 
     def items(self) -> Iterator[Item]:
-        """The whole set, lazily, made in this process."""
+        """Make the whole set lazily, in this process."""
         yield from islice(Selection(self).items(), self.n)
 
 
@@ -208,7 +208,7 @@ class Selection:
         self._picker.forget(dropping)
 
     def pick(self, count: int, surveyor: Surveyor) -> tuple[bytes, bytes]:
-        """The next seeds and their fingerprints, eight bytes each. Fewer if the search gives up."""
+        """Pick seeds and their fingerprints, eight bytes each: fewer if the search gives up."""
         goal = self.picked + count
         seeds, fingerprints = self._picker.pick(self.picked, count)
         self.picked += len(seeds) // 8
@@ -232,7 +232,7 @@ class Selection:
         return True
 
     def shortage(self) -> GenerationError:
-        """The error for a search that gave up."""
+        """Make the error for a search that gave up."""
         mix, seeds = self.mix, self._picker.limit(self.picked)
         where = "" if mix.split == "all" else f" in the {mix.split} split"
         failed = f". Some seeds failed: {self._failure}" if self._failure else ""
@@ -243,7 +243,7 @@ class Selection:
         )
 
     def items(self) -> Iterator[Item]:
-        """The items of one pick after another."""
+        """Yield the items of one pick after another."""
         streams, pick = self.mix.streams, self._picker.pick
         while True:
             packed, fingerprints = pick(self.picked, 1)
@@ -272,5 +272,5 @@ class Selection:
 def mixed_items(
     tasks: Sequence[Task], n: int, *, seed: int = 0, split: str = "test", paired: bool = False
 ) -> Iterator[Item]:
-    """What `write_dataset` writes for these tasks, lazily. The arguments are checked at once."""
+    """Make what `write_dataset` writes, lazily. The arguments are checked at once."""
     return Mix(tuple(tasks), n, seed, split, paired).items()
