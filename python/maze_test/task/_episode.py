@@ -110,7 +110,8 @@ class Episode:
         self._thinking: bool = THINKING.check(thinking)
         strict, many = self._reader == "strict", task.is_multi_turn(item.options)
         self._game = task.new_game(item, strict) if many else _Question(task, item, strict)
-        self._turns: list[tuple[str, str]] = []
+        self._replies: list[str] = []
+        self._observations: list[str] = []
         self._unreadable = 0
         self._truncated = self._done = False
 
@@ -120,18 +121,18 @@ class Episode:
 
     @property
     def replies(self) -> list[str]:
-        return [reply for reply, _ in self._turns]
+        return self._replies.copy()
 
     @property
     def observations(self) -> list[str]:
         """What followed each reply."""
-        return [observation for _, observation in self._turns]
+        return self._observations.copy()
 
     @property
     def messages(self) -> list[dict[str, Any]]:
         """What to send the model: the opening, then each kept reply and its observation."""
-        summary, whole = self._shown()
-        kept = [*summary, *self._turns[whole.start :]]
+        summary, _, replies, observations = self._shown()
+        kept = [*summary, *zip(replies, observations, strict=True)]
         note = self._history and self._game.history_note(self._history)
         prompt = f"{self.item.prompt}\n\n{note}" if note else self.item.prompt
         opening, *later = chat_messages(prompt, kept)
@@ -147,33 +148,33 @@ class Episode:
 
         A turn that the task has shortened has None for its index.
         """
-        summary, whole = self._shown()
-        return [(None, *turn) for turn in summary] + [(at, *self._turns[at]) for at in whole]
+        summary, indices, replies, observations = self._shown()
+        shortened = ((None, *turn) for turn in summary)
+        return [*shortened, *zip(indices, replies, observations, strict=True)]
 
     @property
     def marks(self) -> Sequence[bool]:
         """Whether each answer so far was right, where every turn has an answer of its own."""
         return self._game.marks
 
-    def _shown(self) -> tuple[Sequence[tuple[str, str]], range]:
+    def _shown(self) -> tuple[Sequence[tuple[str, str]], range, list[str], list[str]]:
         """Return the game's summary of earlier turns, if any, and the turns shown whole."""
-        turns = range(len(self._turns))
-        if self._history is not None:
-            return (), turns[-self._history :]
-        summary = self._game.summary()
-        if summary is None:
-            return (), turns
-        return summary, turns[len(turns) - self._unreadable :]
+        count = len(self._replies)
+        summary = self._game.summary() if self._history is None else None
+        kept = (self._history or count) if summary is None else self._unreadable
+        first = max(0, count - kept)
+        return summary or (), range(first, count), self._replies[first:], self._observations[first:]
 
     def step(self, reply: str | None, *, truncated: bool = False) -> Turn:
         """Play a reply. One that was cut off at the token limit ends the episode with nothing."""
         if self._done:
             raise OptionError(
-                f"the episode ended with reply {len(self._turns)}, so it takes no more"
+                f"the episode ended with reply {len(self._replies)}, so it takes no more"
             )
         reply = reply_text(reply)
         observation = "" if truncated else self._play(reply)
-        self._turns.append((reply, observation))
+        self._replies.append(reply)
+        self._observations.append(observation)
         self._truncated = bool(truncated)
         if truncated or self._game.done or self._unreadable == MOST_UNREADABLE_IN_A_ROW:
             self._done = True
@@ -210,7 +211,9 @@ class Episode:
         turns = [*scene.turns, Exchange("", "", scene.turns[-1].moves if scene.turns else 0)]
         told = [
             turn._replace(reply=reply, observation=observation)
-            for turn, (reply, observation) in zip(turns, self._turns, strict=False)
+            for turn, reply, observation in zip(
+                turns, self._replies, self._observations, strict=False
+            )
         ]
         return scene._replace(turns=told)
 
@@ -230,7 +233,7 @@ class Episode:
         return isinstance(other, Episode) and self._state() == other._state()
 
     def __repr__(self) -> str:
-        return f"Episode(item={self.item.id!r}, turns={len(self._turns)}, done={self._done})"
+        return f"Episode(item={self.item.id!r}, turns={len(self._replies)}, done={self._done})"
 
 
 def _replayed(

@@ -58,10 +58,7 @@ class Attempt:
                 f"the playground shows a prompt of up to {_LONGEST_PROMPT:,} characters, and this "
                 f"has {len(self.item.prompt):,}; the command prints it: {self.settings.command()}"
             )
-        self.episode = self.task.episode(self.item, reader=request.reader)
-        for reply in request.replies:
-            if not self.episode.done:  # keys that were pressed after the end are dropped
-                self.episode.step(reply)
+        self.episode = self.task.episode(self.item, reader=request.reader).replay(request.replies)
 
     def score_json(self, *, with_key: bool = False) -> dict[str, Any]:
         """Describe the score. Only `with_key` says what a wrong field should have been."""
