@@ -35,8 +35,9 @@ _SENTENCE_END = r"[.!?;]\W{0,2}\s|[。！？；\n]"
 _CLAUSE_END = rf"{_SENTENCE_END}|[,，]|[.!?;)）]$"
 _TAG = r"[(\[（【](?:(?P<refusal><refusals>)|<misgivings>)的?[)\]）】]"
 """A verdict in brackets, such as "(wrong)" or "[not sure]"."""
-_CROSS = "[❌✗✘]"
-_BESIDE = r"[ *_`\"“”$:：\ufe0f]{0,8}"
+_CROSSES = ("❌", "✗", "✘")
+_BESIDE = ' *_`"“”$:：\ufe0f'
+"""The formatting that may stand between an answer and a verdict on the same line."""
 _TABLE_HEADER = r"(?m)^\|.*\n[-|: ]+$"
 
 
@@ -194,14 +195,13 @@ def objection(before: str, after: str = "") -> Refusal:
 
 def is_crossed_out(before: str, after: str) -> bool:
     """Check whether a cross such as ❌ stands right beside an answer, on its line."""
-    is_before = pattern(rf"{_CROSS}{_BESIDE}\Z").search(before[-_LONGEST_CLAUSE:])
-    return bool(is_before or pattern(_BESIDE + _CROSS).match(after))
+    return before.rstrip(_BESIDE).endswith(_CROSSES) or after.lstrip(_BESIDE).startswith(_CROSSES)
 
 
 def rejects_previous(gap: str) -> bool:
     """Check whether the text between two answers is only a verdict on the first: X (wrong) Y."""
-    verdict = pattern(f"{_BESIDE}(?:{_TAG}|{_CROSS}){_BESIDE}")
-    return len(gap) <= _LONGEST_CLAUSE and verdict.fullmatch(gap.lower()) is not None
+    verdict = gap.strip(_BESIDE).lower()
+    return verdict in _CROSSES or pattern(_TAG).fullmatch(verdict) is not None
 
 
 def rejects_next(gap: str) -> bool:
@@ -221,7 +221,11 @@ def _objection_before(before: str) -> Refusal:
         return ""
     lead = _without_opening_markup(before)
     is_above = re.match("[^:：]*\n", before[len(lead) :])
-    if not is_above and (tag := pattern(f"{_TAG}$").search(lead)):
+    if (
+        lead.endswith(tuple(")]）】"))
+        and not is_above
+        and (tag := pattern(f"{_TAG}$").search(lead))
+    ):
         return "denial" if tag["refusal"] else "doubt"
     clause = re.split(_CLAUSE_END, lead)[-1][-_LONGEST_CLAUSE:]
     if pattern("<negations>(?: be)?(?: <pronouns>| the answer)?$").search(clause):
