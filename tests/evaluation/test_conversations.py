@@ -164,6 +164,35 @@ def test_an_episode_that_outgrows_the_accounts_rate_limit_is_paused_and_not_lost
     assert play(thinks)[0].correct
 
 
+def test_a_proxys_limit_in_bytes_does_not_lose_an_episode():
+    too_large = Raw(413, b"Request Entity Too Large")
+    paused, _ = play(lambda request: too_large if turn_of(request) else thinks(request))
+    assert (paused.status, paused.response.error.cause) == ("error", "rejected")
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+@pytest.mark.parametrize(
+    "words",
+    [
+        "The maximum context length is 8192. You asked for 700 + 7900 in the completion.",
+        "'max_tokens' is too large: 7900. This model's maximum context length is 8192 tokens.",
+    ],
+)
+def test_an_episode_is_lost_to_a_full_context_but_not_to_its_token_limit(words, is_full):
+    def respond(request):
+        if turn_of(request) == 1 and "max_tokens" in request.body:
+            return failure(400, words)
+        is_refused = is_full and turn_of(request) == 1
+        return failure(400, "prompt is too long") if is_refused else thinks(request)
+
+    result, requests = play(respond, max_tokens=7900)
+    assert (result.status, result.correct) == (
+        ("truncated", False) if is_full else ("complete", True)
+    )
+    limits = [request.body.get("max_tokens") for request in requests]
+    assert limits == [7900, 7900, None, 7900][: 3 if is_full else 4]
+
+
 def test_reasoning_can_be_held_back():
     _, requests = play(thinks, send_reasoning=False)
     assert "thought" not in str(requests)

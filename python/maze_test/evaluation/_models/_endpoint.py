@@ -128,12 +128,14 @@ class Endpoint(Model):
                     self._adopt(self._form.adapted_to(error.kind), error.kind)
                 elif extra := _refused_extra(form, question, error):
                     dropped.append(extra)
+                elif question.turns and _leaves_no_room(form.limit, error):
+                    dropped.append("limit")  # the rest of the context is then a lower one
                 else:
                     raise
         self._was_reached = self._has_replied = True
         self._accepted.update(form.extras(question), ["images"] if question.has_images else [])
         # What it has taken before was refused for this question alone.
-        for extra in set(dropped) - self._accepted:
+        for extra in set(dropped) - self._accepted - {"limit"}:
             self._adopt(self._form.without(extra), extra)
         return response
 
@@ -242,6 +244,12 @@ def _refused_extra(form: RequestForm, question: Question, error: RequestError) -
     named = [name for name in extras if re.search(rf"\b{name}", error.message)]
     # Whether requests are kept is not given up on a guess.
     return next(iter(named + [name for name in extras if name != "store"]), None)
+
+
+def _leaves_no_room(limit: object, error: RequestError) -> bool:
+    """Check whether the token limit is what does not fit, so that the context may not be full."""
+    is_about_room = isinstance(limit, int) and error.kind in ("context", "max-tokens")
+    return is_about_room and not error.response and bool(re.search(rf"\b{limit}\b", error.message))
 
 
 def _backoff(state: tenacity.RetryCallState) -> float:

@@ -61,9 +61,8 @@ _TABLE: tuple[tuple[Container[int], str, Refusal], ...] = (
     (_INVALID, rf"range of {_LIMIT}", "max-tokens"),
     # vLLM and Groq name the context, which the limit passes by itself.
     (_INVALID, rf"(?<!\+ `){_LIMIT}\W{{1,2}}(\d+ )?(cannot|must) be (greater|less)", "max-tokens"),
-    ((413,), "", "context"),
     (
-        _INVALID_OR_RELAYED,
+        (*_INVALID_OR_RELAYED, 413),  # without these words, 413 is a proxy's limit in bytes
         r"context[ _-]?(length|size|window|limit)|max(imum)?[ _]model[ _]len"
         r"|(prompt|input)( is)? too long|input token count|reduce the length"
         r"|maximum prompt length|`inputs` tokens"

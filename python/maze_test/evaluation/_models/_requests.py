@@ -25,6 +25,7 @@ _TOOL = {
         "additionalProperties": False,
     },
 }
+_LIMITS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 _NOT_PLAYED = "Not played: only the first call of a message counts."
 
 
@@ -55,8 +56,7 @@ class RequestForm:
     @property
     def limit(self) -> object:
         """The most tokens that a reply may have, under whichever name they were given."""
-        names = ("max_tokens", "max_completion_tokens", "max_output_tokens")
-        return next((self.fields[name] for name in names if name in self.fields), None)
+        return next((self.fields[name] for name in _LIMITS if name in self.fields), None)
 
     def adapted_to(self, refusal: str) -> RequestForm:
         """Give the form that this refusal asks for, which is the same one if it asks for none."""
@@ -67,7 +67,9 @@ class RequestForm:
         return replace(self, stream=True) if refusal == "needs-stream" else self
 
     def without(self, *extras: str) -> RequestForm:
-        return replace(self, left_out=self.left_out.union(extras))
+        """Give the form without these `extras`. `limit` stands for the token limit."""
+        fields = {k: v for k, v in self.fields.items() if k not in _LIMITS or "limit" not in extras}
+        return replace(self, fields=fields, left_out=self.left_out.union(extras))
 
     def extras(self, question: Question) -> Json:
         """Give what the request holds that the user did not ask for, and an endpoint may refuse.
