@@ -80,6 +80,12 @@ WHOLE_REPLIES = {
     "<answer>R</answer>\n<final_answer>see above</final_answer>": True,
     "<answer>R</answer>\nFinal answer: maybe W": True,
     "W (wrong)\nR": True,
+    "W（错误）\nR": True,
+    "W\n(wrong)\nR": True,
+    "W ❌\nR": True,
+    "✅ R": True,
+    "【答案】R": True,
+    "R\n❌": False,
     "\\boxed{W} (wrong) \\boxed{R}": True,
     "Attempt 1 (wrong):\nW\n\nAttempt 2:\nR": True,
     "Answer: W\n\nHmm, that's wrong.\n\nCorrected answer: R": True,
@@ -146,6 +152,13 @@ def test_a_verdict_on_the_line_of_an_answer(case):
     tags = ["(wrong) ", "**[WRONG]** ", "（错误）", "(maybe) ", "(not sure) "]
     replies = [form.replace("@", f"{tag}R") for form in FORMS for tag in tags]
     assert [it for it in replies if is_correct(case, it)] == []
+
+
+@every_case
+def test_a_verdict_that_heads_an_answer(case):
+    task, item, right, wrong = CASES[case]
+    heads = ["(wrong)\n@", "Answer: (maybe)\n```\n@\n```", f"{wrong}\n\n❌\n@"]
+    assert [it for it in heads if task.score(item, it.replace("@", right.strip())).correct] == []
 
 
 @every_case

@@ -138,7 +138,7 @@ def _last_meant(
     chosen: Mention[T] | None = None
     denied: list[Mention[T]] = []
     remarks = 0
-    for it in islice(mentions, MOST_MENTIONS):
+    for it in _without_earlier_verdicts(islice(mentions, MOST_MENTIONS)):
         if denied and rejects_next(it.after):
             it.after = ""
         if chosen and offers_choice(it.after):
@@ -157,6 +157,15 @@ def _last_meant(
         chosen.refusal = shape.objection(chosen)
         return chosen
     return replace(denied[0], refusal="denial") if denied else None
+
+
+def _without_earlier_verdicts(mentions: Iterator[Mention[T]]) -> Iterator[Mention[T]]:
+    """Take "(wrong)" from before a mention, where it belongs to the one that it follows."""
+    for it in mentions:
+        while rejects_previous(it.before) and (earlier := next(mentions, None)):
+            yield replace(it, before="")
+            it = earlier
+        yield it
 
 
 def _is_remark(later: Mention[T], earlier: Mention[T], shape: Shape[T], is_marked: bool) -> bool:

@@ -29,6 +29,9 @@ _LONGEST_ANSWER = 100_000
 _REACH = 6000
 """Characters at the end of a text in which a sentence can give the answer."""
 _BREAK = r"\n|[.!](?=[*_\"'`”]{0,4} )|[。！]"
+_DECORATION = (
+    r"^(?:(?:#{1,6}|[>-]) |[✅✓✔]|【<emphases>?<answer labels>】)|</\w+>|<<wrappers>>(?=.*</)"
+)
 _REMARK = r" ?\(| [-—] |—|, ?(?=<explainers>)"
 
 
@@ -104,7 +107,7 @@ class Token(Shape[Any]):
         """Read a value without its formatting, and without prose round it that offers no other."""
         if len(text) > _LONGEST_ANSWER:
             return Mention(excerpt(text), is_whole=False)
-        text = pattern(r"^(?:#{1,6}|[>-]) |</\w+>|<<wrappers>>(?=.*</)").sub("", text.strip())
+        text = pattern(_DECORATION).sub("", text.strip())
         text = " ".join(strip_markup(text).split())
         style = ""
         for _ in range(2):  # as in "Answer: the token is fox"

@@ -36,6 +36,7 @@ _CLAUSE_END = rf"{_SENTENCE_END}|[,，]|[.!?;)）]$"
 _TAG = r"[(\[（【](?:(?P<refusal><refusals>)|<misgivings>)的?[)\]）】]"
 """A verdict in brackets, such as "(wrong)" or "[not sure]"."""
 _CROSSES = ("❌", "✗", "✘")
+_VERDICT = rf"(?:{_TAG}|(?P<cross>[{''.join(_CROSSES)}]))"
 _BESIDE = ' *_`"“”$:：\ufe0f'
 """The formatting that may stand between an answer and a verdict on the same line."""
 _TABLE_HEADER = r"(?m)^\|.*\n[-|: ]+$"
@@ -194,21 +195,24 @@ def objection(before: str, after: str = "") -> Refusal:
 
 
 def is_crossed_out(before: str, after: str) -> bool:
-    """Check whether a cross such as ❌ stands right beside an answer, on its line."""
-    return before.rstrip(_BESIDE).endswith(_CROSSES) or after.lstrip(_BESIDE).startswith(_CROSSES)
+    """Check whether a cross such as ❌ stands right beside an answer, or alone under it."""
+    is_beside = before.rstrip(_BESIDE).endswith(_CROSSES) or after.lstrip(_BESIDE).startswith(
+        _CROSSES
+    )
+    return is_beside or after.strip(f"{_BESIDE}\n") in _CROSSES
 
 
 def rejects_previous(gap: str) -> bool:
     """Check whether the text between two answers is only a verdict on the first: X (wrong) Y."""
-    verdict = gap.strip(_BESIDE).lower()
-    return verdict in _CROSSES or pattern(_TAG).fullmatch(verdict) is not None
+    verdict = pattern(rf"[{_BESIDE}]*(?:\n[{_BESIDE}]*)?{_VERDICT}(?:[\W_]|json|text)*")
+    return len(gap) <= _LONGEST_CLAUSE and verdict.fullmatch(gap.lower()) is not None
 
 
 def rejects_next(gap: str) -> bool:
     """Check whether the text between two answers is only a label that rejects the second."""
-    label = pattern(r"[\W_]*\n[\W_]*<refusals>[*_ ]{0,4}[:：)\]）】](?:[\W_]|json|text)*")
+    label = pattern(rf"[\W_]*\n[\W_]*(?:<refusals>[*_ ]*[:：]|{_VERDICT})(?:[\W_]|json|text)*")
     is_label = len(gap) <= _LONGEST_CLAUSE and label.fullmatch(gap.lower())
-    return bool(is_label) and objection(gap) == "denial"
+    return bool(is_label) and (objection(gap) == "denial" or is_crossed_out(gap, ""))
 
 
 def _plain(text: str) -> str:
@@ -217,16 +221,15 @@ def _plain(text: str) -> str:
 
 
 def _objection_before(before: str) -> Refusal:
-    if not any(map(str.isalpha, before)):
+    if not any(it.isalpha() or it in _CROSSES for it in before):
         return ""
     lead = _without_opening_markup(before)
-    is_above = re.match("[^:：]*\n", before[len(lead) :])
-    if (
-        lead.endswith(tuple(")]）】"))
-        and not is_above
-        and (tag := pattern(f"{_TAG}$").search(lead))
-    ):
-        return "denial" if tag["refusal"] else "doubt"
+    is_above = re.match("[^:：]*\n", between := before[len(lead) :])
+    # From the line above, a verdict must open the paragraph that the answer is in.
+    opening = rf"(?:\A|\n *\n|[:：])[{_BESIDE}]*" if is_above else ""
+    is_near = lead.endswith((*")]）】", *_CROSSES)) and not (is_above and "\n\n" in between)
+    if is_near and (verdict := pattern(f"{opening}{_VERDICT}$").search(lead)):
+        return "denial" if verdict["refusal"] or verdict["cross"] else "doubt"
     clause = re.split(_CLAUSE_END, lead)[-1][-_LONGEST_CLAUSE:]
     if pattern("<negations>(?: be)?(?: <pronouns>| the answer)?$").search(clause):
         return "denial"
