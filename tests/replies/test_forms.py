@@ -83,6 +83,7 @@ WHOLE_REPLIES = {
     "W（错误）\nR": True,
     "W\n(wrong)\nR": True,
     "W ❌\nR": True,
+    "```\nW\n```\n(wrong)\n```\nR\n```": True,
     "✅ R": True,
     "【答案】R": True,
     "R\n❌": False,

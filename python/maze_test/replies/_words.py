@@ -204,7 +204,9 @@ def is_crossed_out(before: str, after: str) -> bool:
 
 def rejects_previous(gap: str) -> bool:
     """Check whether the text between two answers is only a verdict on the first: X (wrong) Y."""
-    verdict = pattern(rf"[{_BESIDE}]*(?:\n[{_BESIDE}]*)?{_VERDICT}(?:[\W_]|json|text)*")
+    # It may be on the next line, or under a closing fence, which can be blanked out by now.
+    above = rf"[{_BESIDE}]*(?:\n[` ]+)?(?:\n[{_BESIDE}]*)?"
+    verdict = pattern(rf"{above}{_VERDICT}(?:[\W_]|json|text)*")
     return len(gap) <= _LONGEST_CLAUSE and verdict.fullmatch(gap.lower()) is not None
 
 
