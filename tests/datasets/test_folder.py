@@ -64,7 +64,8 @@ def test_a_run_stopped_at_any_step_resumes_to_the_same_bytes(tmp_path, whole, re
     assert step > 14
 
 
-def test_resuming_leaves_finished_shards_alone(tmp_path, whole):
+def test_resuming_leaves_finished_shards_alone(tmp_path, whole, monkeypatch):
+    monkeypatch.setattr("maze_test.datasets._workers._MOST_TIMINGS", 1)  # which makes items too
     folder = tmp_path / "a"
     assert interrupt(folder, _folder.Folder, "_write_shard", 4)
     before = {path: path.stat().st_ino for path in folder.glob("*.jsonl")}

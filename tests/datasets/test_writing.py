@@ -35,7 +35,7 @@ def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch, name):
 
 @pytest.mark.slow
 def test_the_bytes_do_not_depend_on_who_works(tmp_path, monkeypatch):
-    monkeypatch.setattr(_formats, "_ROW_GROUP_BYTES", 100_000)
+    monkeypatch.setattr(_formats, "ROW_GROUP_BYTES", 100_000)
 
     def written(folder, **who):
         for name in ("a.jsonl", "a.parquet", "shards"):

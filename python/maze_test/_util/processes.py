@@ -32,7 +32,9 @@ class Processes(ProcessPoolExecutor):  # type: ignore[misc]
         sys.warnoptions.append("ignore:resource_tracker")
         try:
             arguments = self._lifeline[0], self._results.name
-            super().__init__(count, initializer=_prepare_worker, initargs=arguments)
+            # NumPy, which pyarrow loads, would start a thread for every core in every worker.
+            env = {"OPENBLAS_NUM_THREADS": os.environ.get("OPENBLAS_NUM_THREADS", "1")}
+            super().__init__(count, initializer=_prepare_worker, initargs=arguments, env=env)
             if sys.platform != "win32":  # started later, it would undo `_interrupts_blocked`
                 resource_tracker.ensure_running()
         finally:

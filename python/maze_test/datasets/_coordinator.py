@@ -25,9 +25,16 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from maze_test._util.disk import new_file
-from maze_test.datasets._formats import Encoded, Encoder, FileFormat
+from maze_test.datasets._formats import ROW_GROUP_BYTES, Encoded, Encoder, FileFormat
 from maze_test.datasets._layouts import Layout, Row, compact_json
-from maze_test.datasets._workers import BatchSizer, Broadcast, Pool, Stopwatch, Workers
+from maze_test.datasets._workers import (
+    BatchSizer,
+    Broadcast,
+    Pool,
+    Stopwatch,
+    Workers,
+    least_seconds,
+)
 from maze_test.errors import GenerationError, OptionError
 from maze_test.task import Item, Task
 from maze_test.task.registry import register_task
@@ -160,16 +167,18 @@ class Coordinator:
         self._try_items, self._output = False, _Output.ROWS
         self._drafts: str | None = None
         self._selection = Selection(mix)
-        firsts = [
-            (task, item.seed)
+        examples = [
+            (item, task)
             for stream, items in zip(mix.streams, self._selection.examples, strict=False)
             for item, task in zip(items, stream.tasks, strict=False)
         ]
-        # They are made again for the clock, since the first run of any code is slow.
-        watch = Stopwatch()
-        examples = [(task.item(seed), type(task)) for task, seed in firsts]
-        self._seconds_each = watch.seconds() / max(1, len(examples))
-        self.encoder = _encoder(recipe, [*examples])
+        self.encoder = _encoder(recipe, [(item, type(task)) for item, task in examples])
+
+        def make_again() -> None:
+            for item, task in examples:
+                recipe.layout.rows(task.item(item.seed), type(task))
+
+        self._seconds_each = least_seconds(make_again) / max(1, len(examples))
         self._job = Broadcast(_Job(mix, recipe.layout, self.encoder))
 
     def skip(self, checkpoint: Checkpoint) -> None:
@@ -182,7 +191,9 @@ class Coordinator:
         """Yield the remaining rows in order. With a folder for `drafts`, some are whole shards."""
         self._drafts, self._output = drafts, _Output.DRAFT if drafts else _Output.ROWS
         with self._workers.pool(self._job, self._mix.n - self._done, self._seconds_each) as pool:
-            sizer = BatchSizer(pool)
+            sizer, rows = BatchSizer(pool), self.encoder.group_rows
+            # A first guess, in which encoding a row takes as long as making it.
+            sizer.record(rows, 2 * rows * self._seconds_each, ROW_GROUP_BYTES)
             while self._done < self._mix.n:
                 yield from self._until_setback(shard_items, pool, sizer)
 
@@ -319,6 +330,10 @@ class _Job:
             with suppress(OptionError):  # its hooks may look it up by name
                 register_task(task)
 
+    def warm_up(self) -> None:
+        """Load the libraries that encode rows."""
+        self.encoder.encode([])
+
     def rows(self, batch: _Batch) -> Iterator[Row]:
         (numbers, seeds), make_rows = batch, self.layout.rows
         tasks, width = self.mix.tasks, self.mix.width
@@ -358,7 +373,7 @@ def _build(
 ) -> _Built:
     if output != _Output.ROWS and not job.value.encoder.is_the_same_here:
         return _Built([])
-    job.value.encoder.encode([])  # loads the libraries before the clock starts
+    job.value.warm_up()  # before the clock starts
     watch = Stopwatch()
     try:
         contents = [job.value.build(batch, output, drafts) for batch in batches]

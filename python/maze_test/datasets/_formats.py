@@ -16,7 +16,7 @@ FileFormat = Literal["jsonl", "parquet"]
 Encoded = Any
 """Rows as finished bytes, or as an Arrow table that is still to be compressed."""
 
-_ROW_GROUP_BYTES = 8 * 2**20
+ROW_GROUP_BYTES = 8 * 2**20
 _BYTES_BESIDE_THE_TEXT = 1000
 _ROWS_AT_ONCE = 256
 _DECODED_BY_DATASETS = {"info": {"features": {"images": [{"_type": "Image"}]}}}
@@ -34,7 +34,7 @@ class Encoder:
     @classmethod
     def fitted(cls, file_format: FileFormat, examples: Sequence[Row], blank: Row) -> Encoder:
         size = sum(map(_size, examples)) // max(1, len(examples))
-        group_rows = max(1, _ROW_GROUP_BYTES // (size + _BYTES_BESIDE_THE_TEXT))
+        group_rows = max(1, ROW_GROUP_BYTES // (size + _BYTES_BESIDE_THE_TEXT))
         version = _pyarrow_version() if file_format == "parquet" else None
         return cls(file_format, blank, group_rows, version)
 

@@ -26,6 +26,7 @@ _CALL_BYTES = 8 * 2**20
 _CALLS_PER_WORKER = 2
 _SECONDS_TO_TRUST = 0.05
 _SECONDS_WORTH_A_PROCESS = 0.5
+_SECONDS_OF_TIMING, _MOST_TIMINGS = 0.005, 20
 
 _log = logging.getLogger("maze_test")
 
@@ -105,7 +106,9 @@ def _start_processes(count: int, job: Broadcast[Any], stack: ExitStack) -> Pool:
     try:
         _ = job.pickled
         pool = Pool(stack.enter_context(closing(Processes(count))), lambda: count)
-        pool.result(pool.executor.submit(_try_loading, job))
+        # All at once, or each worker would load its libraries while the others wait for it.
+        calls = [pool.executor.submit(_warm_up, job) for _ in range(count)]
+        pool.result(calls[0])
     # A daemon may start no processes, and some containers have no semaphores.
     except (MazeTestError, AssertionError, NotImplementedError, OSError) as error:
         _log.warning("Working in one process, since %s.", error)
@@ -114,8 +117,8 @@ def _start_processes(count: int, job: Broadcast[Any], stack: ExitStack) -> Pool:
     return pool
 
 
-def _try_loading(job: Broadcast[Any]) -> object:
-    return bool(job.value)
+def _warm_up(job: Broadcast[Any]) -> None:
+    job.value.warm_up()
 
 
 class Stopwatch:
@@ -126,6 +129,16 @@ class Stopwatch:
 
     def seconds(self) -> float:
         return max(time.thread_time() - self._cpu, (time.perf_counter() - self._clock) / 10)
+
+
+def least_seconds(work: Callable[[], object]) -> float:
+    """Time some work, again and again if it is brief, since any code's first runs are slow."""
+    times: list[float] = []
+    while sum(times) < _SECONDS_OF_TIMING and len(times) < _MOST_TIMINGS:
+        watch = Stopwatch()
+        work()
+        times.append(watch.seconds())
+    return min(times)
 
 
 class BatchSizer:
