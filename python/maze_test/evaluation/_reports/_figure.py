@@ -6,6 +6,7 @@ import io
 import logging
 import textwrap
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -160,10 +161,13 @@ def _grouped_chart(report: Report, runs: Sequence[NamedRun], measure: str) -> Ch
     """Chart a measure against the first option of `--by`, with series for the further ones."""
     chart = Chart(report.by[0].lstrip("-"), MEASURES[measure])
     has_tasks = tasks_differ(runs) and "task" not in report.by
+    namesakes = defaultdict(list)
     for run in runs:
-        namesakes = [r for r in runs if (r["model"], r["tasks"]) == (run["model"], run["tasks"])]
-        is_joined = _are_one_series(namesakes, report)
-        name, owner = (run["model"], namesakes[0]) if is_joined else (run.label, run)
+        namesakes[run["model"], tuple(run["tasks"])].append(run)
+    joined = (alike for alike in namesakes.values() if _are_one_series(alike, report))
+    first_of = {run: alike[0] for alike in joined for run in alike}
+    for run in runs:
+        name, owner = (run["model"], first_of[run]) if run in first_of else (run.label, run)
         for (x, *rest), group in report.fair_groups(run):
             if group is not run.summary and group[measure]["mean"] is not None:
                 words = [name, *[run.task] * has_tasks, *_settings(report.by[1:], rest)]
@@ -182,17 +186,24 @@ def _are_one_series(runs: Sequence[NamedRun], report: Report) -> bool:
         return False
     options = [run["settings"].get("options", {}) for run in runs]
     shared = {k: v for k, v in options[0].items() if all(it.get(k) == v for it in options)}
-    for run, own in zip(runs, options, strict=True):
-        for values, _ in report.groups(run.summary) if own != shared else ():
-            try:
-                kind, grouped = task_class(run["tasks"][0]), zip(report.by, values, strict=True)
-                keywords = {kind.declared_options[name].name: value for name, value in grouped}
-                implied = kind(shared | keywords, run["settings"]["revision"]).options
-            except MazeTestError:
-                return False
-            if implied | own != implied:
-                return False
-    return True
+    return all(
+        _follows_from(run, shared, dict(zip(report.by, values, strict=True)))
+        for run, own in zip(runs, options, strict=True)
+        if own != shared
+        for values, _ in report.groups(run.summary)
+    )
+
+
+def _follows_from(run: NamedRun, shared: dict[str, Any], group: dict[str, Any]) -> bool:
+    """Check that a run's options are those that the shared ones and a group's values give."""
+    settings = run["settings"]
+    try:
+        kind = task_class(run["tasks"][0])
+        keywords = {kind.declared_options[name].name: value for name, value in group.items()}
+        implied = kind(shared | keywords, settings["revision"]).options
+    except MazeTestError:
+        return False
+    return bool(implied | settings["options"] == implied)
 
 
 def _settings(names: Sequence[str], values: Sequence[Any]) -> list[str]:
