@@ -39,6 +39,10 @@ _CROSSES = ("❌", "✗", "✘")
 _VERDICT = rf"(?:{_TAG}|(?P<cross>[{''.join(_CROSSES)}]))"
 _BESIDE = ' *_`"“”$:：\ufe0f'
 """The formatting that may stand between an answer and a verdict on the same line."""
+_MARKUP_ALONE = r"(?:[\W_]|json|text)*"
+_CLOSING_VERDICT = rf"[{_BESIDE}]*(?:\n[` ]+)?(?:\n[{_BESIDE}]*)?{_VERDICT}{_MARKUP_ALONE}"
+"""A verdict beside an answer, on its next line, or under its fence, which may be blanked out."""
+_OPENING_VERDICT = rf"[\W_]*\n[\W_]*(?:<refusals>[*_ ]*[:：]|{_VERDICT}){_MARKUP_ALONE}"
 _TABLE_HEADER = r"(?m)^\|.*\n[-|: ]+$"
 
 
@@ -204,16 +208,13 @@ def is_crossed_out(before: str, after: str) -> bool:
 
 def rejects_previous(gap: str) -> bool:
     """Check whether the text between two answers is only a verdict on the first: X (wrong) Y."""
-    # It may be on the next line, or under a closing fence, which can be blanked out by now.
-    above = rf"[{_BESIDE}]*(?:\n[` ]+)?(?:\n[{_BESIDE}]*)?"
-    verdict = pattern(rf"{above}{_VERDICT}(?:[\W_]|json|text)*")
-    return len(gap) <= _LONGEST_CLAUSE and verdict.fullmatch(gap.lower()) is not None
+    is_short = len(gap) <= _LONGEST_CLAUSE
+    return is_short and pattern(_CLOSING_VERDICT).fullmatch(gap.lower()) is not None
 
 
 def rejects_next(gap: str) -> bool:
     """Check whether the text between two answers is only a label that rejects the second."""
-    label = pattern(rf"[\W_]*\n[\W_]*(?:<refusals>[*_ ]*[:：]|{_VERDICT})(?:[\W_]|json|text)*")
-    is_label = len(gap) <= _LONGEST_CLAUSE and label.fullmatch(gap.lower())
+    is_label = len(gap) <= _LONGEST_CLAUSE and pattern(_OPENING_VERDICT).fullmatch(gap.lower())
     return bool(is_label) and (objection(gap) == "denial" or is_crossed_out(gap, ""))
 
 
