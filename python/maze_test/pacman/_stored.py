@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from maze_test._core import PACMAN_MAX_SIDE, PacmanBrief, PacmanDesign
 from maze_test.errors import InputError, OptionError
+from maze_test.replies import with_plain_breaks
 from maze_test.task import Item
 from maze_test.task.options import Integer
 
@@ -17,7 +18,7 @@ _COUNT = Integer(0, PACMAN_MAX_SIDE**2)
 
 def plain_text(text: str) -> str:
     """Unify the line ends, and replace the lone surrogates that the core cannot take."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_plain_breaks(text)
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 

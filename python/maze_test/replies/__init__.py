@@ -11,7 +11,7 @@ from maze_test._core import opens_thought
 from maze_test.replies._answer import Answer, read_answer
 from maze_test.replies._board import Board
 from maze_test.replies._fields import Field
-from maze_test.replies._markup import strip_markup
+from maze_test.replies._markup import strip_markup, with_plain_breaks
 from maze_test.replies._messages import Message, chat_messages, is_message, read_message
 from maze_test.replies._record import Record
 from maze_test.replies._record_list import RecordList

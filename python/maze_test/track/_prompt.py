@@ -21,7 +21,8 @@ class Writer:
 
     def __init__(self, setting: Setting) -> None:
         language, map_format, rules, legs, turns, schedule, _ = setting
-        catalogue, form = CATALOGUES[language], _form(_core.track_fields(rules), legs, turns)
+        fields = _core.track_fields(rules)
+        catalogue, form = CATALOGUES[language], _form(fields, legs, turns)
         words = catalogue["prompt"]
         if rules == WARPS:
             opening, rule_lines = words[WARPS]["opening"], [words[WARPS]["moving"]]
@@ -30,9 +31,7 @@ class Writer:
         written_map = [] if map_format == "image" else ["{map}"]
         lines = [opening[map_format], *written_map, "", *rule_lines, "", "{legs}", ""]
         lines.append(words["ask"][_request(setting)].replace("{count}", str(legs)))
-        lines += [
-            words["fields"][name] for name in _core.track_fields(rules) if name in words["fields"]
-        ]
+        lines += [words["fields"][name] for name in fields if name in words["fields"]]
         template = {"prompt": "\n".join([*lines, form]), "shown_legs": 1 if turns else legs}
         self._wording = _core.TrackWording(template | _core_words(catalogue, map_format))
 
